@@ -1,0 +1,1 @@
+"""Text cleaning, artist masking, the dataset, and the audio and tag encoders."""

@@ -1,0 +1,1 @@
+"""From audio files to vectors."""

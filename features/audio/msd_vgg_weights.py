@@ -1,0 +1,61 @@
+"""The weights of musicnn's MSD_vgg (Pons and Serra 2019, ISC licence), read without TensorFlow."""
+
+import io
+import math
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from features.downloads import cache_folder, read_checked
+from warehouse.errors import LinernotesError
+
+WHEEL = "musicnn-0.1.0-py3-none-any.whl"
+WHEEL_SHA256 = "f38a4890c648c1ddbb141c5d96d2b0a8cfcd36746002d896989f7b88beb65cfa"
+_CHECKPOINT = "musicnn/MSD_vgg/.data-00000-of-00001"
+
+
+def _checkpoint_tensors() -> list[tuple[str, tuple[int, ...], int]]:
+    """Name, shape and number of copies, in the order of the file: Adam keeps two beside each weight."""
+    tensors: list[tuple[str, tuple[int, ...], int]] = []
+    for block in range(1, 6):
+        kernel = (3, 3, 1 if block == 1 else 128, 128)
+        tensors += [(f"conv{block}.bias", (128,), 3), (f"conv{block}.kernel", kernel, 3)]
+    for block in range(6):
+        shape = (128,) if block else (1,)
+        copies = {"beta": 3, "gamma": 3, "mean": 1, "variance": 1}
+        tensors += [(f"norm{block}.{name}", shape, count) for name, count in copies.items()]
+    return [*tensors, ("adam.powers", (2,), 1), ("dense.bias", (50,), 3), ("dense.kernel", (256, 50), 3)]
+
+
+def load_weights(wheel: Path | None) -> dict[str, np.ndarray]:
+    """The checksum fixes the file, and with it where each tensor lies."""
+    content = read_checked(wheel or _download_wheel(), WHEEL_SHA256, "the musicnn 0.1.0 wheel")
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        values = np.frombuffer(archive.read(_CHECKPOINT), dtype="<f4")
+    weights, start = {}, 0
+    for name, shape, copies in _checkpoint_tensors():
+        weights[name] = values[start : start + math.prod(shape)].reshape(shape)
+        start += copies * math.prod(shape)
+    return weights
+
+
+def _download_wheel() -> Path:
+    """Through pip, which knows the user's index. The wheel pins an old NumPy, so it is never installed."""
+    wheel = cache_folder() / WHEEL
+    if not wheel.exists():
+        with tempfile.TemporaryDirectory(dir=wheel.parent) as scratch:
+            pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
+            fetched = Path(scratch) / WHEEL
+            subprocess.run([*pip, "--dest", scratch, "musicnn==0.1.0"], capture_output=True, cwd=scratch)
+            if not fetched.exists():
+                raise LinernotesError(
+                    "Cannot download the msd-vgg weights. Fetch them with `pip download --no-deps "
+                    "musicnn==0.1.0`, and set `weights` under [audio] in linernotes.toml to that file"
+                )
+            read_checked(fetched, WHEEL_SHA256, "the musicnn 0.1.0 wheel")
+            fetched.replace(wheel)
+    return wheel

@@ -1,0 +1,29 @@
+"""A caption, and its words."""
+
+from dataclasses import dataclass
+
+import regex
+
+_MARKER = regex.compile(r"<(title|description)>")
+# Apostrophes and "&" stay inside a word: "today's", "r&b".
+_WORD = regex.compile(r"[\p{L}\p{N}]\w*(?:['&]\w+)*")
+
+
+@dataclass(frozen=True)
+class Caption:
+    title: str
+    description: str
+
+    def __str__(self) -> str:
+        title, description = (_MARKER.sub(r"\1", part) for part in (self.title, self.description))
+        return " ".join(filter(None, ["<title>", title, "<description>", description]))
+
+    @classmethod
+    def parse(cls, text: str) -> "Caption":
+        title, _, description = text.removeprefix("<title>").partition("<description>")
+        return cls(title.strip(), description.strip())
+
+
+def caption_words(text: str) -> list[str]:
+    """Lower-case words without punctuation: what PlayNTell learns, and what is counted and scored."""
+    return _WORD.findall(text.lower().replace("’", "'"))

@@ -1,0 +1,63 @@
+"""What a model reads about a playlist. Training and captioning both get it from here."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from features.artists import create_artist_shares
+from warehouse.queries import sql_file
+
+MODALITIES = ("audio", "tags", "artists")
+
+
+@dataclass(frozen=True)
+class EncoderVersions:
+    audio: str
+    tags: str
+
+
+@dataclass(frozen=True)
+class PlaylistInputs:
+    """A modality that the playlist lacks is None, never zeros."""
+
+    audio: np.ndarray | None = None  # (distinct tracks with audio, audio dimensions)
+    tags: np.ndarray | None = None  # (distinct known words, tag dimensions)
+    artists: np.ndarray | None = None  # (1, 10)
+    ranked_artists: list[str] = field(default_factory=list)
+
+    @property
+    def modalities(self) -> list[str]:
+        return [name for name in MODALITIES if getattr(self, name) is not None]
+
+
+def list_inputs(db: DuckDBPyConnection, playlists: str, encoders: EncoderVersions) -> pa.Table:
+    """For each row of a relation shaped like `playlists`: which vectors it has, and a digest of that.
+
+    Tracks and words come sorted, so the order of a playlist's tracks changes nothing.
+    """
+    create_artist_shares(db, playlists)
+    parameters = {"playlists": playlists, "audio_encoder": encoders.audio, "tag_encoder": encoders.tags}
+    return db.execute(sql_file("features", "inputs"), parameters).to_arrow_table()
+
+
+def load_inputs(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> list[PlaylistInputs]:
+    """Fetches the vectors for rows of `list_inputs`."""
+    audio = _gather(db, "audio_embeddings", "track_id", encoders.audio, listed["audio_track_ids"])
+    tags = _gather(db, "tag_embeddings", "word", encoders.tags, listed["tag_words"])
+    shares = [np.array([row], np.float32) if row else None for row in listed["artist_shares"].to_pylist()]
+    return list(map(PlaylistInputs, audio, tags, shares, listed["ranked_artists"].to_pylist()))
+
+
+def _gather(
+    db: DuckDBPyConnection, table: str, key: str, version: str, wanted: pa.ChunkedArray
+) -> list[np.ndarray | None]:
+    db.register("wanted", pa.table({"keys": wanted}))
+    found = db.execute(
+        f"""SELECT {key}, embedding FROM stored.{table}
+        WHERE encoder_version = ? AND {key} IN (SELECT unnest(keys) FROM wanted)""",
+        [version],
+    ).to_arrow_table()
+    vectors = dict(zip(found[key].to_pylist(), found["embedding"].to_numpy(), strict=True))
+    return [np.stack([vectors[name] for name in names]) if names else None for names in wanted.to_pylist()]

@@ -1,0 +1,22 @@
+"""Comparing names that people spell in more than one way."""
+
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+# Latin, Greek and Cyrillic accents only: in kana or Devanagari a mark makes another letter.
+_ACCENTS = regex.compile(r"[\u0300-\u036f]")
+
+
+@lru_cache(maxsize=65536)
+def fold(text: str) -> str:
+    """Without case or accents. Punctuation stays, since it is all there is of a name such as "!!!"."""
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", plain).replace("’", "'")
+
+
+def name_key(*names: str | None) -> str | None:
+    """One key for an artist, or for an artist and a title. None if a part is missing."""
+    parts = [" ".join(fold(name or "").split()) for name in names]
+    return " :: ".join(parts) if all(parts) else None

@@ -1,0 +1,41 @@
+WITH measured AS (
+    SELECT *, list_contains($test_only::VARCHAR[], source) AS test_only
+    FROM playlists
+    JOIN artist_shares USING (source, playlist_id)
+    LEFT JOIN captioned USING (source, playlist_id)
+), cut_offs AS (
+    SELECT
+        source,
+        quantile_cont(n_tracks, $lower) AS fewest_tracks,
+        quantile_cont(n_tracks, $upper) AS most_tracks,
+        quantile_cont(n_words, $upper) AS most_words
+    FROM measured WHERE n_words > 0 GROUP BY source
+), ids AS (
+    -- Over all sources and times, so that a playlist that may have trained never comes to test.
+    SELECT
+        playlist_id,
+        bool_or(train_only) AS ever_train_only,
+        bool_or(NOT list_contains($test_only::VARCHAR[], source) AND description IS NOT NULL) AS trainable
+    FROM stored.playlist_snapshots GROUP BY playlist_id
+), judged AS (
+    SELECT *, CASE
+        WHEN coalesce(n_words, 0) = 0 THEN 'no_description'
+        WHEN test_only AND (trainable OR ever_train_only) THEN 'duplicate'
+        WHEN n_tracks < fewest_tracks OR n_tracks = 0 THEN 'too_few_tracks'
+        WHEN n_tracks > most_tracks THEN 'too_many_tracks'
+        WHEN n_words > most_words THEN 'caption_too_long'
+    END AS dropped_reason
+    FROM measured LEFT JOIN cut_offs USING (source) JOIN ids USING (playlist_id)
+)
+SELECT
+    source, playlist_id, dropped_reason, caption, masked_caption, n_tracks, n_words, ranked_artists,
+    artist_shares,
+    CASE
+        WHEN dropped_reason IS NOT NULL THEN NULL
+        WHEN test_only THEN 'test'
+        WHEN ever_train_only THEN 'train'
+        ELSE hashed_split
+    END AS split,
+    CASE WHEN split = 'test' THEN if(test_only, 'external', 'internal') END AS test_set
+FROM judged
+ORDER BY source, playlist_id

@@ -1,0 +1,23 @@
+WITH members AS (
+    SELECT DISTINCT source, playlist_id, unnest(track_ids) AS track_id FROM query_table($playlists)
+), audio AS (
+    SELECT source, playlist_id, list(track_id ORDER BY track_id) AS track_ids
+    FROM members
+    SEMI JOIN (SELECT track_id FROM stored.audio_embeddings WHERE encoder_version = $audio_encoder)
+        USING (track_id)
+    GROUP BY source, playlist_id
+), tags AS (
+    SELECT source, playlist_id, list(word ORDER BY word) AS words
+    FROM (SELECT DISTINCT source, playlist_id, unnest(words) AS word FROM members JOIN track_tags USING (track_id))
+    SEMI JOIN (SELECT word FROM tag_embeddings WHERE encoder_version = $tag_encoder) USING (word)
+    GROUP BY source, playlist_id
+)
+SELECT
+    source, playlist_id, ranked_artists, artist_shares,
+    coalesce(audio.track_ids, []) AS audio_track_ids,
+    coalesce(tags.words, []) AS tag_words,
+    md5([audio_track_ids, tag_words, ranked_artists, artist_shares::VARCHAR[]]::VARCHAR) AS inputs_hash
+FROM artist_shares AS shares
+LEFT JOIN audio USING (source, playlist_id)
+LEFT JOIN tags USING (source, playlist_id)
+ORDER BY source, playlist_id

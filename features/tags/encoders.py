@@ -1,0 +1,39 @@
+"""What a tag encoder is, and which one the settings choose."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, Protocol
+
+import numpy as np
+
+from features.options import Options
+from features.tags.minilm import MiniLm
+from features.tags.music_w2v import URL, MusicW2v
+
+
+class TagEncoder(Protocol):
+    name: str
+    version: str
+    dimensions: int
+
+    def embed(self, words: Sequence[str]) -> list[np.ndarray | None]:
+        """A vector for each word, or None for one that the encoder does not know."""
+
+
+class TagOptions(Options):
+    """How tag words become vectors."""
+
+    encoder: Literal["music-w2v", "minilm"] = "music-w2v"
+    """music-w2v is the paper's, and knows 844 words. minilm knows any word."""
+    vectors: str = ""
+    """A path or URL of music-w2v's discogs_tags_embeddings.npy.
+    If empty, $LINERNOTES_MUSIC_W2V, or else the authors' repository."""
+
+    def build(self, home: Path) -> TagEncoder:
+        if self.encoder == "minilm":
+            return MiniLm()
+        location = self.vectors or os.environ.get("LINERNOTES_MUSIC_W2V") or URL
+        if location.startswith(("https://", "http://")):
+            return MusicW2v(location)
+        return MusicW2v((home if self.vectors else Path.cwd()) / Path(location).expanduser())

@@ -1,0 +1,93 @@
+"""A training set is a recipe: table versions and encoder versions, from which its rows are read."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from features.captions import Caption
+from features.inputs import EncoderVersions, PlaylistInputs, list_inputs, load_inputs
+from warehouse.digest import digest
+from warehouse.errors import LinernotesError
+from warehouse.queries import records, scalar
+from warehouse.store import Store
+from warehouse.tables import TRAINING_SETS
+
+
+@dataclass(frozen=True)
+class Example:
+    inputs: PlaylistInputs
+    caption: Caption
+    masked_caption: Caption
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    id: str
+    table_versions: dict[str, int]
+    encoders: EncoderVersions
+    n_train: int
+    n_validation: int
+
+    def examples(self, store: Store) -> tuple[list[Example], list[Example]]:
+        """The training and the validation examples."""
+        with store.connect(self.table_versions) as db:
+            listed = list_dataset(db, self.encoders, "split IN ('train', 'validation')")
+            inputs = load_inputs(db, listed, self.encoders)
+        splits: dict[str, list[Example]] = {"train": [], "validation": []}
+        captions = listed.select(["split", "caption", "masked_caption"]).to_pylist()
+        for row, given in zip(captions, inputs, strict=True):
+            example = Example(given, Caption.parse(row["caption"]), Caption.parse(row["masked_caption"]))
+            splits[row["split"]].append(example)
+        return splits["train"], splits["validation"]
+
+
+def list_dataset(db: DuckDBPyConnection, encoders: EncoderVersions, condition: str) -> pa.Table:
+    """`list_inputs` with the captions and splits, for the rows of `dataset` that meet an SQL condition."""
+    db.execute(f"""CREATE OR REPLACE TEMP TABLE chosen AS
+        SELECT source, playlist_id, track_ids, playlists.n_tracks, split, test_set, caption, masked_caption
+        FROM playlists JOIN dataset USING (source, playlist_id) WHERE {condition}""")
+    db.register("listed", list_inputs(db, "chosen", encoders))
+    return db.execute("""SELECT listed.*, split, test_set, caption, masked_caption
+        FROM listed JOIN chosen USING (source, playlist_id) ORDER BY source, playlist_id""").to_arrow_table()
+
+
+def pin_training_set(store: Store, encoders: EncoderVersions) -> TrainingSet:
+    """Records today's training set, unless one with the same examples is already recorded."""
+    versions = store.layout.versions()
+    with store.connect(versions) as db:
+        _require_every_split(db)
+        listed = list_dataset(db, encoders, "split IN ('train', 'validation')")
+    content = listed.select(["split", "caption", "masked_caption", "inputs_hash"]).to_pydict()
+    sizes = Counter(content["split"])
+    row = {
+        "training_set_id": digest(content, encoders.audio, encoders.tags),
+        "table_versions": json.dumps(versions, sort_keys=True),
+        "audio_encoder": encoders.audio,
+        "tag_encoder": encoders.tags,
+        "n_train": sizes["train"],
+        "n_validation": sizes["validation"],
+    }
+    store.append_new(TRAINING_SETS, TRAINING_SETS.rows([row]))
+    return read_training_set(store, str(row["training_set_id"]))
+
+
+def read_training_set(store: Store, training_set_id: str) -> TrainingSet:
+    with store.connect() as db:
+        [row] = records(db, "SELECT * FROM training_sets WHERE training_set_id = ? LIMIT 1", training_set_id)
+    encoders = EncoderVersions(row["audio_encoder"], row["tag_encoder"])
+    versions = json.loads(row["table_versions"])
+    return TrainingSet(training_set_id, versions, encoders, row["n_train"], row["n_validation"])
+
+
+def _require_every_split(db: DuckDBPyConnection) -> None:
+    sizes = Counter(dict(db.execute("SELECT split, count(*) FROM dataset GROUP BY split").fetchall()))
+    if not (sizes["train"] and sizes["validation"] and sizes["test"]):
+        described = scalar(db, "SELECT count(caption) FROM dataset")
+        raise LinernotesError(
+            f"Too few playlists to split: {described} of {sizes.total()} have a description, which gives "
+            f"{sizes['train']} to train, {sizes['validation']} to validate and {sizes['test']} to test. "
+            "Each split needs at least one: import more playlists with descriptions"
+        )

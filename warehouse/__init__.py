@@ -1,0 +1,1 @@
+"""Table declarations, the Delta store and the DuckDB views over it."""

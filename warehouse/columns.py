@@ -1,0 +1,107 @@
+"""Every column, declared once. A `prefix.` tells apart columns that share a name but not a meaning."""
+
+from warehouse.schema import Column
+
+_GLOSSARY = {
+    "stored_at": ("TIMESTAMP", "When Linernotes stored the row (UTC)."),
+    # Playlists
+    "source": ("VARCHAR", "Where the playlist came from: a service, or the name given to an import."),
+    "playlist_id": ("VARCHAR", "The playlist's id in its source."),
+    "title": ("VARCHAR", "The playlist's title, without markup."),
+    "description": ("VARCHAR", "The description, without markup or cover credits. Null if there is none."),
+    "raw_title": ("VARCHAR", "The title as the source gave it."),
+    "raw_description": ("VARCHAR", "The description as the source gave it."),
+    "owner": ("VARCHAR", "The account or editor that keeps the playlist."),
+    "train_only": ("BOOLEAN", "Whether the playlist is kept out of validation and test."),
+    "track_ids": ("VARCHAR[]", "The playlist's tracks, in order."),
+    "n_tracks": ("BIGINT", "The number of tracks, repeats included."),
+    "observed_at": ("TIMESTAMP", "When the source showed this version of the playlist (UTC)."),
+    "content_hash": ("VARCHAR", "A digest of the text, owner and tracks, by which changes are seen."),
+    "valid_from": ("TIMESTAMP", "When this version was first seen (UTC)."),
+    "valid_to": ("TIMESTAMP", "When this version was seen to have ended (UTC). Null while it holds."),
+    "position": ("BIGINT", "The track's place in the playlist, from 1."),
+    # Tracks
+    "track_id": ("VARCHAR", "The service's or file's id, else the normalised `artist :: title`."),
+    "track.title": ("VARCHAR", "The track's title."),
+    "artist": ("VARCHAR", "The main artist."),
+    "artists": ("VARCHAR[]", "All credited artists, the main one first."),
+    "album": ("VARCHAR", "The album's title."),
+    "isrc": ("VARCHAR", "The recording's ISRC."),
+    "duration_ms": ("BIGINT", "The whole track's length in milliseconds."),
+    "audio_path": ("VARCHAR", "The absolute path of the track's audio file, if an import named one."),
+    "artist_key": ("VARCHAR", "The main artist without case or accents. Artist tags join on it."),
+    "album_key": ("VARCHAR", "The normalised `artist :: album`. Album tags join on it."),
+    "song_key": ("VARCHAR", "The normalised `artist :: title`. Song tags join on it."),
+    # Audio
+    "preview.status": (
+        "VARCHAR",
+        "`ok`; a lasting miss (`no_preview`, `undecodable`, `too_short`); "
+        "or `retry`, a passing failure that the next run tries again.",
+    ),
+    "detail": ("VARCHAR", "The cause in words, where the status is not `ok`."),
+    "fingerprint": ("VARCHAR", "What was tried, such as a file's path, size and time. A change retries it."),
+    # Tags
+    "scope": ("VARCHAR", "What the tag is on: `artist`, `album`, `song` (by name) or `track` (by id)."),
+    "subject": ("VARCHAR", "The `artist_key`, `album_key`, `song_key` or `track_id`, by scope."),
+    "kind": ("VARCHAR", "The kind of tag, such as `genre` or `year`; `tag` if the source gave none."),
+    "tag": ("VARCHAR", "The tag as the provider spells it."),
+    "provider": ("VARCHAR", "Who gave the tag: `file` for imports."),
+    "words": ("VARCHAR[]", "The tag's words, which are what the tag encoder embeds."),
+    "tag.observed_at": ("TIMESTAMP", "Since when the tag holds (UTC). Null counts as always."),
+    "audio_status": ("VARCHAR", "The track's status in `previews`, or `pending` before it is tried."),
+    "tag_status": ("VARCHAR", "`ok`, or `no_match` where no provider has a tag for the track."),
+    # Vectors
+    "word": ("VARCHAR", "A lower-case word of some tag."),
+    "encoder": ("VARCHAR", "The encoder's name."),
+    "encoder_version": ("VARCHAR", "The name and a digest of the weights, front end and precision."),
+    "dimensions": ("BIGINT", "The length of this encoder's vectors."),
+    "embedding": ("FLOAT[]", "The vector: `FLOAT[n]` in a view whose vectors all have one length."),
+    # Dataset
+    "split": ("VARCHAR", "`train`, `validation` or `test`. Null where the playlist is dropped."),
+    "test_set": ("VARCHAR", "`internal` for held-out playlists, `external` for a test-only source."),
+    "caption": ("VARCHAR", "`<title> … <description> …`. Null without a description."),
+    "masked_caption": ("VARCHAR", "The caption with the k-th most frequent artist written as `artist<k>`."),
+    "dropped_reason": (
+        "VARCHAR",
+        "`no_description`, `too_few_tracks`, `too_many_tracks`, `caption_too_long`, "
+        "or `duplicate` for a test-only playlist that another source also has.",
+    ),
+    "n_words": ("BIGINT", "The number of words in the title and description."),
+    "ranked_artists": ("VARCHAR[]", "The main artists, most frequent first; ties go by name."),
+    "artist_shares": ("FLOAT[]", "The share of tracks by each of the first ten, padded with zeros."),
+    # Models
+    "training_set_id": ("VARCHAR", "A digest of the training and validation examples."),
+    "table_versions": ("VARCHAR", "The Delta version of each table that the set was read from, as JSON."),
+    "audio_encoder": ("VARCHAR", "The version of the audio encoder."),
+    "tag_encoder": ("VARCHAR", "The version of the tag encoder."),
+    "n_train": ("BIGINT", "The number of training playlists."),
+    "n_validation": ("BIGINT", "The number of validation playlists."),
+    "run_id": ("VARCHAR", "A digest of the training set and settings; the model's folder in `models/`."),
+    "model": ("VARCHAR", "The kind of model."),
+    "decoder": ("VARCHAR", "The language model that the decoder started from."),
+    "modalities": ("VARCHAR[]", "What the model reads: some of `audio`, `tags` and `artists`."),
+    "settings": ("VARCHAR", "The model and training settings, as JSON."),
+    "code_version": ("VARCHAR", "The version of Linernotes that trained the model."),
+    "device": ("VARCHAR", "What the model was trained on: `cpu`, `cuda` or `mps`."),
+    "epochs": ("BIGINT", "The number of epochs begun."),
+    "best_epoch": ("BIGINT", "The epoch whose weights were kept."),
+    "stopped_by": ("VARCHAR", "`patience`, `max_epochs` or `max_minutes`."),
+    "seconds": ("DOUBLE", "Time spent training so far, over all resumptions."),
+    "epoch": ("BIGINT", "The pass over the training playlists, from 1."),
+    "train_loss": ("DOUBLE", "Mean cross-entropy per token over the epoch's batches."),
+    "validation_loss": ("DOUBLE", "Cross-entropy per token on the validation playlists."),
+    "validation_cider": ("DOUBLE", "CIDEr × 100 on the validation playlists."),
+    "inputs_hash": ("VARCHAR", "A digest of what the model read. A change captions the playlist again."),
+    "prediction": ("VARCHAR", "The model's caption, as `<title> … <description> …`."),
+    "reference": ("VARCHAR", "The editor's caption, in the same form."),
+    "model.title": ("VARCHAR", "The title that the model wrote."),
+    "model.description": ("VARCHAR", "The description that the model wrote."),
+    "part": ("VARCHAR", "What was scored: `full`, `title` or `description`."),
+    "metric": ("VARCHAR", "`bleu1` to `bleu4`, `rouge_l` or `cider`."),
+    "value": ("DOUBLE", "The score × 100."),
+    "n_playlists": ("BIGINT", "The number of playlists scored."),
+}
+
+
+def columns(names: str) -> tuple[Column, ...]:
+    return tuple(Column(name.rpartition(".")[2], *_GLOSSARY[name]) for name in names.split())

@@ -1,0 +1,49 @@
+"""Where the warehouse keeps things in a home, and what can be known without opening a table."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from warehouse.atomic import write_atomically
+from warehouse.errors import LinernotesError
+from warehouse.tables import FORMAT_VERSION, TABLES
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+
+    @property
+    def database(self) -> Path:
+        return self.root / "linernotes.duckdb"
+
+    def table(self, name: str) -> Path:
+        return self.root / "tables" / name
+
+    def versions(self) -> dict[str, int]:
+        """The latest Delta version of each table that has been written.
+
+        Tables are listed against the order of writing, so that a row seen in one never refers to a
+        row that was missed in another.
+        """
+        found = {}
+        for table in reversed(TABLES):
+            commits = (self.table(table.name) / "_delta_log").glob("[0-9]" * 20 + ".json")
+            if (latest := max(commits, default=None)) is not None:
+                found[table.name] = int(latest.stem)
+        return found
+
+    def check_format(self) -> None:
+        """Stamps a new home with today's format, and refuses one from a later release."""
+        stamp = self.root / "format.json"
+        if not stamp.exists():
+            write_atomically(stamp, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
+        try:
+            version = int(json.loads(stamp.read_bytes())["format_version"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise LinernotesError(f"{stamp} is damaged: it should hold the home's format_version") from error
+        if version > FORMAT_VERSION:
+            raise LinernotesError(
+                f"{self.root} is in format {version}, and this Linernotes reads up to format "
+                f"{FORMAT_VERSION}: upgrade Linernotes to open it"
+            )

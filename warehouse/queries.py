@@ -1,0 +1,24 @@
+"""Running SQL and getting plain values back."""
+
+from importlib.resources import files
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+
+def sql_file(package: str, name: str) -> str:
+    return (files(package) / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def literal(text: str) -> str:
+    """For the places where DuckDB takes no parameter, such as a view's body."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def scalar(db: DuckDBPyConnection, query: str, *parameters: object) -> Any:
+    row = db.execute(query, parameters).fetchone()
+    return row[0] if row else None
+
+
+def records(db: DuckDBPyConnection, query: str, *parameters: object) -> list[dict[str, Any]]:
+    return db.execute(query, parameters).to_arrow_table().to_pylist()

@@ -1,0 +1,50 @@
+"""What a table or a view is made of."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+ARROW_TYPES = {
+    "VARCHAR": pa.string(),
+    "VARCHAR[]": pa.list_(pa.string()),
+    "BOOLEAN": pa.bool_(),
+    "BIGINT": pa.int64(),
+    "DOUBLE": pa.float64(),
+    "FLOAT[]": pa.list_(pa.float32()),
+    "TIMESTAMP": pa.timestamp("us", tz="UTC"),
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    doc: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A Delta table. The store adds `stored_at` to each row."""
+
+    name: str
+    doc: str
+    key: tuple[str, ...]
+    columns: tuple[Column, ...]
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema((column.name, ARROW_TYPES[column.type]) for column in self.columns)
+
+    def rows(self, records: Iterable[Mapping[str, Any]]) -> pa.Table:
+        return pa.Table.from_pylist(list(records), schema=self.schema)
+
+
+@dataclass(frozen=True)
+class View:
+    """A public view: `sql/<name>.sql` if there is such a file, else the table of the same name."""
+
+    name: str
+    doc: str
+    columns: tuple[Column, ...]

@@ -1,0 +1,1 @@
+SELECT * FROM playlist_history WHERE valid_to IS NULL

@@ -1,0 +1,1 @@
+SELECT * FROM stored.tag_embeddings WHERE embedding IS NOT NULL

@@ -1,0 +1,2 @@
+SELECT * FROM stored.tracks
+QUALIFY row_number() OVER (PARTITION BY track_id ORDER BY stored_at DESC) = 1

@@ -1,0 +1,130 @@
+"""Writes Delta tables, and reads them through DuckDB."""
+
+import json
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+import duckdb
+import pyarrow as pa
+from filelock import FileLock
+
+from warehouse import catalog
+from warehouse.atomic import replacing
+from warehouse.layout import Layout
+from warehouse.queries import literal, scalar
+from warehouse.schema import Table
+
+# A training run is rebuilt from old table versions, so their log entries must never expire.
+_TABLE_PROPERTIES = {"delta.enableExpiredLogCleanup": "false"}
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.layout = Layout(root.resolve())
+        (self.layout.root / "locks").mkdir(parents=True, exist_ok=True)
+        self.layout.check_format()
+
+    def lock(self, name: str) -> FileLock:
+        """Keeps other processes out of one piece of work. A killed process holds nothing."""
+        return FileLock(self.layout.root / "locks" / f"{name}.lock")
+
+    def connect(
+        self, versions: Mapping[str, int] | None = None, unsaved: Mapping[Table, pa.Table] | None = None
+    ) -> duckdb.DuckDBPyConnection:
+        """A private database with all the views, fixed at the given table versions or at today's.
+
+        `unsaved` rows appear as if they had just been appended.
+        """
+        db = duckdb.connect()
+        db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        stamped = {table: _stamp(table, rows) for table, rows in (unsaved or {}).items()}
+        catalog.create_views(db, self._files(self.layout.versions() if versions is None else versions), stamped)
+        return db
+
+    def append(self, table: Table, rows: pa.Table) -> int:
+        if rows.num_rows:
+            self._write(table, rows, "append")
+        return rows.num_rows
+
+    def append_new(self, table: Table, rows: pa.Table) -> int:
+        """Appends the rows whose key the table lacks, each once."""
+        same_key = " AND ".join(f'fresh."{c}" IS NOT DISTINCT FROM old."{c}"' for c in table.key)
+        key = ", ".join(f'"{column}"' for column in table.key)
+        with self.lock(f"new-{table.name}"), self.connect() as db:
+            db.register("fresh", rows)
+            query = f"SELECT DISTINCT ON ({key}) * FROM fresh ANTI JOIN stored.{table.name} old ON {same_key}"
+            return self.append(table, db.execute(query).to_arrow_table())
+
+    def replace(self, table: Table, rows: pa.Table, run_id: str | None = None) -> bool:
+        """Replaces the table's rows, or only those of one run. Writes nothing if they are the same."""
+        predicate = None if run_id is None else f"run_id = {literal(run_id)}"
+        compared = ", ".join(f'"{c.name}"' for c in table.columns if c.name != "stored_at")
+        old = f"SELECT {compared} FROM stored.{table.name} WHERE {predicate or 'true'}"
+        new = f"SELECT {compared} FROM fresh"
+        with self.connect() as db:
+            db.register("fresh", rows)
+            changed = scalar(db, f"SELECT EXISTS ({old} EXCEPT ALL {new}) OR EXISTS ({new} EXCEPT ALL {old})")
+        if changed:
+            self._write(table, rows, "overwrite", predicate)
+        return bool(changed)
+
+    def publish(self) -> Path:
+        """Brings `linernotes.duckdb` up to date with the tables and with where the home now is."""
+        with self.lock("publish"):
+            versions = self.layout.versions()
+            state = json.dumps([str(self.layout.root), versions, catalog.version()])
+            if self._published_state() != state:
+                # DuckDB locks a file that is open, so a new one takes the old one's place.
+                with replacing(self.layout.database) as scratch, duckdb.connect() as db:
+                    # The oldest storage format, which every DuckDB since 1.0 opens.
+                    db.execute(f"ATTACH {literal(str(scratch))} AS published (STORAGE_VERSION 'v1.0.0')")
+                    db.execute("USE published; BEGIN")
+                    catalog.create_views(db, self._files(versions), {})
+                    catalog.add_comments(db)
+                    db.execute(f"CREATE VIEW stored.publication AS SELECT {literal(state)} AS state")
+                    db.execute("COMMIT; CHECKPOINT")
+        return self.layout.database
+
+    def _published_state(self) -> str | None:
+        try:
+            with duckdb.connect() as db:
+                db.execute(f"ATTACH {literal(str(self.layout.database))} AS published (READ_ONLY)")
+                return scalar(db, "SELECT state FROM published.stored.publication")
+        except duckdb.Error:  # absent, damaged, or held by a client that may write: build it again
+            return None
+
+    def _files(self, versions: Mapping[str, int]) -> dict[str, list[str]]:
+        if not versions:
+            return {}
+        from deltalake import DeltaTable
+
+        files = {}
+        for name, version in versions.items():
+            folder = self.layout.table(name)
+            uris = DeltaTable(folder, version=version).file_uris()
+            files[name] = sorted(str(folder / Path(uri).name) for uri in uris)
+        return files
+
+    def _write(
+        self, table: Table, rows: pa.Table, mode: Literal["append", "overwrite"], predicate: str | None = None
+    ) -> None:
+        from deltalake import write_deltalake
+
+        # Under the lock, commits cannot conflict, and `stored_at` follows their order.
+        with self.lock(f"write-{table.name}"):
+            write_deltalake(  # type: ignore[call-overload]
+                self.layout.table(table.name),
+                _stamp(table, rows),
+                mode=mode,
+                predicate=predicate if table.name in self.layout.versions() else None,
+                description=table.doc,
+                configuration=_TABLE_PROPERTIES,
+            )
+
+
+def _stamp(table: Table, rows: pa.Table) -> pa.Table:
+    now = pa.repeat(pa.scalar(datetime.now(UTC)), rows.num_rows)
+    arrays = [now if field.name == "stored_at" else rows[field.name] for field in table.schema]
+    return pa.table(arrays, names=table.schema.names).cast(table.schema)

@@ -1,0 +1,112 @@
+"""The stored tables. Facts are only appended; what is derived from them is replaced."""
+
+from warehouse.columns import columns
+from warehouse.schema import Table
+
+FORMAT_VERSION = 1
+
+
+def _table(name: str, doc: str, key: str, others: str) -> Table:
+    declared = columns(f"{key} {others}")
+    if "stored_at" not in key:
+        declared += columns("stored_at")
+    return Table(name, doc, tuple(column.name for column in columns(key)), declared)
+
+
+TRACKS = _table(
+    "tracks",
+    "A row each time a track's details changed; the latest holds.",
+    key="track_id stored_at",
+    others="track.title artist artists album isrc duration_ms audio_path artist_key album_key song_key",
+)
+TAGS = _table(
+    "tags",
+    "Tags on artists, albums and tracks, as their providers gave them.",
+    key="scope subject kind tag provider tag.observed_at",
+    others="words",
+)
+PLAYLIST_SNAPSHOTS = _table(
+    "playlist_snapshots",
+    "A playlist with its tracks at one time. Of two rows for one time, the later stored holds.",
+    key="source playlist_id observed_at stored_at",
+    others="title description raw_title raw_description owner train_only track_ids content_hash",
+)
+AUDIO_EMBEDDINGS = _table(
+    "audio_embeddings",
+    "One vector per track and audio encoder version.",
+    key="track_id encoder_version",
+    others="encoder dimensions embedding",
+)
+PREVIEWS = _table(
+    "previews",
+    "A row each time the outcome of fetching a track's audio changed; the latest holds.",
+    key="track_id stored_at",
+    others="preview.status detail fingerprint",
+)
+TAG_EMBEDDINGS = _table(
+    "tag_embeddings",
+    "One row per word and tag encoder version. The vector is null for a word that the encoder lacks.",
+    key="word encoder_version",
+    others="encoder dimensions embedding",
+)
+DATASET = _table(
+    "dataset",
+    "Each current playlist with its caption, and its split or the reason why it is dropped.",
+    key="source playlist_id",
+    others="split test_set dropped_reason caption masked_caption n_tracks n_words ranked_artists "
+    "artist_shares",
+)
+TRAINING_SETS = _table(
+    "training_sets",
+    "The table and encoder versions from which each training set is read.",
+    key="training_set_id",
+    others="table_versions audio_encoder tag_encoder n_train n_validation",
+)
+TRAINING_EPOCHS = _table(
+    "training_epochs",
+    "The learning curve of each finished training run.",
+    key="run_id epoch",
+    others="train_loss validation_loss validation_cider seconds",
+)
+TRAINING_RUNS = _table(
+    "training_runs",
+    "One row per trained model.",
+    key="run_id",
+    others="model decoder modalities training_set_id settings code_version device epochs best_epoch "
+    "stopped_by seconds validation_cider",
+)
+PREDICTIONS = _table(
+    "predictions",
+    "Each model's captions for the test playlists, beside the editors' own.",
+    key="run_id source playlist_id",
+    others="model test_set prediction reference model.title model.description inputs_hash",
+)
+SUGGESTED_CAPTIONS = _table(
+    "suggested_captions",
+    "The current model's captions for the playlists that have no description.",
+    key="source playlist_id",
+    others="run_id model.title model.description inputs_hash",
+)
+SCORES = _table(
+    "scores",
+    "How close each model's predictions are to the editors' captions.",
+    key="run_id test_set part metric",
+    others="model value n_playlists",
+)
+
+# In the order of writing: a row refers only to rows of tables above its own.
+TABLES = (
+    TRACKS,
+    TAGS,
+    PLAYLIST_SNAPSHOTS,
+    AUDIO_EMBEDDINGS,
+    PREVIEWS,
+    TAG_EMBEDDINGS,
+    DATASET,
+    TRAINING_SETS,
+    TRAINING_EPOCHS,
+    TRAINING_RUNS,
+    PREDICTIONS,
+    SUGGESTED_CAPTIONS,
+    SCORES,
+)
