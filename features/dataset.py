@@ -67,4 +67,4 @@ def build_dataset(db: DuckDBPyConnection, options: DatasetOptions) -> pa.Table:
         "upper": options.upper_percentile / 100,
         "test_only": list(options.test_only_sources),
     }
-    return db.execute(sql_file("features", "dataset"), parameters).to_arrow_table()
+    return db.sql(sql_file("features", "dataset"), params=parameters).to_arrow_table()

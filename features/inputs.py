@@ -39,7 +39,7 @@ def list_inputs(db: DuckDBPyConnection, playlists: str, encoders: EncoderVersion
     """
     create_artist_shares(db, playlists)
     parameters = {"playlists": playlists, "audio_encoder": encoders.audio, "tag_encoder": encoders.tags}
-    return db.execute(sql_file("features", "inputs"), parameters).to_arrow_table()
+    return db.sql(sql_file("features", "inputs"), params=parameters).to_arrow_table()
 
 
 def load_inputs(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> list[PlaylistInputs]:
@@ -54,10 +54,10 @@ def _gather(
     db: DuckDBPyConnection, table: str, key: str, version: str, wanted: pa.ChunkedArray
 ) -> list[np.ndarray | None]:
     db.register("wanted", pa.table({"keys": wanted}))
-    found = db.execute(
+    found = db.sql(
         f"""SELECT {key}, embedding FROM stored.{table}
         WHERE encoder_version = ? AND {key} IN (SELECT unnest(keys) FROM wanted)""",
-        [version],
+        params=[version],
     ).to_arrow_table()
     vectors = dict(zip(found[key].to_pylist(), found["embedding"].to_numpy(), strict=True))
     return [np.stack([vectors[name] for name in names]) if names else None for names in wanted.to_pylist()]

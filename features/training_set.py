@@ -50,7 +50,7 @@ def list_dataset(db: DuckDBPyConnection, encoders: EncoderVersions, condition: s
         SELECT source, playlist_id, track_ids, playlists.n_tracks, split, test_set, caption, masked_caption
         FROM playlists JOIN dataset USING (source, playlist_id) WHERE {condition}""")
     db.register("listed", list_inputs(db, "chosen", encoders))
-    return db.execute("""SELECT listed.*, split, test_set, caption, masked_caption
+    return db.sql("""SELECT listed.*, split, test_set, caption, masked_caption
         FROM listed JOIN chosen USING (source, playlist_id) ORDER BY source, playlist_id""").to_arrow_table()
 
 

@@ -11,13 +11,15 @@ def _key(table: Table) -> str:
 
 
 def duplicate_keys(db: DuckDBPyConnection, table: Table) -> pa.Table:
-    query = f"SELECT {_key(table)}, count(*) AS copies FROM stored.{table.name} GROUP BY ALL HAVING copies > 1"
-    return db.execute(f"{query} ORDER BY ALL").to_arrow_table()
+    query = (
+        f"SELECT {_key(table)}, count(*) AS copies FROM stored.{table.name} GROUP BY ALL HAVING copies > 1"
+    )
+    return db.sql(f"{query} ORDER BY ALL").to_arrow_table()
 
 
 def bad_vectors(db: DuckDBPyConnection, table: Table) -> pa.Table:
     """Vectors that have a wrong length, a value that is not finite, or nothing but zeros."""
-    return db.execute(f"""
+    return db.sql(f"""
         SELECT {_key(table)}, len(embedding) AS length
         FROM stored.{table.name}
         JOIN (
@@ -32,7 +34,7 @@ def bad_vectors(db: DuckDBPyConnection, table: Table) -> pa.Table:
 
 
 def playlists_in_two_splits(db: DuckDBPyConnection, table: Table) -> pa.Table:
-    return db.execute(f"""
+    return db.sql(f"""
         SELECT playlist_id, list(source || ': ' || split ORDER BY source, split) AS splits
         FROM stored.{table.name} WHERE split IS NOT NULL
         GROUP BY playlist_id HAVING count(DISTINCT split) > 1

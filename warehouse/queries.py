@@ -21,4 +21,4 @@ def scalar(db: DuckDBPyConnection, query: str, *parameters: object) -> Any:
 
 
 def records(db: DuckDBPyConnection, query: str, *parameters: object) -> list[dict[str, Any]]:
-    return db.execute(query, parameters).to_arrow_table().to_pylist()
+    return db.sql(query, params=parameters or None).to_arrow_table().to_pylist()

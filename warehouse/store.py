@@ -40,7 +40,9 @@ class Store:
         db = duckdb.connect()
         db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         stamped = {table: _stamp(table, rows) for table, rows in (unsaved or {}).items()}
-        catalog.create_views(db, self._files(self.layout.versions() if versions is None else versions), stamped)
+        catalog.create_views(
+            db, self._files(self.layout.versions() if versions is None else versions), stamped
+        )
         return db
 
     def append(self, table: Table, rows: pa.Table) -> int:
@@ -55,7 +57,7 @@ class Store:
         with self.lock(f"new-{table.name}"), self.connect() as db:
             db.register("fresh", rows)
             query = f"SELECT DISTINCT ON ({key}) * FROM fresh ANTI JOIN stored.{table.name} old ON {same_key}"
-            return self.append(table, db.execute(query).to_arrow_table())
+            return self.append(table, db.sql(query).to_arrow_table())
 
     def replace(self, table: Table, rows: pa.Table, run_id: str | None = None) -> bool:
         """Replaces the table's rows, or only those of one run. Writes nothing if they are the same."""

@@ -1,6 +1,7 @@
 """Decodes the start of an audio file to mono at 16 kHz."""
 
-from typing import BinaryIO
+from collections.abc import Iterator
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -27,33 +28,41 @@ def decode(file: BinaryIO) -> np.ndarray:
     import av
     import soxr
 
-    blocks, rate, length = [], 0, 0
     try:
         with av.open(
             file, mode="r", container_options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
         ) as container:
-            if not container.streams.audio:
-                raise UnusableAudio("undecodable", "it holds no audio stream")
-            to_float = av.AudioResampler(format="flt")
-            for packet in container.demux(container.streams.audio[0]):
-                try:
-                    frames = packet.decode()
-                except av.InvalidDataError:  # as a player does, skip a damaged frame or a trailing tag
-                    continue
-                for frame in (converted for raw in frames for converted in to_float.resample(raw)):
-                    rate = frame.sample_rate
-                    blocks.append(frame.to_ndarray().reshape(frame.samples, -1))
-                    length += frame.samples
-                if rate > _MAX_SAMPLE_RATE:
-                    raise UnusableAudio("undecodable", f"its sample rate is above {_MAX_SAMPLE_RATE} Hz")
-                if rate and length >= CLIP_SECONDS * rate:
-                    break
+            # Converting in large blocks is several times faster than a codec's frame at a time.
+            to_float = av.AudioResampler(format="flt", frame_size=65_536)
+            blocks = [block for frame in _first_frames(container) for block in to_float.resample(frame)]
+            blocks += to_float.resample(None)
     except (av.FFmpegError, ValueError, OSError) as error:
         raise UnusableAudio("undecodable", "it is empty, damaged or not audio") from error
     if not blocks:
         raise UnusableAudio("undecodable", "it holds no samples")
-    channels = np.concatenate(blocks)[: CLIP_SECONDS * rate]
-    mono = np.add.reduce(np.ascontiguousarray(channels.T)) / channels.shape[1]
+    rate = blocks[0].sample_rate
+    channels = np.concatenate([block.to_ndarray().reshape(block.samples, -1) for block in blocks])
+    mono = np.ascontiguousarray(channels[: CLIP_SECONDS * rate].T).mean(axis=0)
     if not np.isfinite(mono).all():
         raise UnusableAudio("undecodable", "it holds samples that are not numbers")
     return mono if rate == SAMPLE_RATE else soxr.resample(mono, rate, SAMPLE_RATE, quality="HQ")
+
+
+def _first_frames(container: Any) -> Iterator[Any]:
+    import av
+
+    if not container.streams.audio:
+        raise UnusableAudio("undecodable", "it holds no audio stream")
+    samples = 0
+    for packet in container.demux(container.streams.audio[0]):
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError:  # as a player does, skip a damaged frame or a trailing tag
+            continue
+        for frame in frames:
+            if not 0 < frame.sample_rate <= _MAX_SAMPLE_RATE:
+                raise UnusableAudio("undecodable", f"its sample rate is not within {_MAX_SAMPLE_RATE} Hz")
+            yield frame
+            samples += frame.samples
+            if samples >= CLIP_SECONDS * frame.sample_rate:
+                return

@@ -1,5 +1,6 @@
 """The paper's audio encoder: layer pool5 of musicnn's MSD_vgg, run by ONNX Runtime."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,9 @@ from features.audio.decoding import SAMPLE_RATE, UnusableAudio
 from features.audio.msd_vgg_weights import WHEEL_SHA256, load_weights
 from warehouse.digest import digest
 
-_MEL = {"n_fft": 512, "hop_length": 256, "n_mels": 96, "pad_mode": "reflect"}
-_PATCH_FRAMES = 187
-_MIN_SAMPLES = (_PATCH_FRAMES - 1) * 256
+_FFT, _HOP, _BANDS, _PATCH_FRAMES = 512, 256, 96, 187
+_MIN_SAMPLES = (_PATCH_FRAMES - 1) * _HOP
+_RECIPE = (WHEEL_SHA256, _FFT, _HOP, _BANDS, _PATCH_FRAMES, "reflect", "soxr-hq", "float32")
 _NORM_EPSILON = 1e-3
 # Per block: the convolution's stride, the pool's window and the pool's stride, each as (time, mel).
 # The original's first pool skips every other mel band, so here the convolution never computes them.
@@ -21,7 +22,7 @@ _BLOCKS = [((1, 2), (4, 1), (2, 1)), *[((1, 1), (2, 2), (2, 2))] * 3, ((1, 1), (
 class MsdVgg:
     name = "msd-vgg"
     dimensions = 256
-    version = f"{name}@{digest(WHEEL_SHA256, _MEL, _PATCH_FRAMES, 'soxr-hq', 'float32', length=8)}"
+    version = f"{name}@{digest(_RECIPE, length=8)}"
 
     def __init__(self, weights: Path | None = None) -> None:
         self._weights = weights
@@ -35,12 +36,14 @@ class MsdVgg:
             options.intra_op_num_threads = 1  # a clip per core is faster than a clip across cores
             graph = _build_graph(load_weights(self._weights))
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-            log_mel(np.zeros(_MIN_SAMPLES, np.float32))  # librosa imports lazily, which threads would race
+            _mel_filters()  # librosa imports lazily, which threads would race
 
     def embed_patches(self, waveform: np.ndarray) -> np.ndarray:
         """(patches, 256). A patch at a time, so that the activations stay in the CPU's cache."""
         if len(waveform) < _MIN_SAMPLES:
-            raise UnusableAudio("too_short", f"it lasts {len(waveform) / SAMPLE_RATE:.1f} s, and 3 s are needed")
+            raise UnusableAudio(
+                "too_short", f"it lasts {len(waveform) / SAMPLE_RATE:.1f} s, and 3 s are needed"
+            )
         self.load()
         frames = log_mel(waveform)
         starts = range(0, len(frames) - _PATCH_FRAMES + 1, _PATCH_FRAMES)
@@ -52,11 +55,22 @@ class MsdVgg:
 
 
 def log_mel(waveform: np.ndarray) -> np.ndarray:
-    """(frames, 96), in float32: musicnn's own float16 overflows on loud music."""
+    """(frames, 96), in float32: musicnn's own float16 overflows on loud music.
+
+    This equals `librosa.feature.melspectrogram`, whose first call spends half a minute compiling.
+    """
+    padded = np.pad(waveform, _FFT // 2, mode="reflect")
+    frames = np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP]
+    spectrum = np.fft.rfft(frames * np.hanning(_FFT + 1)[:-1])
+    power = (spectrum.real**2 + spectrum.imag**2).astype(np.float32)
+    return np.log10(10_000 * (power @ _mel_filters().T) + 1)
+
+
+@cache
+def _mel_filters() -> np.ndarray:
     import librosa
 
-    power = librosa.feature.melspectrogram(y=waveform, sr=SAMPLE_RATE, **_MEL)
-    return np.ascontiguousarray(np.log10(10_000 * power.T + 1), dtype=np.float32)
+    return librosa.filters.mel(sr=SAMPLE_RATE, n_fft=_FFT, n_mels=_BANDS)
 
 
 def _build_graph(weights: dict[str, np.ndarray]) -> bytes:
@@ -86,7 +100,7 @@ def _build_graph(weights: dict[str, np.ndarray]) -> bytes:
     add("Transpose", perm=[0, 2, 3, 1])  # (1, 2, 1, 128), so that time comes first when flattened
     add("Flatten")
 
-    patch = helper.make_tensor_value_info("patch", TensorProto.FLOAT, [1, 1, _PATCH_FRAMES, 96])
+    patch = helper.make_tensor_value_info("patch", TensorProto.FLOAT, [1, 1, _PATCH_FRAMES, _BANDS])
     vector = helper.make_tensor_value_info(nodes[-1].output[0], TensorProto.FLOAT, [1, MsdVgg.dimensions])
     graph = helper.make_graph(nodes, MsdVgg.name, [patch], [vector], constants)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)

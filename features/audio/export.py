@@ -1,0 +1,47 @@
+"""Embeds audio files into a Parquet file, outside any table."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from features.audio.encoders import AudioEncoder
+from features.audio.streaming import audio_files, embed_clips, file_clip
+from warehouse.atomic import replacing
+from warehouse.errors import LinernotesError
+
+log = logging.getLogger("linernotes")
+
+
+def embed_to_parquet(
+    paths: Sequence[Path], out: Path, encoder: AudioEncoder, workers: int
+) -> tuple[int, int]:
+    """Returns how many files were embedded, and how many were skipped with a warning."""
+    if out.suffix.lower() not in (".parquet", ".pq") or not out.parent.is_dir():
+        raise LinernotesError(f"Cannot write {out}: name a .parquet file in a folder that exists")
+    files: list[Path] = []
+    for path in paths:
+        if not path.exists():
+            raise LinernotesError(f"There is no file or folder {path}")
+        files += audio_files(path) if path.is_dir() else [path]
+    # Parquet holds only UTF-8, and a file's name need not be.
+    clips = [
+        file_clip(os.fsencode(file).decode(errors="backslashreplace"), file) for file in dict.fromkeys(files)
+    ]
+
+    vectors = {}
+    for outcome in embed_clips(clips, encoder, workers):
+        if outcome.embedding is None:
+            log.warning("Skipped %s (%s): %s", outcome.key, outcome.status, outcome.detail)
+        else:
+            vectors[outcome.key] = outcome.embedding
+    if not vectors:
+        raise LinernotesError(f"Found no usable audio in {', '.join(map(str, paths))}")
+    embeddings = pa.array(vectors.values(), pa.list_(pa.float32(), encoder.dimensions))
+    table = pa.table({"path": list(vectors), "embedding": embeddings}, metadata={"encoder": encoder.version})
+    with replacing(out) as scratch:
+        pq.write_table(table, scratch)
+    return len(vectors), len(clips) - len(vectors)

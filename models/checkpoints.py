@@ -1,0 +1,91 @@
+"""What training writes to a model's folder: the best weights, and the state that resumes it."""
+
+from pathlib import Path
+
+import torch
+from pydantic import BaseModel
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from models.captioner import WEIGHTS_FILE
+from warehouse.atomic import replacing
+
+_RESUME_FILE = "resume.safetensors"
+
+
+class Epoch(BaseModel):
+    epoch: int
+    train_loss: float
+    validation_loss: float
+    validation_cider: float
+    seconds: float
+
+    def beats(self, other: "Epoch | None") -> bool:
+        """By CIDEr. Loss breaks ties, which are usual while CIDEr is still zero."""
+        if other is None:
+            return True
+        return (self.validation_cider, -self.validation_loss) > (
+            other.validation_cider,
+            -other.validation_loss,
+        )
+
+
+class History(BaseModel):
+    """How far training has come. Randomness follows from `steps`, so no generator's state is kept."""
+
+    steps: int = 0
+    seconds: float = 0
+    step_losses: list[float] = []
+    epochs: list[Epoch] = []
+    stopped_by: str | None = None
+
+
+class Checkpoints:
+    def __init__(self, folder: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+        self._folder, self._network, self._optimizer = folder, network, optimizer
+        for leftover in folder.glob(".*"):  # half-written by a killed run
+            leftover.unlink()
+
+    def save_best(self, epoch: Epoch) -> None:
+        self._write(WEIGHTS_FILE, self._network.state_dict(), epoch)
+
+    def best(self) -> Epoch | None:
+        """The epoch of the saved weights. It may be later than the state that resumes."""
+        saved = self._read_record(WEIGHTS_FILE)
+        return Epoch.model_validate_json(saved) if saved else None
+
+    def save_state(self, history: History) -> None:
+        tensors = {f"network/{name}": tensor for name, tensor in self._network.state_dict().items()}
+        for index, moments in self._optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in moments.items()}
+        self._write(_RESUME_FILE, tensors, history)
+
+    def restore_state(self) -> History:
+        saved = self._read_record(_RESUME_FILE)
+        if not saved:
+            return History()
+        weights: dict[str, Tensor] = {}
+        moments: dict[int, dict[str, Tensor]] = {}
+        for key, tensor in load_file(self._folder / _RESUME_FILE).items():
+            owner, *path = key.split("/")
+            if owner == "network":
+                weights[path[0]] = tensor
+            else:
+                moments.setdefault(int(path[0]), {})[path[1]] = tensor.clone()
+        self._network.load_state_dict(weights)
+        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+        return History.model_validate_json(saved)
+
+    def discard_state(self) -> None:
+        (self._folder / _RESUME_FILE).unlink(missing_ok=True)
+
+    def _write(self, name: str, tensors: dict[str, Tensor], record: BaseModel) -> None:
+        with replacing(self._folder / name) as scratch:
+            save_file(tensors, scratch, metadata={"record": record.model_dump_json()})
+
+    def _read_record(self, name: str) -> str | None:
+        if not (self._folder / name).exists():
+            return None
+        with safe_open(self._folder / name, "pt") as file:
+            return file.metadata()["record"]

@@ -1,0 +1,92 @@
+"""Training runs as the warehouse records them. Torch is imported only if there is work to do."""
+
+import json
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from features.inputs import EncoderVersions
+from features.training_set import TrainingSet
+from models.options import ModelOptions, TrainingOptions
+from warehouse.atomic import write_atomically
+from warehouse.digest import digest
+from warehouse.errors import LinernotesError
+from warehouse.queries import records
+from warehouse.store import Store
+from warehouse.tables import TRAINING_EPOCHS, TRAINING_RUNS
+
+if TYPE_CHECKING:
+    from models.captioner import Captioner
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    model: str
+    modalities: list[str]
+    encoders: EncoderVersions
+    folder: Path
+
+    def load(self, device: str) -> "Captioner":
+        from models.captioner import Captioner
+
+        return Captioner.load(self.folder, device)
+
+
+def train_if_new(
+    store: Store, training_set: TrainingSet, model: ModelOptions, options: TrainingOptions
+) -> bool:
+    """Makes the model for these examples and settings the current one. Returns whether it had to train."""
+    settings = {"model": model.model_dump(), "training": options.model_dump(exclude={"device"})}
+    run_id = digest(training_set.id, settings)
+    known = _read_run(store, run_id)
+    # A model whose folder was deleted is trained again.
+    if must_train := not (known and known.folder.exists()):
+        from models.training import train
+
+        folder = _models(store) / run_id
+        result = train(folder, training_set.examples(store), training_set.encoders, model, options)
+        epochs = [{"run_id": run_id, **epoch.model_dump()} for epoch in result.history.epochs]
+        store.replace(TRAINING_EPOCHS, TRAINING_EPOCHS.rows(epochs), run_id)
+        row = {
+            "run_id": run_id,
+            "model": model.name,
+            "decoder": model.decoder,
+            "modalities": result.modalities,
+            "training_set_id": training_set.id,
+            "settings": json.dumps(settings),
+            "code_version": version("linernotes"),
+            "device": result.device,
+            "epochs": len(epochs),
+            "best_epoch": result.best.epoch,
+            "stopped_by": result.history.stopped_by,
+            "seconds": result.history.seconds,
+            "validation_cider": result.best.validation_cider,
+        }
+        store.replace(TRAINING_RUNS, TRAINING_RUNS.rows([row]), run_id)
+    write_atomically(_models(store) / "current", run_id)
+    return must_train
+
+
+def current_run(store: Store) -> Run:
+    pointer = _models(store) / "current"
+    run = _read_run(store, pointer.read_text(encoding="utf-8").strip()) if pointer.exists() else None
+    if run is None:
+        raise LinernotesError(
+            f"{store.layout.root} has no trained model: import playlists, then run `linernotes run`"
+        )
+    return run
+
+
+def _models(store: Store) -> Path:
+    return store.layout.root / "models"
+
+
+def _read_run(store: Store, run_id: str) -> Run | None:
+    with store.connect() as db:
+        query = "SELECT * FROM training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?"
+        for row in records(db, query, run_id):
+            encoders = EncoderVersions(row["audio_encoder"], row["tag_encoder"])
+            return Run(run_id, row["model"], row["modalities"], encoders, _models(store) / run_id)
+    return None

@@ -1,0 +1,166 @@
+"""The training loop: seeded, stopped early or by the clock, and resumable after a kill."""
+
+import logging
+import math
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import torch
+from pydantic import BaseModel
+
+from features.inputs import EncoderVersions
+from features.progress import progress
+from features.training_set import Example
+from models.captioner import Captioner
+from models.checkpoints import Checkpoints, Epoch, History
+from models.metrics import cider
+from models.options import ModelOptions, TrainingOptions
+from models.scoring import scored_words
+from warehouse.atomic import write_atomically
+from warehouse.errors import LinernotesError
+
+log = logging.getLogger("linernotes")
+
+_RESULT_FILE = "training.json"
+_MAX_GRADIENT_NORM = 1.0
+# The state that resumes is gigabytes, so it is saved after this many times what the last save took.
+_WORK_PER_SAVE = 20
+_FIRST_SAVE_SECONDS = 60.0
+
+
+class TrainingResult(BaseModel):
+    history: History
+    best: Epoch
+    device: str
+    modalities: list[str]
+
+
+def train(
+    folder: Path,
+    examples: tuple[Sequence[Example], Sequence[Example]],
+    encoders: EncoderVersions,
+    model: ModelOptions,
+    options: TrainingOptions,
+) -> TrainingResult:
+    """Trains on the first examples and validates on the second, going on from what `folder` holds."""
+    if (folder / _RESULT_FILE).exists():
+        return TrainingResult.model_validate_json((folder / _RESULT_FILE).read_bytes())
+    torch.manual_seed(options.seed)
+    captioner = Captioner.untrained(model, encoders, examples[0], options.device)
+    folder.mkdir(parents=True, exist_ok=True)
+    captioner.save_recipe(folder)
+    return _Training(captioner, folder, *examples, options).run()
+
+
+class _Training:
+    def __init__(
+        self,
+        captioner: Captioner,
+        folder: Path,
+        train: Sequence[Example],
+        validation: Sequence[Example],
+        options: TrainingOptions,
+    ) -> None:
+        self.captioner, self.folder, self.options = captioner, folder, options
+        self.train, self.validation = train, validation
+        self.steps_per_epoch = math.ceil(len(train) / options.batch_size)
+        self.optimizer = torch.optim.AdamW(captioner.network.parameters(), options.learning_rate, fused=True)
+        self.checkpoints = Checkpoints(folder, captioner.network, self.optimizer)
+        self.history = self.checkpoints.restore_state()
+        self.best = self.checkpoints.best()
+        self.started = time.monotonic() - self.history.seconds
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.seconds >= self.options.max_minutes * 60
+
+    def run(self) -> TrainingResult:
+        history = self.history
+        if history.steps:
+            log.info("Resuming training from step %d", history.steps)
+        next_save, saved = self.seconds + _FIRST_SAVE_SECONDS, False
+        with progress("Training", self.options.max_epochs * self.steps_per_epoch, "steps") as bar:
+            bar.update(history.steps)
+            while not history.stopped_by:
+                history.step_losses.append(self._step())
+                history.steps += 1
+                bar.set_postfix_str(self._summary(), refresh=False)
+                bar.update()
+                if epoch_ended := history.steps % self.steps_per_epoch == 0 or self.out_of_time:
+                    self._end_epoch()
+                history.seconds = self.seconds
+                if not history.stopped_by and (self.seconds >= next_save or (epoch_ended and not saved)):
+                    self.checkpoints.save_state(history)
+                    next_save, saved = self.seconds + _WORK_PER_SAVE * (self.seconds - history.seconds), True
+        assert self.best is not None
+        modalities = list(self.captioner.recipe.dimensions)
+        device = self.captioner.device.type
+        result = TrainingResult(history=history, best=self.best, device=device, modalities=modalities)
+        write_atomically(self.folder / _RESULT_FILE, result.model_dump_json(indent=2))
+        self.checkpoints.discard_state()
+        return result
+
+    def _step(self) -> float:
+        seed, size = self.options.seed, self.options.batch_size
+        epoch, batch = divmod(self.history.steps, self.steps_per_epoch)
+        order = np.random.default_rng([seed, epoch]).permutation(len(self.train))
+        torch.manual_seed(int(np.random.default_rng([seed, epoch, batch]).integers(2**63)))
+        self.captioner.network.train()
+        loss, _ = self.captioner.loss(
+            [self.train[index] for index in order[batch * size : (batch + 1) * size]]
+        )
+        if not loss.isfinite():
+            raise LinernotesError("Training diverged: lower `learning_rate` under [training]")
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.captioner.network.parameters(), _MAX_GRADIENT_NORM)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return loss.item()
+
+    def _end_epoch(self) -> None:
+        history = self.history
+        loss, score = self._validate()
+        epoch = Epoch(
+            epoch=len(history.epochs) + 1,
+            train_loss=fmean(history.step_losses),
+            validation_loss=loss,
+            validation_cider=score,
+            seconds=self.seconds,
+        )
+        history.epochs.append(epoch)
+        history.step_losses = []
+        if self.best is None or epoch.beats(self.best):
+            self.best = epoch
+            self.checkpoints.save_best(epoch)
+        if epoch.epoch - self.best.epoch >= self.options.patience:
+            history.stopped_by = "patience"
+        elif self.out_of_time:
+            history.stopped_by = "max_minutes"
+        elif epoch.epoch >= self.options.max_epochs:
+            history.stopped_by = "max_epochs"
+
+    @torch.no_grad()
+    def _validate(self) -> tuple[float, float]:
+        examples, size = self.validation, self.options.batch_size
+        self.captioner.network.eval()
+        batches = [self.captioner.loss(examples[at : at + size]) for at in range(0, len(examples), size)]
+        loss = fmean([mean.item() for mean, _ in batches], weights=[tokens for _, tokens in batches])
+        captions = self.captioner.caption(
+            [example.inputs for example in examples], self.captioner.recipe.encoders
+        )
+        references = [scored_words(example.caption, "full") for example in examples]
+        return loss, 100 * fmean(cider(references, [scored_words(caption, "full") for caption in captions]))
+
+    def _summary(self) -> str:
+        best = f", best CIDEr {self.best.validation_cider:.1f}" if self.best else ""
+        return (
+            f"epoch {len(self.history.epochs) + 1}, loss {fmean(self.history.step_losses):.2f}{best}, "
+            f"{self.seconds / 60:.1f} of {self.options.max_minutes:g} min"
+        )

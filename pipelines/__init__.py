@@ -1,0 +1,1 @@
+"""Dagster assets, the command line, settings and the sources of playlists."""

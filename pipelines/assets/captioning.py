@@ -1,0 +1,66 @@
+"""The model, its captions and its scores."""
+
+import dagster as dg
+
+from features.training_set import pin_training_set
+from models.predicting import predict_test_set, score_run, suggest_captions
+from models.runs import current_run, train_if_new
+from pipelines.assets.catalogue import dataset
+from pipelines.assets.features import tag_embeddings
+from pipelines.assets.results import materialized
+from pipelines.resources import HomeResource
+from warehouse.queries import records
+
+
+@dg.asset(deps=[dataset, "audio_embeddings", tag_embeddings], group_name="captioning", kinds={"deltalake"})
+def training_set(home: HomeResource) -> dg.MaterializeResult:
+    """The table and encoder versions from which today's training and validation examples are read."""
+    with home.working_on("training_set") as here:
+        pinned = pin_training_set(here.store, here.encoders)
+        sizes = {"train": pinned.n_train, "validation": pinned.n_validation}
+        return materialized(here, "training_set", training_set_id=pinned.id, **sizes)
+
+
+@dg.asset(deps=[training_set], group_name="captioning", kinds={"pytorch"})
+def captioner(home: HomeResource) -> dg.MaterializeResult:
+    """The trained model. It trains only for new examples or settings, and resumes if it was killed."""
+    with home.working_on("captioner") as here:
+        pinned = pin_training_set(here.store, here.encoders)
+        trained = train_if_new(here.store, pinned, here.settings.model, here.settings.training)
+        with here.store.connect() as db:
+            [summary] = records(
+                db,
+                """SELECT run_id, best_epoch, epochs, stopped_by, validation_cider
+                FROM training_runs WHERE run_id = ?""",
+                current_run(here.store).id,
+            )
+        return materialized(here, "captioner", trained=trained, **summary)
+
+
+@dg.asset(deps=[captioner], group_name="captioning", kinds={"deltalake", "pytorch"})
+def predictions(home: HomeResource) -> dg.MaterializeResult:
+    """The model's captions for the test playlists, beside the editors' own."""
+    with home.working_on("predictions") as here:
+        new = predict_test_set(here.store, current_run(here.store), here.settings.training.device)
+        return materialized(here, "predictions", new_captions=new)
+
+
+@dg.asset(deps=[captioner], group_name="captioning", kinds={"deltalake", "pytorch"})
+def suggested_captions(home: HomeResource) -> dg.MaterializeResult:
+    """The model's captions for the playlists that have no description."""
+    with home.working_on("suggested_captions") as here:
+        new = suggest_captions(here.store, current_run(here.store), here.settings.training.device)
+        return materialized(here, "suggested_captions", new_captions=new)
+
+
+@dg.asset(deps=[predictions], group_name="captioning", kinds={"deltalake"})
+def scores(home: HomeResource) -> dg.MaterializeResult:
+    """BLEU, ROUGE-L and CIDEr of the predictions: whole, by title and by description."""
+    with home.working_on("scores") as here:
+        rows = score_run(here.store, current_run(here.store))
+        headline = {
+            f"{row['test_set']}_{row['metric']}": round(row["value"], 1)
+            for row in rows.to_pylist()
+            if row["part"] == "full" and row["metric"] in ("bleu4", "rouge_l", "cider")
+        }
+        return materialized(here, "scores", **headline)

@@ -1,0 +1,62 @@
+"""Audio and tags, and their vectors."""
+
+import logging
+from collections.abc import Iterator
+
+import dagster as dg
+
+from features.tags.embedding import embed_new_words
+from pipelines.assets.catalogue import dataset
+from pipelines.assets.results import materialized
+from pipelines.previews import embed_missing_tracks
+from pipelines.resources import HomeResource
+from warehouse.tables import TAG_EMBEDDINGS
+
+log = logging.getLogger("linernotes")
+
+
+@dg.multi_asset(
+    group_name="features",
+    specs=[
+        dg.AssetSpec(
+            "previews",
+            deps=[dataset],
+            kinds={"deltalake"},
+            description="Whether each track's audio could be had and, if not, why.",
+        ),
+        dg.AssetSpec(
+            "audio_embeddings",
+            deps=["previews"],
+            kinds={"deltalake", "onnx"},
+            description="One vector per track, from the first 30 s of its audio.",
+        ),
+    ],
+)
+def audio(home: HomeResource) -> Iterator[dg.MaterializeResult]:
+    """Audio streams through one step: it is read, decoded, embedded and let go."""
+    with home.working_on("audio") as here:
+        tried = embed_missing_tracks(here.store, here.audio_encoder, here.settings.audio.workers)
+        if failed := tried.total() - tried["ok"]:
+            log.warning("%d of %d clips gave no vector: the `previews` view says why", failed, tried.total())
+        results = [
+            materialized(here, "previews", **{f"new_{status}": count for status, count in tried.items()}),
+            materialized(
+                here, "audio_embeddings", new_vectors=tried["ok"], encoder=here.audio_encoder.version
+            ),
+        ]
+    yield from results
+
+
+@dg.asset(deps=[dataset], group_name="features", kinds={"duckdb"})
+def track_tags(home: HomeResource) -> dg.MaterializeResult:
+    """Each track's tags: its own, its album's and its main artist's."""
+    with home.working_on("track_tags") as here:
+        return materialized(here, "track_tags")
+
+
+@dg.asset(deps=[track_tags], group_name="features", kinds={"deltalake"})
+def tag_embeddings(home: HomeResource) -> dg.MaterializeResult:
+    """One vector per distinct tag word."""
+    with home.working_on("tag_embeddings") as here, here.store.connect() as db:
+        added = here.store.append(TAG_EMBEDDINGS, embed_new_words(db, here.tag_encoder))
+        return materialized(here, "tag_embeddings", new_words=added, encoder=here.tag_encoder.version)

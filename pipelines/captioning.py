@@ -1,0 +1,114 @@
+"""Captions a playlist on request: a file, a folder of audio or a stored id. Nothing is stored."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from features.audio.decoding import AUDIO_SUFFIXES
+from features.audio.streaming import audio_files, embed_clips, file_clip
+from features.inputs import PlaylistInputs, list_inputs, load_inputs
+from features.tags.embedding import embed_new_words
+from models.runs import Run, current_run
+from pipelines.home import Home
+from pipelines.ingest import Staged
+from pipelines.previews import embedding_rows
+from pipelines.sources.playlist_files import read_playlists
+from pipelines.sources.records import Playlist, Track
+from warehouse.errors import LinernotesError
+from warehouse.queries import records, sql_file
+from warehouse.schema import Table
+from warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+
+log = logging.getLogger("linernotes")
+
+_REQUEST_SOURCE = ""  # no import can have this name
+
+
+def caption_request(home: Home, request: str) -> list[dict[str, Any]]:
+    """A row of `playlist_id`, `title` and `description` for each playlist that the request names."""
+    run = current_run(home.store)
+    path = Path(request).expanduser()
+    if path.exists():
+        ids, inputs = _inputs_of_new(home, run, _read_request(path))
+    else:
+        ids, inputs = _inputs(home, run, {}, "playlist_id = ?", request)
+        if not ids:
+            raise LinernotesError(f"{request!r} is not a file, a folder or the id of a stored playlist")
+
+    readable = {
+        index: given for index, given in enumerate(inputs) if set(given.modalities) & set(run.modalities)
+    }
+    if not readable:
+        raise LinernotesError(
+            f"The model was trained on {' and '.join(run.modalities)} only, "
+            f"and {request} has none that it can read"
+        )
+    if skipped := [name for index, name in enumerate(ids) if index not in readable]:
+        log.warning("Skipped, having no %s: %s", " or ".join(run.modalities), ", ".join(skipped))
+
+    captions = run.load(home.settings.training.device).caption(list(readable.values()), home.encoders)
+    return [
+        {"playlist_id": ids[index], "title": caption.title, "description": caption.description}
+        for index, caption in zip(readable, captions, strict=True)
+    ]
+
+
+def _read_request(path: Path) -> list[Playlist]:
+    if path.is_dir() or path.suffix.lower() in AUDIO_SUFFIXES:
+        files = audio_files(path) if path.is_dir() else [path]
+        if not files:
+            raise LinernotesError(f"{path} holds no audio files")
+        return [Playlist(path.resolve().name, tuple(Track(audio_path=str(file.resolve())) for file in files))]
+    return list(read_playlists(path))
+
+
+def _inputs_of_new(home: Home, run: Run, playlists: list[Playlist]) -> tuple[list[str], list[PlaylistInputs]]:
+    """The playlists pass through the same rows and views as imported ones, laid over the stored tables."""
+    staged = Staged()
+    staged.add_playlists(_REQUEST_SOURCE, playlists)
+    with home.store.connect() as db:
+        unsaved = staged.news(db)
+    return _inputs(home, run, unsaved, "source = ?", _REQUEST_SOURCE)
+
+
+def _inputs(
+    home: Home, run: Run, unsaved: dict[Table, pa.Table], condition: str, value: str
+) -> tuple[list[str], list[PlaylistInputs]]:
+    choose = f"CREATE TEMP TABLE chosen AS SELECT * FROM playlists WHERE {condition}"
+    with home.store.connect(unsaved=unsaved) as db:
+        db.execute(choose, [value])
+        db.execute("CREATE TEMP TABLE members AS SELECT DISTINCT unnest(track_ids) AS track_id FROM chosen")
+        unembedded = records(
+            db,
+            """SELECT track_id, audio_path FROM tracks SEMI JOIN members USING (track_id)
+            WHERE audio_path IS NOT NULL
+                AND track_id NOT IN (SELECT track_id FROM audio_embeddings WHERE encoder_version = ?)""",
+            home.encoders.audio,
+        )
+        [given] = records(db, sql_file("pipelines", "given_modalities"))
+        vectors = {}
+        if "tags" in run.modalities:
+            vectors[TAG_EMBEDDINGS] = embed_new_words(db, home.tag_encoder, "members")
+    if "audio" in run.modalities:
+        vectors[AUDIO_EMBEDDINGS] = _embed_audio(home, unembedded)
+    ignored = [name for name, present in given.items() if present and name not in run.modalities]
+    if ignored and any(given[name] for name in run.modalities):
+        trained_on = " and ".join(run.modalities)
+        log.warning(
+            "The model was trained on %s only, so it ignores the %s", trained_on, " and ".join(ignored)
+        )
+    with home.store.connect(unsaved=unsaved | vectors) as db:
+        db.execute(choose, [value])
+        listed = list_inputs(db, "chosen", home.encoders)
+        return listed["playlist_id"].to_pylist(), load_inputs(db, listed, home.encoders)
+
+
+def _embed_audio(home: Home, tracks: list[dict[str, Any]]) -> pa.Table:
+    clips = [file_clip(track["track_id"], Path(track["audio_path"])) for track in tracks]
+    outcomes = list(embed_clips(clips, home.audio_encoder, home.settings.audio.workers))
+    for track, outcome in zip(tracks, outcomes, strict=True):
+        if outcome.embedding is None:
+            log.warning("Skipped %s: %s", track["audio_path"], outcome.detail)
+    return AUDIO_EMBEDDINGS.rows(embedding_rows(outcomes, home.audio_encoder))

@@ -1,0 +1,47 @@
+"""Commands that read a home."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pipelines.cli.options import format_option, home_option, open_home
+from pipelines.cli.output import print_records, print_rows
+from warehouse.errors import LinernotesError
+
+_ROWS_PER_FETCH = 2048
+
+
+@click.command()
+@home_option
+@format_option
+def status(home: Path | None, form: str) -> None:
+    """Show rows, coverage, freshness and failures per asset."""
+    from pipelines.status import asset_status
+
+    print_records(asset_status(open_home(home)), form)
+
+
+@click.command()
+@click.argument("query")
+@home_option
+@format_option
+def sql(query: str, home: Path | None, form: str) -> None:
+    """Query the warehouse with DuckDB's SQL. It is opened read-only."""
+    import duckdb
+
+    def rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+        while batch := result.fetchmany(_ROWS_PER_FETCH):
+            yield from batch
+
+    try:
+        with duckdb.connect(open_home(home).store.layout.database, read_only=True) as db:
+            db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+            if (result := db.sql(query)) is not None:
+                print_rows(result.columns, rows(result), form)
+    except duckdb.Error as error:
+        raise LinernotesError(" ".join(str(error).partition("\n\nLINE")[0].split())) from error
+
+
+COMMANDS = (status, sql)

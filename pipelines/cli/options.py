@@ -1,0 +1,31 @@
+"""Options that commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pipelines.cli.output import FORMATS
+
+if TYPE_CHECKING:
+    from pipelines.home import Home
+
+home_option = click.option(
+    "--home",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The folder that holds all state. Default: $LINERNOTES_HOME, else ./linernotes-home.",
+)
+format_option = click.option(
+    "--format", "form", type=click.Choice(FORMATS), default="table", show_default=True
+)
+
+
+def open_home(path: Path | None) -> "Home":
+    """Also publishes the views, which hold absolute paths, in case the home has moved."""
+    from pipelines.home import Home
+
+    home = Home(path)
+    home.settings  # noqa: B018 - every command reports a bad setting
+    home.store.publish()
+    return home

@@ -1,0 +1,90 @@
+"""Commands that fill a home."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from pipelines.cli.options import format_option, home_option, open_home
+from pipelines.cli.output import print_records
+from warehouse.errors import LinernotesError
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command()
+@click.option("--home", type=_FILE, metavar="DIR", help="Default: $LINERNOTES_HOME, else ./linernotes-demo.")
+def demo(home: Path | None) -> None:
+    """Run the whole graph on a small synthetic catalogue."""
+    from pipelines.demo.tour import run_demo
+
+    run_demo(home)
+
+
+@click.command()
+@home_option
+def init(home: Path | None) -> None:
+    """Create a home and write its settings. Settings that exist are left alone."""
+    click.echo(f"Settings: {open_home(home).settings_file}")
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, type=_FILE)
+@click.option("--source", default="files", show_default=True, help="The name of the playlists' source.")
+@click.option("--tags", multiple=True, type=_FILE, help="A CSV of artist, album or track tags. Repeatable.")
+@home_option
+def import_files(files: tuple[Path, ...], source: str, tags: tuple[Path, ...], home: Path | None) -> None:
+    """Add playlists from JSON Lines, JSON or CSV files. If a line is bad, nothing is added."""
+    if not files and not tags:
+        raise LinernotesError("Name a playlist file, or a tag file with --tags")
+    if not source.strip():
+        raise LinernotesError("--source is empty")
+    from pipelines.runner import import_into
+
+    added = import_into(open_home(home), files, tags, source.strip())
+    click.echo(
+        f"Added or updated {added['new_playlists']:,} playlist snapshots, "
+        f"{added['new_tracks']:,} tracks and {added['new_tags']:,} tags."
+    )
+
+
+@click.command()
+@click.argument("assets", nargs=-1)
+@home_option
+@format_option
+def run(assets: tuple[str, ...], home: Path | None, form: str) -> None:
+    """Materialise ASSETS and all that they need; by default the whole graph."""
+    from pipelines.runner import materialize, summarise
+
+    print_records(summarise(materialize(open_home(home), assets)), form)
+
+
+@click.command()
+@click.option("--port", default=3000, show_default=True, type=click.IntRange(1, 65535))
+@home_option
+def ui(port: int, home: Path | None) -> None:
+    """Serve Dagster's web UI and daemon for this home, on loopback."""
+    from pipelines.home import HOME_VARIABLE
+    from pipelines.runner import dagster_folder, open_instance
+
+    here = open_home(home)
+    open_instance(here).dispose()
+    folder = dagster_folder(here)
+    os.chdir(folder)  # away from any `models` or `features` of the user's own, which would shadow ours
+    command = [
+        "-m",
+        "dagster",
+        "dev",
+        "-m",
+        "pipelines.definitions",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
+    environment = os.environ | {HOME_VARIABLE: str(here.path), "DAGSTER_HOME": str(folder)}
+    os.execve(sys.executable, [sys.executable, *command], environment)
+
+
+COMMANDS = (demo, init, import_files, run, ui)

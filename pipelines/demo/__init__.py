@@ -1,0 +1,1 @@
+"""The demo: a synthetic catalogue, and the real graph run on it."""

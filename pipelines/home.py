@@ -1,0 +1,57 @@
+"""A home: the one folder that holds all state."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from warehouse.atomic import write_atomically
+from warehouse.errors import LinernotesError
+from warehouse.store import Store
+
+if TYPE_CHECKING:
+    from features.audio.encoders import AudioEncoder
+    from features.inputs import EncoderVersions
+    from features.tags.encoders import TagEncoder
+    from pipelines.settings import Settings
+
+HOME_VARIABLE = "LINERNOTES_HOME"
+
+
+def locate_home(path: Path | str | None = None) -> Path:
+    return Path(path or os.environ.get(HOME_VARIABLE) or "linernotes-home").expanduser().resolve()
+
+
+class Home:
+    """Opening a home creates it, with `initial` or else the default settings, if it has none."""
+
+    def __init__(self, path: Path | str | None = None, initial: "Settings | None" = None) -> None:
+        self.path = locate_home(path)
+        if self.path.is_file():
+            raise LinernotesError(f"{self.path} is a file, and a home is a folder")
+        self.store = Store(self.path)
+        self.settings_file = self.path / "linernotes.toml"
+        if not self.settings_file.exists():
+            from pipelines.settings import Settings, render_settings
+
+            write_atomically(self.settings_file, render_settings(initial or Settings()))
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from pipelines.settings import read_settings
+
+        return read_settings(self.settings_file)
+
+    @cached_property
+    def audio_encoder(self) -> "AudioEncoder":
+        return self.settings.audio.build(self.path)
+
+    @cached_property
+    def tag_encoder(self) -> "TagEncoder":
+        return self.settings.tags.build(self.path)
+
+    @property
+    def encoders(self) -> "EncoderVersions":
+        from features.inputs import EncoderVersions
+
+        return EncoderVersions(self.audio_encoder.version, self.tag_encoder.version)

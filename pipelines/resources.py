@@ -1,0 +1,27 @@
+"""What assets are given to work with."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dagster as dg
+
+from pipelines.home import Home
+
+
+class HomeResource(dg.ConfigurableResource):
+    """The home whose settings and tables a run uses."""
+
+    path: str
+
+    def open(self) -> Home:
+        return Home(self.path)
+
+    @contextmanager
+    def working_on(self, asset: str) -> Iterator[Home]:
+        """One process at a time finds and fills an asset's gaps. What it stored is published after."""
+        home = self.open()
+        with home.store.lock(f"asset-{asset}"):
+            try:
+                yield home
+            finally:
+                home.store.publish()

@@ -1,0 +1,60 @@
+"""`linernotes.toml`: its sections, how it is read, and the commented file that a new home gets."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from pydantic import ValidationError
+
+from features.audio.encoders import AudioOptions
+from features.dataset import DatasetOptions
+from features.options import Options
+from features.tags.encoders import TagOptions
+from models.options import ModelOptions, TrainingOptions
+from warehouse.errors import LinernotesError
+
+
+class Settings(Options):
+    dataset: DatasetOptions = DatasetOptions()
+    audio: AudioOptions = AudioOptions()
+    tags: TagOptions = TagOptions()
+    model: ModelOptions = ModelOptions()
+    training: TrainingOptions = TrainingOptions()
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise LinernotesError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    except ValidationError as error:
+        raise LinernotesError(f"{path}: {_explain(error.errors()[0])}") from error
+
+
+def render_settings(settings: Settings) -> str:
+    document = tomlkit.document()
+    document.add(tomlkit.comment("Linernotes settings. Relative paths start at this folder."))
+    for name, options in settings:
+        section = tomlkit.table()
+        section.add(tomlkit.comment(options.__doc__))
+        for key, value in options.model_dump(mode="json").items():
+            section.add(tomlkit.nl())
+            for line in type(options).model_fields[key].description.splitlines():
+                section.add(tomlkit.comment(line))
+            section.add(key, value)
+        document.add(name, section)
+    return tomlkit.dumps(document)
+
+
+def _explain(problem: Any) -> str:
+    where = ".".join(map(str, problem["loc"]))
+    if problem["type"] != "extra_forbidden":
+        return f"`{where}`: {problem['msg'].removeprefix('Value error, ')}"
+    known = [f"{name}.{key}" for name, options in Settings() for key in type(options).model_fields]
+    elsewhere = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
+    close = difflib.get_close_matches(
+        where.lower(), elsewhere or [*known, *Settings.model_fields], n=1, cutoff=0
+    )
+    return f"unknown setting `{where}`. Did you mean `{close[0]}`?"

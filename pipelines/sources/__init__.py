@@ -1,0 +1,1 @@
+"""Where playlists and tags come from. Plain Python, without Dagster."""

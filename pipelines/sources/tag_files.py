@@ -1,0 +1,52 @@
+"""Tags in CSV: a row per tag, on an artist, an album or a track."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from features.names import name_key
+from pipelines.sources import values
+from pipelines.sources.records import Tag
+from pipelines.sources.tables import Row, read_table
+from pipelines.sources.text_files import BadValue, at_line
+
+_COLUMNS = {
+    "tag": (),
+    "kind": (),
+    "artist": ("artist_name",),
+    "album": ("album_name",),
+    "track_title": ("title", "track", "track_name"),
+    "track_id": (),
+    "observed_at": ("snapshot_date", "date"),
+}
+
+
+def read_tags(path: Path) -> Iterator[Tag]:
+    rows = read_table(
+        path,
+        _COLUMNS,
+        lambda found: "tag" in found and bool(found & {"artist", "track_id"}),
+        "the columns tag, and artist or track_id",
+    )
+    for line, row in rows:
+        with at_line(path, line):
+            tag = values.text(row.get("tag"), "tag")
+            if tag is None:
+                raise BadValue("`tag` is empty")
+            scope, subject = _subject(row)
+            observed_at = values.moment(row.get("observed_at"), "observed_at")
+        yield Tag(scope, subject, tag, row.get("kind", "tag"), observed_at=observed_at)
+
+
+def _subject(row: Row) -> tuple[str, str]:
+    """The narrowest thing that the row names."""
+    artist = row.get("artist")
+    candidates = {
+        "track": values.identifier(row.get("track_id"), "track_id"),
+        "song": name_key(artist, row.get("track_title")),
+        "album": name_key(artist, row.get("album")),
+        "artist": name_key(artist),
+    }
+    for scope, subject in candidates.items():
+        if subject:
+            return scope, subject
+    raise BadValue("the row has neither an `artist` nor a `track_id`")

@@ -1,0 +1,89 @@
+"""Reads single values from JSON or a CSV cell, and refuses those that could mean two things."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from dateutil import parser
+
+from pipelines.sources.text_files import BadValue
+
+MAX_TEXT_CHARACTERS = 10_000
+_BOOLEANS = {
+    "true": True,
+    "yes": True,
+    "y": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "n": False,
+    "0": False,
+}
+
+
+def text(value: Any, name: str, strip: bool = True) -> str | None:
+    """None if empty. Numbers are taken as written, since ids and names such as 311 come unquoted."""
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise BadValue(f"`{name}` should be text, not {_show(value)}")
+    written = str(value)
+    if len(written) > MAX_TEXT_CHARACTERS:
+        raise BadValue(f"`{name}` is longer than {MAX_TEXT_CHARACTERS:,} characters")
+    if not written.isascii() and re.search("[\ud800-\udfff]", written):
+        raise BadValue(f"`{name}` holds half of a Unicode surrogate pair")
+    return (written.strip() if strip else written) or None
+
+
+def identifier(value: Any, name: str) -> str | None:
+    written = text(value, name)
+    if written and re.fullmatch(r"\d[.,]\d+[eE]\+\d+", written):
+        raise BadValue(f"`{name}` is {written}, as a spreadsheet rounds a long id: format the column as text")
+    return written
+
+
+def texts(value: Any, name: str) -> tuple[str, ...]:
+    items = value if isinstance(value, list) else [value]
+    return tuple(filter(None, (text(item, name) for item in items)))
+
+
+def boolean(value: Any, name: str) -> bool:
+    written = "false" if value in (None, "") else str(value).strip().lower()
+    if written not in _BOOLEANS:
+        raise BadValue(f"`{name}` should be true or false, not {_show(value)}")
+    return _BOOLEANS[written]
+
+
+def milliseconds(value: Any, name: str) -> int | None:
+    written = text(value, name)
+    if written is None:
+        return None
+    # No track is timed to a thousandth of a millisecond, so "215.000" has a thousands separator.
+    if re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3}){1,3}", written):
+        return int(re.sub(r"\D", "", written))
+    if whole := re.fullmatch(r"(\d{1,12})(?:[.,]\d+)?", written):
+        return int(whole[1])
+    raise BadValue(f"`{name}` should be a number of milliseconds, not {_show(value)}")
+
+
+def moment(value: Any, name: str) -> datetime | None:
+    """Any spelling that has one meaning. A time without a zone is UTC."""
+    written = text(value, name)
+    if written is None:
+        return None
+    # A part that is left out comes from the default, so two defaults show it up.
+    year_first = bool(re.match(r"\d{4}", written))
+    tries = [(datetime(2000, 1, 1), False), (datetime(2004, 3, 3), not year_first)]
+    try:
+        first, second = (parser.parse(written, default=default, dayfirst=day) for default, day in tries)
+        if first != second:
+            raise BadValue(
+                f"`{name}` is {written!r}, which could be more than one day: write it as YYYY-MM-DD"
+            )
+        return first.replace(tzinfo=first.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError) as error:
+        raise BadValue(f"`{name}` is {_show(value)}, which is not a date: write it as YYYY-MM-DD") from error
+
+
+def _show(value: Any) -> str:
+    return {dict: "an object", list: "a list"}.get(type(value)) or repr(value)[:60]
