@@ -86,11 +86,12 @@ class _Training:
         if history.steps:
             log.info("Resuming training from step %d", history.steps)
         next_save, saved = self.seconds + _FIRST_SAVE_SECONDS, False
-        with progress("Training", self.options.max_epochs * self.steps_per_epoch, "steps") as bar:
+        with progress("Training", None, "steps") as bar:
             bar.update(history.steps)
             while not history.stopped_by:
                 history.step_losses.append(self._step())
                 history.steps += 1
+                bar.total = self._expected_steps()
                 bar.set_postfix_str(self._summary(), refresh=False)
                 bar.update()
                 if epoch_ended := history.steps % self.steps_per_epoch == 0 or self.out_of_time:
@@ -157,6 +158,11 @@ class _Training:
         )
         references = [scored_words(example.caption, "full") for example in examples]
         return loss, 100 * fmean(cider(references, [scored_words(caption, "full") for caption in captions]))
+
+    def _expected_steps(self) -> int:
+        done = self.history.steps
+        in_time = int(done * self.options.max_minutes * 60 / self.seconds)
+        return max(done, min(in_time, self.options.max_epochs * self.steps_per_epoch))
 
     def _summary(self) -> str:
         best = f", best CIDEr {self.best.validation_cider:.1f}" if self.best else ""

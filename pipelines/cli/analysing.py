@@ -31,15 +31,15 @@ def sql(query: str, home: Path | None, form: str) -> None:
     """Query the warehouse with DuckDB's SQL. It is opened read-only."""
     import duckdb
 
-    def rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+    def rows(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
         while batch := result.fetchmany(_ROWS_PER_FETCH):
             yield from batch
 
     try:
         with duckdb.connect(open_home(home).store.layout.database, read_only=True) as db:
             db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-            if (result := db.sql(query)) is not None:
-                print_rows(result.columns, rows(result), form)
+            if (result := db.execute(query)) and result.description:
+                print_rows([column[0] for column in result.description], rows(result), form)
     except duckdb.Error as error:
         raise LinernotesError(" ".join(str(error).partition("\n\nLINE")[0].split())) from error
 

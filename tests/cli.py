@@ -1,0 +1,52 @@
+"""Runs the command line as a user would, in this process or in one of its own."""
+
+import json
+import subprocess
+import sys
+
+import tomlkit
+from click.testing import CliRunner
+
+from pipelines.cli.main import main
+
+
+class Cli:
+    def __init__(self, home):
+        self.home = home
+
+    def __call__(self, *arguments):
+        result = self.invoke(*arguments)
+        assert result.exit_code == 0, result.output
+        return result
+
+    def invoke(self, *arguments):
+        return CliRunner().invoke(main, self._arguments(arguments), catch_exceptions=False)
+
+    def error(self, *arguments):
+        """The cause of a failure, which must be one line."""
+        result = self.invoke(*arguments)
+        assert result.exit_code != 0, result.output
+        assert "Traceback" not in result.output
+        assert result.stderr.splitlines()[-1].startswith("Error: ")
+        return result.stderr.splitlines()[-1]
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--format", "json").stdout)
+
+    def sql(self, query):
+        return [tuple(row.values()) for row in self.json("sql", query)]
+
+    def spawn(self, *arguments, **options):
+        program = [sys.executable, "-c", "from pipelines.cli.main import main; main()"]
+        return subprocess.Popen([*program, *self._arguments(arguments)], text=True, **options)
+
+    def configure(self, **sections):
+        self.home.mkdir(parents=True, exist_ok=True)
+        file = self.home / "linernotes.toml"
+        settings = tomlkit.parse(file.read_text() if file.exists() else "")
+        for name, values in sections.items():
+            settings.setdefault(name, {}).update(values)
+        file.write_text(tomlkit.dumps(settings))
+
+    def _arguments(self, arguments):
+        return [*map(str, arguments), "--home", str(self.home)]

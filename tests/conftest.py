@@ -1,0 +1,76 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from tests.cli import Cli
+from tests.samples import GENRES, write_catalogue
+from warehouse.store import Store
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _isolated_environment():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("LINERNOTES_HOME", raising=False)
+        patch.setenv("LINERNOTES_MUSIC_W2V", "/no/such/music-w2v.npy")
+        yield
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "home")
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def tiny_gpt2(tmp_path_factory):
+    """A real GPT-2 and tokeniser, small enough to train in a second."""
+    import torch
+    from tokenizers import ByteLevelBPETokenizer
+    from transformers import GPT2Config, GPT2Model, PreTrainedTokenizerFast
+
+    folder = tmp_path_factory.mktemp("tiny-gpt2")
+    pairs = ByteLevelBPETokenizer()
+    text = [f" {genre} mix the best {genre} by artist1" for genre in GENRES] * 2
+    pairs.train_from_iterator(text, vocab_size=300, special_tokens=["<|endoftext|>"], show_progress=False)
+    pairs.save(str(folder / "tokenizer.json"))
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_file=str(folder / "tokenizer.json"), eos_token="<|endoftext|>"
+    )
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"vocab_size": len(tokenizer), "n_embd": 32, "n_layer": 2, "n_head": 2}
+    GPT2Model(GPT2Config(**sizes, bos_token_id=0, eos_token_id=0)).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def quick_settings(tiny_gpt2):
+    return {
+        "tags": {"encoder": "minilm"},
+        "model": {"decoder": str(tiny_gpt2), "max_caption_tokens": 16},
+        "training": {"max_epochs": 25, "learning_rate": 0.005, "batch_size": 6},
+    }
+
+
+@pytest.fixture(scope="session")
+def _trained_home(tmp_path_factory, quick_settings):
+    folder = tmp_path_factory.mktemp("trained")
+    cli = Cli(folder / "home")
+    cli.configure(**quick_settings)
+    cli("import", write_catalogue(folder))
+    cli("run")
+    return cli.home
+
+
+@pytest.fixture
+def trained(_trained_home, tmp_path):
+    """A copy of a home in which the whole graph has run."""
+    return Cli(shutil.copytree(_trained_home, tmp_path / "copied"))

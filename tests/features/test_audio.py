@@ -1,0 +1,111 @@
+import io
+
+import av
+import numpy as np
+import pytest
+import soundfile
+
+from features.audio.decoding import decode
+from features.audio.msd_vgg import MsdVgg
+from features.audio.streaming import Clip, embed_clips, file_clip
+from tests.samples import SHARED, needs_shared, tone, write_tone
+from warehouse.errors import LinernotesError
+
+MUSIC = SHARED / "music"
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return MsdVgg()
+
+
+def outcome_of(content, encoder):
+    [outcome] = embed_clips([Clip("clip", lambda: io.BytesIO(content))], encoder)
+    return outcome
+
+
+def wav(samples, rate=16_000):
+    file = io.BytesIO()
+    soundfile.write(file, samples, rate, format="WAV", subtype="FLOAT")
+    return file.getvalue()
+
+
+@needs_shared
+def test_patches_equal_musicnns_own(encoder):
+    expected = np.load(MUSIC / "exact/patch_embeddings.npz")
+    assert len(expected) == 4
+    for name, patches in expected.items():
+        with (MUSIC / f"exact/{name}.flac").open("rb") as file:
+            np.testing.assert_allclose(encoder.embed_patches(decode(file)), patches, atol=1e-3, rtol=0)
+
+
+@needs_shared
+def test_vectors_from_mp3_agree_with_musicnns_own(encoder):
+    """Every tenth clip. `benchmarks/audio_parity.py` does all 160."""
+    reference = np.load(MUSIC / "msd_vgg_means.npz")
+    clips = [file_clip(name, MUSIC / "clips" / name) for name in reference["clip"][::10]]
+    for outcome, expected in zip(embed_clips(clips, encoder), reference["embedding"][::10], strict=True):
+        assert (
+            outcome.embedding @ expected / np.linalg.norm(outcome.embedding) / np.linalg.norm(expected)
+            > 0.999
+        )
+
+
+@pytest.mark.parametrize(("seconds", "patches"), [(3, 1), (7, 2), (45, 10)])
+def test_a_clip_is_embedded_from_the_patches_of_its_first_30_seconds(encoder, seconds, patches):
+    assert encoder.embed_patches(decode(io.BytesIO(wav(tone(seconds))))).shape == (patches, 256)
+
+
+@pytest.mark.parametrize(
+    ("container", "codec", "rate", "layout"),
+    [
+        ("mp3", "libmp3lame", 44_100, "stereo"),
+        ("ipod", "aac", 48_000, "stereo"),
+        ("flac", "flac", 96_000, "5.1"),
+        ("ogg", "libopus", 48_000, "mono"),
+        ("wav", "pcm_s16le", 8_000, "mono"),
+    ],
+)
+def test_common_formats_decode_to_the_same_sound(container, codec, rate, layout):
+    file = io.BytesIO()
+    with av.open(file, "w", format=container) as output:
+        stream = output.add_stream(codec, rate=rate, layout=layout)
+        frame = av.AudioFrame.from_ndarray(np.tile(tone(4, rate=rate), (stream.channels, 1)), "fltp", layout)
+        frame.sample_rate = rate
+        output.mux([*stream.encode(frame), *stream.encode(None)])
+    file.seek(0)
+    waveform = decode(file)
+    assert len(waveform) == pytest.approx(64_000, abs=1500)
+    assert np.abs(np.fft.rfft(waveform[16_000:32_000])).argmax() == 440
+    assert waveform[16_000:32_000].std() == pytest.approx(0.5 / 2**0.5, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("content", "status"),
+    [
+        (b"", "undecodable"),
+        (b"<html>Not found</html>" * 99, "undecodable"),
+        (b"ffconcat version 1.0\nfile other.wav\n", "undecodable"),
+        (wav(tone(4) * np.nan), "undecodable"),
+        (wav(tone(4) * 1e30), "undecodable"),
+        (wav(tone(2.9)), "too_short"),
+        (wav(tone(4) * 0), "ok"),
+    ],
+    ids=["empty", "html", "playlist", "nan", "overflow", "short", "silence"],
+)
+def test_bad_audio_gets_a_status_and_no_vector(encoder, content, status):
+    outcome = outcome_of(content, encoder)
+    assert (outcome.status, outcome.embedding is not None) == (status, status == "ok")
+
+
+def test_the_number_of_workers_changes_no_vector(encoder, tmp_path):
+    clips = [file_clip(str(n), write_tone(tmp_path / f"{n}.wav", frequency=100 * n + 100)) for n in range(9)]
+    alone, together = ([outcome.embedding for outcome in embed_clips(clips, encoder, n)] for n in (1, 3))
+    np.testing.assert_array_equal(alone, together)
+    assert not np.allclose(alone[0], alone[8])
+
+
+def test_other_weights_are_refused(tmp_path):
+    (tmp_path / "other.whl").write_bytes(b"other")
+    with pytest.raises(LinernotesError, match="SHA-256"):
+        MsdVgg(tmp_path / "other.whl").load()

@@ -1,0 +1,77 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from features.dataset import DatasetOptions, build_dataset
+from features.splits import split_of
+from pipelines.sources.records import Track
+from tests.samples import add, playlist
+
+
+def dataset(store, **options):
+    rows = build_dataset(store.connect(), DatasetOptions(**options)).to_pylist()
+    return {(row["source"], row["playlist_id"]): row for row in rows}
+
+
+def test_the_filter_agrees_with_numpy_and_gives_a_reason_for_each_drop(store):
+    random = np.random.default_rng(0)
+    tracks, words = random.integers(1, 80, 100), random.integers(1, 40, 100)
+    add(store, [playlist(str(n), int(tracks[n]), "word " * words[n]) for n in range(100)])
+    # Neither undescribed playlists nor another source may move the cut-offs.
+    add(store, [playlist(f"bare{n}", 200, None) for n in range(30)])
+    add(store, [playlist(f"long{n}", 150, "word " * 90) for n in range(30)], source="other")
+    rows = dataset(store)
+
+    fewest, most = np.percentile(tracks, [5, 95])
+    expected = np.select(
+        [tracks < fewest, tracks > most, words > np.percentile(words, 95)],
+        ["too_few_tracks", "too_many_tracks", "caption_too_long"],
+        "",
+    )
+    assert len(set(expected)) == 4
+    assert [rows["files", str(n)]["dropped_reason"] or "" for n in range(100)] == list(expected)
+    assert rows["files", "bare0"]["dropped_reason"] == "no_description"
+    assert all((row["split"] is None) == (row["dropped_reason"] is not None) for row in rows.values())
+
+
+def test_splits_have_the_papers_shares_and_follow_the_seed():
+    splits = [split_of(str(n), 0, 0.2, 0.2) for n in range(10_000)]
+    shares = {name: count / 10_000 for name, count in Counter(splits).items()}
+    assert shares == pytest.approx({"train": 0.6, "validation": 0.2, "test": 0.2}, abs=0.015)
+    assert splits != [split_of(str(n), 1, 0.2, 0.2) for n in range(10_000)]
+
+
+def test_new_playlists_move_no_old_one_to_another_split(store):
+    add(store, [playlist(str(n)) for n in range(30)])
+    before = dataset(store)
+    add(store, [playlist(f"new{n}") for n in range(30)])
+    after = dataset(store)
+    assert all(after[key]["split"] == row["split"] for key, row in before.items())
+
+
+def test_train_only_playlists_never_test_and_test_only_sources_never_train(store):
+    add(store, [playlist(str(n), train_only=True) for n in range(20)])
+    add(store, [playlist(str(n), description="Edited") for n in range(20)])
+    add(store, [playlist(str(n)) for n in range(19, 40)], source="spotify")
+    found = Counter(
+        (r["source"], r["split"], r["test_set"], r["dropped_reason"]) for r in dataset(store).values()
+    )
+    assert found == {
+        ("files", "train", None, None): 20,
+        ("spotify", "test", "external", None): 20,
+        ("spotify", None, None, "duplicate"): 1,
+    }
+
+
+def test_artist_shares_count_main_artists_and_rank_the_mask(store):
+    credits = [("Zed", "Eve"), ("Eve",), ("zed",), ("Abe",), ()]
+    tracks = [Track(id=str(n), artists=artists) for n, artists in enumerate(credits)]
+    add(store, [playlist("p", tracks, "Every hit by Eve and ZED."), playlist("bare", tracks[-1:])])
+    rows = dataset(store)
+    assert rows["files", "p"]["ranked_artists"] == ["Zed", "Abe", "Eve"]
+    assert rows["files", "p"]["artist_shares"] == pytest.approx([0.4, 0.2, 0.2] + [0] * 7)
+    assert (
+        rows["files", "p"]["masked_caption"] == "<title> Mix <description> Every hit by artist3 and artist1."
+    )
+    assert rows["files", "bare"]["artist_shares"] is None

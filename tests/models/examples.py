@@ -1,0 +1,31 @@
+"""Made-up examples in which the audio alone tells the genre."""
+
+import numpy as np
+
+from features.captions import Caption
+from features.inputs import EncoderVersions, PlaylistInputs
+from features.training_set import Example
+from tests.samples import GENRES
+
+ENCODERS = EncoderVersions("audio@1", "tags@1")
+
+
+def make_examples(count, seed=0):
+    random = np.random.default_rng(seed)
+    examples = []
+    for number in range(count):
+        genre = GENRES[number % 3]
+        audio = np.eye(8)[number % 3] + 0.1 * random.standard_normal((random.integers(1, 7), 8))
+        tags = random.standard_normal((random.integers(1, 9), 5))
+        inputs = PlaylistInputs(
+            audio.astype(np.float32),
+            tags.astype(np.float32) if number % 4 else None,
+            random.dirichlet(np.ones(10), size=1).astype(np.float32),
+            [f"P!nk Unit {number}"],
+        )
+        captions = (
+            Caption(f"{genre} mix", f"The best {genre} by {name}")
+            for name in (*inputs.ranked_artists, "artist1")
+        )
+        examples.append(Example(inputs, *captions))
+    return examples

@@ -1,0 +1,85 @@
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from features.captions import Caption
+from models import training
+from models.captioner import Captioner
+from models.options import ModelOptions, TrainingOptions
+from tests.models.examples import ENCODERS, make_examples
+from tests.samples import GENRES
+
+
+@pytest.fixture
+def train(tiny_gpt2, tmp_path):
+    def run(name, **options):
+        model = ModelOptions(decoder=str(tiny_gpt2), max_caption_tokens=16)
+        options = TrainingOptions(
+            **{"learning_rate": 0.005, "batch_size": 6, "max_epochs": 3, "device": "cpu"} | options
+        )
+        return training.train(
+            tmp_path / name, (make_examples(24), make_examples(6, seed=1)), ENCODERS, model, options
+        )
+
+    return run
+
+
+def weights(folder):
+    return load_file(folder / "model.safetensors")
+
+
+def test_the_saved_model_has_learned_the_genre_from_audio_and_unmasks_artists(train, tmp_path):
+    result = train("model", max_epochs=30)
+    assert result.best.validation_cider == max(epoch.validation_cider for epoch in result.history.epochs)
+    unseen = [example.inputs for example in make_examples(3, seed=2)]
+    assert Captioner.load(tmp_path / "model").caption(unseen, ENCODERS) == [
+        Caption(f"{genre} mix", f"the best {genre} by P!nk Unit {n}") for n, genre in enumerate(GENRES)
+    ]
+    assert not (tmp_path / "model/resume.safetensors").exists()
+
+
+def test_the_seed_decides_the_weights(train, tmp_path):
+    for name, seed in [("first", 0), ("again", 0), ("other", 1)]:
+        train(name, seed=seed)
+    first, again, other = (weights(tmp_path / name) for name in ("first", "again", "other"))
+    torch.testing.assert_close(first, again, atol=0, rtol=0)
+    assert not torch.equal(first["gpt2.wte.weight"], other["gpt2.wte.weight"])
+
+
+def test_training_stops_when_validation_stops_improving(train):
+    result = train("model", learning_rate=1e-30, patience=2, max_epochs=50)
+    assert (result.history.stopped_by, result.best.epoch, len(result.history.epochs)) == ("patience", 1, 3)
+
+
+def test_the_time_budget_stops_training_within_an_epoch(train, tmp_path):
+    result = train("model", max_minutes=1e-6)
+    assert (result.history.stopped_by, result.history.steps) == ("max_minutes", 1)
+    assert weights(tmp_path / "model")
+
+
+def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monkeypatch):
+    whole = train("whole")
+    loss, steps = Captioner.loss, []
+
+    def dying_loss(captioner, examples):
+        if captioner.network.training:
+            steps.append(len(examples))
+            if len(steps) == 10:
+                raise KeyboardInterrupt
+        return loss(captioner, examples)
+
+    monkeypatch.setattr(Captioner, "loss", dying_loss)
+    with pytest.raises(KeyboardInterrupt):
+        train("resumed")
+    resumed = train("resumed")
+    assert len(steps) - 10 <= whole.history.steps - 4  # at least the first epoch was not done again
+    assert [epoch.validation_loss for epoch in resumed.history.epochs] == [
+        e.validation_loss for e in whole.history.epochs
+    ]
+    torch.testing.assert_close(weights(tmp_path / "resumed"), weights(tmp_path / "whole"), atol=0, rtol=0)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_a_gpu_is_used_if_there_is_one(train, tmp_path):
+    assert train("model", device="auto").device == "cuda"
+    assert Captioner.load(tmp_path / "model", "cpu").caption([make_examples(1)[0].inputs], ENCODERS)

@@ -1,0 +1,155 @@
+import gzip
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from pipelines.sources import text_files, values
+from pipelines.sources.playlist_files import read_playlists
+from pipelines.sources.records import Playlist, Tag, Track
+from pipelines.sources.tag_files import read_tags
+from pipelines.sources.text_files import BadValue
+from tests.samples import SHARED, needs_shared
+from warehouse.errors import LinernotesError
+
+HEADER = "playlist_id,playlist_title,description,track_title,artist,tags\n"
+CSV = HEADER + '007,Café,"Warm, slow",1999,"Earth, Wind & Unit",soul|funk\n007,,,NA,311; Guest,\n'
+TRACKS = (
+    Track(title="1999", artists=("Earth, Wind & Unit",), tags=("soul", "funk")),
+    Track(title="NA", artists=("311", "Guest")),
+)
+EXPECTED = [Playlist("007", TRACKS, "Café", "Warm, slow")]
+JSON = {
+    "id": "007",
+    "title": "Café",
+    "description": "Warm, slow",
+    "unknown": {},
+    "tracks": [
+        {"title": 1999, "artist": "Earth, Wind & Unit", "tags": ["soul", "funk"]},
+        {"title": "NA", "artists": [311, "", "Guest"], "album": None},
+    ],
+}
+GOOD = '{"id": "a", "tracks": [{"id": "t"}]}\n'
+
+
+def read(tmp_path, name, content, reader=read_playlists):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return list(reader(tmp_path / name))
+
+
+SPELLINGS = {
+    "clean.csv": CSV,
+    "windows.CSV": "\ufeff" + CSV.replace("\n", "\r\n"),
+    "old-mac.csv": CSV.replace("\n", "\r"),
+    "titled.csv": "My playlists, 2026\n\n" + CSV.replace("\n", "\n,,,,,\n\n"),
+    "headers.csv": CSV.replace(HEADER, "Playlist ID, PLAYLIST TITLE,Description,Track-Name,artist,Tags,\n"),
+    "joined.csv": CSV.replace("\n007,,", f"\n{HEADER}007,,"),
+    "semicolons.csv": "sep=;\n"
+    + HEADER.replace(",", ";")
+    + '007;Café;Warm, slow;1999;Earth, Wind & Unit;soul, funk\n007;;;NA;"311; Guest"',
+    "zipped.csv.gz": gzip.compress(CSV.encode()),
+    "lines.jsonl": "\n" + json.dumps(JSON) + "\r\n\n",
+    "lines.jsonl.gz": gzip.compress(json.dumps(JSON).encode()),
+    "list.json": json.dumps([JSON], indent=2),
+    "indented.jsonl": json.dumps(JSON, indent=2),
+    "upper.json": json.dumps({key.upper(): value for key, value in JSON.items()}),
+}
+
+
+@pytest.mark.parametrize("name", SPELLINGS)
+def test_every_spelling_gives_the_clean_files_result(tmp_path, name):
+    assert read(tmp_path, name, SPELLINGS[name]) == EXPECTED
+
+
+def test_playntells_file_names_tracks_by_their_audio(tmp_path):
+    content = json.dumps({"id": 1, "tracks": [{"id": "a.mp3", "artist": "Eve", "tags": ["Rock"]}]})
+    [playlist] = read(tmp_path, "playlist.json", content)
+    assert playlist.tracks == (Track(artists=("Eve",), tags=("Rock",), audio_path=str(tmp_path / "a.mp3")),)
+
+
+def test_a_track_without_an_id_is_known_by_its_normalised_names():
+    assert (
+        Track(title="Halo ", artists=("BEYONCÉ",)).track_id
+        == Track(title="halo", artists=("Beyonce",)).track_id
+    )
+    assert Track(title="One", artists=("!!!",)).track_id != Track(title="One", artists=("???",)).track_id
+
+
+FAULTS = {
+    "cut.jsonl": (GOOD + '{"id": "b", "tra\n' + GOOD, "line 2: malformed JSON"),
+    "cut.json": ("[\n" + GOOD + ',\n{"id": ', "line 4: malformed JSON"),
+    "second.json": ("[\n" + GOOD + ',\n{"id": "b"}]', "line 4: .*no list of `tracks`"),
+    "number.jsonl": (GOOD + "\n7\n", "line 3: a playlist should be a JSON object"),
+    "no-id.jsonl": ('{"tracks": []}', "line 1: .*no id"),
+    "nameless.jsonl": ('{"id": 1, "tracks": [{"artists": ["Eve"]}]}', "line 1: a track has no id"),
+    "type.jsonl": ('{"id": 1, "title": {}, "tracks": []}', "line 1: `title` should be text"),
+    "surrogate.jsonl": ('{"id": "\\ud800", "tracks": []}', "line 1: .*surrogate"),
+    "twice.jsonl": (GOOD + GOOD.replace('"t"', '"u"'), "line 2: .*differs from the one on line 1"),
+    "deep.jsonl": ('{"id": ' + "[" * 100_000, "line 1: JSON nested too deeply"),
+    "many.jsonl": (json.dumps({"id": 1, "tracks": [{}] * 20_001}), "line 1: .*more than 20,000 tracks"),
+    "latin.csv": (CSV.encode("latin-1"), "line 2: not UTF-8"),
+    "quote.csv": (HEADER + '1,"open,d,t,a\n2,b,d,t,a\n', "line 2: malformed CSV"),
+    "wide.csv": (HEADER + '1,a,"two\nlines",t,a,\n1,a,b,c,t,a,x\n', "line 4: .*7 cells"),
+    "conflict.csv": (HEADER + "1,a,d,t,a\n1,b,d,u,a\n", "line 3: `playlist_title` differs"),
+    "rounded.csv": (HEADER + "1.23457E+11,a,d,t,a\n", "line 2: .*spreadsheet"),
+    "rivals.csv": ("playlist_id,track_title,Track Name\n", "line 1: .*both mean"),
+    "headless.csv": ("a,b\n1,2\n", "no header.*playlist_id"),
+    "empty.jsonl": ("", "holds no playlists"),
+    "cut.jsonl.gz": (gzip.compress(GOOD.encode())[:-9], "Cannot read"),
+    "book.xlsx": ("", "name ends in"),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_is_named_by_file_and_line(tmp_path, name):
+    content, cause = FAULTS[name]
+    with pytest.raises(LinernotesError, match=cause) as error:
+        read(tmp_path, name, content)
+    assert name in str(error.value)
+
+
+@pytest.mark.parametrize("limit", ["MAX_LINE_CHARACTERS", "MAX_FILE_CHARACTERS"])
+def test_limits_count_what_is_unpacked(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(text_files, limit, 2**20)
+    with pytest.raises(LinernotesError, match=r"(longer|larger) than"):
+        read(tmp_path, "bomb.jsonl.gz", gzip.compress(b" " * 2**21))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2021-03-25",
+        "2021/3/25",
+        "20210325",
+        "25.03.2021",
+        "3/25/2021",
+        "25 Mar 2021",
+        "2021-03-25T01:00+01:00",
+    ],
+)
+def test_dates_with_one_meaning_are_read(written):
+    assert values.moment(written, "date") == datetime(2021, 3, 25, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("written", ["01/02/2024", "March 2021", "44280", "soon"])
+def test_other_dates_are_refused(written):
+    with pytest.raises(BadValue, match="YYYY-MM-DD"):
+        values.moment(written, "date")
+
+
+def test_a_tag_goes_on_the_narrowest_thing_that_its_row_names(tmp_path):
+    content = "Artist,Album,Track Title,Track ID,Kind,Tag\n"
+    content += "Éve,,,,genre,rap\nEve,One,,,,a\nEve,One,Two,,,b\n,,,7,,c\n"
+    assert read(tmp_path, "tags.csv", content, read_tags) == [
+        Tag("artist", "eve", "rap", "genre"),
+        Tag("album", "eve :: one", "a"),
+        Tag("song", "eve :: two", "b"),
+        Tag("track", "7", "c"),
+    ]
+
+
+@needs_shared
+def test_the_real_playlists_are_read_whole():
+    playlists = list(read_playlists(SHARED / "playlists/playlists.jsonl.gz"))
+    assert (len(playlists), sum(playlist.train_only for playlist in playlists)) == (599, 56)
+    assert len({track.track_id for playlist in playlists for track in playlist.tracks}) == 45_864

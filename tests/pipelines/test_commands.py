@@ -1,0 +1,172 @@
+import csv
+import io
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+from contextlib import suppress
+
+import pyarrow.parquet as pq
+import pytest
+import requests
+
+from models.options import ModelOptions, TrainingOptions
+from pipelines.settings import Settings, read_settings
+from tests.samples import write_catalogue, write_jsonl, write_tone
+from warehouse.store import Store
+
+
+def test_any_command_writes_commented_default_settings_and_init_keeps_them(cli):
+    cli("sql", "SELECT 1")
+    file = cli.home / "linernotes.toml"
+    assert read_settings(file) == Settings()
+    assert "# The time budget" in file.read_text()
+    cli.configure(training={"seed": 7})
+    cli("init")
+    assert read_settings(file).training.seed == 7
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("[training]\nmax_minuts = 1", "Did you mean `training.max_minutes`"),
+        ("[model]\nbatch_size = 1", "Did you mean `training.batch_size`"),
+        ("[trainnig]", "Did you mean `training`"),
+        ('[tags]\nencoder = "w2v"', "`tags.encoder`: Input should be 'music-w2v' or 'minilm'"),
+        ("[dataset]\ntest_share = 0.9", "nothing to train on"),
+        ("[training\n", "line 1"),
+    ],
+)
+def test_a_bad_setting_is_explained(cli, settings, cause):
+    cli.home.mkdir()
+    (cli.home / "linernotes.toml").write_text(settings)
+    assert cause in cli.error("run")
+
+
+def test_a_malformed_line_changes_nothing(cli, tmp_path):
+    good = write_catalogue(tmp_path, audio=False)
+    (tmp_path / "tags.csv").write_text("artist,tag\nEve,rap\n,pop\n")
+    assert "tags.csv, line 3" in cli.error("import", good, "--tags", tmp_path / "tags.csv")
+    assert "Cannot read" in cli.error("import", good, tmp_path / "absent.csv")
+    assert Store(cli.home).layout.versions() == {}
+
+
+def test_an_empty_home_an_unknown_asset_and_too_few_playlists_get_plain_messages(cli, tmp_path):
+    assert "has no playlists" in cli.error("run")
+    assert "no trained model" in cli.error("caption", "p")
+    assert "Did you mean scores?" in cli.error("run", "score")
+    cli(
+        "import",
+        write_jsonl(tmp_path / "p.jsonl", [{"id": "p", "description": "Hits", "tracks": [{"id": "t"}]}]),
+    )
+    assert "Too few playlists to split: 1 of 1" in cli.error("run")
+
+
+def test_sql_is_read_only_and_names_its_errors(cli):
+    assert "read-only" in cli.error("sql", "DROP VIEW playlists")
+    assert "playlist" in cli.error("sql", "FROM playlist")
+
+
+def test_text_stays_text_in_every_format(cli):
+    query = "SELECT '=1+1' AS a, -1 AS b, '[red]' || chr(27) || '[2J' AS c, "
+    query += "'nan'::DOUBLE AS d, DATE '2021-03-01' AS a"
+    assert cli.json("sql", query) == [
+        {"a": "=1+1", "b": -1, "c": "[red]\x1b[2J", "d": None, "a_1": "2021-03-01"}
+    ]
+    assert list(csv.reader(io.StringIO(cli("sql", query, "--format", "csv").stdout)))[1][:2] == [
+        "'=1+1",
+        "-1",
+    ]
+    assert "[red] [2J" in cli("sql", query).stdout
+
+
+def test_embed_writes_files_and_folders_and_skips_bad_audio(cli, tmp_path):
+    paths = [write_tone(tmp_path / name) for name in ("one.wav", "clips/deep/it's [2].FLAC")]
+    (tmp_path / "clips/bad.mp3").touch()
+    (tmp_path / "clips/notes.txt").touch()
+    result = cli("embed", paths[0], tmp_path / "clips", "--out", tmp_path / "out.parquet")
+    assert "bad.mp3 (undecodable)" in result.stderr
+    table = pq.read_table(tmp_path / "out.parquet").to_pydict()
+    assert (table["path"], [len(vector) for vector in table["embedding"]]) == (
+        list(map(str, paths)),
+        [256, 256],
+    )
+    assert "no usable audio" in cli.error(
+        "embed", tmp_path / "clips/bad.mp3", "--out", tmp_path / "out.parquet"
+    )
+
+
+def test_caption_reads_a_new_file_in_any_order_and_stores_nothing(trained, tmp_path):
+    write_tone(tmp_path / "a.wav", frequency=610)
+    artists = ["P!nk Unit", "Zed", "P!nk Unit"]
+    tracks = [
+        {"title": str(n), "artists": [name], "tags": ["jazz"], "audio": "a.wav"}
+        for n, name in enumerate(artists)
+    ]
+    playlists = [{"id": "forward", "tracks": tracks}, {"id": "rotated", "tracks": tracks[2:] + tracks[:2]}]
+    before = Store(trained.home).layout.versions()
+    captions = trained.json("caption", write_jsonl(tmp_path / "new.jsonl", playlists))
+    assert [(row["title"], row["description"]) for row in captions] == [
+        ("jazz mix", "the best jazz by P!nk Unit")
+    ] * 2
+    assert Store(trained.home).layout.versions() == before
+
+
+def test_a_stored_playlist_gets_the_caption_that_the_graph_gave_it(trained):
+    [expected] = trained.json("sql", "SELECT playlist_id, title, description FROM predictions LIMIT 1")
+    assert trained.json("caption", expected["playlist_id"]) == [expected]
+    assert "not a file, a folder or the id" in trained.error("caption", "x' OR true --")
+
+
+def test_a_model_says_which_modalities_it_cannot_use(cli, tmp_path, quick_settings):
+    cli.configure(**quick_settings)
+    cli.configure(training={"max_epochs": 1})
+    cli("import", write_catalogue(tmp_path, audio=False))
+    cli("run", "captioner")
+    write_tone(tmp_path / "clips/a.wav")
+    assert "trained on tags and artists only" in cli.error("caption", tmp_path / "clips")
+    file = tmp_path / "playlist.json"
+    file.write_text(json.dumps({"id": "new", "tracks": [{"id": "clips/a.wav", "artist": "Eve", "tags": []}]}))
+    assert "ignores the audio" in cli("caption", file).stderr
+
+
+def test_the_demo_runs_the_graph_and_says_that_it_switched_encoders(cli, monkeypatch, tiny_gpt2):
+    monkeypatch.setattr(
+        "pipelines.demo.tour._MODEL", ModelOptions(decoder=str(tiny_gpt2), max_caption_tokens=8)
+    )
+    monkeypatch.setattr("pipelines.demo.tour._TRAINING", TrainingOptions(max_epochs=1))
+    result = cli("demo")
+    assert "uses minilm instead" in result.stderr
+    assert all(
+        part in result.stdout for part in ("never saw", "synthetic", "cider", "bare folder", "try next")
+    )
+    assert cli.sql("SELECT modalities FROM training_runs") == [(["audio", "tags", "artists"],)]
+
+
+def test_the_demo_leaves_a_users_home_alone(cli):
+    cli("init")
+    assert "a home of your own" in cli.error("demo")
+
+
+def test_the_ui_shows_the_command_lines_runs(trained):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    query = "{ runsOrError { ... on Runs { results { jobName } } } assetNodes { assetKey { path } } }"
+    data = None
+    with trained.spawn("ui", "--port", port, start_new_session=True, stdout=subprocess.DEVNULL) as server:
+        try:
+            for _ in range(240):
+                assert server.poll() is None
+                with suppress(requests.ConnectionError):
+                    data = requests.post(
+                        f"http://127.0.0.1:{port}/graphql", json={"query": query}, timeout=60
+                    ).json()["data"]
+                    break
+                time.sleep(0.5)
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)
+    assert [run["jobName"] for run in data["runsOrError"]["results"]] == ["cli_run", "cli_import"]
+    assert {"assetKey": {"path": ["scores"]}} in data["assetNodes"]

@@ -1,0 +1,72 @@
+from datetime import UTC, datetime
+
+from pipelines.ingest import Added
+from pipelines.sources.records import Tag, Track
+from tests.samples import add, playlist, query
+
+
+def month(number):
+    return datetime(2021, number, 1, tzinfo=UTC)
+
+
+def test_text_is_cleaned_and_the_raw_text_kept(store):
+    add(store, [playlist("p", description="R&amp;B. Cover: Unit ")])
+    assert query(store, "SELECT description, raw_description FROM playlists") == [
+        ("R&B.", "R&amp;B. Cover: Unit ")
+    ]
+
+
+def test_adding_the_same_again_writes_nothing(store):
+    tracks = [Track(id="t", artists=("Eve",), tags=("rock",))]
+    given = (
+        [playlist("dated", tracks, observed_at=month(1)), playlist("undated", tracks)],
+        [Tag("artist", "eve", "rap")],
+    )
+    assert add(store, *given) == Added(playlists=2, tracks=1, tags=2)
+    before = store.layout.versions()
+    assert add(store, *given) == Added(0, 0, 0)
+    assert store.layout.versions() == before
+
+
+def test_snapshots_make_a_history_in_whatever_order_they_arrive(store):
+    for number, description in [(1, "A"), (4, "A"), (2, "A"), (3, "wrong"), (3, "B")]:
+        add(store, [playlist("p", description=description, observed_at=month(number))])
+    history = query(
+        store, "SELECT description, month(valid_from), month(valid_to) FROM playlist_history ORDER BY 2"
+    )
+    assert history == [("A", 1, 3), ("B", 3, 4), ("A", 4, None)]
+    assert query(store, "SELECT description FROM playlists") == [("A",)]
+
+
+def test_a_repeated_track_keeps_its_positions_and_is_one_track(store):
+    add(store, [playlist("p", [Track(id=name) for name in "aba"])])
+    assert query(store, "SELECT position, track_id FROM playlist_tracks ORDER BY 1") == [
+        (1, "a"),
+        (2, "b"),
+        (3, "a"),
+    ]
+    assert query(store, "SELECT count(*) FROM tracks") == [(2,)]
+
+
+def test_a_later_file_adds_to_a_tracks_details_and_erases_none(store):
+    add(store, [playlist("p", [Track(id="t", title="One", artists=("Eve",))])])
+    add(store, [playlist("q", [Track(id="t", album="Two")])])
+    assert query(store, "SELECT title, artists, album FROM tracks") == [("One", ["Eve"], "Two")]
+
+
+def test_an_id_used_for_two_songs_draws_a_warning(store, monkeypatch):
+    warnings = []
+    monkeypatch.setattr("pipelines.ingest.log.warning", lambda *arguments: warnings.append(arguments[1:]))
+    add(store, [playlist("p", [Track(id="1", title="One", artists=("Eve",))])])
+    add(store, [playlist("q", [Track(id="1", title="Two", artists=("Zed",))])])
+    assert warnings == [(1, "1")]
+
+
+def test_tags_reach_tracks_that_arrive_later(store):
+    add(
+        store,
+        tags=[Tag("artist", "eve", "rap"), Tag("album", "eve :: one", "1999"), Tag("artist", "guest", "pop")],
+    )
+    add(store, [playlist("p", [Track(id="a", artists=("ÉVE", "Guest"), album="One"), Track(id="b")])])
+    assert query(store, "SELECT track_id, tag FROM track_tags ORDER BY ALL") == [("a", "1999"), ("a", "rap")]
+    assert query(store, "SELECT tag_status FROM track_coverage ORDER BY track_id") == [("ok",), ("no_match",)]

@@ -1,0 +1,70 @@
+"""Made-up playlists and audio, and the way to the real data."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from pipelines.ingest import Staged
+from pipelines.sources.records import Playlist, Track
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the real data in ../shared/data")
+
+GENRES = ("rock", "jazz", "techno")
+
+
+def tone(seconds=3.2, frequency=440.0, rate=16_000):
+    return (0.5 * np.sin(2 * np.pi * frequency * np.arange(int(seconds * rate)) / rate)).astype(np.float32)
+
+
+def write_tone(path, seconds=3.2, frequency=440.0, rate=16_000):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, tone(seconds, frequency, rate), rate)
+    return path
+
+
+def write_jsonl(path, playlists):
+    path.write_text("".join(json.dumps(playlist) + "\n" for playlist in playlists), encoding="utf-8")
+    return path
+
+
+def write_catalogue(folder, count=30, audio=True):
+    """Playlists of three genres, each with its own tracks, tags and sound. The last has no description."""
+    playlists = []
+    for number in range(count):
+        genre = GENRES[number % 3]
+        tracks = []
+        for index in range(3):
+            track = {"id": f"{genre}-{index}", "title": f"Take {index}", "tags": [genre]}
+            track["artists"] = [f"{genre.title()} Unit {index // 2}"]
+            if audio:
+                track["audio"] = f"audio/{track['id']}.wav"
+                if number < 3:
+                    write_tone(folder / track["audio"], frequency=200 * 3**number + 20 * index)
+            tracks.append(track)
+        description = None if number == count - 1 else f"The best {genre} by {genre.title()} Unit 0."
+        playlists.append(
+            {"id": f"p{number}", "title": f"{genre} mix", "description": description, "tracks": tracks}
+        )
+    return write_jsonl(folder / "playlists.jsonl", playlists)
+
+
+def playlist(playlist_id, tracks=3, description="Good songs", **fields):
+    if isinstance(tracks, int):
+        tracks = [Track(id=f"t{number}", artists=("Unit",)) for number in range(tracks)]
+    return Playlist(playlist_id, tuple(tracks), **{"title": "Mix", "description": description, **fields})
+
+
+def add(store, playlists=(), tags=(), source="files"):
+    staged = Staged()
+    staged.add_playlists(source, playlists)
+    staged.add_tags(tags)
+    return staged.store(store)
+
+
+def query(store, sql, *parameters):
+    with store.connect() as db:
+        return db.execute(sql, parameters).fetchall()

@@ -1,0 +1,137 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import duckdb
+import pytest
+from deltalake import DeltaTable
+
+from tests.samples import add, playlist, query
+from warehouse import checks
+from warehouse.errors import LinernotesError
+from warehouse.store import Store
+from warehouse.tables import AUDIO_EMBEDDINGS, DATASET, SCORES
+from warehouse.views import VIEWS
+
+
+def vectors(encoder="a", dimensions=2, **embeddings):
+    recipe = {"encoder": encoder, "encoder_version": encoder, "dimensions": dimensions}
+    return AUDIO_EMBEDDINGS.rows(
+        {"track_id": key, "embedding": value, **recipe} for key, value in embeddings.items()
+    )
+
+
+def score(run_id, value):
+    return SCORES.rows(
+        [{"run_id": run_id, "test_set": "internal", "part": "full", "metric": "cider", "value": value}]
+    )
+
+
+def stock_client(store):
+    config = {"autoload_known_extensions": False, "autoinstall_known_extensions": False}
+    return duckdb.connect(store.layout.database, read_only=True, config=config)
+
+
+def test_tables_are_plain_delta_tables(store):
+    store.append(AUDIO_EMBEDDINGS, vectors(x=[1, 2]))
+    [row] = DeltaTable(store.layout.table("audio_embeddings")).to_pyarrow_table().to_pylist()
+    assert (row["track_id"], row["embedding"]) == ("x", [1, 2])
+
+
+def test_views_have_their_declared_columns_and_comments_even_when_empty(store):
+    store.publish()
+    with stock_client(store) as db:
+        for view in VIEWS:
+            found = db.execute(
+                """SELECT column_name, data_type, comment FROM duckdb_columns()
+                WHERE schema_name = 'main' AND table_name = ? ORDER BY column_index""",
+                [view.name],
+            ).fetchall()
+            assert found == [(column.name, column.type, column.doc) for column in view.columns]
+            assert db.execute(f"FROM {view.name}").fetchall() == []
+
+
+def test_vectors_are_fixed_arrays_until_lengths_differ(store):
+    store.append(AUDIO_EMBEDDINGS, vectors(x=[1, 2]))
+    assert query(store, "SELECT typeof(embedding) FROM audio_embeddings") == [("FLOAT[2]",)]
+    store.append(AUDIO_EMBEDDINGS, vectors("b", 3, x=[1, 2, 3]))
+    assert query(store, "SELECT len(embedding) FROM audio_embeddings ORDER BY 1") == [(2,), (3,)]
+
+
+def test_concurrent_writers_store_each_key_once(store):
+    def write(number):
+        return Store(store.layout.root).append_new(
+            AUDIO_EMBEDDINGS, vectors(shared=[1, 2], **{f"t{number}": [1, 2]})
+        )
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(pool.map(write, range(4))) == 5
+    assert query(store, "SELECT count(*), count(DISTINCT track_id) FROM audio_embeddings") == [(5, 5)]
+
+
+def test_replace_touches_one_run_and_skips_what_is_unchanged(store):
+    assert store.replace(SCORES, score("a'", 1), "a'")
+    assert store.replace(SCORES, score("b", 2), "b")
+    assert store.replace(SCORES, score("a'", 3), "a'")
+    before = store.layout.versions()
+    assert not store.replace(SCORES, score("b", 2), "b")
+    assert store.layout.versions() == before
+    assert query(store, "SELECT run_id, value FROM scores ORDER BY 1") == [("a'", 3), ("b", 2)]
+
+
+def test_earlier_versions_stay_readable(store):
+    store.replace(SCORES, score("a", 1))
+    earlier = store.layout.versions()
+    store.replace(SCORES, score("a", 2))
+    assert store.connect(earlier).execute("SELECT value FROM scores").fetchall() == [(1,)]
+
+
+@pytest.mark.parametrize("name", ["plain", "it's [a] home=1 *é #2"])
+def test_a_moved_home_is_published_again(tmp_path, name):
+    store = Store(tmp_path / "old")
+    add(store, [playlist("p")])
+    store.publish()
+    moved = Store(shutil.move(tmp_path / "old", tmp_path / name))
+    add(moved, [playlist("q")])
+    moved.publish()
+    with stock_client(moved) as db:
+        assert db.execute("SELECT playlist_id FROM playlists ORDER BY 1").fetchall() == [("p",), ("q",)]
+
+
+def test_publishing_leaves_an_open_reader_working(store):
+    add(store, [playlist("p")])
+    store.publish()
+    with stock_client(store) as db:
+        add(store, [playlist("q")])
+        store.publish()
+        assert db.execute("SELECT count(*) FROM playlists").fetchall() == [(1,)]
+    with stock_client(store) as db:
+        assert db.execute("SELECT count(*) FROM playlists").fetchall() == [(2,)]
+
+
+def test_a_newer_format_is_refused(store):
+    (store.layout.root / "format.json").write_text('{"format_version": 99}')
+    with pytest.raises(LinernotesError, match=r"format 99.*upgrade"):
+        Store(store.layout.root)
+
+
+def test_checks_name_the_offending_rows(store):
+    nan, inf = float("nan"), float("inf")
+    store.append(
+        AUDIO_EMBEDDINGS, vectors(ok=[1, 0], nan=[1, nan], inf=[inf, 1], long=[1, 2, 3], hole=[1, None])
+    )
+    store.append(AUDIO_EMBEDDINGS, vectors(ok=[1, 0], zero=[0, 0]))
+    splits = [("a", "p", "train"), ("b", "p", "test"), ("a", "q", "test"), ("b", "q", None)]
+    store.append(
+        DATASET,
+        DATASET.rows(dict(zip(("source", "playlist_id", "split"), row, strict=True)) for row in splits),
+    )
+    db = store.connect()
+    assert checks.bad_vectors(db, AUDIO_EMBEDDINGS)["track_id"].to_pylist() == [
+        "hole",
+        "inf",
+        "long",
+        "nan",
+        "zero",
+    ]
+    assert checks.duplicate_keys(db, AUDIO_EMBEDDINGS)["track_id"].to_pylist() == ["ok"]
+    assert checks.playlists_in_two_splits(db, DATASET)["playlist_id"].to_pylist() == ["p"]
