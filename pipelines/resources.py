@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import dagster as dg
+from pydantic import PrivateAttr
 
 from pipelines.home import Home
 
@@ -13,8 +14,13 @@ class HomeResource(dg.ConfigurableResource):
 
     path: str
 
+    _home: Home | None = PrivateAttr(None)
+
     def open(self) -> Home:
-        return Home(self.path)
+        """Settings are read once per run."""
+        if self._home is None:
+            self._home = Home(self.path)
+        return self._home
 
     @contextmanager
     def working_on(self, asset: str) -> Iterator[Home]:

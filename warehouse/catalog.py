@@ -54,7 +54,7 @@ def _read_files(table: Table, files: Sequence[str]) -> str:
     if not files:
         nulls = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in table.columns)
         return f"SELECT {nulls} WHERE false"
-    # A home's path may hold `[` or `=`, which DuckDB would read as a pattern or a partition.
+    # A home's path may hold `*` or `=`, which DuckDB would read as a pattern or a partition.
     paths = ", ".join(literal(glob.escape(path)) for path in files)
     return f"SELECT {_select_list(table)} FROM read_parquet([{paths}], hive_partitioning = false)"
 

@@ -1,6 +1,7 @@
 """Where the warehouse keeps things in a home, and what can be known without opening a table."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +33,12 @@ class Layout:
             if (latest := max(commits, default=None)) is not None:
                 found[table.name] = int(latest.stem)
         return found
+
+    def check_path(self) -> None:
+        if unusable := re.search(r"[\[\]?|\\]|%[0-9a-fA-F]{2}", self.root.as_posix()):
+            raise LinernotesError(
+                f"Delta and DuckDB cannot use a path that holds {unusable[0]!r}: rename {self.root}"
+            )
 
     def check_format(self) -> None:
         """Stamps a new home with today's format, and refuses one from a later release."""

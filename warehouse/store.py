@@ -23,6 +23,8 @@ _TABLE_PROPERTIES = {"delta.enableExpiredLogCleanup": "false"}
 class Store:
     def __init__(self, root: Path) -> None:
         self.layout = Layout(root.resolve())
+        self._shared: tuple[dict[str, int], duckdb.DuckDBPyConnection] | None = None
+        self.layout.check_path()
         (self.layout.root / "locks").mkdir(parents=True, exist_ok=True)
         self.layout.check_format()
 
@@ -33,17 +35,17 @@ class Store:
     def connect(
         self, versions: Mapping[str, int] | None = None, unsaved: Mapping[Table, pa.Table] | None = None
     ) -> duckdb.DuckDBPyConnection:
-        """A private database with all the views, fixed at the given table versions or at today's.
+        """A connection with all the views, fixed at the given table versions or at today's.
 
         `unsaved` rows appear as if they had just been appended.
         """
-        db = duckdb.connect()
-        db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        stamped = {table: _stamp(table, rows) for table, rows in (unsaved or {}).items()}
-        catalog.create_views(
-            db, self._files(self.layout.versions() if versions is None else versions), stamped
-        )
-        return db
+        versions = self.layout.versions() if versions is None else versions
+        if unsaved:
+            return self._open(versions, {table: _stamp(table, rows) for table, rows in unsaved.items()})
+        # Creating the views takes longer than most queries, so cursors share them until a table changes.
+        if self._shared is None or self._shared[0] != versions:
+            self._shared = dict(versions), self._open(versions, {})
+        return self._shared[1].cursor()
 
     def append(self, table: Table, rows: pa.Table) -> int:
         if rows.num_rows:
@@ -88,6 +90,14 @@ class Store:
                     db.execute(f"CREATE VIEW stored.publication AS SELECT {literal(state)} AS state")
                     db.execute("COMMIT; CHECKPOINT")
         return self.layout.database
+
+    def _open(
+        self, versions: Mapping[str, int], unsaved: Mapping[Table, pa.Table]
+    ) -> duckdb.DuckDBPyConnection:
+        db = duckdb.connect()
+        db.execute("SET GLOBAL TimeZone = 'UTC'")
+        catalog.create_views(db, self._files(versions), unsaved)
+        return db
 
     def _published_state(self) -> str | None:
         try:

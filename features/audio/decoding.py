@@ -28,6 +28,9 @@ def decode(file: BinaryIO) -> np.ndarray:
     import av
     import soxr
 
+    if not file.read(1):
+        raise UnusableAudio("undecodable", "it is empty")
+    file.seek(0)
     try:
         with av.open(
             file, mode="r", container_options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
@@ -37,7 +40,7 @@ def decode(file: BinaryIO) -> np.ndarray:
             blocks = [block for frame in _first_frames(container) for block in to_float.resample(frame)]
             blocks += to_float.resample(None)
     except (av.FFmpegError, ValueError, OSError) as error:
-        raise UnusableAudio("undecodable", "it is empty, damaged or not audio") from error
+        raise UnusableAudio("undecodable", "it is damaged or not audio") from error
     if not blocks:
         raise UnusableAudio("undecodable", "it holds no samples")
     rate = blocks[0].sample_rate

@@ -33,7 +33,7 @@ def stock_client(store):
 
 def test_tables_are_plain_delta_tables(store):
     store.append(AUDIO_EMBEDDINGS, vectors(x=[1, 2]))
-    [row] = DeltaTable(store.layout.table("audio_embeddings")).to_pyarrow_table().to_pylist()
+    [row] = DeltaTable(store.layout.table("audio_embeddings")).to_pyarrow_dataset().to_table().to_pylist()
     assert (row["track_id"], row["embedding"]) == ("x", [1, 2])
 
 
@@ -85,7 +85,7 @@ def test_earlier_versions_stay_readable(store):
     assert store.connect(earlier).execute("SELECT value FROM scores").fetchall() == [(1,)]
 
 
-@pytest.mark.parametrize("name", ["plain", "it's [a] home=1 *é #2"])
+@pytest.mark.parametrize("name", ["plain", "it's a home=1 *é #2"])
 def test_a_moved_home_is_published_again(tmp_path, name):
     store = Store(tmp_path / "old")
     add(store, [playlist("p")])
@@ -135,3 +135,17 @@ def test_checks_name_the_offending_rows(store):
     ]
     assert checks.duplicate_keys(db, AUDIO_EMBEDDINGS)["track_id"].to_pylist() == ["ok"]
     assert checks.playlists_in_two_splits(db, DATASET)["playlist_id"].to_pylist() == ["p"]
+
+
+def test_a_path_that_delta_cannot_use_is_refused(tmp_path):
+    with pytest.raises(LinernotesError, match="rename"):
+        Store(tmp_path / "music [2021]")
+
+
+def test_a_connection_keeps_its_snapshot_and_its_temporary_tables(store):
+    first, second = store.connect(), store.connect()
+    for number, db in enumerate([first, second]):
+        db.execute(f"CREATE TEMP TABLE mine AS SELECT {number}")
+    add(store, [playlist("p")])
+    assert query(store, "SELECT count(*) FROM playlists") == [(1,)]
+    assert first.execute("SELECT (FROM mine), count(*) FROM playlists").fetchall() == [(0, 0)]
