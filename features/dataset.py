@@ -17,13 +17,13 @@ from warehouse.queries import records, sql_file
 class DatasetOptions(Options):
     """Which playlists are learned from."""
 
-    lower_percentile: float = Field(5, ge=0, le=100)
+    lower_percentile: float = Field(default=5, ge=0, le=100)
     """Per source, drop playlists whose track count is below this percentile."""
-    upper_percentile: float = Field(95, ge=0, le=100)
+    upper_percentile: float = Field(default=95, ge=0, le=100)
     """Per source, drop playlists whose track count or caption length is above this percentile."""
-    validation_share: float = Field(0.2, gt=0, lt=1)
+    validation_share: float = Field(default=0.2, gt=0, lt=1)
     """The share of playlists that picks the best epoch."""
-    test_share: float = Field(0.2, gt=0, lt=1)
+    test_share: float = Field(default=0.2, gt=0, lt=1)
     """The share of playlists that is scored."""
     seed: int = 0
     """Seeds the hash of a playlist's id that decides its split."""

@@ -121,7 +121,8 @@ class Captioner:
                     f"{given}: set the encoder back, or train again with `linernotes run`"
                 )
         self.network.eval()
-        width, captions = self.recipe.options.beam_width, []
+        width = self.recipe.options.beam_width
+        captions: list[Caption] = []
         with progress("Captioning", len(playlists), "playlists", leave=False) as bar:
             for start in range(0, len(playlists), _DECODING_BATCH):
                 batch = playlists[start : start + _DECODING_BATCH]
@@ -149,9 +150,8 @@ class Captioner:
 
 
 def pick_device(name: str) -> torch.device:
-    available = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
     if name == "auto":
-        name = "cuda" if available["cuda"]() else "cpu"
-    if name in available and not available[name]():
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name in ("cuda", "mps") and not getattr(torch, name).is_available():
         raise LinernotesError(f'`device` under [training] is "{name}", but torch finds no such device')
     return torch.device(name)

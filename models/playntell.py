@@ -81,7 +81,7 @@ class Branch(nn.Module):
         """Audio vectors of unrelated songs are nearly parallel; what tells them apart is around the mean."""
         self.centre.copy_(vectors.mean(dim=0))
         spread = (vectors - self.centre).square().mean().sqrt()
-        self.spread.copy_(spread if spread > 1e-4 else 1.0)
+        self.spread.fill_(float(spread) if spread > 1e-4 else 1.0)
 
     def forward(self, vectors: Tensor) -> Tensor:
         return self.layers((vectors - self.centre) / self.spread)

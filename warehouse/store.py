@@ -126,10 +126,10 @@ class Store:
 
         # Under the lock, commits cannot conflict, and `stored_at` follows their order.
         with self.lock(f"write-{table.name}"):
-            write_deltalake(  # type: ignore[call-overload]
+            write_deltalake(
                 self.layout.table(table.name),
                 _stamp(table, rows),
-                mode=mode,
+                mode=mode,  # type: ignore[arg-type]
                 predicate=predicate if table.name in self.layout.versions() else None,
                 description=table.doc,
                 configuration=_TABLE_PROPERTIES,

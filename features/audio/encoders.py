@@ -29,7 +29,7 @@ class AudioOptions(Options):
     """msd-vgg is the paper's network."""
     weights: str = ""
     """The path of musicnn-0.1.0-py3-none-any.whl. If empty, pip downloads it to your cache folder."""
-    workers: int = Field(0, ge=0, le=1024)
+    workers: int = Field(default=0, ge=0, le=1024)
     """Clips embedded at once. 0 means one per core."""
 
     def build(self, home: Path) -> AudioEncoder:

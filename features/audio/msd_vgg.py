@@ -68,9 +68,9 @@ def log_mel(waveform: np.ndarray) -> np.ndarray:
 
 @cache
 def _mel_filters() -> np.ndarray:
-    import librosa
+    from librosa.filters import mel
 
-    return librosa.filters.mel(sr=SAMPLE_RATE, n_fft=_FFT, n_mels=_BANDS)
+    return mel(sr=SAMPLE_RATE, n_fft=_FFT, n_mels=_BANDS)
 
 
 def _build_graph(weights: dict[str, np.ndarray]) -> bytes:

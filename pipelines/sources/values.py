@@ -86,4 +86,6 @@ def moment(value: Any, name: str) -> datetime | None:
 
 
 def _show(value: Any) -> str:
-    return {dict: "an object", list: "a list"}.get(type(value)) or repr(value)[:60]
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "a list"
+    return repr(value)[:60]
