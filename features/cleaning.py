@@ -14,30 +14,41 @@ _BARE_LINK = regex.compile(r"\b(?:https?://|spotify:\w+:)\S*[^\s.,!?)]")
 _ENTITY = regex.compile(r"&#?\w{1,10};")
 
 _LABEL = (
-    r"(?:cover(?: ?/ ?artwork| artist| art| photo| star)?|artwork|photo|foto|capa|(?:en )?portada)"
+    r"(?:(?:on (?:the )?)?cover(?: ?/ ?artwork| artist| art| photo| star)?"
+    r"|artwork|photo|foto|capa|(?:en )?portada)"
     r"(?: ?[:：]|(?<=(?:^|[.!?(] ?)cover) ?- )"
 )
 _BRACKETED_CREDIT = regex.compile(rf"\( ?{_LABEL}(?:[^()]|\([^()]*\))*\)", regex.I)
-# A credit ends with its sentence. A full stop after an initial or a title ("B.B. King", "Dr. Dre")
-# ends nothing, and nor does one before a single last word ("Fred. Again").
-_SENTENCE_END = r"(?<!\b(?:\p{L}|dr|mr|mrs|ms|st|jr|feat|ft|vs))\. (?=(?-i:\p{Lu})\S* \S)"
-_CREDIT = regex.compile(rf"(?:[/|;,–—-] )?(?<!\p{{Latin}}){_LABEL}.*?(?:{_SENTENCE_END}|$)", regex.I)
+# A credit ends with its line or its sentence. A stop after an initial or a title ("B. B. Unit", "Dr. Unit")
+# ends nothing, nor does one before a single last word, nor the one in "Panic! At The Unit".
+_SENTENCE_END = (
+    r"(?<!\b(?:\p{L}(?=\. \p{L}\.)|\p{L}\.\p{L}|dr|mr|mrs|ms|st|jr|feat|ft|vs))"
+    r"[.!?] (?=(?-i:[\p{Lu}\d]\S* (?:\S+ )*?\p{Ll}))| \| "
+)
+_CREDIT = regex.compile(rf"(?:[/|;,–—-] )?(?<!\p{{Latin}}){_LABEL} ?.+?(?:{_SENTENCE_END}|$)", regex.I)
 
 
 def _tidy(text: str) -> str:
     return " ".join(regex.sub(r"\p{Cc}", " ", text).split())
 
 
-def clean_title(raw: str | None) -> str | None:
-    """Entities decoded, links reduced to their text, white space collapsed. None if nothing is left."""
+def _plain_lines(raw: str | None) -> list[str]:
     text = raw or ""
     for _ in range(2):  # some descriptions were escaped twice
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    text = _BREAK_TAG.sub(" ", _INLINE_TAG.sub("", text))
+    text = _BREAK_TAG.sub("\n", _INLINE_TAG.sub("", text))
     text = _BARE_LINK.sub("", _MARKDOWN_LINK.sub(r"\1", text))
-    return _tidy(unicodedata.normalize("NFC", text)) or None
+    # A label at the end of a line belongs with the name on the next.
+    lines = regex.split(r"(?<!: *)\n", unicodedata.normalize("NFC", text))
+    return [_tidy(line) for line in lines]
+
+
+def clean_title(raw: str | None) -> str | None:
+    """Entities decoded, links reduced to their text, white space collapsed. None if nothing is left."""
+    return _tidy(" ".join(_plain_lines(raw))) or None
 
 
 def clean_description(raw: str | None) -> str | None:
     """As a title, and without "Cover: …" credits, which describe the picture and not the music."""
-    return _tidy(_CREDIT.sub(" ", _BRACKETED_CREDIT.sub(" ", clean_title(raw) or ""))) or None
+    lines = (_CREDIT.sub(" ", _BRACKETED_CREDIT.sub(" ", line)) for line in _plain_lines(raw))
+    return _tidy(" ".join(lines)) or None

@@ -7,6 +7,7 @@ import regex
 
 # Latin, Greek and Cyrillic accents only: in kana or Devanagari a mark makes another letter.
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
+_SPACE = regex.compile(r"[\s\p{Cc}]+")
 
 
 @lru_cache(maxsize=65536)
@@ -18,5 +19,5 @@ def fold(text: str) -> str:
 
 def name_key(*names: str | None) -> str | None:
     """One key for an artist, or for an artist and a title. None if a part is missing."""
-    parts = [" ".join(fold(name or "").split()) for name in names]
+    parts = [_SPACE.sub(" ", fold(name or "")).strip() for name in names]
     return " :: ".join(parts) if all(parts) else None

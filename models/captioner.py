@@ -83,7 +83,9 @@ class Captioner:
             recipe = Recipe.model_validate_json((folder / _RECIPE_FILE).read_bytes())
             weights = load_file(folder / WEIGHTS_FILE)
         except (OSError, ValueError, SafetensorError) as error:
-            raise LinernotesError(f"The model in {folder} is missing or damaged") from error
+            raise LinernotesError(
+                f"The model in {folder} is missing or damaged: delete that folder, and run again"
+            ) from error
         config, tokenizer = (load_pretrained(loader, str(folder)) for loader in (AutoConfig, AutoTokenizer))
         with torch.device("meta"):  # skips drawing random weights that would be overwritten
             captioner = cls(GPT2Model(config), tokenizer, recipe, "meta")

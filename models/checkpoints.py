@@ -9,9 +9,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from models.captioner import WEIGHTS_FILE
+from models.runs import RESUME_FILE
 from warehouse.atomic import replacing
-
-_RESUME_FILE = "resume.safetensors"
 
 
 class Epoch(BaseModel):
@@ -59,15 +58,16 @@ class Checkpoints:
         tensors = {f"network/{name}": tensor for name, tensor in self._network.state_dict().items()}
         for index, moments in self._optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in moments.items()}
-        self._write(_RESUME_FILE, tensors, history)
+        self._write(RESUME_FILE, tensors, history)
 
     def restore_state(self) -> History:
-        saved = self._read_record(_RESUME_FILE)
+        saved = self._read_record(RESUME_FILE)
         if not saved:
+            (self._folder / WEIGHTS_FILE).unlink(missing_ok=True)  # of a start that cannot be resumed
             return History()
         weights: dict[str, Tensor] = {}
         moments: dict[int, dict[str, Tensor]] = {}
-        for key, tensor in load_file(self._folder / _RESUME_FILE).items():
+        for key, tensor in load_file(self._folder / RESUME_FILE).items():
             owner, *path = key.split("/")
             if owner == "network":
                 weights[path[0]] = tensor
@@ -78,7 +78,7 @@ class Checkpoints:
         return History.model_validate_json(saved)
 
     def discard_state(self) -> None:
-        (self._folder / _RESUME_FILE).unlink(missing_ok=True)
+        (self._folder / RESUME_FILE).unlink(missing_ok=True)
 
     def _write(self, name: str, tensors: dict[str, Tensor], record: BaseModel) -> None:
         with replacing(self._folder / name) as scratch:

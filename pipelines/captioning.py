@@ -1,6 +1,7 @@
 """Captions a playlist on request: a file, a folder of audio or a stored id. Nothing is stored."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ _REQUEST_SOURCE = ""  # no import can have this name
 def caption_request(home: Home, request: str) -> list[dict[str, Any]]:
     """A row of `playlist_id`, `title` and `description` for each playlist that the request names."""
     run = current_run(home.store)
-    path = Path(request).expanduser()
+    path = Path(request)
     if path.exists():
         ids, inputs = _inputs_of_new(home, run, _read_request(path))
     else:
@@ -56,6 +57,8 @@ def caption_request(home: Home, request: str) -> list[dict[str, Any]]:
 
 
 def _read_request(path: Path) -> list[Playlist]:
+    if (path / "playlist.json").is_file():  # the layout of PlayNTell's own input
+        path /= "playlist.json"
     if path.is_dir() or path.suffix.lower() in AUDIO_SUFFIXES:
         files = audio_files(path) if path.is_dir() else [path]
         if not files:
@@ -67,8 +70,21 @@ def _read_request(path: Path) -> list[Playlist]:
 def _inputs_of_new(home: Home, run: Run, playlists: list[Playlist]) -> tuple[list[str], list[PlaylistInputs]]:
     """The playlists pass through the same rows and views as imported ones, laid over the stored tables."""
     staged = Staged()
-    staged.add_playlists(_REQUEST_SOURCE, playlists)
     with home.store.connect() as db:
+        stored_audio = dict(
+            db.execute("SELECT track_id, audio_path FROM tracks WHERE audio_path NOTNULL").fetchall()
+        )
+
+        def with_own_audio(track: Track) -> Track:
+            """A stored track of the same id but another file is another song."""
+            if track.audio_path and stored_audio.get(track.track_id, track.audio_path) != track.audio_path:
+                return replace(track, id=Track(audio_path=track.audio_path).track_id)
+            return track
+
+        own = (
+            replace(playlist, tracks=tuple(map(with_own_audio, playlist.tracks))) for playlist in playlists
+        )
+        staged.add_playlists(_REQUEST_SOURCE, own)
         unsaved = staged.news(db)
     return _inputs(home, run, unsaved, "source = ?", _REQUEST_SOURCE)
 

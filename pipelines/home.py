@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from warehouse.atomic import write_atomically
 from warehouse.errors import LinernotesError
+from warehouse.layout import user_path
 from warehouse.store import Store
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ HOME_VARIABLE = "LINERNOTES_HOME"
 
 
 def locate_home(path: Path | str | None = None) -> Path:
-    return Path(path or os.environ.get(HOME_VARIABLE) or "linernotes-home").expanduser().resolve()
+    return user_path(path or os.environ.get(HOME_VARIABLE) or "linernotes-home").resolve()
 
 
 class Home:

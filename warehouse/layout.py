@@ -1,6 +1,7 @@
 """Where the warehouse keeps things in a home, and what can be known without opening a table."""
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,11 @@ from pathlib import Path
 from warehouse.atomic import write_atomically
 from warehouse.errors import LinernotesError
 from warehouse.tables import FORMAT_VERSION, TABLES
+
+
+def user_path(path: Path | str) -> Path:
+    """With `~` expanded. `Path.expanduser` raises for a name such as `~draft`, which this leaves alone."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 @dataclass(frozen=True)

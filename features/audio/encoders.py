@@ -8,6 +8,7 @@ from pydantic import Field
 
 from features.audio.msd_vgg import MsdVgg
 from features.options import Options
+from warehouse.layout import user_path
 
 
 class AudioEncoder(Protocol):
@@ -33,4 +34,4 @@ class AudioOptions(Options):
     """Clips embedded at once. 0 means one per core."""
 
     def build(self, home: Path) -> AudioEncoder:
-        return MsdVgg(home / Path(self.weights).expanduser() if self.weights else None)
+        return MsdVgg(home / user_path(self.weights) if self.weights else None)

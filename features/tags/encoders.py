@@ -10,6 +10,7 @@ import numpy as np
 from features.options import Options
 from features.tags.minilm import MiniLm
 from features.tags.music_w2v import URL, MusicW2v
+from warehouse.layout import user_path
 
 
 class TagEncoder(Protocol):
@@ -36,4 +37,4 @@ class TagOptions(Options):
         location = self.vectors or os.environ.get("LINERNOTES_MUSIC_W2V") or URL
         if location.startswith(("https://", "http://")):
             return MusicW2v(location)
-        return MusicW2v((home if self.vectors else Path.cwd()) / Path(location).expanduser())
+        return MusicW2v((home if self.vectors else Path.cwd()) / user_path(location))

@@ -28,8 +28,7 @@ class ImportConfig(dg.Config):
 def playlists(home: HomeResource, config: ImportConfig) -> dg.MaterializeResult:
     """Playlists with their tracks and history. Files named in the run's configuration are imported."""
     staged = Staged()
-    for file in config.files:
-        staged.add_playlists(config.source, read_playlists(Path(file)))
+    staged.add_playlists(config.source, read_playlists(*map(Path, config.files)))
     for file in config.tag_files:
         staged.add_tags(read_tags(Path(file)))
     with home.working_on("playlists") as here:

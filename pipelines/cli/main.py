@@ -30,6 +30,7 @@ class _StandardError(logging.Handler):
 @click.version_option(package_name="linernotes")
 def main() -> None:
     """A pipeline and feature store that learns to write playlist titles and descriptions."""
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("linernotes")
     log.handlers, log.propagate = [_StandardError()], False
     log.setLevel(logging.INFO)

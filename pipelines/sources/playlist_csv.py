@@ -8,7 +8,7 @@ from pathlib import Path
 from pipelines.sources import values
 from pipelines.sources.playlist_fields import build_playlist, build_track, check_length
 from pipelines.sources.records import Playlist, Track
-from pipelines.sources.tables import Row, read_table
+from pipelines.sources.tables import CsvTable, Header, Row, names_of, open_table
 from pipelines.sources.text_files import BadValue, at_line
 
 _COLUMNS = {
@@ -19,9 +19,9 @@ _COLUMNS = {
     "snapshot_date": (),
     "train_only": (),
     "track_id": (),
-    "track_title": ("track_name",),
-    "artist": ("artists", "artist_name"),
-    "album": ("album_name",),
+    "track_title": ("track_name", "track", "song", "song_title", "title"),
+    "artist": ("artists", "artist_name", "artist_name(s)"),
+    "album": ("album_name", "album_title"),
     "isrc": (),
     "duration_ms": (),
     "tags": (),
@@ -44,19 +44,36 @@ class _Draft:
 
 
 def read_csv_playlists(path: Path) -> Iterator[tuple[int, Playlist]]:
-    """A playlist's rows need not be together, and its title and description may stand on just one."""
+    table = open_table(path, _recognise, "the columns playlist_id and track_title")
+    yield from _playlists(table)
+
+
+def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
+    header = names_of(cells, _COLUMNS)
+    if header.count("track_title") > 1:  # beside a track's own title, a bare "title" is the playlist's
+        header = [
+            "playlist_title" if cell.lower() == "title" else name
+            for cell, name in zip(cells, header, strict=True)
+        ]
+    return header if "playlist_id" in header and _NAMES_A_TRACK & set(header) else None
+
+
+def _playlists(table: CsvTable) -> Iterator[tuple[int, Playlist]]:
+    """A playlist's rows need not be together, and its details need appear only on the first."""
+    table.warn_of_unread_columns()
+    path = table.path
     drafts: dict[tuple[str, str], _Draft] = {}
-    rows = read_table(
-        path,
-        _COLUMNS,
-        lambda found: "playlist_id" in found and bool(found & _NAMES_A_TRACK),
-        "the columns playlist_id and track_title",
-    )
-    for line, row in rows:
+    dates: dict[str, str] = {}
+    for line, row in table.rows():
         with at_line(path, line):
-            if "playlist_id" not in row:
+            if not (playlist_id := row.get("playlist_id")):
                 raise BadValue("`playlist_id` is empty")
-            key = row["playlist_id"], row.get("snapshot_date", "")
+            dates[playlist_id] = row.get("snapshot_date") or dates.get(playlist_id, "")
+            key = playlist_id, dates[playlist_id]
+            if key[1] and (playlist_id, "") in drafts:
+                raise BadValue(
+                    f"playlist {playlist_id!r} has a `snapshot_date` here but none on its first row"
+                )
             draft = drafts.setdefault(key, _Draft(line, {"id": key[0], "snapshot_date": key[1]}))
             for column, name in _PLAYLIST_FIELDS.items():
                 if column in row and draft.fields.setdefault(name, row[column]) != row[column]:

@@ -20,19 +20,23 @@ def is_playlist_file(path: Path) -> bool:
     return plain_suffix(path) in _READERS
 
 
-def read_playlists(path: Path) -> Iterator[Playlist]:
-    if not is_playlist_file(path):
-        raise LinernotesError(
-            f"{path}: a playlist file's name ends in {', '.join(_READERS)}, or that and .gz"
-        )
-    seen: dict[tuple[str, datetime | None], tuple[int, int]] = {}
-    for line, playlist in _READERS[plain_suffix(path)](path):
-        first_line, content = seen.setdefault((playlist.id, playlist.observed_at), (line, hash(playlist)))
-        if content != hash(playlist):
+def read_playlists(*paths: Path) -> Iterator[Playlist]:
+    """One id and date may not have two contents, since only one could be kept."""
+    seen: dict[tuple[str, datetime | None], tuple[str, int]] = {}
+    for path in paths:
+        if not is_playlist_file(path):
             raise LinernotesError(
-                f"{path}, line {line}: playlist {playlist.id!r} differs from the one on line {first_line}. "
-                "Give each its own id or snapshot_date"
+                f"{path}: a playlist file's name ends in {', '.join(_READERS)}, or that and .gz"
             )
-        yield playlist
-    if not seen:
-        raise LinernotesError(f"{path} holds no playlists")
+        line = None
+        for line, playlist in _READERS[plain_suffix(path)](path):
+            here = f"{path}, line {line}"
+            first, content = seen.setdefault((playlist.id, playlist.observed_at), (here, hash(playlist)))
+            if content != hash(playlist):
+                raise LinernotesError(
+                    f"{here}: playlist {playlist.id!r} differs from the one in {first}. "
+                    "Give each its own id or snapshot_date"
+                )
+            yield playlist
+        if line is None:
+            raise LinernotesError(f"{path} holds no playlists")

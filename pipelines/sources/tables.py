@@ -1,91 +1,109 @@
 """Reads a CSV file as people and spreadsheets save it. Every table that users bring comes through here."""
 
 import csv
+import logging
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 from pipelines.sources.text_files import read_lines
 from warehouse.errors import LinernotesError
 
+log = logging.getLogger("linernotes")
+
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 
 Row = dict[str, str]
+Header = list[str | None]
+"""Our name for each column, or None for one that is not read."""
 
 
-def column_name(header: str) -> str:
-    """Headers match whatever their case, spaces, hyphens or underscores."""
-    return re.sub(r"[\s_-]+", "", header).casefold()
+def names_of(cells: Sequence[str], columns: Mapping[str, Sequence[str]]) -> Header:
+    """`columns` maps our name for a column to its other headers. Case, spaces and underscores don't count."""
+    names = {_plain(header): name for name, others in columns.items() for header in (name, *others)}
+    return [names.get(_plain(cell)) for cell in cells]
 
 
-def read_table(
-    path: Path, columns: Mapping[str, Sequence[str]], is_header: Callable[[set[str]], bool], needs: str
-) -> Iterator[tuple[int, Row]]:
-    """Each row's first line number and its non-empty cells.
+@dataclass
+class CsvTable:
+    path: Path
+    header: Header
+    _cells: list[str]
+    _delimiter: str
+    _line: int
+    _lines: Iterator[str]
 
-    `columns` maps our name for a column to the other headers that it may have. The header is the first
-    line whose columns satisfy `is_header`, which also settles the separator; `needs` says that in words.
+    def warn_of_unread_columns(self) -> None:
+        if unread := [cell for cell, name in zip(self._cells, self.header, strict=True) if cell and not name]:
+            log.warning("%s: ignoring the columns %s", self.path, ", ".join(unread[:20]))
+
+    def rows(self) -> Iterator[tuple[int, Row]]:
+        """Each row's first line number and its non-empty cells."""
+        self._refuse_repeated_columns()
+        last_line = ""
+        # Strict, since an unclosed quote would otherwise swallow the rows after it.
+        lines = (last_line := text for text in self._lines)
+        reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True, strict=True)
+        line, width = self._line + 1, len(self.header)
+        try:
+            for raw in reader:
+                cells = [cell.strip() for cell in raw]
+                if any(cells) and cells != self._cells:  # files that were joined repeat their header
+                    if len(cells) > width:
+                        raise csv.Error(
+                            f"{len(cells)} cells under {width} headers: quote any {self._delimiter!r}"
+                        )
+                    if any(self.header[len(cells) :]) and not last_line.endswith("\n"):
+                        raise csv.Error("the file ends in the middle of a row")
+                    yield (
+                        line,
+                        {name: cell for name, cell in zip(self.header, cells, strict=False) if name and cell},
+                    )
+                line = self._line + reader.line_num + 1
+        except csv.Error as error:
+            raise LinernotesError(f"{self.path}, line {line}: malformed CSV ({error})") from error
+
+    def _refuse_repeated_columns(self) -> None:
+        for name in filter(None, self.header):
+            rivals = [
+                repr(cell) for cell, meant in zip(self._cells, self.header, strict=True) if meant == name
+            ]
+            if len(rivals) > 1:
+                raise LinernotesError(
+                    f"{self.path}, line {self._line}: columns {' and '.join(rivals)} both mean "
+                    f"`{name}`: keep one"
+                )
+
+
+def open_table(
+    path: Path, recognise: Callable[[list[str], list[str]], Header | None], needs: str
+) -> CsvTable:
+    """The header is the first line that `recognise` accepts, given its cells and the next row's.
+
+    That also settles the separator. `needs` says in words what a header must have.
     """
-    names = {column_name(header): name for name, others in columns.items() for header in (name, *others)}
     lines = read_lines(path)
     head = list(islice(lines, _HEADER_WITHIN_LINES))
     for index, line in enumerate(head):
+        following = next((text for text in head[index + 1 :] if text.strip(_DELIMITERS + ' "\n')), "")
         for delimiter in _DELIMITERS:
-            headers = _split(line, delimiter)
-            header = [names.get(column_name(cell)) for cell in headers]
-            if is_header({name for name in header if name}):
-                _refuse_repeated_columns(path, index + 1, headers, header)
-                yield from _named_rows(
-                    path, chain(head[index + 1 :], lines), delimiter, index + 1, header, names
-                )
-                return
+            cells = _split(line, delimiter)
+            if any(cells) and (header := recognise(cells, _split(following, delimiter))):
+                return CsvTable(path, header, cells, delimiter, index + 1, chain(head[index + 1 :], lines))
     raise LinernotesError(f"{path}: found no header in the first {_HEADER_WITHIN_LINES} lines with {needs}")
+
+
+def _plain(header: str) -> str:
+    return re.sub(r"[\s_-]+", "", header).casefold()
 
 
 def _split(line: str, delimiter: str) -> list[str]:
     try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        return [
+            cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        ]
     except csv.Error:
         return []
-
-
-def _refuse_repeated_columns(path: Path, line: int, headers: list[str], header: list[str | None]) -> None:
-    for name in filter(None, header):
-        if header.count(name) > 1:
-            rivals = " and ".join(
-                repr(cell) for cell, meant in zip(headers, header, strict=True) if meant == name
-            )
-            raise LinernotesError(f"{path}, line {line}: columns {rivals} both mean `{name}`: keep one")
-
-
-def _named_rows(
-    path: Path,
-    lines: Iterator[str],
-    delimiter: str,
-    header_line: int,
-    header: list[str | None],
-    names: Mapping[str, str],
-) -> Iterator[tuple[int, Row]]:
-    # Strict, since an unclosed quote would otherwise swallow the rows after it.
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = header_line + 1
-    try:
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            if any(cells[len(header) :]):
-                raise csv.Error(
-                    f"{len(cells)} cells under a header of {len(header)}: quote any {delimiter!r} in a cell"
-                )
-            # Files that were joined repeat their header.
-            if any(cells) and not _repeats(cells, header, names):
-                yield line, {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
-            line = header_line + reader.line_num + 1
-    except csv.Error as error:
-        raise LinernotesError(f"{path}, line {line}: malformed CSV ({error})") from error
-
-
-def _repeats(cells: list[str], header: list[str | None], names: Mapping[str, str]) -> bool:
-    pairs = zip(cells, header, strict=False)
-    return len(cells) >= len(header) and all(names.get(column_name(cell)) == name for cell, name in pairs)

@@ -6,28 +6,29 @@ from pathlib import Path
 from features.names import name_key
 from pipelines.sources import values
 from pipelines.sources.records import Tag
-from pipelines.sources.tables import Row, read_table
+from pipelines.sources.tables import Header, Row, names_of, open_table
 from pipelines.sources.text_files import BadValue, at_line
 
 _COLUMNS = {
     "tag": (),
     "kind": (),
     "artist": ("artist_name",),
-    "album": ("album_name",),
-    "track_title": ("title", "track", "track_name"),
+    "album": ("album_name", "album_title"),
+    "track_title": ("title", "track", "track_name", "song"),
     "track_id": (),
     "observed_at": ("snapshot_date", "date"),
 }
 
 
+def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
+    header = names_of(cells, _COLUMNS)
+    return header if "tag" in header and {"artist", "track_id"} & set(header) else None
+
+
 def read_tags(path: Path) -> Iterator[Tag]:
-    rows = read_table(
-        path,
-        _COLUMNS,
-        lambda found: "tag" in found and bool(found & {"artist", "track_id"}),
-        "the columns tag, and artist or track_id",
-    )
-    for line, row in rows:
+    table = open_table(path, _recognise, "the columns tag, and artist or track_id")
+    table.warn_of_unread_columns()
+    for line, row in table.rows():
         with at_line(path, line):
             tag = values.text(row.get("tag"), "tag")
             if tag is None:

@@ -1,7 +1,9 @@
 """Reads single values from JSON or a CSV cell, and refuses those that could mean two things."""
 
+import math
 import re
-from datetime import UTC, datetime
+import warnings
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from dateutil import parser
@@ -23,7 +25,7 @@ _BOOLEANS = {
 
 def text(value: Any, name: str, strip: bool = True) -> str | None:
     """None if empty. Numbers are taken as written, since ids and names such as 311 come unquoted."""
-    if value is None:
+    if value is None or (isinstance(value, float) and math.isnan(value)):  # pandas writes NaN for none
         return None
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise BadValue(f"`{name}` should be text, not {_show(value)}")
@@ -56,7 +58,7 @@ def boolean(value: Any, name: str) -> bool:
 
 def milliseconds(value: Any, name: str) -> int | None:
     written = text(value, name)
-    if written is None:
+    if written is None or written.lower() in ("na", "n/a", "nan", "null", "-"):
         return None
     # No track is timed to a thousandth of a millisecond, so "215.000" has a thousands separator.
     if re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3}){1,3}", written):
@@ -71,18 +73,27 @@ def moment(value: Any, name: str) -> datetime | None:
     written = text(value, name)
     if written is None:
         return None
+    if re.search(r"(?i)(?:gmt|utc) ?[+-]0*[1-9]", written):  # dateutil reads the sign as POSIX does
+        raise BadValue(f"`{name}` is {written!r}: write its zone as in 2021-03-25T10:00+02:00")
     # A part that is left out comes from the default, so two defaults show it up.
     year_first = bool(re.match(r"\d{4}", written))
-    tries = [(datetime(2000, 1, 1), False), (datetime(2004, 3, 3), not year_first)]
     try:
-        first, second = (parser.parse(written, default=default, dayfirst=day) for default, day in tries)
-        if first != second:
-            raise BadValue(
-                f"`{name}` is {written!r}, which could be more than one day: write it as YYYY-MM-DD"
+        with warnings.catch_warnings(action="error"):  # dateutil only warns of a zone that it does not know
+            first = parser.parse(written, default=datetime(2000, 1, 1))
+            second = parser.parse(
+                written,
+                default=datetime(2004, 3, 3),
+                dayfirst=not year_first,
+                yearfirst=bool(re.match(r"\d\d-\d\d-\d\d\b", written)),
             )
-        return first.replace(tzinfo=first.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError) as error:
+        found = first.replace(tzinfo=first.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError, Warning) as error:
         raise BadValue(f"`{name}` is {_show(value)}, which is not a date: write it as YYYY-MM-DD") from error
+    if first != second:
+        raise BadValue(f"`{name}` is {written!r}, which could be more than one day: write it as YYYY-MM-DD")
+    if found > datetime.now(UTC) + timedelta(days=1):  # it would stay current over every later snapshot
+        raise BadValue(f"`{name}` is {written!r}, which is in the future: write the day as YYYY-MM-DD")
+    return found
 
 
 def _show(value: Any) -> str:

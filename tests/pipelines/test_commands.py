@@ -170,3 +170,10 @@ def test_the_ui_shows_the_command_lines_runs(trained):
             os.killpg(server.pid, signal.SIGKILL)
     assert [run["jobName"] for run in data["runsOrError"]["results"]] == ["cli_run", "cli_import"]
     assert {"assetKey": {"path": ["scores"]}} in data["assetNodes"]
+
+
+def test_caption_reads_a_files_own_audio_where_its_track_id_is_taken(trained, tmp_path):
+    write_tone(tmp_path / "other.wav", frequency=1800)
+    playlists = [{"id": "p", "tracks": [{"id": "rock-0", "audio": "other.wav"}]}]
+    [caption] = trained.json("caption", write_jsonl(tmp_path / "new.jsonl", playlists))
+    assert "Rock Unit" not in caption["description"]

@@ -1,5 +1,6 @@
 """The whole graph, through the command line and Dagster."""
 
+import shutil
 import time
 
 import dagster as dg
@@ -167,3 +168,10 @@ def test_without_music_w2v_a_run_stops_and_says_what_to_do(cli, tmp_path):
     message = cli.error("run")
     assert "`vectors`" in message and 'encoder = "minilm"' in message
     assert {row["asset"]: row["failure"] for row in cli.json("status")}["tag_embeddings"] in message
+
+
+def test_a_deleted_model_is_trained_and_scored_again(trained):
+    [(run_id, count)] = trained.sql("SELECT run_id, count(*) FROM predictions GROUP BY 1")
+    shutil.rmtree(trained.home / "models" / run_id)
+    details = {row["asset"]: row["details"] for row in trained.json("run")}
+    assert details["predictions"] == f"new_captions={count}"

@@ -26,7 +26,7 @@ JSON = {
     "unknown": {},
     "tracks": [
         {"title": 1999, "artist": "Earth, Wind & Unit", "tags": ["soul", "funk"]},
-        {"title": "NA", "artists": [311, "", "Guest"], "album": None},
+        {"title": "NA", "artists": [311, "", "Guest"], "album": float("nan")},
     ],
 }
 GOOD = '{"id": "a", "tracks": [{"id": "t"}]}\n'
@@ -42,11 +42,11 @@ SPELLINGS = {
     "windows.CSV": "\ufeff" + CSV.replace("\n", "\r\n"),
     "old-mac.csv": CSV.replace("\n", "\r"),
     "titled.csv": "My playlists, 2026\n\n" + CSV.replace("\n", "\n,,,,,\n\n"),
-    "headers.csv": CSV.replace(HEADER, "Playlist ID, PLAYLIST TITLE,Description,Track-Name,artist,Tags,\n"),
+    "headers.csv": CSV.replace(HEADER, "Playlist ID, TITLE,Description,Track-Name,artist,Tags,\n"),
     "joined.csv": CSV.replace("\n007,,", f"\n{HEADER}007,,"),
     "semicolons.csv": "sep=;\n"
     + HEADER.replace(",", ";")
-    + '007;Café;Warm, slow;1999;Earth, Wind & Unit;soul, funk\n007;;;NA;"311; Guest"',
+    + '007;Café;Warm, slow;1999;Earth, Wind & Unit;soul, funk\n007;;;NA;"311; Guest";',
     "zipped.csv.gz": gzip.compress(CSV.encode()),
     "lines.jsonl": "\n" + json.dumps(JSON) + "\r\n\n",
     "lines.jsonl.gz": gzip.compress(json.dumps(JSON).encode()),
@@ -84,12 +84,14 @@ FAULTS = {
     "nameless.jsonl": ('{"id": 1, "tracks": [{"artists": ["Eve"]}]}', "line 1: a track has no id"),
     "type.jsonl": ('{"id": 1, "title": {}, "tracks": []}', "line 1: `title` should be text"),
     "surrogate.jsonl": ('{"id": "\\ud800", "tracks": []}', "line 1: .*surrogate"),
-    "twice.jsonl": (GOOD + GOOD.replace('"t"', '"u"'), "line 2: .*differs from the one on line 1"),
+    "twice.jsonl": (GOOD + GOOD.replace('"t"', '"u"'), "line 2: .*differs from the one in .*line 1"),
     "deep.jsonl": ('{"id": ' + "[" * 100_000, "line 1: JSON nested too deeply"),
     "many.jsonl": (json.dumps({"id": 1, "tracks": [{}] * 20_001}), "line 1: .*more than 20,000 tracks"),
     "latin.csv": (CSV.encode("latin-1"), "line 2: not UTF-8"),
     "quote.csv": (HEADER + '1,"open,d,t,a\n2,b,d,t,a\n', "line 2: malformed CSV"),
     "wide.csv": (HEADER + '1,a,"two\nlines",t,a,\n1,a,b,c,t,a,x\n', "line 4: .*7 cells"),
+    "shifted.csv": (HEADER + "1,Night,Synths, for roads,Neon,Unit,\n", "line 2: .*7 cells"),
+    "cut.csv": (HEADER + "1,a,d,t,a,\n1,a,d,ne", "line 3: .*middle of a row"),
     "conflict.csv": (HEADER + "1,a,d,t,a\n1,b,d,u,a\n", "line 3: `playlist_title` differs"),
     "rounded.csv": (HEADER + "1.23457E+11,a,d,t,a\n", "line 2: .*spreadsheet"),
     "rivals.csv": ("playlist_id,track_title,Track Name\n", "line 1: .*both mean"),
@@ -131,7 +133,9 @@ def test_dates_with_one_meaning_are_read(written):
     assert values.moment(written, "date") == datetime(2021, 3, 25, tzinfo=UTC)
 
 
-@pytest.mark.parametrize("written", ["01/02/2024", "March 2021", "44280", "soon"])
+@pytest.mark.parametrize(
+    "written", ["01/02/2024", "March 2021", "44280", "soon", "26-03-03", "2021-03-01 23:00 PST", "2999-01-01"]
+)
 def test_other_dates_are_refused(written):
     with pytest.raises(BadValue, match="YYYY-MM-DD"):
         values.moment(written, "date")
@@ -153,3 +157,8 @@ def test_the_real_playlists_are_read_whole():
     playlists = list(read_playlists(SHARED / "playlists/playlists.jsonl.gz"))
     assert (len(playlists), sum(playlist.train_only for playlist in playlists)) == (599, 56)
     assert len({track.track_id for playlist in playlists for track in playlist.tracks}) == 45_864
+
+
+def test_a_date_on_a_playlists_first_row_holds_for_the_rest(tmp_path):
+    [playlist] = read(tmp_path, "p.csv", "playlist_id,snapshot_date,song\n1,2021-03-25,a\n1,,b\n")
+    assert (playlist.observed_at.day, len(playlist.tracks)) == (25, 2)
