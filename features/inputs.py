@@ -55,7 +55,7 @@ def _gather(
 ) -> list[np.ndarray | None]:
     db.register("wanted", pa.table({"keys": wanted}))
     found = db.sql(
-        f"""SELECT {key}, embedding FROM stored.{table}
+        f"""SELECT {key}, embedding::FLOAT[] AS embedding FROM {table}
         WHERE encoder_version = ? AND {key} IN (SELECT unnest(keys) FROM wanted)""",
         params=[version],
     ).to_arrow_table()

@@ -54,13 +54,18 @@ def list_dataset(db: DuckDBPyConnection, encoders: EncoderVersions, condition: s
         FROM listed JOIN chosen USING (source, playlist_id) ORDER BY source, playlist_id""").to_arrow_table()
 
 
+def example_digests(db: DuckDBPyConnection, encoders: EncoderVersions) -> pa.Table:
+    """All that tells one training or validation example from another."""
+    listed = list_dataset(db, encoders, "split IN ('train', 'validation')")
+    return listed.select(["source", "playlist_id", "split", "caption", "masked_caption", "inputs_hash"])
+
+
 def pin_training_set(store: Store, encoders: EncoderVersions) -> TrainingSet:
     """Records today's training set, unless one with the same examples is already recorded."""
     versions = store.layout.versions()
     with store.connect(versions) as db:
-        _require_every_split(db)
-        listed = list_dataset(db, encoders, "split IN ('train', 'validation')")
-    content = listed.select(["split", "caption", "masked_caption", "inputs_hash"]).to_pydict()
+        require_every_split(db)
+        content = example_digests(db, encoders).drop_columns(["source", "playlist_id"]).to_pydict()
     sizes = Counter(content["split"])
     row = {
         "training_set_id": digest(content, encoders.audio, encoders.tags),
@@ -82,7 +87,7 @@ def read_training_set(store: Store, training_set_id: str) -> TrainingSet:
     return TrainingSet(training_set_id, versions, encoders, row["n_train"], row["n_validation"])
 
 
-def _require_every_split(db: DuckDBPyConnection) -> None:
+def require_every_split(db: DuckDBPyConnection) -> None:
     sizes = Counter(dict(db.execute("SELECT split, count(*) FROM dataset GROUP BY split").fetchall()))
     if not (sizes["train"] and sizes["validation"] and sizes["test"]):
         described = scalar(db, "SELECT count(caption) FROM dataset")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from features.inputs import EncoderVersions
-from features.training_set import TrainingSet
+from features.training_set import TrainingSet, example_digests, read_training_set, require_every_split
 from models.options import ModelOptions, TrainingOptions
 from warehouse.atomic import write_atomically
 from warehouse.digest import digest
@@ -28,6 +28,7 @@ class Run:
     model: str
     modalities: list[str]
     encoders: EncoderVersions
+    training_set_id: str
     folder: Path
 
     def load(self, device: str) -> "Captioner":
@@ -85,6 +86,28 @@ def current_run(store: Store) -> Run:
     return run
 
 
+def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
+    """The share of examples that are new, changed or gone since the current model was trained.
+
+    1 if there is no model for these encoders, and None if there is too little to train one.
+    """
+    with store.connect() as db:
+        try:
+            require_every_split(db)
+        except LinernotesError:
+            return None
+        now = example_digests(db, encoders).to_pylist()
+    try:
+        run = current_run(store)
+    except LinernotesError:
+        return 1
+    with store.connect(read_training_set(store, run.training_set_id).table_versions) as db:
+        then = example_digests(db, run.encoders).to_pylist()
+    old, new = ({(row["source"], row["playlist_id"]): row for row in rows} for rows in (then, now))
+    changed = [old.get(key) != new.get(key) or encoders != run.encoders for key in old.keys() | new.keys()]
+    return sum(changed) / len(changed)
+
+
 def _models(store: Store) -> Path:
     return store.layout.root / "models"
 
@@ -94,5 +117,12 @@ def _read_run(store: Store, run_id: str) -> Run | None:
         query = "SELECT * FROM training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?"
         for row in records(db, query, run_id):
             encoders = EncoderVersions(row["audio_encoder"], row["tag_encoder"])
-            return Run(run_id, row["model"], row["modalities"], encoders, _models(store) / run_id)
+            return Run(
+                run_id,
+                row["model"],
+                row["modalities"],
+                encoders,
+                row["training_set_id"],
+                _models(store) / run_id,
+            )
     return None

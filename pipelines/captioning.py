@@ -1,4 +1,4 @@
-"""Captions a playlist on request: a file, a folder of audio or a stored id. Nothing is stored."""
+"""Captions a playlist on request: a file, a folder of audio, a stored id or a link. Nothing is stored."""
 
 import logging
 from dataclasses import replace
@@ -6,15 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from features.audio.decoding import AUDIO_SUFFIXES
-from features.audio.streaming import audio_files, embed_clips, file_clip
+from features.audio.streaming import audio_files
 from features.inputs import PlaylistInputs, list_inputs, load_inputs
 from features.tags.embedding import embed_new_words
 from models.runs import Run, current_run
 from pipelines.home import Home
 from pipelines.ingest import Staged
-from pipelines.previews import embedding_rows
+from pipelines.refresh.albums import lookup_steps
+from pipelines.refresh.previews import audio_source, embed_sources, embedding_rows
+from pipelines.sources.deezer import playlist_id_in
 from pipelines.sources.playlist_files import read_playlists
 from pipelines.sources.records import Playlist, Track
 from warehouse.errors import LinernotesError
@@ -33,10 +36,16 @@ def caption_request(home: Home, request: str) -> list[dict[str, Any]]:
     path = Path(request)
     if path.exists():
         ids, inputs = _inputs_of_new(home, run, _read_request(path))
+    elif linked := playlist_id_in(request):
+        if (playlist := home.services.deezer.playlist(linked)) is None:
+            raise LinernotesError(f"Deezer has no playlist {linked}")
+        ids, inputs = _inputs_of_new(home, run, [playlist], from_deezer=True)
     else:
-        ids, inputs = _inputs(home, run, {}, "playlist_id = ?", request)
+        ids, inputs = _inputs(home, run, Staged(), "playlist_id = ?", request)
         if not ids:
-            raise LinernotesError(f"{request!r} is not a file, a folder or the id of a stored playlist")
+            raise LinernotesError(
+                f"{request!r} is not a file, a folder, a Deezer link or the id of a stored playlist"
+            )
 
     readable = {
         index: given for index, given in enumerate(inputs) if set(given.modalities) & set(run.modalities)
@@ -67,7 +76,9 @@ def _read_request(path: Path) -> list[Playlist]:
     return list(read_playlists(path))
 
 
-def _inputs_of_new(home: Home, run: Run, playlists: list[Playlist]) -> tuple[list[str], list[PlaylistInputs]]:
+def _inputs_of_new(
+    home: Home, run: Run, playlists: list[Playlist], from_deezer: bool = False
+) -> tuple[list[str], list[PlaylistInputs]]:
     """The playlists pass through the same rows and views as imported ones, laid over the stored tables."""
     staged = Staged()
     with home.store.connect() as db:
@@ -85,46 +96,54 @@ def _inputs_of_new(home: Home, run: Run, playlists: list[Playlist]) -> tuple[lis
             replace(playlist, tracks=tuple(map(with_own_audio, playlist.tracks))) for playlist in playlists
         )
         staged.add_playlists(_REQUEST_SOURCE, own)
-        unsaved = staged.news(db)
-    return _inputs(home, run, unsaved, "source = ?", _REQUEST_SOURCE)
+    return _inputs(home, run, staged, "source = ?", _REQUEST_SOURCE, from_deezer)
 
 
 def _inputs(
-    home: Home, run: Run, unsaved: dict[Table, pa.Table], condition: str, value: str
+    home: Home, run: Run, staged: Staged, condition: str, value: str, from_deezer: bool = False
 ) -> tuple[list[str], list[PlaylistInputs]]:
-    choose = f"CREATE TEMP TABLE chosen AS SELECT * FROM playlists WHERE {condition}"
-    with home.store.connect(unsaved=unsaved) as db:
-        db.execute(choose, [value])
-        db.execute("CREATE TEMP TABLE members AS SELECT DISTINCT unnest(track_ids) AS track_id FROM chosen")
-        unembedded = records(
-            db,
-            """SELECT track_id, audio_path FROM tracks SEMI JOIN members USING (track_id)
-            WHERE audio_path IS NOT NULL
-                AND track_id NOT IN (SELECT track_id FROM audio_embeddings WHERE encoder_version = ?)""",
-            home.encoders.audio,
-        )
+    vectors: dict[Table, pa.Table] = {}
+
+    def connect() -> DuckDBPyConnection:
+        with home.store.connect() as stored:
+            db = home.store.connect(unsaved=staged.news(stored) | vectors)
+        db.execute(f"CREATE TEMP TABLE chosen AS SELECT * FROM playlists WHERE {condition}", [value])
+        db.execute("CREATE TEMP TABLE wanted AS SELECT DISTINCT unnest(track_ids) AS track_id FROM chosen")
+        return db
+
+    if from_deezer and "tags" in run.modalities:
+        for step in lookup_steps(home.services, home.settings.refresh.misses_before(), with_deezer=True):
+            with connect() as db:
+                for lookup in step(db):
+                    lookup.stage(staged)
+    with connect() as db:
         [given] = records(db, sql_file("pipelines", "given_modalities"))
-        vectors = {}
         if "tags" in run.modalities:
-            vectors[TAG_EMBEDDINGS] = embed_new_words(db, home.tag_encoder, "members")
-    if "audio" in run.modalities:
-        vectors[AUDIO_EMBEDDINGS] = _embed_audio(home, unembedded)
+            vectors[TAG_EMBEDDINGS] = embed_new_words(db, home.tag_encoder, "wanted")
+        if "audio" in run.modalities and home.audio_encoder.can_embed:
+            vectors[AUDIO_EMBEDDINGS] = _embed_audio(home, db, from_deezer)
     ignored = [name for name, present in given.items() if present and name not in run.modalities]
     if ignored and any(given[name] for name in run.modalities):
         trained_on = " and ".join(run.modalities)
         log.warning(
             "The model was trained on %s only, so it ignores the %s", trained_on, " and ".join(ignored)
         )
-    with home.store.connect(unsaved=unsaved | vectors) as db:
-        db.execute(choose, [value])
+    with connect() as db:
         listed = list_inputs(db, "chosen", home.encoders)
         return listed["playlist_id"].to_pylist(), load_inputs(db, listed, home.encoders)
 
 
-def _embed_audio(home: Home, tracks: list[dict[str, Any]]) -> pa.Table:
-    clips = [file_clip(track["track_id"], Path(track["audio_path"])) for track in tracks]
-    outcomes = list(embed_clips(clips, home.audio_encoder, home.settings.audio.workers))
-    for track, outcome in zip(tracks, outcomes, strict=True):
+def _embed_audio(home: Home, db: DuckDBPyConnection, from_deezer: bool) -> pa.Table:
+    tracks = records(
+        db,
+        """SELECT * FROM tracks SEMI JOIN wanted USING (track_id)
+        WHERE track_id NOT IN (SELECT track_id FROM audio_embeddings WHERE encoder_version = ?)""",
+        home.encoders.audio,
+    )
+    names = {track["track_id"]: track["audio_path"] or track["title"] for track in tracks}
+    sources = [source for track in tracks if (source := audio_source(home, track, from_deezer))]
+    outcomes = list(embed_sources(home, sources))
+    for outcome in outcomes:
         if outcome.embedding is None:
-            log.warning("Skipped %s: %s", track["audio_path"], outcome.detail)
+            log.warning("Skipped %s: %s", names[outcome.key], outcome.detail)
     return AUDIO_EMBEDDINGS.rows(embedding_rows(outcomes, home.audio_encoder))

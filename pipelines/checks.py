@@ -17,11 +17,12 @@ _ROWS_IN_SUMMARY = 3
 Rule = Callable[[DuckDBPyConnection, Table], pa.Table]
 
 _TABLES_OF_ASSET = {
-    "playlists": (tables.PLAYLIST_SNAPSHOTS, tables.TRACKS),
+    "playlists": (tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.REFRESHES),
     "dataset": (tables.DATASET,),
+    "track_aliases": (tables.TRACK_ALIASES,),
     "previews": (tables.PREVIEWS,),
     "audio_embeddings": (tables.AUDIO_EMBEDDINGS,),
-    "track_tags": (tables.TAGS,),
+    "track_tags": (tables.TAGS, tables.ALBUM_LOOKUPS),
     "tag_embeddings": (tables.TAG_EMBEDDINGS,),
     "training_set": (tables.TRAINING_SETS,),
     "captioner": (tables.TRAINING_RUNS, tables.TRAINING_EPOCHS),

@@ -29,6 +29,9 @@ def _share(condition: str, relation: str) -> str:
 _MEASURES = {
     "playlists": _Measure("playlists", _share("description IS NOT NULL", "playlists"), "playlists described"),
     "dataset": _Measure("dataset", _share("split IS NOT NULL", "dataset"), "playlists kept"),
+    "track_aliases": _Measure(
+        "track_aliases", _share("same_as IS NOT NULL", "track_aliases"), "tracks matched"
+    ),
     "previews": _Measure("previews", _share("audio_status = 'ok'", "track_coverage"), "tracks with audio"),
     "audio_embeddings": _Measure(
         "audio_embeddings",

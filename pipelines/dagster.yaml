@@ -6,3 +6,19 @@ telemetry:
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
+
+# One queued run at a time uses each pool: `services` (their quotas) and `training` (the cores).
+# Runs from the command line skip the queue, and take turns through the home's file locks.
+concurrency:
+  runs:
+    max_concurrent_runs: 4
+  pools:
+    default_limit: 1
+    granularity: run
+
+freshness:
+  enabled: true
+
+retention:
+  sensor:
+    purge_after_days: 7

@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from features.audio.encoders import AudioEncoder
     from features.inputs import EncoderVersions
     from features.tags.encoders import TagEncoder
+    from pipelines.services import Services
     from pipelines.settings import Settings
 
+SETTINGS_FILE = "linernotes.toml"
 HOME_VARIABLE = "LINERNOTES_HOME"
 
 
@@ -31,7 +33,7 @@ class Home:
         if self.path.is_file():
             raise LinernotesError(f"{self.path} is a file, and a home is a folder")
         self.store = Store(self.path)
-        self.settings_file = self.path / "linernotes.toml"
+        self.settings_file = self.path / SETTINGS_FILE
         if not self.settings_file.exists():
             from pipelines.settings import Settings, render_settings
 
@@ -42,6 +44,12 @@ class Home:
         from pipelines.settings import read_settings
 
         return read_settings(self.settings_file)
+
+    @cached_property
+    def services(self) -> "Services":
+        from pipelines.services import Services
+
+        return Services(self.settings, self.path)
 
     @cached_property
     def audio_encoder(self) -> "AudioEncoder":

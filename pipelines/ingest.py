@@ -12,12 +12,12 @@ from features.cleaning import clean_description, clean_title
 from features.names import name_key
 from features.progress import progress
 from features.tags.words import tag_words
-from pipelines.sources.records import Playlist, Tag, Track
+from pipelines.sources.records import Album, Playlist, Tag, Track
 from warehouse.digest import digest
 from warehouse.queries import scalar, sql_file
 from warehouse.schema import Table
 from warehouse.store import Store
-from warehouse.tables import PLAYLIST_SNAPSHOTS, TAGS, TRACKS
+from warehouse.tables import ALBUM_LOOKUPS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_ALIASES, TRACKS
 
 log = logging.getLogger("linernotes")
 
@@ -29,26 +29,50 @@ class Added:
     playlists: int
     tracks: int
     tags: int
+    aliases: int = 0
 
 
 class Staged:
     """Rows that are read and checked but not stored, so that a bad line changes nothing."""
 
     def __init__(self) -> None:
-        tables = (TRACKS, TAGS, PLAYLIST_SNAPSHOTS)
+        tables = (TRACKS, TRACK_ALIASES, TAGS, ALBUM_LOOKUPS, PLAYLIST_SNAPSHOTS)
         self._batches: dict[Table, list[pa.Table]] = {table: [] for table in tables}
         self._pending: dict[str, list[dict[str, Any]]] = {table.name: [] for table in tables}
 
     def add_playlists(self, source: str, playlists: Iterable[Playlist]) -> None:
         with progress("Reading playlists", None, "playlists") as bar:
             for playlist in playlists:
-                self._add(PLAYLIST_SNAPSHOTS, _snapshot_row(source, playlist))
-                for track in playlist.tracks:
-                    row = _track_row(track)
-                    self._add(TRACKS, row)
-                    for tag in track.tags:
-                        self.add_tag(Tag("track", row["track_id"], tag, observed_at=playlist.observed_at))
+                self.add_playlist(source, playlist)
                 bar.update()
+
+    def add_playlist(self, source: str, playlist: Playlist) -> None:
+        self._add(PLAYLIST_SNAPSHOTS, _snapshot_row(source, playlist))
+        for track in playlist.tracks:
+            row = _track_row(track)
+            self._add(TRACKS, row)
+            for tag in track.tags:
+                self.add_tag(Tag("track", row["track_id"], tag, observed_at=playlist.observed_at))
+
+    def add_alias(self, track_id: str, same_as: Track | None, method: str) -> None:
+        if same_as:
+            self._add(TRACKS, _track_row(same_as))
+        self._add(
+            TRACK_ALIASES, {"track_id": track_id, "same_as": same_as and same_as.track_id, "method": method}
+        )
+
+    def add_lookup(
+        self, provider: str, release_key: str, album: Album | None, fingerprint: str | None
+    ) -> None:
+        """An album's tags are facts about its release, so they carry no date."""
+        tags = album.tags() if album else []
+        for kind, tag in tags:
+            self.add_tag(Tag("release", release_key, tag, kind, provider.removesuffix("-dump")))
+        row = {"provider": provider, "release_key": release_key, "fingerprint": fingerprint}
+        self._add(
+            ALBUM_LOOKUPS,
+            row | {"status": "ok" if tags else "no_match", "album_artist": album and album.artist},
+        )
 
     def add_tags(self, tags: Iterable[Tag]) -> None:
         with progress("Reading tags", None, "tags") as bar:
@@ -56,15 +80,18 @@ class Staged:
                 self.add_tag(tag)
                 bar.update()
 
-    def add_tag(self, tag: Tag) -> None:
+    def add_tag(self, tag: Tag, words: list[str] | None = None) -> None:
         row = {name: getattr(tag, name) for name in TAGS.key}
-        self._add(TAGS, row | {"words": tag_words(tag.tag)})
+        self._add(TAGS, row | {"words": words or tag_words(tag.tag)})
+
+    def snapshots(self) -> pa.Table:
+        return self._rows(PLAYLIST_SNAPSHOTS)
 
     def news(self, db: DuckDBPyConnection) -> dict[Table, pa.Table]:
         """Per table, in the order of writing, the rows that change what `db` shows."""
         found = {}
-        for table, batches in self._batches.items():
-            rows = pa.concat_tables([*batches, table.rows(self._pending[table.name])])
+        for table in self._batches:
+            rows = self._rows(table)
             db.register(f"staged_{table.name}", rows.append_column("arrival", pa.arange(0, rows.num_rows)))
             found[table] = db.sql(sql_file("pipelines", f"new_{table.name}")).to_arrow_table()
         if reused := scalar(db, sql_file("pipelines", "reused_track_ids")):
@@ -78,11 +105,16 @@ class Staged:
 
     def store(self, store: Store) -> Added:
         """Playlists go last, so one is never seen without its tracks. After a kill, store again."""
+        if not any(self._pending.values()) and not any(self._batches.values()):
+            return Added(0, 0, 0)
         with store.lock("ingest"):
             with store.connect() as db:
                 news = self.news(db)
             added = {table: store.append(table, rows) for table, rows in news.items()}
-        return Added(added[PLAYLIST_SNAPSHOTS], added[TRACKS], added[TAGS])
+        return Added(added[PLAYLIST_SNAPSHOTS], added[TRACKS], added[TAGS], added[TRACK_ALIASES])
+
+    def _rows(self, table: Table) -> pa.Table:
+        return pa.concat_tables([*self._batches[table], table.rows(self._pending[table.name])])
 
     def _add(self, table: Table, row: dict[str, Any]) -> None:
         pending = self._pending[table.name]
@@ -99,6 +131,8 @@ def _snapshot_row(source: str, playlist: Playlist) -> dict[str, Any]:
         "owner": playlist.owner,
         "train_only": playlist.train_only,
         "track_ids": [track.track_id for track in playlist.tracks],
+        "gone": playlist.gone,
+        "fixed_split": playlist.fixed_split,
     }
     return content | {
         "source": source,
@@ -123,4 +157,8 @@ def _track_row(track: Track) -> dict[str, Any]:
         "artist_key": name_key(track.artist),
         "album_key": name_key(track.artist, track.album),
         "song_key": name_key(track.artist, track.title),
+        "service": track.service,
+        "album_id": track.album_id,
+        "album_artist": track.album_artist,
+        "release_key": track.album_id or name_key(track.artist, track.album),
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import dagster as dg
 from pydantic import PrivateAttr
@@ -15,6 +16,16 @@ class HomeResource(dg.ConfigurableResource):
     path: str
 
     _home: Home | None = PrivateAttr(None)
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["HomeResource"]:
+        """Holds the lock by which others can tell that this run's process is alive."""
+        lock = self.open().store.lock(f"run-{context.run.run_id if context.run else 'none'}")
+        try:
+            with lock:
+                yield self
+        finally:
+            Path(lock.lock_file).unlink(missing_ok=True)
 
     def open(self) -> Home:
         """Settings are read once per run."""

@@ -2,39 +2,23 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
 from pipelines.coverage import ASSETS
-from pipelines.definitions import definitions
+from pipelines.graph import definitions
+from pipelines.history import IMPORT_JOB, failure_cause, open_instance
 from pipelines.home import Home
-from warehouse.atomic import write_atomically
+from pipelines.refresh.alerts import post_new_problems
 from warehouse.errors import LinernotesError
 
 Metadata = dict[str, Any]
 
 
-def dagster_folder(home: Home) -> Path:
-    folder = home.path / "dagster"
-    if not (folder / "dagster.yaml").exists():
-        folder.mkdir(exist_ok=True)
-        write_atomically(folder / "dagster.yaml", (files("pipelines") / "dagster.yaml").read_text("utf-8"))
-    return folder
-
-
-def open_instance(home: Home) -> dg.DagsterInstance:
-    with home.store.lock("dagster"):  # two processes must not both create its databases
-        instance = dg.DagsterInstance.from_config(str(dagster_folder(home)))
-        instance.get_runs(limit=1)
-        instance.event_log_storage, instance.schedule_storage  # noqa: B018 - they are created on first use
-    return instance
-
-
 def materialize(
-    home: Home, assets: Sequence[str] = (), job: str = "run", config: Mapping[str, Any] | None = None
+    home: Home, assets: Sequence[str] = (), job: str = "cli_run", **playlists_config: Any
 ) -> dict[str, Metadata]:
     """These assets and all that they need, or the whole graph. Returns each asset's metadata."""
     for asset in assets:
@@ -45,13 +29,15 @@ def materialize(
             raise LinernotesError(f"There is no asset {asset!r}.{hint} The assets are {', '.join(ASSETS)}")
     home.settings  # noqa: B018 - a bad setting is reported before a run is recorded
     selection = dg.AssetSelection.assets(*(assets or ASSETS)).upstream().required_multi_asset_neighbors()
-    defined = definitions(home.path, dg.define_asset_job(f"cli_{job}", selection))
+    defined = definitions(home.path, dg.define_asset_job(job, selection))
     # Dagster's history keeps every event and stack trace. The terminal gets only the cause.
-    run_config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}, "ops": config or {}}
+    run_config = {
+        "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+        "ops": {"playlists": {"config": playlists_config}},
+    }
     with open_instance(home) as instance:
-        result = defined.resolve_job_def(f"cli_{job}").execute_in_process(
-            run_config, instance, raise_on_error=False
-        )
+        result = defined.resolve_job_def(job).execute_in_process(run_config, instance, raise_on_error=False)
+        post_new_problems(home, instance)
     if not result.success:
         raise LinernotesError(_cause(result))
     return {
@@ -62,14 +48,6 @@ def materialize(
         for event in result.get_asset_materialization_events()
         if event.asset_key
     }
-
-
-def failure_cause(error: Any) -> str:
-    """One line from a failed step's error, which Dagster has wrapped in its own."""
-    while error.cause and (error.cls_name or "").startswith("Dagster"):
-        error = error.cause
-    message = " ".join(error.message.split())
-    return message.partition(": ")[2] if error.cls_name == LinernotesError.__name__ else message
 
 
 def _cause(result: dg.ExecuteInProcessResult) -> str:
@@ -83,15 +61,10 @@ def _cause(result: dg.ExecuteInProcessResult) -> str:
     return "The run was interrupted. Run it again to go on from where it stopped"
 
 
-def import_into(
-    home: Home, playlist_files: Sequence[Path], tag_files: Sequence[Path], source: str
-) -> Metadata:
-    config = {
-        "files": [str(path.absolute()) for path in playlist_files],
-        "tag_files": [str(path.absolute()) for path in tag_files],
-        "source": source,
-    }
-    return materialize(home, ["playlists"], "import", {"playlists": {"config": config}})["playlists"]
+def import_into(home: Home, source: str, **files: Sequence[Path]) -> Metadata:
+    """`files` are named as in the `playlists` asset's configuration."""
+    absolute = {kind: [str(path.absolute()) for path in paths] for kind, paths in files.items()}
+    return materialize(home, ["playlists"], IMPORT_JOB, source=source, **absolute)["playlists"]
 
 
 def summarise(results: Mapping[str, Metadata]) -> list[dict[str, Any]]:

@@ -13,10 +13,18 @@ from features.dataset import DatasetOptions
 from features.options import Options
 from features.tags.encoders import TagOptions
 from models.options import ModelOptions, TrainingOptions
+from pipelines.refresh.options import RefreshOptions
+from pipelines.sources.options import DeezerOptions, DiscogsOptions, NetworkOptions, SpotifyOptions
+from warehouse.atomic import write_atomically
 from warehouse.errors import LinernotesError
 
 
 class Settings(Options):
+    deezer: DeezerOptions = DeezerOptions()
+    spotify: SpotifyOptions = SpotifyOptions()
+    discogs: DiscogsOptions = DiscogsOptions()
+    network: NetworkOptions = NetworkOptions()
+    refresh: RefreshOptions = RefreshOptions()
     dataset: DatasetOptions = DatasetOptions()
     audio: AudioOptions = AudioOptions()
     tags: TagOptions = TagOptions()
@@ -38,14 +46,26 @@ def render_settings(settings: Settings) -> str:
     document.add(tomlkit.comment("Linernotes settings. Relative paths start at this folder."))
     for name, options in settings:
         section = tomlkit.table()
-        section.add(tomlkit.comment(options.__doc__))
+        _comment(section, options.__doc__)
         for key, value in options.model_dump(mode="json").items():
             section.add(tomlkit.nl())
-            for line in type(options).model_fields[key].description.splitlines():
-                section.add(tomlkit.comment(line))
+            _comment(section, type(options).model_fields[key].description)
             section.add(key, value)
         document.add(name, section)
     return tomlkit.dumps(document)
+
+
+def change_settings(path: Path, changes: dict[str, dict[str, Any]]) -> None:
+    """Keeps the user's other lines and comments."""
+    document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+    for section, values in changes.items():
+        document.setdefault(section, {}).update(values)
+    write_atomically(path, tomlkit.dumps(document))
+
+
+def _comment(section: Any, text: str) -> None:
+    for line in text.splitlines():
+        section.add(tomlkit.comment(line.strip()))
 
 
 def _explain(problem: Any) -> str:

@@ -4,10 +4,10 @@ import json
 import subprocess
 import sys
 
-import tomlkit
 from click.testing import CliRunner
 
 from pipelines.cli.main import main
+from pipelines.settings import change_settings
 
 
 class Cli:
@@ -43,10 +43,8 @@ class Cli:
     def configure(self, **sections):
         self.home.mkdir(parents=True, exist_ok=True)
         file = self.home / "linernotes.toml"
-        settings = tomlkit.parse(file.read_text() if file.exists() else "")
-        for name, values in sections.items():
-            settings.setdefault(name, {}).update(values)
-        file.write_text(tomlkit.dumps(settings))
+        file.touch()
+        change_settings(file, sections)
 
     def _arguments(self, arguments):
         return [*map(str, arguments), "--home", str(self.home)]

@@ -3,8 +3,13 @@ import shutil
 import pytest
 from hypothesis import settings
 
+from pipelines.home import Home
 from tests.cli import Cli
-from tests.samples import GENRES, write_catalogue
+from tests.samples import GENRES, QUICK_NETWORK, write_catalogue
+from tests.standins.deezer import DeezerStandIn
+from tests.standins.discogs import TOKEN, DiscogsStandIn
+from tests.standins.server import StandIn
+from tests.standins.spotify import CLIENT_ID, CLIENT_SECRET, SpotifyStandIn
 from warehouse.store import Store
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
@@ -14,7 +19,8 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True, scope="session")
 def _isolated_environment():
     with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("LINERNOTES_HOME", raising=False)
+        for name in ("LINERNOTES_HOME", "LINERNOTES_WEBHOOK_URL", "DISCOGS_TOKEN"):
+            patch.delenv(name, raising=False)
         patch.setenv("LINERNOTES_MUSIC_W2V", "/no/such/music-w2v.npy")
         yield
 
@@ -74,3 +80,43 @@ def _trained_home(tmp_path_factory, quick_settings):
 def trained(_trained_home, tmp_path):
     """A copy of a home in which the whole graph has run."""
     return Cli(shutil.copytree(_trained_home, tmp_path / "copied"))
+
+
+@pytest.fixture
+def deezer():
+    with DeezerStandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def spotify(monkeypatch):
+    monkeypatch.setenv("SPOTIPY_CLIENT_ID", CLIENT_ID)
+    monkeypatch.setenv("SPOTIPY_CLIENT_SECRET", CLIENT_SECRET)
+    with SpotifyStandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def discogs(monkeypatch):
+    monkeypatch.setenv("DISCOGS_TOKEN", TOKEN)
+    with DiscogsStandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def bystander():
+    """Another server, such as a webhook or a host that must never be called."""
+    with StandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def configured(cli):
+    """Makes a home that retries without waiting, with these further settings."""
+
+    def configure(**sections):
+        cli.configure(network=QUICK_NETWORK, tags={"encoder": "imported:none"})
+        cli.configure(**sections)
+        return Home(cli.home)
+
+    return configure

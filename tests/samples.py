@@ -1,5 +1,6 @@
 """Made-up playlists and audio, and the way to the real data."""
 
+import gzip
 import json
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from pipelines.sources.records import Playlist, Track
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the real data in ../shared/data")
 
+QUICK_NETWORK = {"backoff_seconds": 0, "attempts": 3}
 GENRES = ("rock", "jazz", "techno")
 
 
@@ -68,3 +70,12 @@ def add(store, playlists=(), tags=(), source="files"):
 def query(store, sql, *parameters):
     with store.connect() as db:
         return db.execute(sql, parameters).fetchall()
+
+
+def recording(name):
+    return json.loads((SHARED / "responses" / f"{name}.json").read_bytes())
+
+
+def real_playlists(name):
+    with gzip.open(SHARED / "playlists" / f"{name}.jsonl.gz", "rt", encoding="utf-8") as file:
+        return [json.loads(line) for line in file]

@@ -68,7 +68,9 @@ def _view_source(view: View) -> str:
 def _view_body(db: DuckDBPyConnection, view: View) -> str:
     selected = {column.name: f'"{column.name}"' for column in view.columns}
     if "dimensions" in selected:
-        lengths = scalar(db, f"SELECT list(DISTINCT dimensions) FROM stored.{view.name}") or []
+        lengths = (
+            scalar(db, f"SELECT list(DISTINCT dimensions) FROM stored.{view.name} WHERE dimensions > 0") or []
+        )
         if len(lengths) == 1:
             selected["embedding"] = f"embedding::FLOAT[{lengths[0]}] AS embedding"
     return f"SELECT {', '.join(selected.values())} FROM {_view_source(view)}"

@@ -17,6 +17,11 @@ _GLOSSARY = {
     "n_tracks": ("BIGINT", "The number of tracks, repeats included."),
     "observed_at": ("TIMESTAMP", "When the source showed this version of the playlist (UTC)."),
     "content_hash": ("VARCHAR", "A digest of the text, owner and tracks, by which changes are seen."),
+    "gone": ("BOOLEAN", "Whether this snapshot records that the service no longer has the playlist."),
+    "fixed_split": (
+        "VARCHAR",
+        "A split that came with the data: `train`, `validation`, `test` or `external`.",
+    ),
     "valid_from": ("TIMESTAMP", "When this version was first seen (UTC)."),
     "valid_to": ("TIMESTAMP", "When this version was seen to have ended (UTC). Null while it holds."),
     "position": ("BIGINT", "The track's place in the playlist, from 1."),
@@ -32,24 +37,45 @@ _GLOSSARY = {
     "artist_key": ("VARCHAR", "The main artist without case or accents. Artist tags join on it."),
     "album_key": ("VARCHAR", "The normalised `artist :: album`. Album tags join on it."),
     "song_key": ("VARCHAR", "The normalised `artist :: title`. Song tags join on it."),
+    "service": ("VARCHAR", "`deezer` or `spotify`, for a track that was fetched. Null for an imported one."),
+    "album_id": ("VARCHAR", "The album's id with its service, such as `deezer:302127`."),
+    "album_artist": ("VARCHAR", "The album's main artist, where the service names one."),
+    "release_key": ("VARCHAR", "The `album_id`, else the `album_key`. An album is looked up once under it."),
+    # Matches and lookups
+    "same_as": ("VARCHAR", "The track whose vector and tags this one shares. Null if there is none."),
+    "method": ("VARCHAR", "`isrc`, `name`, `no_match`, or `manual` for a correction, which always holds."),
+    "lookup.provider": ("VARCHAR", "Who was asked: `deezer`, `discogs` or `discogs-dump`."),
+    "lookup.status": ("VARCHAR", "`ok` or `no_match`. A lookup that failed has no row, and is tried again."),
+    # Refreshes
+    "refresh.status": (
+        "VARCHAR",
+        "`ok`; `partial` if some requests failed; `failed` if most did; `deferred` if the service asked "
+        "for a long wait; `blocked` if too much would have been lost.",
+    ),
+    "n_fetched": ("BIGINT", "The number of playlists that the service answered for."),
+    "n_failed": ("BIGINT", "The number of playlists and lists of playlists that it did not."),
+    "n_changed": ("BIGINT", "The number of playlists that were new, changed or gone."),
     # Audio
     "preview.status": (
         "VARCHAR",
-        "`ok`; a lasting miss (`no_preview`, `undecodable`, `too_short`); "
+        "`ok`; a lasting miss (`no_preview`, `no_match`, `undecodable`, `too_short`); "
         "or `retry`, a passing failure that the next run tries again.",
     ),
     "detail": ("VARCHAR", "The cause in words, where the status is not `ok`."),
     "fingerprint": ("VARCHAR", "What was tried, such as a file's path, size and time. A change retries it."),
     # Tags
-    "scope": ("VARCHAR", "What the tag is on: `artist`, `album`, `song` (by name) or `track` (by id)."),
-    "subject": ("VARCHAR", "The `artist_key`, `album_key`, `song_key` or `track_id`, by scope."),
+    "scope": (
+        "VARCHAR",
+        "What the tag is on: `artist`, `album` or `song` by name; `release` or `track` by id.",
+    ),
+    "subject": ("VARCHAR", "The key or id of that scope in `tracks`."),
     "kind": ("VARCHAR", "The kind of tag, such as `genre` or `year`; `tag` if the source gave none."),
     "tag": ("VARCHAR", "The tag as the provider spells it."),
-    "provider": ("VARCHAR", "Who gave the tag: `file` for imports."),
+    "provider": ("VARCHAR", "Who gave the tag: `discogs`, `deezer`, or `file` for imports."),
     "words": ("VARCHAR[]", "The tag's words, which are what the tag encoder embeds."),
     "tag.observed_at": ("TIMESTAMP", "Since when the tag holds (UTC). Null counts as always."),
     "audio_status": ("VARCHAR", "The track's status in `previews`, or `pending` before it is tried."),
-    "tag_status": ("VARCHAR", "`ok`, or `no_match` where no provider has a tag for the track."),
+    "tag_status": ("VARCHAR", "`ok`; `no_match` if its album was looked up in vain; else `not_looked_up`."),
     # Vectors
     "word": ("VARCHAR", "A lower-case word of some tag."),
     "encoder": ("VARCHAR", "The encoder's name."),

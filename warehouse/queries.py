@@ -16,8 +16,8 @@ def literal(text: str) -> str:
 
 
 def scalar(db: DuckDBPyConnection, query: str, *parameters: object) -> Any:
-    row = db.execute(query, parameters).fetchone()
-    return row[0] if row else None
+    rows = db.execute(query, parameters).fetchall()
+    return rows[0][0] if rows else None
 
 
 def records(db: DuckDBPyConnection, query: str, *parameters: object) -> list[dict[str, Any]]:

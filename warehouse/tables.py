@@ -17,7 +17,14 @@ TRACKS = _table(
     "tracks",
     "A row each time a track's details changed; the latest holds.",
     key="track_id stored_at",
-    others="track.title artist artists album isrc duration_ms audio_path artist_key album_key song_key",
+    others="track.title artist artists album isrc duration_ms audio_path artist_key album_key song_key "
+    "service album_id album_artist release_key",
+)
+TRACK_ALIASES = _table(
+    "track_aliases",
+    "A row each time a track was matched to another, or found to have no match.",
+    key="track_id stored_at",
+    others="same_as method",
 )
 TAGS = _table(
     "tags",
@@ -25,11 +32,24 @@ TAGS = _table(
     key="scope subject kind tag provider tag.observed_at",
     others="words",
 )
+ALBUM_LOOKUPS = _table(
+    "album_lookups",
+    "A row each time a provider answered about an album; the latest holds.",
+    key="lookup.provider release_key stored_at",
+    others="lookup.status album_artist fingerprint",
+)
 PLAYLIST_SNAPSHOTS = _table(
     "playlist_snapshots",
     "A playlist with its tracks at one time. Of two rows for one time, the later stored holds.",
     key="source playlist_id observed_at stored_at",
-    others="title description raw_title raw_description owner train_only track_ids content_hash",
+    others="title description raw_title raw_description owner train_only track_ids content_hash "
+    "gone fixed_split",
+)
+REFRESHES = _table(
+    "refreshes",
+    "One row each time a service's playlists were fetched.",
+    key="source stored_at",
+    others="refresh.status detail n_fetched n_failed n_changed",
 )
 AUDIO_EMBEDDINGS = _table(
     "audio_embeddings",
@@ -97,8 +117,11 @@ SCORES = _table(
 # In the order of writing: a row refers only to rows of tables above its own.
 TABLES = (
     TRACKS,
+    TRACK_ALIASES,
     TAGS,
+    ALBUM_LOOKUPS,
     PLAYLIST_SNAPSHOTS,
+    REFRESHES,
     AUDIO_EMBEDDINGS,
     PREVIEWS,
     TAG_EMBEDDINGS,

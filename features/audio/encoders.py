@@ -1,12 +1,13 @@
 """What an audio encoder is, and which one the settings choose."""
 
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Annotated, Protocol
 
 import numpy as np
 from pydantic import Field
 
 from features.audio.msd_vgg import MsdVgg
+from features.imported import PREFIX, ImportedAudio, encoder_choice
 from features.options import Options
 from warehouse.layout import user_path
 
@@ -15,6 +16,7 @@ class AudioEncoder(Protocol):
     name: str
     version: str
     dimensions: int
+    can_embed: bool
 
     def load(self) -> None:
         """Fetches and loads the weights. Afterwards `embed` may be called from many threads."""
@@ -26,12 +28,16 @@ class AudioEncoder(Protocol):
 class AudioOptions(Options):
     """How audio becomes vectors."""
 
-    encoder: Literal["msd-vgg"] = "msd-vgg"
-    """msd-vgg is the paper's network."""
+    encoder: Annotated[str, encoder_choice("msd-vgg")] = "msd-vgg"
+    """msd-vgg is the paper's network. imported:NAME uses imported vectors, and embeds nothing."""
     weights: str = ""
     """The path of musicnn-0.1.0-py3-none-any.whl. If empty, pip downloads it to your cache folder."""
     workers: int = Field(default=0, ge=0, le=1024)
     """Clips embedded at once. 0 means one per core."""
+    keep_audio: bool = False
+    """Keep downloaded previews in the home's audio folder. Deezer's guidelines forbid this."""
 
     def build(self, home: Path) -> AudioEncoder:
+        if self.encoder.startswith(PREFIX):
+            return ImportedAudio(self.encoder)
         return MsdVgg(home / user_path(self.weights) if self.weights else None)

@@ -22,6 +22,7 @@ _BLOCKS = [((1, 2), (4, 1), (2, 1)), *[((1, 1), (2, 2), (2, 2))] * 3, ((1, 1), (
 class MsdVgg:
     name = "msd-vgg"
     dimensions = 256
+    can_embed = True
     version = f"{name}@{digest(_RECIPE, length=8)}"
 
     def __init__(self, weights: Path | None = None) -> None:

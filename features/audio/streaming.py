@@ -1,11 +1,11 @@
 """Opens, decodes and embeds many clips on every core, holding only a few at a time."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from threading import Semaphore
 from typing import BinaryIO
 
 import numpy as np
@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from features.audio.decoding import AUDIO_SUFFIXES, UnusableAudio, decode
 from features.audio.encoders import AudioEncoder
 from features.progress import progress
+from features.streams import map_in_threads
 
 
 @dataclass(frozen=True)
@@ -49,31 +50,28 @@ def audio_files(folder: Path) -> list[Path]:
     return sorted(path for path in found if path.is_file() and not path.name.startswith("."))
 
 
-def embed_clips(clips: Sequence[Clip], encoder: AudioEncoder, workers: int = 0) -> Iterator[Outcome]:
-    """An outcome for each clip, in order. The decoder and the network release the GIL."""
+def embed_clips(
+    clips: Sequence[Clip], encoder: AudioEncoder, workers: int = 0, downloads: int = 0
+) -> Iterator[Outcome]:
+    """An outcome for each clip, in order. The decoder and the network release the GIL.
+
+    `downloads` more clips may be opening, which for a preview is waiting on the network.
+    """
     if not clips:
         return
     encoder.load()
     workers = workers or _usable_cores()
-    with (
-        threadpool_limits(1, user_api="blas"),
-        ThreadPoolExecutor(workers) as pool,
-        progress("Embedding audio", len(clips), "clips") as bar,
-    ):
-        running: deque[Future[Outcome]] = deque()
-        for index, clip in enumerate(clips, start=1):
-            running.append(pool.submit(_embed_clip, clip, encoder))
-            while running and (len(running) > 2 * workers or index == len(clips)):
-                yield running.popleft().result()
-                bar.update()
+    embed = partial(_embed_clip, encoder=encoder, cores=Semaphore(workers))
+    with threadpool_limits(1, user_api="blas"), progress("Embedding audio", len(clips), "clips") as bar:
+        for outcome in map_in_threads(embed, clips, workers + downloads):
+            yield outcome
+            bar.update()
 
 
-def _embed_clip(clip: Clip, encoder: AudioEncoder) -> Outcome:
+def _embed_clip(clip: Clip, encoder: AudioEncoder, cores: Semaphore) -> Outcome:
     try:
-        with clip.open() as file:
-            waveform = decode(file)
-        with np.errstate(over="ignore", invalid="ignore"):
-            embedding = encoder.embed(waveform)
+        with clip.open() as file, cores, np.errstate(over="ignore", invalid="ignore"):
+            embedding = encoder.embed(decode(file))
         if not np.isfinite(embedding).all():
             raise UnusableAudio("undecodable", "its samples are far outside the range of sound")
     except UnusableAudio as error:

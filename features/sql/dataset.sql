@@ -15,11 +15,14 @@ WITH measured AS (
     SELECT
         playlist_id,
         bool_or(train_only) AS ever_train_only,
+        arg_max(fixed_split, stored_at) AS fixed_split,
+        list(source) FILTER (fixed_split IS NOT NULL) AS fixed_by,
         bool_or(NOT list_contains($test_only::VARCHAR[], source) AND description IS NOT NULL) AS trainable
     FROM stored.playlist_snapshots GROUP BY playlist_id
 ), judged AS (
     SELECT *, CASE
         WHEN coalesce(n_words, 0) = 0 THEN 'no_description'
+        WHEN list_contains(fixed_by, source) THEN NULL  -- it comes filtered, with its split
         WHEN test_only AND (trainable OR ever_train_only) THEN 'duplicate'
         WHEN n_tracks < fewest_tracks OR n_tracks = 0 THEN 'too_few_tracks'
         WHEN n_tracks > most_tracks THEN 'too_many_tracks'
@@ -32,10 +35,11 @@ SELECT
     artist_shares,
     CASE
         WHEN dropped_reason IS NOT NULL THEN NULL
+        WHEN fixed_split IS NOT NULL THEN replace(fixed_split, 'external', 'test')
         WHEN test_only THEN 'test'
         WHEN ever_train_only THEN 'train'
         ELSE hashed_split
     END AS split,
-    CASE WHEN split = 'test' THEN if(test_only, 'external', 'internal') END AS test_set
+    CASE WHEN split = 'test' THEN if(test_only OR fixed_split = 'external', 'external', 'internal') END AS test_set
 FROM judged
 ORDER BY source, playlist_id

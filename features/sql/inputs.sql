@@ -1,9 +1,10 @@
 WITH members AS (
     SELECT DISTINCT source, playlist_id, unnest(track_ids) AS track_id FROM query_table($playlists)
 ), audio AS (
-    SELECT source, playlist_id, list(track_id ORDER BY track_id) AS track_ids
-    FROM members
-    SEMI JOIN (SELECT track_id FROM stored.audio_embeddings WHERE encoder_version = $audio_encoder)
+    SELECT source, playlist_id, list(track_id ORDER BY track_id) AS track_ids,
+        list(same_as ORDER BY same_as) FILTER (same_as IS NOT NULL) AS matches
+    FROM members LEFT JOIN track_aliases USING (track_id)
+    SEMI JOIN (SELECT track_id FROM audio_embeddings WHERE encoder_version = $audio_encoder)
         USING (track_id)
     GROUP BY source, playlist_id
 ), tags AS (
@@ -16,7 +17,8 @@ SELECT
     source, playlist_id, ranked_artists, artist_shares,
     coalesce(audio.track_ids, []) AS audio_track_ids,
     coalesce(tags.words, []) AS tag_words,
-    md5([audio_track_ids, tag_words, ranked_artists, artist_shares::VARCHAR[]]::VARCHAR) AS inputs_hash
+    -- A corrected match changes a track's vector and not its id.
+    md5([audio_track_ids || matches, tag_words, ranked_artists, artist_shares::VARCHAR[]]::VARCHAR) AS inputs_hash
 FROM artist_shares AS shares
 LEFT JOIN audio USING (source, playlist_id)
 LEFT JOIN tags USING (source, playlist_id)

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Annotated, Protocol
 
 import numpy as np
 
+from features.imported import PREFIX, ImportedTags, encoder_choice
 from features.options import Options
 from features.tags.minilm import MiniLm
 from features.tags.music_w2v import URL, MusicW2v
@@ -25,13 +26,16 @@ class TagEncoder(Protocol):
 class TagOptions(Options):
     """How tag words become vectors."""
 
-    encoder: Literal["music-w2v", "minilm"] = "music-w2v"
-    """music-w2v is the paper's, and knows 844 words. minilm knows any word."""
+    encoder: Annotated[str, encoder_choice("music-w2v", "minilm")] = "music-w2v"
+    """music-w2v is the paper's, and knows 844 words. minilm knows any word.
+    imported:NAME uses imported vectors."""
     vectors: str = ""
     """A path or URL of music-w2v's discogs_tags_embeddings.npy.
     If empty, $LINERNOTES_MUSIC_W2V, or else the authors' repository."""
 
     def build(self, home: Path) -> TagEncoder:
+        if self.encoder.startswith(PREFIX):
+            return ImportedTags(self.encoder)
         if self.encoder == "minilm":
             return MiniLm()
         location = self.vectors or os.environ.get("LINERNOTES_MUSIC_W2V") or URL

@@ -18,10 +18,10 @@ def training_set(home: HomeResource) -> dg.MaterializeResult:
     with home.working_on("training_set") as here:
         pinned = pin_training_set(here.store, here.encoders)
         sizes = {"train": pinned.n_train, "validation": pinned.n_validation}
-        return materialized(here, "training_set", training_set_id=pinned.id, **sizes)
+        return materialized(here, "training_set", (), training_set_id=pinned.id, **sizes)
 
 
-@dg.asset(deps=[training_set], group_name="captioning", kinds={"pytorch"})
+@dg.asset(deps=[training_set], group_name="captioning", kinds={"pytorch"}, pool="training")
 def captioner(home: HomeResource) -> dg.MaterializeResult:
     """The trained model. It trains only for new examples or settings, and resumes if it was killed."""
     with home.working_on("captioner") as here:

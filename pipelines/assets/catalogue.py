@@ -7,33 +7,55 @@ import dagster as dg
 
 from features.dataset import build_dataset
 from pipelines.assets.results import materialized
-from pipelines.ingest import Staged
+from pipelines.importing import import_files
+from pipelines.refresh.playlists import refresh_playlists
 from pipelines.resources import HomeResource
-from pipelines.sources.playlist_files import read_playlists
-from pipelines.sources.tag_files import read_tags
 from warehouse.errors import LinernotesError
 from warehouse.queries import scalar
 from warehouse.tables import DATASET
 
 
-class ImportConfig(dg.Config):
-    """Files to import in this run, by absolute path."""
+class PlaylistsConfig(dg.Config):
+    """With files, by absolute path, the run imports them. Without, it fetches from the services."""
 
     files: list[str] = []  # noqa: RUF012
     tag_files: list[str] = []  # noqa: RUF012
+    alias_files: list[str] = []  # noqa: RUF012
     source: str = "files"
+    accept_losses: bool = False
 
 
-@dg.asset(group_name="catalogue", kinds={"deltalake"})
-def playlists(home: HomeResource, config: ImportConfig) -> dg.MaterializeResult:
-    """Playlists with their tracks and history. Files named in the run's configuration are imported."""
-    staged = Staged()
-    staged.add_playlists(config.source, read_playlists(*map(Path, config.files)))
-    for file in config.tag_files:
-        staged.add_tags(read_tags(Path(file)))
+_NO_MASS_LOSS = dg.AssetCheckSpec(
+    "no_mass_loss",
+    asset="playlists",
+    blocking=True,
+    description="A refresh does not wipe out a large share of the playlists, tracks or descriptions.",
+)
+
+
+@dg.asset(group_name="catalogue", kinds={"deltalake"}, pool="services", check_specs=[_NO_MASS_LOSS])
+def playlists(home: HomeResource, config: PlaylistsConfig) -> dg.MaterializeResult:
+    """Playlists with their tracks and history, fetched from the services or imported from files."""
+    files = [list(map(Path, paths)) for paths in (config.files, config.tag_files, config.alias_files)]
     with home.working_on("playlists") as here:
-        added = asdict(staged.store(here.store))
-        return materialized(here, "playlists", **{f"new_{name}": count for name, count in added.items()})
+        refreshes, details = [], {}
+        if any(files):
+            added = asdict(import_files(here, config.source, *files))
+            details = {f"new_{name}": count for name, count in added.items()}
+        else:
+            max_loss = 1 if config.accept_losses else here.settings.refresh.max_loss
+            refreshes = [
+                refresh_playlists(here.store, each, max_loss) for each in here.services.playlist_services
+            ]
+        if refreshes and all(refresh.status == "failed" for refresh in refreshes):
+            raise LinernotesError("; ".join(str(refresh.detail) for refresh in refreshes))
+        for refresh in refreshes:
+            details |= {refresh.source: refresh.status, f"{refresh.source}_changed": refresh.n_changed}
+        losses = " ".join(str(refresh.detail) for refresh in refreshes if refresh.status == "blocked")
+        check = dg.AssetCheckResult(
+            check_name=_NO_MASS_LOSS.name, passed=not losses, description=losses or None
+        )
+        return materialized(here, "playlists", [check], **details)
 
 
 @dg.asset(deps=[playlists], group_name="catalogue", kinds={"deltalake", "duckdb"})
@@ -42,7 +64,8 @@ def dataset(home: HomeResource) -> dg.MaterializeResult:
     with home.working_on("dataset") as here, here.store.connect() as db:
         if not scalar(db, "SELECT count(*) FROM playlists"):
             raise LinernotesError(
-                f"{here.path} has no playlists: run `linernotes import FILE`, or try `linernotes demo`"
+                f"{here.path} has no playlists: run `linernotes import FILE`, enable a service in "
+                "linernotes.toml, or try `linernotes demo`"
             )
         rows = build_dataset(db, here.settings.dataset)
         here.store.replace(DATASET, rows)

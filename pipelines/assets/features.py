@@ -1,6 +1,7 @@
 """Audio and tags, and their vectors."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 
 import dagster as dg
@@ -8,19 +9,32 @@ import dagster as dg
 from features.tags.embedding import embed_new_words
 from pipelines.assets.catalogue import dataset
 from pipelines.assets.results import materialized
-from pipelines.previews import embed_missing_tracks
+from pipelines.refresh.albums import look_up_albums
+from pipelines.refresh.aliases import match_tracks
+from pipelines.refresh.previews import embed_missing_tracks
 from pipelines.resources import HomeResource
 from warehouse.tables import TAG_EMBEDDINGS
 
 log = logging.getLogger("linernotes")
 
 
+@dg.asset(deps=[dataset], group_name="features", kinds={"deltalake"}, pool="services")
+def track_aliases(home: HomeResource) -> dg.MaterializeResult:
+    """Spotify's and imported tracks, matched to Deezer's by ISRC or by artist, title and length."""
+    with home.working_on("track_aliases") as here:
+        tried: Counter[str] = Counter()
+        if here.settings.deezer.enabled:
+            tried = match_tracks(here.store, here.services.deezer, here.settings.refresh.misses_before())
+        return materialized(here, "track_aliases", (), **{f"new_{method}": n for method, n in tried.items()})
+
+
 @dg.multi_asset(
     group_name="features",
+    pool="services",
     specs=[
         dg.AssetSpec(
             "previews",
-            deps=[dataset],
+            deps=[dataset, track_aliases],
             kinds={"deltalake"},
             description="Whether each track's audio could be had and, if not, why.",
         ),
@@ -33,13 +47,13 @@ log = logging.getLogger("linernotes")
     ],
 )
 def audio(home: HomeResource) -> Iterator[dg.MaterializeResult]:
-    """Audio streams through one step: it is read, decoded, embedded and let go."""
+    """Audio streams through one step: it is fetched, decoded, embedded and let go."""
     with home.working_on("audio") as here:
-        tried = embed_missing_tracks(here.store, here.audio_encoder, here.settings.audio.workers)
+        tried = embed_missing_tracks(here, here.settings.refresh.misses_before())
         if failed := tried.total() - tried["ok"]:
             log.warning("%d of %d clips gave no vector: the `previews` view says why", failed, tried.total())
         results = [
-            materialized(here, "previews", **{f"new_{status}": count for status, count in tried.items()}),
+            materialized(here, "previews", (), **{f"new_{status}": count for status, count in tried.items()}),
             materialized(
                 here, "audio_embeddings", new_vectors=tried["ok"], encoder=here.audio_encoder.version
             ),
@@ -47,11 +61,12 @@ def audio(home: HomeResource) -> Iterator[dg.MaterializeResult]:
     yield from results
 
 
-@dg.asset(deps=[dataset], group_name="features", kinds={"duckdb"})
+@dg.asset(deps=[dataset, track_aliases], group_name="features", kinds={"deltalake"}, pool="services")
 def track_tags(home: HomeResource) -> dg.MaterializeResult:
-    """Each track's tags: its own, its album's and its main artist's."""
+    """Each track's tags: imported ones, and its album's from Discogs or else from Deezer."""
     with home.working_on("track_tags") as here:
-        return materialized(here, "track_tags")
+        answered = look_up_albums(here.store, here.services, here.settings.refresh.misses_before())
+        return materialized(here, "track_tags", (), **{f"{name}_lookups": n for name, n in answered.items()})
 
 
 @dg.asset(deps=[track_tags], group_name="features", kinds={"deltalake"})

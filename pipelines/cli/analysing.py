@@ -14,13 +14,31 @@ _ROWS_PER_FETCH = 2048
 
 
 @click.command()
+@click.option(
+    "--strict", is_flag=True, help="Exit non-zero if an asset or a refresh has failed or is overdue."
+)
+@click.option(
+    "--check-services", is_flag=True, help="Instead, make one call of each kind to each enabled service."
+)
 @home_option
 @format_option
-def status(home: Path | None, form: str) -> None:
+def status(strict: bool, check_services: bool, home: Path | None, form: str) -> None:
     """Show rows, coverage, freshness and failures per asset."""
-    from pipelines.status import asset_status
+    if check_services:
+        from pipelines.refresh import service_check
 
-    print_records(asset_status(open_home(home)), form)
+        rows = service_check.check_services(open_home(home).services)
+        faults = [
+            f"{row['service']}: {row['detail']}" for row in rows if row["result"] in ("differs", "failed")
+        ]
+    else:
+        from pipelines.status import asset_status
+
+        rows = asset_status(open_home(home))
+        faults = [row["failure"] for row in rows if strict and row["failure"]]
+    print_records(rows, form)
+    if faults:
+        raise LinernotesError(faults[0])
 
 
 @click.command()

@@ -26,7 +26,7 @@ def embed(audio: tuple[Path, ...], out: Path, home: Path | None) -> None:
 @home_option
 @format_option
 def caption(request: str, home: Path | None, form: str) -> None:
-    """Write a title and description for a playlist file, a folder of audio or a stored playlist's id."""
+    """Write a title and description for a playlist file, a folder of audio, a stored id or a Deezer link."""
     from pipelines.captioning import caption_request
 
     print_records(caption_request(open_home(home), request), form)

@@ -25,24 +25,37 @@ def demo(home: Path | None) -> None:
 @click.command()
 @home_option
 def init(home: Path | None) -> None:
-    """Create a home and write its settings. Settings that exist are left alone."""
-    click.echo(f"Settings: {open_home(home).settings_file}")
+    """Create a home that follows Deezer's editors. Settings that exist are left alone."""
+    from pipelines.home import Home
+    from pipelines.settings import Settings
+    from pipelines.sources.options import DEEZER_EDITORS, DeezerOptions
+
+    Home(home, Settings(deezer=DeezerOptions(enabled=True, editors=DEEZER_EDITORS, charts=("0",))))
+    here = open_home(home)
+    click.echo(f"Settings: {here.settings_file}")
+    if here.settings.deezer.enabled:
+        click.echo("`linernotes run` will fetch from Deezer, which allows non-commercial use only.")
 
 
 @click.command("import")
 @click.argument("files", nargs=-1, type=_FILE)
 @click.option("--source", default="files", show_default=True, help="The name of the playlists' source.")
 @click.option("--tags", multiple=True, type=_FILE, help="A CSV of artist, album or track tags. Repeatable.")
+@click.option("--aliases", multiple=True, type=_FILE, help="A CSV of corrected matches: track_id, same_as.")
 @home_option
-def import_files(files: tuple[Path, ...], source: str, tags: tuple[Path, ...], home: Path | None) -> None:
-    """Add playlists from JSON Lines, JSON or CSV files. If a line is bad, nothing is added."""
-    if not files and not tags:
+def import_files(
+    files: tuple[Path, ...], source: str, tags: tuple[Path, ...], aliases: tuple[Path, ...], home: Path | None
+) -> None:
+    """Add playlists from JSON Lines, JSON, CSV or the PlayNTell release. A bad line adds nothing."""
+    if not (files or tags or aliases):
         raise LinernotesError("Name a playlist file, or a tag file with --tags")
     if not source.strip():
         raise LinernotesError("--source is empty")
     from pipelines.runner import import_into
 
-    added = import_into(open_home(home), files, tags, source.strip())
+    added = import_into(open_home(home), source.strip(), files=files, tag_files=tags, alias_files=aliases)
+    if aliases:
+        click.echo(f"Corrected {added['new_aliases']:,} matches.")
     click.echo(
         f"Added or updated {added['new_playlists']:,} playlist snapshots, "
         f"{added['new_tracks']:,} tracks and {added['new_tags']:,} tags."
@@ -51,13 +64,14 @@ def import_files(files: tuple[Path, ...], source: str, tags: tuple[Path, ...], h
 
 @click.command()
 @click.argument("assets", nargs=-1)
+@click.option("--accept-losses", is_flag=True, help="Store a refresh even if it loses much of the data.")
 @home_option
 @format_option
-def run(assets: tuple[str, ...], home: Path | None, form: str) -> None:
+def run(assets: tuple[str, ...], accept_losses: bool, home: Path | None, form: str) -> None:
     """Materialise ASSETS and all that they need; by default the whole graph."""
     from pipelines.runner import materialize, summarise
 
-    print_records(summarise(materialize(open_home(home), assets)), form)
+    print_records(summarise(materialize(open_home(home), assets, accept_losses=accept_losses)), form)
 
 
 @click.command()
@@ -65,8 +79,8 @@ def run(assets: tuple[str, ...], home: Path | None, form: str) -> None:
 @home_option
 def ui(port: int, home: Path | None) -> None:
     """Serve Dagster's web UI and daemon for this home, on loopback."""
+    from pipelines.history import dagster_folder, open_instance
     from pipelines.home import HOME_VARIABLE
-    from pipelines.runner import dagster_folder, open_instance
 
     here = open_home(home)
     open_instance(here).dispose()

@@ -12,7 +12,7 @@ from models.runs import current_run
 from pipelines.captioning import caption_request
 from pipelines.cli.output import print_records
 from pipelines.demo.catalogue import SOURCE, write_catalogue
-from pipelines.home import HOME_VARIABLE, Home, locate_home
+from pipelines.home import HOME_VARIABLE, SETTINGS_FILE, Home, locate_home
 from pipelines.runner import import_into, materialize
 from pipelines.settings import Settings
 from warehouse.errors import LinernotesError
@@ -28,9 +28,9 @@ def run_demo(path: Path | None) -> None:
     home = _open_demo_home(locate_home(path or os.environ.get(HOME_VARIABLE) or "linernotes-demo"))
     log.info("Synthesising a catalogue in %s. Its audio, acts, tags and captions are all made up.", home.path)
     catalogue = home.path / "synthetic"
-    import_into(home, [write_catalogue(catalogue)], [], SOURCE)
+    import_into(home, SOURCE, files=[write_catalogue(catalogue)])
     log.info("Running the graph: filter, embed, train, caption and score.")
-    materialize(home, job="demo")
+    materialize(home, job="cli_demo")
     _show_results(home)
     folder = catalogue / "unseen" / "techno"
     print(f"\nA caption for a bare folder of new synthetic clips, {_shown(folder)}:\n")
@@ -39,7 +39,7 @@ def run_demo(path: Path | None) -> None:
 
 
 def _open_demo_home(path: Path) -> Home:
-    fresh = not (path / "linernotes.toml").exists()
+    fresh = not (path / SETTINGS_FILE).exists()
     home = Home(path, Settings(tags=_usable_tags(path), model=_MODEL, training=_TRAINING) if fresh else None)
     with home.store.connect() as db:
         foreign = scalar(db, "SELECT count(*) FROM playlists WHERE source != ?", SOURCE)

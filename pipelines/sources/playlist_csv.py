@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pipelines.sources import values
+from pipelines.sources import exportify, values
 from pipelines.sources.playlist_fields import build_playlist, build_track, check_length
 from pipelines.sources.records import Playlist, Track
 from pipelines.sources.tables import CsvTable, Header, Row, names_of, open_table
@@ -44,18 +44,23 @@ class _Draft:
 
 
 def read_csv_playlists(path: Path) -> Iterator[tuple[int, Playlist]]:
-    table = open_table(path, _recognise, "the columns playlist_id and track_title")
-    yield from _playlists(table)
+    table = open_table(path, _recognise, "the columns playlist_id and track_title, or Exportify's")
+    if "playlist_id" in table.header:
+        yield from _playlists(table)
+    else:
+        yield 1, exportify.read_exportify(table)
 
 
-def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
+def _recognise(cells: list[str], first_row: list[str]) -> Header | None:
     header = names_of(cells, _COLUMNS)
     if header.count("track_title") > 1:  # beside a track's own title, a bare "title" is the playlist's
         header = [
             "playlist_title" if cell.lower() == "title" else name
             for cell, name in zip(cells, header, strict=True)
         ]
-    return header if "playlist_id" in header and _NAMES_A_TRACK & set(header) else None
+    if "playlist_id" in header:
+        return header if _NAMES_A_TRACK & set(header) else None
+    return exportify.recognise(cells, first_row)
 
 
 def _playlists(table: CsvTable) -> Iterator[tuple[int, Playlist]]:

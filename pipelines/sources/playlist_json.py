@@ -10,10 +10,9 @@ from typing import Any
 
 from pipelines.sources.playlist_fields import build_playlist, build_track, check_length
 from pipelines.sources.records import Playlist
-from pipelines.sources.text_files import BadValue, at_line, plain_suffix, read_lines
+from pipelines.sources.text_files import BadValue, at_line, join_lines, plain_suffix, read_lines
 from warehouse.errors import LinernotesError
 
-MAX_DOCUMENT_CHARACTERS = 256 * 2**20
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
 
@@ -45,24 +44,13 @@ def _fields(value: Any, what: str) -> dict[str, Any]:
 def _values(path: Path) -> Iterator[tuple[int, Any]]:
     lines = read_lines(path)
     if plain_suffix(path) == ".json":
-        yield from _document_values(path, _join(path, lines), 1)
+        yield from _document_values(path, join_lines(path, lines), 1)
         return
     for number, line in enumerate(lines, start=1):
         if line.strip() in ("{", "["):  # indented JSON under a .jsonl name
-            yield from _document_values(path, _join(path, chain([line], lines)), number)
+            yield from _document_values(path, join_lines(path, chain([line], lines)), number)
         else:
             yield from _document_values(path, line.rstrip(), number)
-
-
-def _join(path: Path, lines: Iterator[str]) -> str:
-    parts, size = [], 0
-    for line in lines:
-        parts.append(line)
-        if (size := size + len(line)) > MAX_DOCUMENT_CHARACTERS:
-            raise LinernotesError(
-                f"{path} is larger than {MAX_DOCUMENT_CHARACTERS >> 20} MiB: use JSON Lines"
-            )
-    return "".join(parts)
 
 
 def _document_values(path: Path, text: str, first_line: int) -> Iterator[tuple[int, Any]]:

@@ -1,5 +1,6 @@
 """What every source yields."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -16,6 +17,9 @@ class Track:
     duration_ms: int | None = None
     tags: tuple[str, ...] = ()
     audio_path: str | None = None
+    service: str | None = None
+    album_id: str | None = None
+    album_artist: str | None = None
 
     @property
     def artist(self) -> str | None:
@@ -44,6 +48,8 @@ class Playlist:
     owner: str | None = None
     observed_at: datetime | None = None
     train_only: bool = False
+    gone: bool = False
+    fixed_split: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,3 +60,23 @@ class Tag:
     kind: str = "tag"
     provider: str = "file"
     observed_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Album:
+    artist: str | None
+    genres: tuple[str, ...] = ()
+    styles: tuple[str, ...] = ()
+    country: str | None = None
+    year: int | None = None
+
+    @staticmethod
+    def year_in(date: str | None) -> int | None:
+        """From "1999" or "1999-03-00". Services write year 0 for one that they do not know."""
+        found = re.match(r"[12][0-9]{3}", date or "")
+        return int(found[0]) if found else None
+
+    def tags(self) -> list[tuple[str, str]]:
+        """Each with its kind."""
+        kinds = {"genre": self.genres, "style": self.styles, "country": [self.country], "year": [self.year]}
+        return [(kind, str(tag)) for kind, tags in kinds.items() for tag in tags if tag and tag != "Unknown"]

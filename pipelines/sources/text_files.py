@@ -9,6 +9,7 @@ from pathlib import Path
 from warehouse.errors import LinernotesError
 
 MAX_FILE_CHARACTERS = 4 * 2**30
+MAX_DOCUMENT_CHARACTERS = 256 * 2**20
 MAX_LINE_CHARACTERS = 32 * 2**20
 
 
@@ -51,6 +52,18 @@ def read_lines(path: Path) -> Iterator[str]:
         raise LinernotesError(f"{path}, line {number}: not UTF-8 text. Save the file as UTF-8") from error
     except (OSError, EOFError, zlib.error) as error:
         raise LinernotesError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def join_lines(path: Path, lines: Iterator[str]) -> str:
+    """For a JSON document, which has to be in memory whole."""
+    parts, size = [], 0
+    for line in lines:
+        parts.append(line)
+        if (size := size + len(line)) > MAX_DOCUMENT_CHARACTERS:
+            raise LinernotesError(
+                f"{path} is larger than {MAX_DOCUMENT_CHARACTERS >> 20} MiB: use JSON Lines"
+            )
+    return "".join(parts)
 
 
 def _too_large(path: Path) -> LinernotesError:

@@ -1,12 +1,23 @@
--- Tracks without a vector or a status, those that the model trains or is tested on first.
-WITH needed AS (
-    SELECT track_id FROM playlist_tracks JOIN dataset USING (source, playlist_id) WHERE split IS NOT NULL
+-- Tracks without a vector of version $1 or without a status, those that the model needs first.
+-- $2: misses from before this time are old.
+WITH held AS (
+    SELECT coalesce(same_as, track_id) AS track_id, bool_or(split IS NOT NULL) AS needed
+    FROM playlist_tracks LEFT JOIN dataset USING (source, playlist_id) LEFT JOIN track_aliases USING (track_id)
+    GROUP BY ALL
+), own AS (
+    SELECT * FROM stored.previews QUALIFY row_number() OVER (PARTITION BY track_id ORDER BY stored_at DESC) = 1
 )
 SELECT
-    track_id, audio_path, status, detail, fingerprint,
-    track_id IN (SELECT track_id FROM stored.audio_embeddings WHERE encoder_version = $1) AS embedded
-FROM tracks LEFT JOIN previews USING (track_id)
-WHERE status IS NULL
-    OR (embedded AND status != 'ok')
-    OR (NOT embedded AND audio_path IS NOT NULL)
-ORDER BY track_id IN (FROM needed) DESC, track_id
+    track_id, audio_path, service, status, detail, fingerprint,
+    own.stored_at < $2 AS old,
+    needed IS NOT NULL AS wanted,
+    track_id IN (SELECT track_id FROM stored.audio_embeddings WHERE encoder_version = $1) AS embedded,
+    track_id IN (FROM matchable) AS awaits_match
+FROM tracks LEFT JOIN own USING (track_id) LEFT JOIN held USING (track_id)
+WHERE (audio_path IS NOT NULL OR track_id NOT IN (SELECT track_id FROM track_aliases))
+    AND CASE
+        WHEN status IS NULL THEN true
+        WHEN embedded THEN status != 'ok'
+        ELSE audio_path IS NOT NULL OR service = 'deezer' OR awaits_match != (status = 'retry')
+    END
+ORDER BY needed DESC NULLS LAST, track_id

@@ -34,7 +34,7 @@ def test_any_command_writes_commented_default_settings_and_init_keeps_them(cli):
         ("[training]\nmax_minuts = 1", "Did you mean `training.max_minutes`"),
         ("[model]\nbatch_size = 1", "Did you mean `training.batch_size`"),
         ("[trainnig]", "Did you mean `training`"),
-        ('[tags]\nencoder = "w2v"', "`tags.encoder`: Input should be 'music-w2v' or 'minilm'"),
+        ('[tags]\nencoder = "w2v"', "`tags.encoder`: should be music-w2v, minilm or"),
         ("[dataset]\ntest_share = 0.9", "nothing to train on"),
         ("[training\n", "line 1"),
     ],
@@ -117,7 +117,7 @@ def test_caption_reads_a_new_file_in_any_order_and_stores_nothing(trained, tmp_p
 def test_a_stored_playlist_gets_the_caption_that_the_graph_gave_it(trained):
     [expected] = trained.json("sql", "SELECT playlist_id, title, description FROM predictions LIMIT 1")
     assert trained.json("caption", expected["playlist_id"]) == [expected]
-    assert "not a file, a folder or the id" in trained.error("caption", "x' OR true --")
+    assert "or the id of a stored playlist" in trained.error("caption", "x' OR true --")
 
 
 def test_a_model_says_which_modalities_it_cannot_use(cli, tmp_path, quick_settings):
@@ -146,7 +146,7 @@ def test_the_demo_runs_the_graph_and_says_that_it_switched_encoders(cli, monkeyp
 
 
 def test_the_demo_leaves_a_users_home_alone(cli):
-    cli("init")
+    cli("status")
     assert "a home of your own" in cli.error("demo")
 
 

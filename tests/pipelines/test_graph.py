@@ -11,15 +11,16 @@ from features.inputs import EncoderVersions
 from features.training_set import read_training_set
 from pipelines.coverage import ASSETS
 from pipelines.definitions import defs
+from pipelines.history import open_instance
 from pipelines.home import Home
-from pipelines.runner import open_instance
 from tests.samples import write_catalogue, write_jsonl, write_tone
 from warehouse.store import Store
 from warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
 
 
 def test_every_asset_is_described_checked_and_connected():
-    graph = defs.resolve_asset_graph()
+    with dg.DagsterInstance.ephemeral():
+        graph = defs.resolve_asset_graph()
     assert {key.to_user_string() for key in graph.get_all_asset_keys()} == set(ASSETS)
     assert all(node.description and node.check_keys for node in graph.asset_nodes)
     assert all(graph.get_check_spec(key).blocking for key in graph.asset_check_keys)
@@ -116,9 +117,9 @@ def test_a_failed_check_names_the_row_and_blocks_training(trained, track_id, val
     message = trained.error("run")
     assert check in message and f"track_id={track_id}" in message
     assert trained.sql("SELECT count(*) FROM training_runs") == [(1,)]
-    assert [row["asset"] for row in trained.json("status") if check in (row["failure"] or "")][
-        -1
-    ] == "audio_embeddings"
+    assert [row["asset"] for row in trained.json("status") if check in (row["failure"] or "")] == [
+        "audio_embeddings"
+    ]
 
 
 def test_bad_audio_gets_a_status_and_is_tried_again_only_when_it_changes(cli, tmp_path):

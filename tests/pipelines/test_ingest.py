@@ -69,4 +69,7 @@ def test_tags_reach_tracks_that_arrive_later(store):
     )
     add(store, [playlist("p", [Track(id="a", artists=("ÉVE", "Guest"), album="One"), Track(id="b")])])
     assert query(store, "SELECT track_id, tag FROM track_tags ORDER BY ALL") == [("a", "1999"), ("a", "rap")]
-    assert query(store, "SELECT tag_status FROM track_coverage ORDER BY track_id") == [("ok",), ("no_match",)]
+    assert query(store, "SELECT tag_status FROM track_coverage ORDER BY track_id") == [
+        ("ok",),
+        ("not_looked_up",),
+    ]

@@ -12,3 +12,4 @@ SELECT
     observed_at AS valid_from,
     lead(observed_at) OVER (PARTITION BY source, playlist_id ORDER BY observed_at) AS valid_to
 FROM changes
+QUALIFY gone IS NOT true

@@ -1,5 +1,13 @@
 SELECT
-    track_id,
+    tracks.track_id,
     coalesce(previews.status, 'pending') AS audio_status,
-    CASE WHEN track_id IN (SELECT track_id FROM track_tags) THEN 'ok' ELSE 'no_match' END AS tag_status
-FROM tracks LEFT JOIN previews USING (track_id)
+    CASE
+        WHEN tracks.track_id IN (SELECT track_id FROM track_tags) THEN 'ok'
+        WHEN coalesce(matched.release_key, tracks.release_key) IN (SELECT release_key FROM album_lookups)
+            THEN 'no_match'
+        ELSE 'not_looked_up'
+    END AS tag_status
+FROM tracks
+LEFT JOIN previews USING (track_id)
+LEFT JOIN track_aliases USING (track_id)
+LEFT JOIN tracks AS matched ON matched.track_id = same_as

@@ -1,13 +1,21 @@
-WITH subjects AS (
+WITH selves AS (
+    SELECT track_id, track_id AS self FROM tracks
+    UNION ALL
+    SELECT track_id, same_as FROM track_aliases
+), subjects AS (
     SELECT
-        track_id,
-        unnest(['track', 'song', 'album', 'artist']) AS scope,
-        unnest([track_id, song_key, album_key, artist_key]) AS subject
-    FROM tracks
+        selves.track_id,
+        unnest(['track', 'song', 'album', 'release', 'artist']) AS scope,
+        unnest([self, song_key, album_key, release_key, artist_key]) AS subject
+    FROM selves JOIN tracks ON tracks.track_id = self
+), given AS MATERIALIZED (
+    SELECT
+        track_id, kind, tag, provider,
+        any_value(words) AS words,
+        CASE WHEN count(observed_at) = count(*) THEN min(observed_at) END AS observed_at
+    FROM subjects JOIN stored.tags USING (scope, subject)
+    GROUP BY track_id, kind, tag, provider
 )
-SELECT
-    track_id, kind, tag, provider,
-    any_value(words) AS words,
-    CASE WHEN count(observed_at) = count(*) THEN min(observed_at) END AS observed_at
-FROM subjects JOIN stored.tags USING (scope, subject)
-GROUP BY track_id, kind, tag, provider
+-- Deezer's genre and year stand in only where Discogs has nothing.
+SELECT * FROM given
+WHERE provider != 'deezer' OR track_id NOT IN (SELECT track_id FROM given WHERE provider = 'discogs')

@@ -1,0 +1,40 @@
+"""The assets, checks, jobs and schedules of a home."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from pipelines.assets import captioning, catalogue, features
+from pipelines.checks import CHECKS
+from pipelines.home import SETTINGS_FILE
+from pipelines.resources import HomeResource
+from pipelines.schedules import REFRESH, RETRAIN, schedules, watchdog
+from pipelines.settings import Settings, read_settings
+
+ASSETS: Any = dg.load_assets_from_modules([catalogue, features, captioning])
+
+
+def definitions(home: Path, *jobs: Any) -> dg.Definitions:
+    """Loading them creates no home."""
+    file = home / SETTINGS_FILE
+    refresh = (read_settings(file) if file.exists() else Settings()).refresh
+    fresh = dg.FreshnessPolicy.time_window(
+        fail_window=timedelta(hours=max(refresh.overdue_after_hours, 1 / 60))
+    )
+
+    def with_freshness(spec: dg.AssetSpec) -> dg.AssetSpec:
+        """A model is as fresh as it needs to be until enough has changed."""
+        return spec if spec.group_name == "captioning" else spec.replace_attributes(freshness_policy=fresh)
+
+    return dg.Definitions(
+        assets=dg.map_asset_specs(with_freshness, ASSETS),
+        asset_checks=CHECKS,
+        jobs=[REFRESH, RETRAIN, *jobs],
+        schedules=schedules(home, refresh),
+        sensors=[watchdog(home)],
+        resources={"home": HomeResource(path=str(home))},
+        # The default executor spends seconds starting each step, and each step uses every core anyway.
+        executor=dg.in_process_executor,
+    )

@@ -1,0 +1,95 @@
+"""A home's Dagster instance, and what its history says about failures."""
+
+import time
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+from filelock import Timeout
+
+from pipelines.home import Home
+from warehouse.atomic import write_atomically
+from warehouse.errors import LinernotesError
+
+IMPORT_JOB = "cli_import"
+_RUNS_SEARCHED = 20
+_START_UP_SECONDS = 600
+_ASSETS_OF_STEP = {"audio": ("previews", "audio_embeddings")}
+
+
+@dataclass(frozen=True)
+class Failure:
+    run_id: str
+    step: str
+    timestamp: float
+    cause: str
+
+
+def dagster_folder(home: Home) -> Path:
+    folder = home.path / "dagster"
+    if not (folder / "dagster.yaml").exists():
+        folder.mkdir(exist_ok=True)
+        write_atomically(folder / "dagster.yaml", (files("pipelines") / "dagster.yaml").read_text("utf-8"))
+    return folder
+
+
+def open_instance(home: Home) -> dg.DagsterInstance:
+    with home.store.lock("dagster"):  # two processes must not both create its databases
+        instance = dg.DagsterInstance.from_config(str(dagster_folder(home)))
+        instance.event_log_storage, instance.schedule_storage  # noqa: B018 - they are created on first use
+        fail_killed_runs(home, instance)
+    return instance
+
+
+def fail_killed_runs(home: Home, instance: dg.DagsterInstance) -> None:
+    """A killed run would hold its pool for ever. A live one holds a lock; a killed one leaves its file."""
+    for record in instance.get_run_records(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])):
+        lock = home.store.lock(f"run-{record.dagster_run.run_id}")
+        if Path(lock.lock_file).exists() or time.time() - (record.start_time or 0) > _START_UP_SECONDS:
+            try:
+                with lock.acquire(blocking=False):
+                    instance.report_run_failed(record.dagster_run, "Its process was killed.")
+                Path(lock.lock_file).unlink(missing_ok=True)
+            except Timeout:
+                continue
+
+
+def failure_cause(error: Any) -> str:
+    """One line from a failed step's error, which Dagster has wrapped in its own."""
+    while error.cause and (error.cls_name or "").startswith("Dagster"):
+        error = error.cause
+    message = " ".join(error.message.split())
+    return message.partition(": ")[2] if error.cls_name == LinernotesError.__name__ else message
+
+
+def last_materialized(instance: dg.DagsterInstance, asset: str) -> float | None:
+    event = instance.get_latest_materialization_event(dg.AssetKey(asset))
+    return event.timestamp if event else None
+
+
+def standing_failures(instance: dg.DagsterInstance) -> dict[str, Failure]:
+    """Per asset, a failure of it or of its checks that no success has followed. A refused file is none."""
+    failures: dict[str, Failure] = {}
+    runs = instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE]), limit=_RUNS_SEARCHED)
+    kinds = {dg.DagsterEventType.STEP_FAILURE, dg.DagsterEventType.ASSET_CHECK_EVALUATION}
+    for run in (run for run in reversed(runs) if run.job_name != IMPORT_JOB):
+        for entry in instance.all_logs(run.run_id, of_type=kinds):
+            event = entry.get_dagster_event()
+            step = event.step_key or ""
+            if event.is_step_failure:
+                error = event.step_failure_data.error
+                if (
+                    error and error.cls_name != "DagsterAssetCheckFailedError"
+                ):  # the check's event names the rows
+                    failure = Failure(run.run_id, step, entry.timestamp, failure_cause(error))
+                    failures |= dict.fromkeys(_ASSETS_OF_STEP.get(step, [step]), failure)
+            elif not (check := event.asset_check_evaluation_data).passed:
+                cause = f"{check.check_name}: {check.description}"
+                failures[check.asset_key.to_user_string()] = Failure(run.run_id, step, entry.timestamp, cause)
+    return {
+        asset: failure
+        for asset, failure in failures.items()
+        if failure.timestamp > (last_materialized(instance, asset) or 0)
+    }

@@ -1,0 +1,102 @@
+"""Imports files. Everything is read and checked before anything is stored."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from features.imported import PREFIX
+from pipelines.home import Home
+from pipelines.ingest import Added, Staged
+from pipelines.settings import change_settings
+from pipelines.sources import release
+from pipelines.sources.alias_files import read_aliases
+from pipelines.sources.deezer import is_id
+from pipelines.sources.playlist_files import read_playlists
+from pipelines.sources.records import Tag, Track
+from pipelines.sources.tag_files import read_tags
+from warehouse.errors import LinernotesError
+from warehouse.queries import scalar
+from warehouse.schema import Table
+from warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+
+log = logging.getLogger("linernotes")
+
+
+def import_files(
+    home: Home, source: str, playlists: Sequence[Path], tags: Sequence[Path], aliases: Sequence[Path]
+) -> Added:
+    """A folder among `playlists` is the PlayNTell release."""
+    staged = Staged()
+    staged.add_playlists(source, read_playlists(*(path for path in playlists if not path.is_dir())))
+    for path in tags:
+        staged.add_tags(read_tags(path))
+    for path in aliases:
+        _stage_corrections(home, staged, path)
+    releases = [_stage_release(staged, folder) for folder in playlists if folder.is_dir()]
+
+    # Vectors go first, so that a run in between does not look for these tracks' audio.
+    for vectors in releases:
+        for table, rows in vectors.items():
+            home.store.append_new(table, rows)
+    added = staged.store(home.store)
+    if releases:
+        _use_released_vectors(home)
+    return added
+
+
+def _stage_corrections(home: Home, staged: Staged, path: Path) -> None:
+    with home.store.connect() as db:
+        known = set(scalar(db, "SELECT list(track_id) FROM tracks") or ())
+    for line, track_id, same_as in read_aliases(path):
+        if track_id not in known:
+            raise LinernotesError(f"{path}, line {line}: there is no track {track_id!r}")
+        if same_as and same_as not in known and not is_id(same_as):
+            raise LinernotesError(
+                f"{path}, line {line}: {same_as!r} is neither a stored track nor a Deezer id"
+            )
+        target = Track(same_as, service=None if same_as in known else "deezer") if same_as else None
+        staged.add_alias(track_id, target, "manual")
+
+
+def _stage_release(staged: Staged, folder: Path) -> dict[Table, pa.Table]:
+    audio: dict[str, np.ndarray] = {}
+    tags: dict[str, np.ndarray] = {}
+    for entry in release.read_release(folder):
+        staged.add_playlist(entry.source, entry.playlist)
+        if entry.tags:
+            first_track = str(entry.playlist.tracks[0].id)
+            staged.add_tag(Tag("track", first_track, "released vectors", "vectors"), sorted(entry.tags))
+        audio |= entry.audio
+        tags |= entry.tags
+    return {
+        table: _vector_rows(table, found)
+        for table, found in ((AUDIO_EMBEDDINGS, audio), (TAG_EMBEDDINGS, tags))
+    }
+
+
+def _vector_rows(table: Table, vectors: dict[str, np.ndarray]) -> pa.Table:
+    name = PREFIX + release.VECTORS_NAME
+    recipe = {"encoder": name, "encoder_version": name}
+    return table.rows(
+        {table.key[0]: key, "embedding": vector, "dimensions": len(vector), **recipe}
+        for key, vector in vectors.items()
+    )
+
+
+def _use_released_vectors(home: Home) -> None:
+    """They were made by another front end than ours, so they are an encoder of their own."""
+    name = PREFIX + release.VECTORS_NAME
+    with home.store.connect() as db:
+        others = scalar(
+            db,
+            """SELECT count(*) FROM playlists
+            ANTI JOIN (FROM stored.playlist_snapshots WHERE fixed_split IS NOT NULL) USING (source)""",
+        )
+    if others:
+        log.warning('To train on the release\'s vectors, set `encoder = "%s"` under [audio] and [tags]', name)
+    else:
+        change_settings(home.settings_file, {"audio": {"encoder": name}, "tags": {"encoder": name}})
+        log.info("Set both encoders in %s to %s", home.settings_file, name)

@@ -1,0 +1,1 @@
+"""Bringing the warehouse up to date with the services, and telling when that fails."""

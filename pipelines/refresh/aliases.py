@@ -1,0 +1,96 @@
+"""Matches other services' tracks to Deezer's, which have previews."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from duckdb import DuckDBPyConnection
+
+from features.progress import progress
+from features.streams import commit_as_it_goes, map_in_threads
+from pipelines.ingest import Staged
+from pipelines.services import REQUEST_THREADS
+from pipelines.sources.deezer import Deezer
+from pipelines.sources.http import ServiceError
+from pipelines.sources.matching import isrc_is_credible, length_gap, same_recording, search_words
+from pipelines.sources.options import DeezerOptions
+from pipelines.sources.records import Track
+from warehouse.queries import records, sql_file
+from warehouse.store import Store
+
+log = logging.getLogger("linernotes")
+
+
+@dataclass(frozen=True)
+class Match:
+    track_id: str
+    method: str
+    found: Track | None = None
+
+
+def find_match(deezer: Deezer, track: Track) -> tuple[str, Track | None]:
+    """By ISRC, then by name. Deezer often has a recording several times, not always with a preview."""
+    by_code = deezer.by_isrc(track.isrc) if track.isrc else None
+    if by_code and not isrc_is_credible(track, by_code.track):
+        by_code = None
+    if by_code and by_code.has_preview:
+        return "isrc", by_code.track
+    candidates = deezer.search(search_words(track)) if track.artist and track.title else []
+    by_name = min(
+        (candidate for candidate in candidates if same_recording(track, candidate.track)),
+        key=lambda c: (not c.has_preview, length_gap(track, c.track), c.track.album != track.album),
+        default=None,
+    )
+    if by_code and not (by_name and by_name.has_preview):
+        return "isrc", by_code.track
+    return ("name", by_name.track) if by_name else ("no_match", None)
+
+
+def create_matchable(db: DuckDBPyConnection, deezer: DeezerOptions) -> None:
+    db.execute(sql_file("pipelines", "matchable"), [deezer.enabled, deezer.match_imported])
+
+
+def _unmatched_tracks(db: DuckDBPyConnection, deezer: Deezer, misses_before: datetime) -> list[Track]:
+    create_matchable(db, deezer.options)
+    rows = records(
+        db,
+        """SELECT track_id AS id, title, artists, album, isrc, duration_ms
+        FROM matchable JOIN tracks USING (track_id) LEFT JOIN track_aliases AS link USING (track_id)
+        WHERE method IS NULL OR (method = 'no_match' AND link.stored_at < ?) ORDER BY track_id""",
+        misses_before,
+    )
+    return [Track(artists=tuple(row.pop("artists") or ()), **row) for row in rows]
+
+
+def match_tracks(store: Store, deezer: Deezer, misses_before: datetime) -> Counter[str]:
+    """Returns how many tracks were tried, by method. One whose lookup failed is left for the next run."""
+    with store.connect() as db:
+        tracks = _unmatched_tracks(db, deezer, misses_before)
+    tried: Counter[str] = Counter()
+    causes = []
+
+    def match(track: Track) -> Match:
+        try:
+            return Match(str(track.id), *find_match(deezer, track))
+        except ServiceError as error:
+            causes.append(str(error))
+            return Match(str(track.id), "retry")
+        finally:
+            bar.update()
+
+    def commit(matches: list[Match]) -> None:
+        staged = Staged()
+        for found in matches:
+            tried[found.method] += 1
+            if found.method != "retry":
+                # A playlist's rows name only the main artist, and the two must not overwrite each other.
+                same_as = found.found and replace(found.found, artists=found.found.artists[:1])
+                staged.add_alias(found.track_id, same_as, found.method)
+        staged.store(store)
+
+    with progress("Matching tracks", len(tracks), "tracks") as bar:
+        commit_as_it_goes(map_in_threads(match, tracks, REQUEST_THREADS), commit)
+    if causes:
+        log.warning("%d tracks are left to match in the next run: %s", len(causes), causes[-1])
+    return tried

@@ -1,0 +1,135 @@
+"""Embeds the audio of the tracks that lack a vector, and records what became of each."""
+
+import io
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from features.audio.decoding import UnusableAudio
+from features.audio.encoders import AudioEncoder
+from features.audio.streaming import Clip, Outcome, embed_clips, file_clip
+from features.streams import commit_as_it_goes
+from pipelines.home import Home
+from pipelines.refresh.aliases import create_matchable
+from pipelines.services import REQUEST_THREADS
+from pipelines.sources.deezer import Deezer, is_id
+from pipelines.sources.http import ServiceError
+from warehouse.atomic import replacing
+from warehouse.queries import records, sql_file
+from warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
+
+_DEEZER = "deezer"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a track's audio is."""
+
+    clip: Clip
+    fingerprint: str
+
+
+def audio_source(home: Home, track: dict[str, Any], with_deezer: bool) -> Source | None:
+    """For a row of `tracks`: its own file, a preview that was kept, or Deezer's."""
+    track_id = track["track_id"]
+    if track["audio_path"]:
+        return _file_source(track_id, Path(track["audio_path"]))
+    if track["service"] != _DEEZER or not is_id(track_id):
+        return None
+    kept = home.path / "audio" / f"{track_id}.mp3"
+    if kept.exists() and track.get("status") in (None, "ok", "retry"):
+        return Source(file_clip(track_id, kept), _DEEZER)
+    if with_deezer:
+        return Source(
+            _deezer_clip(home.services.deezer, track_id, kept if home.settings.audio.keep_audio else None),
+            _DEEZER,
+        )
+    return None
+
+
+def embed_sources(home: Home, sources: list[Source]) -> Iterable[Outcome]:
+    waiting = REQUEST_THREADS if any(source.fingerprint == _DEEZER for source in sources) else 0
+    return embed_clips(
+        [source.clip for source in sources], home.audio_encoder, home.settings.audio.workers, waiting
+    )
+
+
+def embedding_rows(outcomes: Iterable[Outcome], encoder: AudioEncoder) -> list[dict[str, Any]]:
+    recipe = {"encoder": encoder.name, "encoder_version": encoder.version, "dimensions": encoder.dimensions}
+    embedded = (outcome for outcome in outcomes if outcome.embedding is not None)
+    return [{"track_id": outcome.key, "embedding": outcome.embedding, **recipe} for outcome in embedded]
+
+
+def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
+    """Returns how many clips were tried, by status. A kill loses at most half a minute's work."""
+    deezer, encoder = home.settings.deezer, home.audio_encoder
+    with home.store.connect() as db:
+        create_matchable(db, deezer)
+        rows = records(db, sql_file("pipelines", "pending_audio"), encoder.version, misses_before)
+    pending = {row["track_id"]: row for row in rows}
+
+    settled, sources = [], {}
+    for track_id, track in pending.items():
+        source = audio_source(home, track, deezer.enabled and track["wanted"]) if encoder.can_embed else None
+        if track["embedded"]:  # imported, or a kill came between the vector and its status
+            settled.append(Outcome(track_id, "ok"))
+        elif source:
+            untried = track["status"] in ("ok", "retry") or source.fingerprint != track["fingerprint"]
+            if untried or (source.fingerprint == _DEEZER and track["old"]):
+                sources[track_id] = source
+        elif track["awaits_match"]:
+            settled.append(Outcome(track_id, "retry", "it is not yet matched on Deezer"))
+        elif track["fingerprint"] is None and track["status"] != "ok":
+            settled.append(
+                Outcome(track_id, "no_preview", "it has no audio file, and is not fetched from Deezer")
+            )
+
+    def commit(outcomes: list[Outcome]) -> None:
+        home.store.append(AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows(embedding_rows(outcomes, encoder)))
+        news = []
+        for outcome in outcomes:
+            source, before = sources.get(outcome.key), pending[outcome.key]
+            row = {
+                "status": outcome.status,
+                "detail": outcome.detail,
+                "fingerprint": source and source.fingerprint,
+            }
+            # A miss that is confirmed is stored again, which restarts its clock.
+            if not row.items() <= before.items() or (source and outcome.status not in ("ok", "retry")):
+                news.append(row | {"track_id": outcome.key})
+            if source:
+                tried[outcome.status] += 1
+        home.store.append(PREVIEWS, PREVIEWS.rows(news))
+
+    tried: Counter[str] = Counter()
+    commit(settled)
+    commit_as_it_goes(embed_sources(home, list(sources.values())), commit)
+    return tried
+
+
+def _file_source(track_id: str, path: Path) -> Source:
+    try:
+        stat = path.stat()
+    except OSError:
+        return Source(file_clip(track_id, path), str(path))
+    return Source(file_clip(track_id, path), f"{path}:{stat.st_size}:{stat.st_mtime_ns}")
+
+
+def _deezer_clip(deezer: Deezer, track_id: str, keep_as: Path | None) -> Clip:
+    def download() -> BinaryIO:
+        try:
+            content = deezer.preview(track_id)
+        except ServiceError as error:
+            raise UnusableAudio("retry", str(error)) from error
+        if content is None:
+            raise UnusableAudio("no_preview", "Deezer has no preview of it")
+        if keep_as:
+            keep_as.parent.mkdir(exist_ok=True)
+            with replacing(keep_as) as scratch:
+                scratch.write_bytes(content)
+        return io.BytesIO(content)
+
+    return Clip(track_id, download)

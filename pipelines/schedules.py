@@ -1,0 +1,62 @@
+"""The jobs that keep a home fresh, when they run, and the sensor that watches them."""
+
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from models.runs import share_changed
+from pipelines.history import fail_killed_runs
+from pipelines.home import Home
+from pipelines.refresh.alerts import post_new_problems
+from pipelines.refresh.options import RefreshOptions
+
+_MODEL_ASSETS = dg.AssetSelection.groups("captioning")
+REFRESH = dg.define_asset_job(
+    "refresh", dg.AssetSelection.all() - _MODEL_ASSETS, description="Fetches playlists, audio and tags."
+)
+RETRAIN = dg.define_asset_job("retrain", _MODEL_ASSETS, description="Trains, captions and scores.")
+
+
+def schedules(home: Path, options: RefreshOptions) -> list[dg.ScheduleDefinition]:
+    status = dg.DefaultScheduleStatus.RUNNING if options.scheduled else dg.DefaultScheduleStatus.STOPPED
+    shared: dict[str, Any] = {"default_status": status, "execution_timezone": "UTC"}
+
+    @dg.schedule(job=REFRESH, cron_schedule=options.cron, **shared)
+    def refresh_playlists(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Refreshes, unless the last refresh is still going."""
+        return _skip_if_busy(context, REFRESH.name) or dg.RunRequest()
+
+    @dg.schedule(job=RETRAIN, cron_schedule=options.retrain_cron, **shared)
+    def retrain_when_changed(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Trains if enough has changed. If not, the present model captions what is new."""
+        here = Home(home)
+        if busy := _skip_if_busy(context, RETRAIN.name):
+            return busy
+        changed = share_changed(here.store, here.encoders)
+        if changed is None:
+            return dg.SkipReason("There are too few described playlists to train on.")
+        tags = {"linernotes/share_changed": f"{changed:.2f}"}
+        if changed >= here.settings.refresh.retrain_after_change:
+            return dg.RunRequest(tags=tags)
+        return dg.RunRequest(asset_selection=[dg.AssetKey("suggested_captions")], tags=tags)
+
+    return [refresh_playlists, retrain_when_changed]
+
+
+def watchdog(home: Path) -> dg.SensorDefinition:
+    @dg.sensor(minimum_interval_seconds=60, default_status=dg.DefaultSensorStatus.RUNNING)
+    def watch_refreshes(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        """Marks killed runs as failed, and posts failed or overdue refreshes to the webhook."""
+        here = Home(home)
+        fail_killed_runs(here, context.instance)
+        return dg.SkipReason(f"Posted {post_new_problems(here, context.instance)} alerts.")
+
+    return watch_refreshes
+
+
+def _skip_if_busy(context: dg.ScheduleEvaluationContext, job: str) -> dg.SkipReason | None:
+    unfinished = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
+    if context.instance.get_runs(dg.RunsFilter(job_name=job, statuses=unfinished), limit=1):
+        return dg.SkipReason(f"The last {job} has not finished.")
+    return None

@@ -1,0 +1,50 @@
+"""A home's clients of the outside services."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pipelines.settings import Settings
+from pipelines.sources.deezer import Deezer
+from pipelines.sources.discogs import Discogs, calls_allowed
+from pipelines.sources.quota import Quota
+from pipelines.sources.spotify import Spotify
+from warehouse.digest import digest
+
+# Enough requests in flight to use a quota of ten a second over a slow line.
+REQUEST_THREADS = 8
+
+
+@dataclass
+class Services:
+    """A client exists whether or not its service is enabled, and calls nothing until it is used."""
+
+    settings: Settings
+    home: Path
+
+    @cached_property
+    def deezer(self) -> Deezer:
+        options = self.settings.deezer
+        quota = self._quota(options.base_url, options.quota_calls, options.quota_seconds)
+        return Deezer(options, self.settings.network, quota)
+
+    @cached_property
+    def spotify(self) -> Spotify:
+        options = self.settings.spotify
+        quota = self._quota(options.base_url, options.quota_calls, options.quota_seconds)
+        return Spotify(options, self.settings.network, quota)
+
+    @cached_property
+    def discogs(self) -> Discogs:
+        options = self.settings.discogs
+        quota = self._quota(options.base_url, calls_allowed(options), options.quota_seconds)
+        return Discogs(options, self.settings.network, quota)
+
+    @property
+    def playlist_services(self) -> list[Deezer | Spotify]:
+        """Those that are enabled."""
+        both: list[Deezer | Spotify] = [self.deezer, self.spotify]
+        return [service for service in both if service.options.enabled]
+
+    def _quota(self, base_url: str, calls: int, seconds: float) -> Quota:
+        return Quota(self.home / "locks" / f"quota-{digest(base_url)}.json", calls, seconds)

@@ -1,0 +1,90 @@
+"""Exportify's CSV files: one playlist each, named only by the file, and without a description."""
+
+import re
+from pathlib import Path
+
+from pipelines.sources import values
+from pipelines.sources.playlist_fields import check_length
+from pipelines.sources.records import Album, Playlist, Track
+from pipelines.sources.tables import CsvTable, Header, Row, names_of
+from pipelines.sources.text_files import BadValue, at_line
+
+_COLUMNS = {
+    "uri": ("Track URI", "Spotify URI"),
+    "bare_id": ("Spotify ID", "Track ID"),
+    "title": ("Track Name",),
+    "artist_uris": ("Artist URI(s)",),
+    "artists": ("Artist Name(s)",),
+    "old_artists": ("Artist Name",),
+    "album_uri": (),
+    "album": ("Album Name",),
+    "album_artists": ("Album Artist Name(s)",),
+    "released": ("Album Release Date", "Release Date"),
+    "duration_ms": ("Track Duration (ms)", "Duration (ms)"),
+    "isrc": (),
+    "genres": ("Artist Genres",),
+}
+# exportify.app translates its headers but keeps their order.
+_APP_ORDER: Header = [
+    "uri", "title", "artist_uris", "artists", "album_uri", "album", None, "album_artists", "released",
+    None, None, None, "duration_ms", None, None, None, "isrc", None, None, "genres",
+]  # fmt: skip
+_URI = re.compile(r"spotify:(track|local|episode):(.*)")
+
+
+def recognise(headers: list[str], first_row: list[str]) -> Header | None:
+    named = names_of(headers, _COLUMNS)
+    has_uris = bool(first_row and _URI.match(first_row[0].strip()))
+    if {"title", "artists"} <= set(named) or (has_uris and {"uri", "title"} <= set(named)):
+        return named
+    # A translated header. Only exportify.app has artists' URIs in the third column, if that is still there.
+    is_header = has_uris and len(headers) == len(first_row) and not _URI.match(headers[0])
+    if (
+        is_header
+        and not re.search("[,;\t|]", first_row[0])
+        and re.match("spotify:artist:|$", "".join(first_row[2:3]))
+    ):
+        return (_APP_ORDER + [None] * len(headers))[: len(headers)]
+    return None
+
+
+def read_exportify(table: CsvTable) -> Playlist:
+    path, header = table.path, table.header
+    # exportify.app joins artists with ", " and escapes commas. exportify.net has used ";" and a bare ",".
+    if {"artist_uris", "old_artists"} & set(header):
+        separator = r"(?<!\\), "
+    else:
+        separator = ";" if "uri" in header else r";|,(?! |\d{3})"
+    tracks = []
+    for line, row in table.rows():
+        with at_line(path, line):
+            if track := _track(row, separator):
+                tracks.append(track)
+            check_length(len(tracks))
+    name = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+    return Playlist(name, tuple(tracks), title=name.replace("_", " "))
+
+
+def _track(row: Row, separator: str) -> Track | None:
+    def names(cell: str) -> tuple[str, ...]:
+        return values.texts([name.replace("\\,", ",") for name in re.split(separator, cell)], "artists")
+
+    uri = _URI.fullmatch(row.get("uri", ""))
+    if uri and uri[1] == "episode":
+        return None
+    year = re.search(r"(?<!\d)\d{4}(?!\d)", row.get("released", ""))
+    tags = [*row.get("genres", "").split(","), Album.year_in(year and year[0])]
+    track = Track(
+        id=values.identifier(uri[2] if uri and uri[1] == "track" else row.get("bare_id"), "id"),
+        title=values.text(row.get("title"), "title"),
+        artists=names(row.get("artists") or row.get("old_artists", "")),
+        album=values.text(row.get("album"), "album"),
+        isrc=row.get("isrc", "").replace("-", "").upper() or None,
+        duration_ms=values.milliseconds(row.get("duration_ms"), "duration"),
+        tags=values.texts(tags, "genres"),
+        album_id=row.get("album_uri", "").replace(":album:", ":") or None,
+        album_artist=next(iter(names(row.get("album_artists", ""))), None),
+    )
+    if not track.track_id:
+        raise BadValue("the row has neither a track's URI nor its name")
+    return track

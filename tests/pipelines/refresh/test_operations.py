@@ -1,0 +1,152 @@
+"""Schedules, alerts and the check of the services."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import dagster as dg
+import duckdb
+import pytest
+
+from pipelines.graph import definitions
+from pipelines.history import dagster_folder, open_instance
+from pipelines.home import Home
+from tests.pipelines.refresh.scenario import populate
+from tests.samples import add, playlist
+from tests.standins.deezer import tone_mp3
+from tests.standins.server import Response
+
+
+@pytest.fixture
+def webhook(bystander, monkeypatch):
+    monkeypatch.setenv("LINERNOTES_WEBHOOK_URL", f"{bystander.url}/hook/secret-path")
+    return lambda: [json.loads(request.body) for request in bystander.requests]
+
+
+def test_the_daemon_fires_the_schedule_while_a_reader_holds_the_database(deezer, configured, cli):
+    deezer.add_playlist(1, [1, 2])
+    home = configured(deezer=deezer.settings(), refresh={"scheduled": True, "cron": "* * * * *"})
+    database = home.store.publish()
+    environment = os.environ | {"LINERNOTES_HOME": str(cli.home), "DAGSTER_HOME": str(dagster_folder(home))}
+    command = [Path(sys.executable).with_name("dagster-daemon"), "run", "-m", "pipelines.definitions"]
+    with (
+        duckdb.connect(database) as reader,  # not even read-only
+        open_instance(home) as instance,
+        subprocess.Popen(
+            command, env=environment, start_new_session=True, stdout=subprocess.DEVNULL
+        ) as daemon,
+    ):
+        try:
+            for _ in range(480):
+                if finished := [run for run in instance.get_runs() if run.is_finished]:
+                    break
+                assert daemon.poll() is None
+                time.sleep(0.5)
+        finally:
+            os.killpg(daemon.pid, signal.SIGKILL)
+        assert reader.execute("SELECT count(*) FROM playlists").fetchall() == [(0,)]
+    assert (finished[-1].tags["dagster/schedule_name"], finished[-1].is_success) == (
+        "refresh_playlists",
+        True,
+    )
+    with duckdb.connect(database, read_only=True) as reader:
+        assert reader.execute("SELECT count(*) FROM audio_embeddings").fetchall() == [(2,)]
+
+
+def test_schedules_start_off_and_data_assets_have_freshness_policies_and_pools(tmp_path):
+    defs = definitions(tmp_path / "absent")
+    assert {schedule.default_status for schedule in defs.schedules} == {dg.DefaultScheduleStatus.STOPPED}
+    with dg.DagsterInstance.ephemeral():
+        graph = defs.resolve_asset_graph()
+    assert (
+        graph.get(dg.AssetKey("playlists")).freshness_policy.fail_window.to_timedelta().total_seconds()
+        == 36 * 3600
+    )
+    assert graph.get(dg.AssetKey("previews")).pools == {"services"}
+    assert not (tmp_path / "absent").exists()
+
+
+def test_retraining_waits_until_enough_has_changed(trained):
+    home = Home(trained.home)
+
+    def requested():
+        defs = definitions(home.path)
+        with open_instance(home) as instance:
+            context = dg.build_schedule_context(instance, repository_def=defs.get_repository_def())
+            [request] = defs.resolve_schedule_def("retrain_when_changed").evaluate_tick(context).run_requests
+        return request.asset_selection
+
+    for count, selection in [(2, [dg.AssetKey("suggested_captions")]), (20, None)]:
+        add(home.store, [playlist(f"new{number}") for number in range(count)])
+        trained("run", "dataset")
+        assert requested() == selection
+
+
+def test_a_failed_refresh_is_posted_once_and_fails_strict_status_until_it_is_mended(
+    deezer, configured, cli, webhook
+):
+    deezer.add_playlist(1, [1])
+    configured(deezer=deezer.settings())
+    deezer.script = lambda request: Response({"error": {"message": "<!channel>"}})
+    cli.error("run", "playlists")
+    assert "Deezer answered" in cli.error("status", "--strict")
+    cli("status")
+    [alert] = webhook()
+    assert (alert["kind"], alert["asset"], "<" in alert["text"]) == ("failed", "playlists", False)
+    deezer.script = lambda request: None
+    cli("run", "playlists")
+    cli("status", "--strict")
+    assert len(webhook()) == 1
+
+
+def test_one_failed_service_is_reported_while_the_run_goes_on(
+    deezer, spotify, configured, cli, webhook, monkeypatch
+):
+    deezer.add_playlist(1, [1])
+    configured(deezer=deezer.settings(), spotify=spotify.settings(playlists=["abc"]))
+    monkeypatch.delenv("SPOTIPY_CLIENT_ID")
+    cli("run", "dataset")
+    assert "SPOTIPY_CLIENT_ID is not set" in cli.error("status", "--strict")
+    assert len(webhook()) == 1
+
+
+def test_the_sensor_posts_an_overdue_refresh_and_again_if_the_webhook_was_down(
+    deezer, configured, cli, webhook, bystander
+):
+    home = configured(deezer=deezer.settings(), refresh={"overdue_after_hours": 1e-9})
+    with open_instance(home) as instance:
+        sensor = definitions(home.path).resolve_sensor_def("watch_refreshes")
+        for status in (404, 200, 200):
+            bystander.script = lambda request, status=status: Response({}, status)
+            sensor.evaluate_tick(dg.build_sensor_context(instance))
+    assert [alert["kind"] for alert in webhook()] == ["overdue"] * 2
+    assert "overdue" in cli.error("status", "--strict")
+
+
+def test_a_refused_import_raises_no_alarm(cli, webhook, tmp_path):
+    cli.error("import", tmp_path / "absent.csv")
+    cli("status", "--strict")
+    assert not webhook()
+
+
+def test_check_services_makes_a_call_of_each_kind_and_reports_what_differs(
+    deezer, spotify, discogs, configured, cli
+):
+    assert "No service is enabled" in cli.error("status", "--check-services")
+    configured(**populate(deezer, spotify, discogs))
+    discogs.add_release("Kurt Vile", "Childish Prodigy")
+    deezer.audio = lambda track_id: tone_mp3(440, 30)
+    rows = cli.json("status", "--check-services")
+    assert ({row["result"] for row in rows}, len(rows)) == ({"ok"}, 11)
+
+    deezer.script = lambda request: (
+        Response({"id": 1, "genres": ["Pop"]}) if "/album" in request.path else None
+    )
+    discogs.script = lambda request: Response({"results": []})
+    result = cli.invoke("status", "--check-services", "--format", "json")
+    differing = {row["check"] for row in json.loads(result.stdout) if row["result"] == "differs"}
+    assert (result.exit_code, differing) == (1, {"an album", "a search", "the rate headers"})

@@ -1,0 +1,88 @@
+"""Faults, kills and concurrent runs all end in the tables of one clean run."""
+
+import random
+import subprocess
+import time
+
+import dagster as dg
+import pytest
+
+from pipelines.history import open_instance
+from pipelines.home import Home
+from tests.cli import Cli
+from tests.pipelines.refresh.scenario import FEATURES, contents, populate
+from tests.samples import QUICK_NETWORK
+from tests.standins.discogs import TOKEN
+from tests.standins.spotify import CLIENT_SECRET, TOKEN_PREFIX
+
+
+@pytest.fixture
+def clean(deezer, spotify, discogs, cli, tmp_path):
+    """What a clean run stores. `cli` is then an empty home with the same settings."""
+    settings = populate(deezer, spotify, discogs) | {
+        "network": QUICK_NETWORK,
+        "tags": {"encoder": "imported:none"},
+    }
+    first = Cli(tmp_path / "clean")
+    for home in (first, cli):
+        home.configure(**settings)
+    first("run", *FEATURES)
+    found = contents(first)
+    assert all(found.values())
+    assert {row[1] for row in found["previews"]} == {"ok", "no_preview", "no_match"}
+    deezer.requests.clear()
+    return found
+
+
+def test_with_a_fifth_of_requests_failing_repeated_runs_end_in_the_same_tables(
+    clean, deezer, spotify, discogs, cli
+):
+    # A single try, so that faults reach the pipeline and are not hidden by retries.
+    cli.configure(
+        network={"attempts": 1, "timeout_seconds": 0.5}, deezer={"quota_seconds": 0.1, "quota_calls": 200}
+    )
+    for service in (deezer, spotify, discogs):
+        service.fault_rate = 0.2
+    printed = []
+    while len(printed) < 25 and (not printed or contents(cli) != clean):
+        printed.append(cli.invoke("run", *FEATURES).output)
+    assert contents(cli) == clean
+    assert len(printed) > 1
+    assert set(deezer.faults) == {"quota", "busy", "429", "5xx", "cut", "stall", "expired"}
+    written = "".join(printed).encode() + b"".join(
+        path.read_bytes() for path in cli.home.rglob("*") if path.is_file()
+    )
+    assert not [
+        secret for secret in (TOKEN, CLIENT_SECRET, TOKEN_PREFIX, "hdnea") if secret.encode() in written
+    ]
+
+
+def test_twenty_killed_runs_lose_and_double_nothing(clean, deezer, cli):
+    """Each kill comes a random moment after the run's first request, or after its next commit."""
+    chance = random.Random(0)
+
+    def progress(by_commit):
+        return Home(cli.home).store.layout.versions() if by_commit else len(deezer.requests)
+
+    held = set()
+    for number in range(20):
+        by_commit = number % 4 != 0
+        before = progress(by_commit)
+        with cli.spawn("run", *FEATURES, stdout=subprocess.DEVNULL) as process:
+            while progress(by_commit) == before and process.poll() is None:
+                time.sleep(0.002)
+            time.sleep(chance.uniform(0, 0.12 * number))
+            process.kill()
+        held.add(sum(map(len, contents(cli).values())))
+    assert len(held) > 3  # the kills did fall at different stages
+    cli("run", *FEATURES)
+    assert contents(cli) == clean
+    with open_instance(Home(cli.home)) as instance:
+        assert not instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED]))
+
+
+def test_two_runs_at_once_both_finish_and_share_the_work(clean, deezer, cli):
+    runs = [cli.spawn("run", *FEATURES, stdout=subprocess.DEVNULL) for _ in range(2)]
+    assert [run.wait(timeout=180) for run in runs] == [0, 0]
+    assert contents(cli) == clean
+    assert len(deezer.downloads()) == len(set(deezer.downloads()))

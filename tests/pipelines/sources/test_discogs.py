@@ -1,0 +1,143 @@
+import gzip
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from pipelines.sources.discogs_dumps import find_albums
+from pipelines.sources.discogs_names import album_key
+from pipelines.sources.http import ServiceDown
+from pipelines.sources.records import Album
+from tests.samples import SHARED, needs_shared, recording
+from tests.standins.discogs import DiscogsStandIn
+from tests.standins.server import Response
+from warehouse.errors import LinernotesError
+
+
+@pytest.fixture
+def client(discogs, configured):
+    return configured(discogs=discogs.settings()).services.discogs
+
+
+def master(number, artist="Unit", year=1999):
+    return (
+        f'<master id="{number}"><artists><artist><name>{artist}</name><anv/></artist></artists>\n'
+        f"<genres><genre>Folk, World, &amp; Country</genre></genres><year>{year}</year><title>Album "
+        f"{number}</title>"
+        "<videos><video><title>Not the "
+        f"album</title><description>{'text ' * 200}</description></video></videos></master>\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("Unit (4)", "Unit"),
+        ("Unit*", "UNIT"),
+        ("Unit, The (2)", "The Unit"),
+        ("Other & Unit", "Unit"),
+        ("Earth, Wind & Unit", "Earth, Wind and Unit"),
+        ("Various", "Various Artists"),
+        ("A - Unit", "A - Unit"),
+        ("!!!", "!!!"),
+    ],
+)
+def test_name_marks_do_not_hide_an_album(discogs, client, theirs, ours):
+    discogs.add_release(theirs, "Roads")
+    assert client.album(ours, "Roads (Deluxe Edition)").genres == ("Rock",)
+    assert len(discogs.requests) == 1
+
+
+def test_the_earliest_release_of_the_right_artist_and_title_wins(discogs, client):
+    discogs.add_release("Other", "Roads", "1960")
+    discogs.add_release("Unit", "Roads (Live)", "1961")
+    assert client.album("Unit", "Roads") is None
+    for artist, year in [
+        ("Unit (2)", "1970"),
+        ("Unit", "0"),
+        ("Unit", None),
+        ("Unit", "2010"),
+        ("Unit", "1990"),
+    ]:
+        discogs.add_release(artist, "Roads", year, style=None, country="")
+    assert client.album("Unit", "Roads").tags() == [("genre", "Rock"), ("year", "1990")]
+
+
+def test_a_bad_token_is_named_but_not_shown(discogs, configured, monkeypatch):
+    monkeypatch.setenv("DISCOGS_TOKEN", "wrong-secret")
+    client = configured(discogs=discogs.settings()).services.discogs
+    for _ in range(2):
+        with pytest.raises(ServiceDown, match="DISCOGS_TOKEN") as error:
+            client.album("Unit", "Roads")
+    assert "wrong-secret" not in str(error.value)
+    assert len(discogs.requests) == 1
+
+
+def test_the_rate_headers_lower_a_quota_that_is_set_too_high(configured, monkeypatch):
+    monkeypatch.delenv("DISCOGS_TOKEN", raising=False)
+    with DiscogsStandIn(calls=10, seconds=0.5) as discogs, ThreadPoolExecutor(1) as pool:
+        client = configured(discogs=discogs.settings(quota_calls=1000)).services.discogs
+        list(pool.map(lambda number: client.album("Unit", "Roads"), range(25)))
+    assert discogs.breaches == 0
+
+
+def test_a_quota_that_others_have_used_up_pauses_the_calls(discogs, configured):
+    client = configured(discogs=discogs.settings(quota_seconds=600)).services.discogs
+    headers = {"X-Discogs-Ratelimit": 60, "X-Discogs-Ratelimit-Remaining": 1}
+    discogs.script = lambda request: Response({"results": []}, headers=headers)
+    client.album("Unit", "Roads")
+    with pytest.raises(ServiceDown, match="wait until"):
+        client.album("Unit", "Roads")
+
+
+def test_a_dump_is_indexed_once_and_in_constant_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr("pipelines.sources.discogs_dumps._ROWS_PER_GROUP", 100)
+    peaks = []
+    for count in (500, 500, 4000):
+        dump = tmp_path / f"{len(peaks)}.xml.gz"
+        dump.write_bytes(
+            gzip.compress(
+                f"<masters>{''.join(master(n, year=n % 2 * 1999) for n in range(count))}</masters>".encode()
+            )
+        )
+        tracemalloc.start()
+        found = find_albums(
+            [dump], tmp_path / "index", ["unit :: album 7", "unit :: album 8", "unit :: other"]
+        )
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.5 * peaks[1]
+    assert [found[key].year for key in sorted(found)] == [1999, None]
+    monkeypatch.delattr("pipelines.sources.discogs_dumps._write_index")
+    assert find_albums([dump], tmp_path / "index", ["unit :: album 9"])["unit :: album 9"].genres == (
+        "Folk, World, & Country",
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(f"<masters>{master(1)}", "cut short"), ("<labels/>", "not a Discogs")]
+)
+def test_a_bad_dump_is_named_and_leaves_no_index(tmp_path, content, cause):
+    (tmp_path / "dump.xml").write_text(content)
+    with pytest.raises(LinernotesError, match=cause):
+        find_albums([tmp_path / "dump.xml"], tmp_path / "index", ["a"])
+    assert not list((tmp_path / "index").iterdir())
+
+
+@needs_shared
+def test_the_recorded_search_is_parsed(discogs, client):
+    discogs.script = lambda request: Response(recording("discogs_search_page1"))
+    assert client.album("Kurt Vile", "Childish Prodigy").year == 2009
+    assert client.album("DJ Nemesis", "Prodigy Beat").country == "UK"
+    assert client.album("The Prodigy", "The Prodigy").year > 1971  # not the namesake's
+
+
+@needs_shared
+def test_the_recorded_dumps_are_parsed(tmp_path):
+    dumps = [SHARED / f"responses/discogs_dump_20200806_{kind}.xml" for kind in ("masters", "releases")]
+    keys = [album_key("Vince Watson", "Moments in Time"), album_key("Persuader", "Stockholm")]
+    found = find_albums(dumps, tmp_path / "index", keys)
+    assert [found[key] for key in keys] == [
+        Album("Vince Watson", ("Electronic",), ("Techno", "Tech House"), None, 2002),
+        Album("The Persuader", ("Electronic",), ("Deep House",), "Sweden", 1999),
+    ]
