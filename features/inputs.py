@@ -53,10 +53,10 @@ def load_inputs(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersi
 def _gather(
     db: DuckDBPyConnection, table: str, key: str, version: str, wanted: pa.ChunkedArray
 ) -> list[np.ndarray | None]:
-    db.register("wanted", pa.table({"keys": wanted}))
+    db.register("gathered", pa.table({"keys": wanted}))
     found = db.sql(
         f"""SELECT {key}, embedding::FLOAT[] AS embedding FROM {table}
-        WHERE encoder_version = ? AND {key} IN (SELECT unnest(keys) FROM wanted)""",
+        WHERE encoder_version = ? AND {key} IN (SELECT unnest(keys) FROM gathered)""",
         params=[version],
     ).to_arrow_table()
     vectors = dict(zip(found[key].to_pylist(), found["embedding"].to_numpy(), strict=True))

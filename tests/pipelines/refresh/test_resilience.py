@@ -1,6 +1,8 @@
 """Faults, kills and concurrent runs all end in the tables of one clean run."""
 
 import random
+import shutil
+import signal
 import subprocess
 import time
 
@@ -58,22 +60,31 @@ def test_with_a_fifth_of_requests_failing_repeated_runs_end_in_the_same_tables(
 
 
 def test_twenty_killed_runs_lose_and_double_nothing(clean, deezer, cli):
-    """Each kill comes a random moment after the run's first request, or after its next commit."""
+    """Each kill comes a random moment after the run's first request or commit.
+
+    A run that ends before its kill is checked, and the home is emptied for the kills that remain.
+    """
     chance = random.Random(0)
+    store = Home(cli.home).store
 
     def progress(by_commit):
-        return Home(cli.home).store.layout.versions() if by_commit else len(deezer.requests)
+        return store.layout.versions() if by_commit else len(deezer.requests)
 
-    held = set()
-    for number in range(20):
-        by_commit = number % 4 != 0
+    kills, held = 0, set()
+    while kills < 20:
+        by_commit = chance.random() < 0.8
         before = progress(by_commit)
         with cli.spawn("run", *FEATURES, stdout=subprocess.DEVNULL) as process:
             while progress(by_commit) == before and process.poll() is None:
                 time.sleep(0.002)
-            time.sleep(chance.uniform(0, 0.12 * number))
+            time.sleep(chance.uniform(0, 3) * chance.random())
             process.kill()
         held.add(sum(map(len, contents(cli).values())))
+        if process.returncode == -signal.SIGKILL:
+            kills += 1
+        else:
+            assert (process.returncode, contents(cli)) == (0, clean)
+            shutil.rmtree(cli.home / "tables")
     assert len(held) > 3  # the kills did fall at different stages
     cli("run", *FEATURES)
     assert contents(cli) == clean

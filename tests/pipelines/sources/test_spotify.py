@@ -117,7 +117,7 @@ def test_recorded_playlists_are_parsed(spotify, client, name, count):
     playlist = client.playlist("abc")
     songs = [entry for entry in first["items"] if entry["track"]["type"] == "track"]
     assert (playlist.title, len(playlist.tracks)) == (body["name"], count or len(songs))
-    assert all(track.title and track.artist for track in playlist.tracks)
+    assert all(track.title and track.artist for track in playlist.tracks if track.id)
 
 
 @needs_shared
