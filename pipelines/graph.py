@@ -12,6 +12,7 @@ from pipelines.home import SETTINGS_FILE
 from pipelines.resources import HomeResource
 from pipelines.schedules import REFRESH, RETRAIN, schedules, watchdog
 from pipelines.settings import Settings, read_settings
+from warehouse.errors import LinernotesError
 
 ASSETS: Any = dg.load_assets_from_modules([catalogue, features, captioning])
 
@@ -28,11 +29,17 @@ def definitions(home: Path, *jobs: Any) -> dg.Definitions:
         """A model is as fresh as it needs to be until enough has changed."""
         return spec if spec.group_name == "captioning" else spec.replace_attributes(freshness_policy=fresh)
 
+    try:
+        scheduled = schedules(home, refresh)
+    except dg.DagsterInvalidDefinitionError as error:
+        raise LinernotesError(
+            f"{file}: `cron` and `retrain_cron` under [refresh] must be like '0 3 * * *'"
+        ) from error
     return dg.Definitions(
         assets=dg.map_asset_specs(with_freshness, ASSETS),
         asset_checks=CHECKS,
         jobs=[REFRESH, RETRAIN, *jobs],
-        schedules=schedules(home, refresh),
+        schedules=scheduled,
         sensors=[watchdog(home)],
         resources={"home": HomeResource(path=str(home))},
         # The default executor spends seconds starting each step, and each step uses every core anyway.

@@ -14,7 +14,10 @@ from warehouse.atomic import write_atomically
 from warehouse.errors import LinernotesError
 
 IMPORT_JOB = "cli_import"
+IN_PROGRESS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 _RUNS_SEARCHED = 20
+# Where a failure of a scheduled run as a whole, such as a kill, is shown.
+_ASSET_OF_JOB = {"refresh": "playlists", "retrain": "captioner"}
 _START_UP_SECONDS = 600
 _ASSETS_OF_STEP = {"audio": ("previews", "audio_embeddings")}
 
@@ -45,9 +48,12 @@ def open_instance(home: Home) -> dg.DagsterInstance:
 
 def fail_killed_runs(home: Home, instance: dg.DagsterInstance) -> None:
     """A killed run would hold its pool for ever. A live one holds a lock; a killed one leaves its file."""
-    for record in instance.get_run_records(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])):
+    for record in instance.get_run_records(dg.RunsFilter(statuses=IN_PROGRESS)):
         lock = home.store.lock(f"run-{record.dagster_run.run_id}")
-        if Path(lock.lock_file).exists() or time.time() - (record.start_time or 0) > _START_UP_SECONDS:
+        if (
+            Path(lock.lock_file).exists()
+            or time.time() - record.update_timestamp.timestamp() > _START_UP_SECONDS
+        ):
             try:
                 with lock.acquire(blocking=False):
                     instance.report_run_failed(record.dagster_run, "Its process was killed.")
@@ -73,7 +79,11 @@ def standing_failures(instance: dg.DagsterInstance) -> dict[str, Failure]:
     """Per asset, a failure of it or of its checks that no success has followed. A refused file is none."""
     failures: dict[str, Failure] = {}
     runs = instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE]), limit=_RUNS_SEARCHED)
-    kinds = {dg.DagsterEventType.STEP_FAILURE, dg.DagsterEventType.ASSET_CHECK_EVALUATION}
+    kinds = {
+        dg.DagsterEventType.STEP_FAILURE,
+        dg.DagsterEventType.ASSET_CHECK_EVALUATION,
+        dg.DagsterEventType.RUN_FAILURE,
+    }
     for run in (run for run in reversed(runs) if run.job_name != IMPORT_JOB):
         for entry in instance.all_logs(run.run_id, of_type=kinds):
             event = entry.get_dagster_event()
@@ -85,6 +95,12 @@ def standing_failures(instance: dg.DagsterInstance) -> dict[str, Failure]:
                 ):  # the check's event names the rows
                     failure = Failure(run.run_id, step, entry.timestamp, failure_cause(error))
                     failures |= dict.fromkeys(_ASSETS_OF_STEP.get(step, [step]), failure)
+            elif event.is_job_failure:
+                if run.job_name in _ASSET_OF_JOB and all(
+                    each.run_id != run.run_id for each in failures.values()
+                ):
+                    cause = f"The {run.job_name} run failed: {event.message}"
+                    failures[_ASSET_OF_JOB[run.job_name]] = Failure(run.run_id, step, entry.timestamp, cause)
             elif not (check := event.asset_check_evaluation_data).passed:
                 cause = f"{check.check_name}: {check.description}"
                 failures[check.asset_key.to_user_string()] = Failure(run.run_id, step, entry.timestamp, cause)

@@ -50,7 +50,11 @@ def import_files(
 def _stage_corrections(home: Home, staged: Staged, path: Path) -> None:
     with home.store.connect() as db:
         known = set(scalar(db, "SELECT list(track_id) FROM tracks") or ())
-    for line, track_id, same_as in read_aliases(path):
+        matches = dict(
+            db.execute("SELECT track_id, same_as FROM track_aliases WHERE same_as NOTNULL").fetchall()
+        )
+    for line, track_id, given in read_aliases(path):
+        same_as = matches.get(given, given)  # an alias is followed one step only
         if track_id not in known:
             raise LinernotesError(f"{path}, line {line}: there is no track {track_id!r}")
         if same_as and same_as not in known and not is_id(same_as):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
@@ -49,17 +50,21 @@ class Staged:
     def add_playlist(self, source: str, playlist: Playlist) -> None:
         self._add(PLAYLIST_SNAPSHOTS, _snapshot_row(source, playlist))
         for track in playlist.tracks:
-            row = _track_row(track)
-            self._add(TRACKS, row)
-            for tag in track.tags:
-                self.add_tag(Tag("track", row["track_id"], tag, observed_at=playlist.observed_at))
+            self.add_track(track, playlist.observed_at)
+
+    def add_track(self, track: Track, observed_at: datetime | None = None) -> None:
+        row = _track_row(track)
+        self._add(TRACKS, row)
+        for tag in track.tags:
+            self.add_tag(Tag("track", row["track_id"], tag, observed_at=observed_at))
 
     def add_alias(self, track_id: str, same_as: Track | None, method: str) -> None:
+        """A track that was imported under its Deezer id is its own match, and needs no alias."""
+        target = same_as and same_as.track_id
         if same_as:
-            self._add(TRACKS, _track_row(same_as))
-        self._add(
-            TRACK_ALIASES, {"track_id": track_id, "same_as": same_as and same_as.track_id, "method": method}
-        )
+            self.add_track(same_as)
+        if target != track_id:
+            self._add(TRACK_ALIASES, {"track_id": track_id, "same_as": target, "method": method})
 
     def add_lookup(
         self, provider: str, release_key: str, album: Album | None, fingerprint: str | None

@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 
 from models.runs import share_changed
-from pipelines.history import fail_killed_runs
+from pipelines.history import IN_PROGRESS, fail_killed_runs
 from pipelines.home import Home
 from pipelines.refresh.alerts import post_new_problems
 from pipelines.refresh.options import RefreshOptions
@@ -31,7 +31,7 @@ def schedules(home: Path, options: RefreshOptions) -> list[dg.ScheduleDefinition
     def retrain_when_changed(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Trains if enough has changed. If not, the present model captions what is new."""
         here = Home(home)
-        if busy := _skip_if_busy(context, RETRAIN.name):
+        if busy := _skip_if_busy(context, RETRAIN.name) or _skip_if_busy(context, REFRESH.name):
             return busy
         changed = share_changed(here.store, here.encoders)
         if changed is None:
@@ -56,7 +56,7 @@ def watchdog(home: Path) -> dg.SensorDefinition:
 
 
 def _skip_if_busy(context: dg.ScheduleEvaluationContext, job: str) -> dg.SkipReason | None:
-    unfinished = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
+    unfinished = [dg.DagsterRunStatus.QUEUED, *IN_PROGRESS]
     if context.instance.get_runs(dg.RunsFilter(job_name=job, statuses=unfinished), limit=1):
         return dg.SkipReason(f"The last {job} has not finished.")
     return None

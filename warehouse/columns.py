@@ -47,13 +47,14 @@ _GLOSSARY = {
     "lookup.provider": ("VARCHAR", "Who was asked: `deezer`, `discogs` or `discogs-dump`."),
     "lookup.status": ("VARCHAR", "`ok` or `no_match`. A lookup that failed has no row, and is tried again."),
     # Refreshes
+    "work": ("VARCHAR", "What was fetched: `playlists`, `matches`, `previews` or `albums`."),
     "refresh.status": (
         "VARCHAR",
         "`ok`; `partial` if some requests failed; `failed` if most did; `deferred` if the service asked "
         "for a long wait; `blocked` if too much would have been lost.",
     ),
-    "n_fetched": ("BIGINT", "The number of playlists that the service answered for."),
-    "n_failed": ("BIGINT", "The number of playlists and lists of playlists that it did not."),
+    "n_fetched": ("BIGINT", "The number of things that the service answered for."),
+    "n_failed": ("BIGINT", "The number that it did not."),
     "n_changed": ("BIGINT", "The number of playlists that were new, changed or gone."),
     # Audio
     "preview.status": (

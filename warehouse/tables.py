@@ -47,8 +47,8 @@ PLAYLIST_SNAPSHOTS = _table(
 )
 REFRESHES = _table(
     "refreshes",
-    "One row each time a service's playlists were fetched.",
-    key="source stored_at",
+    "One row each time a kind of work was done with a service.",
+    key="source work stored_at",
     others="refresh.status detail n_fetched n_failed n_changed",
 )
 AUDIO_EMBEDDINGS = _table(

@@ -1,6 +1,5 @@
 """Looks each album up once per provider: Deezer, then Discogs' dumps, then Discogs' API."""
 
-import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -15,24 +14,21 @@ from features.progress import progress
 from features.streams import commit_as_it_goes, map_in_threads
 from pipelines.ingest import Staged
 from pipelines.refresh.aliases import create_matchable
+from pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
 from pipelines.services import REQUEST_THREADS, Services
 from pipelines.sources import discogs_dumps
-from pipelines.sources.discogs_names import album_key
-from pipelines.sources.http import ServiceError
+from pipelines.sources.discogs_names import Sought
+from pipelines.sources.http import ServiceError, Withheld
 from pipelines.sources.records import Album
 from warehouse.digest import digest
 from warehouse.layout import user_path
 from warehouse.queries import records, sql_file
 from warehouse.store import Store
 
-log = logging.getLogger("linernotes")
-
 
 @dataclass(frozen=True)
-class Pending:
-    release_key: str
-    artist: str
-    title: str
+class Pending(Sought):
+    release_key: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,23 +42,31 @@ class Lookup:
         staged.add_lookup(self.provider, self.release_key, self.album, self.fingerprint)
 
 
-Step = Callable[[DuckDBPyConnection], Iterator[Lookup]]
+@dataclass(frozen=True)
+class Step:
+    tally: Tally
+    look_up: Callable[[DuckDBPyConnection, Tally], Iterator[Lookup]]
+
+    def __call__(self, db: DuckDBPyConnection) -> Iterator[Lookup]:
+        return self.look_up(db, self.tally)
 
 
 def lookup_steps(services: Services, misses_before: datetime, with_deezer: bool) -> list[Step]:
     """Each step must see what the ones before it found. They look up the albums of a table `wanted`."""
     discogs = services.settings.discogs
     pending = partial(_pending, misses_before=misses_before, after_deezer=with_deezer)
-    steps: list[Step] = []
+    asks: dict[str, Callable[[DuckDBPyConnection, Tally], Iterator[Lookup]]] = {}
     if with_deezer:
-        steps.append(lambda db: _ask_deezer(services, pending(db, "deezer")))
+        asks["deezer"] = lambda db, tally: _ask_deezer(services, pending(db, "deezer"), tally)
     if discogs.enabled and discogs.dumps:
         dumps = [services.home / user_path(dump) for dump in discogs.dumps]
         mark = digest(sorted(map(discogs_dumps.fingerprint, dumps)))
-        steps.append(lambda db: _ask_dumps(dumps, services.home, mark, pending(db, "discogs-dump", mark)))
+        asks["discogs-dump"] = lambda db, _: _ask_dumps(
+            dumps, services.home, mark, pending(db, "discogs-dump", mark)
+        )
     if discogs.enabled and discogs.use_api:
-        steps.append(lambda db: _ask_discogs(services, pending(db, "discogs")))
-    return steps
+        asks["discogs"] = lambda db, tally: _ask_discogs(services, pending(db, "discogs"), tally)
+    return [Step(Tally(provider, "albums"), ask) for provider, ask in asks.items()]
 
 
 def look_up_albums(store: Store, services: Services, misses_before: datetime) -> Counter[str]:
@@ -83,6 +87,7 @@ def look_up_albums(store: Store, services: Services, misses_before: datetime) ->
             db.execute("""CREATE TEMP TABLE wanted AS SELECT track_id FROM playlist_tracks
                 EXCEPT (FROM matchable EXCEPT SELECT track_id FROM track_aliases)""")
             commit_as_it_goes(step(db), commit)
+        step.tally.record(store)
     return answered
 
 
@@ -98,53 +103,60 @@ def _pending(
     return [Pending(**row) for row in records(db, query, provider, mark, misses_before, after_deezer)]
 
 
-def _ask_deezer(services: Services, albums: list[Pending]) -> Iterator[Lookup]:
+def _ask_deezer(services: Services, albums: list[Pending], tally: Tally) -> Iterator[Lookup]:
+    """Misses wait for a hit: if Deezer knows none of many albums that it listed, that is an outage."""
     deezer = services.deezer
-    return _ask("deezer", lambda album: deezer.album(album.release_key.removeprefix("deezer:")), albums)
+    unconfirmed = []
+    for lookup in _ask(lambda album: deezer.album(album.release_key.removeprefix("deezer:")), albums, tally):
+        unconfirmed.append(lookup)
+        if lookup.album:
+            yield from unconfirmed
+            unconfirmed = []
+    if len(unconfirmed) < FEWEST_IN_AN_OUTAGE:
+        yield from unconfirmed
+    else:
+        tally.answered -= len(unconfirmed)
+        tally.errors += [ServiceError("Deezer knows none of the albums that it listed")] * len(unconfirmed)
 
 
-def _ask_discogs(services: Services, albums: list[Pending]) -> Iterator[Lookup]:
+def _ask_discogs(services: Services, albums: list[Pending], tally: Tally) -> Iterator[Lookup]:
     discogs = services.discogs
     deadline = time.monotonic() + 60 * discogs.options.max_minutes
 
     def find(album: Pending) -> Album | None:
         if time.monotonic() > deadline:
-            raise ServiceError("`max_minutes` under [discogs] is spent")
-        return discogs.album(album.artist, album.title)
+            raise Withheld("`max_minutes` under [discogs] is spent")
+        return discogs.album(album)
 
     # One at a time, so that each call knows what the rate headers of the last one said.
-    return _ask("discogs", find, albums, threads=1)
+    return _ask(find, albums, tally, threads=1)
 
 
 def _ask_dumps(dumps: list[Path], home: Path, mark: str, albums: list[Pending]) -> Iterator[Lookup]:
     if albums:
-        keys = [album_key(album.artist, album.title) for album in albums]
-        found = discogs_dumps.find_albums(dumps, home / "discogs", keys)
-        for album, key in zip(albums, keys, strict=True):
-            yield Lookup("discogs-dump", album.release_key, found.get(key), mark)
+        for album, found in zip(
+            albums, discogs_dumps.find_albums(dumps, home / "discogs", albums), strict=True
+        ):
+            yield Lookup("discogs-dump", album.release_key, found, mark)
 
 
 def _ask(
-    provider: str,
     find: Callable[[Pending], Album | None],
     albums: list[Pending],
+    tally: Tally,
     threads: int = REQUEST_THREADS,
 ) -> Iterator[Lookup]:
-    def attempt(album: Pending) -> Lookup | str:
+    def attempt(album: Pending) -> Lookup | ServiceError:
         try:
-            return Lookup(provider, album.release_key, find(album))
+            return Lookup(tally.source, album.release_key, find(album))
         except ServiceError as error:
-            return str(error)
+            return error.with_traceback(None)
 
-    causes = []
-    with progress(f"Asking {provider} about albums", len(albums), "albums") as bar:
+    with progress(f"Asking {tally.source} about albums", len(albums), "albums") as bar:
         for result in map_in_threads(attempt, albums, threads):
             bar.update()
             if isinstance(result, Lookup):
+                tally.answered += 1
                 yield result
             else:
-                causes.append(result)
-    if causes:
-        log.warning(
-            "%d albums are left to ask %s about in the next run: %s", len(causes), provider, causes[-1]
-        )
+                tally.errors.append(result)

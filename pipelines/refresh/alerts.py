@@ -17,6 +17,12 @@ from warehouse.queries import records, scalar
 log = logging.getLogger("linernotes")
 
 WEBHOOK_VARIABLE = "LINERNOTES_WEBHOOK_URL"
+_ASSET_OF_WORK = {
+    "playlists": "playlists",
+    "matches": "track_aliases",
+    "previews": "previews",
+    "albums": "track_tags",
+}
 
 
 @dataclass(frozen=True)
@@ -34,14 +40,20 @@ def find_problems(home: Home, instance: dg.DagsterInstance) -> list[Problem]:
     for asset, failure in failures.items():
         problems.append(Problem(f"{failure.run_id}:{failure.step}", "failed", asset, failure.cause))
     with home.store.connect() as db:
+        latest = "SELECT DISTINCT ON (source, work) * FROM refreshes ORDER BY source, work, stored_at DESC"
+        for last in records(db, latest):
+            source, asset = last["source"], _ASSET_OF_WORK[last["work"]]
+            if (
+                last["status"] in ("failed", "blocked")
+                and asset not in failures
+                and getattr(home.settings, source).enabled
+            ):
+                text = f"Fetching {last['work']} from {source} failed: {last['detail']}"
+                problems.append(Problem(f"{source}:{last['stored_at']}", "failed", asset, text))
         for service in home.services.playlist_services:
-            name = service.name
-            for last in records(db, "FROM refreshes WHERE source = ? ORDER BY stored_at DESC LIMIT 1", name):
-                if last["status"] in ("failed", "blocked") and "playlists" not in failures:
-                    text = f"The last refresh from {name} failed: {last['detail']}"
-                    problems.append(Problem(f"{name}:{last['stored_at']}", "failed", "playlists", text))
-            good = "SELECT max(stored_at) FROM refreshes WHERE source = ? AND status IN ('ok', 'partial')"
-            first = "SELECT min(stored_at) FROM refreshes WHERE source = ?"
+            name, tried = service.name, "FROM refreshes WHERE source = ? AND work = 'playlists'"
+            good = f"SELECT max(stored_at) {tried} AND status IN ('ok', 'partial')"
+            first = f"SELECT min(stored_at) {tried}"
             since = scalar(db, good, name) or scalar(db, first, name) or _configured_at(home)
             hours = home.settings.refresh.overdue_after_hours
             if datetime.now(UTC) - since.replace(tzinfo=UTC) > timedelta(hours=hours):

@@ -1,6 +1,5 @@
 """Matches other services' tracks to Deezer's, which have previews."""
 
-import logging
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,16 +9,15 @@ from duckdb import DuckDBPyConnection
 from features.progress import progress
 from features.streams import commit_as_it_goes, map_in_threads
 from pipelines.ingest import Staged
+from pipelines.refresh.tally import Tally
 from pipelines.services import REQUEST_THREADS
 from pipelines.sources.deezer import Deezer
 from pipelines.sources.http import ServiceError
 from pipelines.sources.matching import isrc_is_credible, length_gap, same_recording, search_words
 from pipelines.sources.options import DeezerOptions
 from pipelines.sources.records import Track
-from warehouse.queries import records, sql_file
+from warehouse.queries import records, scalar, sql_file
 from warehouse.store import Store
-
-log = logging.getLogger("linernotes")
 
 
 @dataclass(frozen=True)
@@ -57,40 +55,62 @@ def _unmatched_tracks(db: DuckDBPyConnection, deezer: Deezer, misses_before: dat
         db,
         """SELECT track_id AS id, title, artists, album, isrc, duration_ms
         FROM matchable JOIN tracks USING (track_id) LEFT JOIN track_aliases AS link USING (track_id)
-        WHERE method IS NULL OR (method = 'no_match' AND link.stored_at < ?) ORDER BY track_id""",
+        WHERE method IS NULL OR (method = 'no_match' AND link.stored_at < ?)
+        ORDER BY random() -- or tracks that always fail would gather at the front and read as an outage
+        """,
         misses_before,
     )
     return [Track(artists=tuple(row.pop("artists") or ()), **row) for row in rows]
 
 
 def match_tracks(store: Store, deezer: Deezer, misses_before: datetime) -> Counter[str]:
-    """Returns how many tracks were tried, by method. One whose lookup failed is left for the next run."""
+    """Returns how many tracks were settled, by method. One whose lookup failed is left for the next run."""
     with store.connect() as db:
         tracks = _unmatched_tracks(db, deezer, misses_before)
-    tried: Counter[str] = Counter()
-    causes = []
+    tally, settled = Tally(deezer.name, "matches"), Counter[str]()
 
-    def match(track: Track) -> Match:
+    def match(track: Track) -> Match | None:
         try:
             return Match(str(track.id), *find_match(deezer, track))
         except ServiceError as error:
-            causes.append(str(error))
-            return Match(str(track.id), "retry")
+            tally.errors.append(error)
+            return None
         finally:
             bar.update()
 
     def commit(matches: list[Match]) -> None:
         staged = Staged()
         for found in matches:
-            tried[found.method] += 1
-            if found.method != "retry":
-                # A playlist's rows name only the main artist, and the two must not overwrite each other.
-                same_as = found.found and replace(found.found, artists=found.found.artists[:1])
-                staged.add_alias(found.track_id, same_as, found.method)
+            settled[found.method] += 1
+            staged.add_alias(found.track_id, found.found and _as_listed(found.found), found.method)
         staged.store(store)
 
     with progress("Matching tracks", len(tracks), "tracks") as bar:
-        commit_as_it_goes(map_in_threads(match, tracks, REQUEST_THREADS), commit)
-    if causes:
-        log.warning("%d tracks are left to match in the next run: %s", len(causes), causes[-1])
-    return tried
+        commit_as_it_goes(filter(None, map_in_threads(match, tracks, REQUEST_THREADS)), commit)
+    _describe_corrections(store, deezer, tally)
+    tally.answered += settled.total()
+    tally.record(store)
+    return settled
+
+
+def _describe_corrections(store: Store, deezer: Deezer, tally: Tally) -> None:
+    """A correction gives only an id, and tags need the track's album."""
+    with store.connect() as db:
+        bare = scalar(
+            db,
+            """SELECT list(track_id) FROM tracks
+            WHERE service = 'deezer' AND title IS NULL AND track_id IN (SELECT same_as FROM track_aliases)""",
+        )
+    staged = Staged()
+    for track_id in bare or ():
+        try:
+            if track := deezer.track(track_id):
+                staged.add_track(_as_listed(track))
+        except ServiceError as error:
+            tally.errors.append(error)
+    staged.store(store)
+
+
+def _as_listed(track: Track) -> Track:
+    """A playlist's rows name only the main artist, and the two must not overwrite each other."""
+    return replace(track, artists=track.artists[:1])

@@ -1,20 +1,10 @@
 """The settings of refreshes."""
 
 from datetime import UTC, datetime, timedelta
-from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from features.options import Options
-
-
-def _five_fields(cron: str) -> str:
-    if len(cron.split()) != 5:
-        raise ValueError("should be a cron expression of five fields, such as '0 3 * * *'")
-    return cron
-
-
-Cron = Annotated[str, AfterValidator(_five_fields)]
 
 
 class RefreshOptions(Options):
@@ -23,9 +13,9 @@ class RefreshOptions(Options):
 
     scheduled: bool = False
     """Start with both schedules on. They can also be switched in Dagster's UI."""
-    cron: Cron = "0 3 * * *"
+    cron: str = "0 3 * * *"
     """When playlists, audio and tags are refreshed, in UTC."""
-    retrain_cron: Cron = "0 6 * * *"
+    retrain_cron: str = "0 6 * * *"
     """When to see whether enough has changed to train again."""
     retrain_after_change: float = Field(default=0.2, ge=0)
     """Train again once this share of the training and validation playlists is new, changed or gone."""

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
 from functools import partial
 
 import pyarrow as pa
@@ -11,14 +10,14 @@ from duckdb import DuckDBPyConnection
 from features.progress import progress
 from features.streams import map_in_threads
 from pipelines.ingest import Staged
+from pipelines.refresh.tally import Refresh, Tally
 from pipelines.services import REQUEST_THREADS
 from pipelines.sources.deezer import Deezer
-from pipelines.sources.http import Deferred, ServiceError, Withheld
+from pipelines.sources.http import ServiceError
 from pipelines.sources.records import Playlist
 from pipelines.sources.spotify import Spotify
 from warehouse.queries import records, scalar, sql_file
 from warehouse.store import Store
-from warehouse.tables import REFRESHES
 
 log = logging.getLogger("linernotes")
 
@@ -27,56 +26,19 @@ _FEWEST_PLAYLISTS_IN_A_MASS_LOSS = 3
 _PLAYLISTS_NAMED = 5
 
 
-@dataclass(frozen=True)
-class Refresh:
-    """A row of `refreshes`."""
-
-    source: str
-    status: str
-    detail: str | None
-    n_fetched: int
-    n_failed: int
-    n_changed: int
-
-
-@dataclass
-class _Fetched:
-    staged: Staged = field(default_factory=Staged)
-    answered: int = 0
-    errors: list[ServiceError] = field(default_factory=list)
-
-
 def refresh_playlists(store: Store, service: Deezer | Spotify, max_loss: float) -> Refresh:
     """Follows what the settings name or discover, and what was followed before and is not gone."""
     with store.connect() as db:
         known = scalar(db, "SELECT list(playlist_id) FROM playlists WHERE source = ?", service.name) or []
-    fetched = _fetch(service, set(filter(service.knows_id, known)))
-
+    tally = Tally(service.name, "playlists")
+    staged = _fetch(service, set(filter(service.knows_id, known)), tally)
     with store.connect() as db:
-        loss = _mass_loss(db, service.name, fetched.staged.snapshots(), max_loss)
-    changed = 0 if loss else fetched.staged.store(store).playlists
-    causes = list(dict.fromkeys(map(str, fetched.errors)))
-    detail = loss or "; ".join(causes[:3]) or None
-    status = "blocked" if loss else _status(fetched)
-    refresh = Refresh(service.name, status, detail, fetched.answered, len(fetched.errors), changed)
-    store.append(REFRESHES, REFRESHES.rows([asdict(refresh)]))
-    if fetched.errors:
-        log.warning("%d requests to %s gave nothing: %s", len(fetched.errors), service.name, detail)
-    return refresh
+        loss = _mass_loss(db, service.name, staged.snapshots(), max_loss)
+    return tally.record(store, 0 if loss else staged.store(store).playlists, loss)
 
 
-def _status(fetched: _Fetched) -> str:
-    if any(isinstance(error, Deferred) for error in fetched.errors):
-        return "deferred"
-    faults = [error for error in fetched.errors if not isinstance(error, Withheld)]
-    if len(faults) > fetched.answered or (fetched.errors and not fetched.answered):
-        return "failed"
-    return "partial" if fetched.errors else "ok"
-
-
-def _fetch(service: Deezer | Spotify, known: set[str]) -> _Fetched:
-    fetched = _Fetched()
-    ids = _discover(service, fetched.errors) | known
+def _fetch(service: Deezer | Spotify, known: set[str], tally: Tally) -> Staged:
+    ids = _discover(service, tally.errors) | known
 
     def fetch_one(playlist_id: str) -> Playlist | ServiceError:
         try:
@@ -88,16 +50,17 @@ def _fetch(service: Deezer | Spotify, known: set[str]) -> _Fetched:
             log.warning("%s has no playlist %s, which the settings name", service.name, playlist_id)
         return Playlist(playlist_id, (), gone=True)
 
+    staged = Staged()
     with progress(f"Fetching from {service.name}", len(ids), "playlists") as bar:
         for result in map_in_threads(fetch_one, sorted(ids), REQUEST_THREADS):
             bar.update()
             if isinstance(result, ServiceError):
-                fetched.errors.append(result)
+                tally.errors.append(result)
                 continue
-            fetched.answered += 1
+            tally.answered += 1
             if not result.gone or result.id in known:
-                fetched.staged.add_playlist(service.name, result)
-    return fetched
+                staged.add_playlist(service.name, result)
+    return staged
 
 
 def _discover(service: Deezer | Spotify, errors: list[ServiceError]) -> set[str]:
@@ -119,7 +82,8 @@ def _mass_loss(db: DuckDBPyConnection, source: str, snapshots: pa.Table, max_los
     db.register("fetched", snapshots)
     for loss in records(db, sql_file("pipelines", "losses"), source):
         losers = loss["playlist_ids"] or []
-        many = len(losers) >= min(_FEWEST_PLAYLISTS_IN_A_MASS_LOSS, loss["n_playlists"])
+        # Losing every one of two playlists is an alarm. A lone playlist that shrinks is not.
+        many = len(losers) >= _FEWEST_PLAYLISTS_IN_A_MASS_LOSS or (loss["share"] == 1 and len(losers) > 1)
         if many and (loss["share"] or 0) > max_loss:
             return (
                 f"{source} would lose {loss['share']:.0%} of its {loss['what']}, in {len(losers)} "

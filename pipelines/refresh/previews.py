@@ -2,8 +2,8 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,8 +14,9 @@ from features.audio.streaming import Clip, Outcome, embed_clips, file_clip
 from features.streams import commit_as_it_goes
 from pipelines.home import Home
 from pipelines.refresh.aliases import create_matchable
+from pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
 from pipelines.services import REQUEST_THREADS
-from pipelines.sources.deezer import Deezer, is_id
+from pipelines.sources.deezer import Deezer, UnknownTrack, is_id
 from pipelines.sources.http import ServiceError
 from warehouse.atomic import replacing
 from warehouse.queries import records, sql_file
@@ -106,8 +107,38 @@ def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
 
     tried: Counter[str] = Counter()
     commit(settled)
-    commit_as_it_goes(embed_sources(home, list(sources.values())), commit)
+    remote = {track_id for track_id, source in sources.items() if source.fingerprint == _DEEZER}
+    fresh = {track_id for track_id in remote if pending[track_id]["status"] != "no_preview"}
+    tally = Tally(_DEEZER, "previews")
+
+    def counted(outcome: Outcome) -> Outcome:
+        if outcome.key in remote and outcome.status == "retry":
+            tally.errors.append(ServiceError(outcome.detail))
+        elif outcome.key in remote:
+            tally.answered += 1
+        return outcome
+
+    commit_as_it_goes(
+        map(counted, _doubting_mass_absence(embed_sources(home, list(sources.values())), fresh)), commit
+    )
+    if deezer.enabled:
+        tally.record(home.store)
     return tried
+
+
+def _doubting_mass_absence(outcomes: Iterable[Outcome], fresh: set[str]) -> Iterator[Outcome]:
+    """If Deezer ends by knowing none of many tracks that it has listed, that is an outage."""
+    unconfirmed = []
+    for outcome in outcomes:
+        if outcome.key in fresh and outcome.detail == str(UnknownTrack()):
+            unconfirmed.append(outcome)
+            continue
+        if outcome.key in fresh and outcome.status != "retry":
+            yield from unconfirmed
+            unconfirmed = []
+        yield outcome
+    outage = len(unconfirmed) >= FEWEST_IN_AN_OUTAGE
+    yield from (replace(outcome, status="retry") if outage else outcome for outcome in unconfirmed)
 
 
 def _file_source(track_id: str, path: Path) -> Source:
@@ -122,6 +153,8 @@ def _deezer_clip(deezer: Deezer, track_id: str, keep_as: Path | None) -> Clip:
     def download() -> BinaryIO:
         try:
             content = deezer.preview(track_id)
+        except UnknownTrack as error:
+            raise UnusableAudio("no_preview", str(error)) from error
         except ServiceError as error:
             raise UnusableAudio("retry", str(error)) from error
         if content is None:

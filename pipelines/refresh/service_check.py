@@ -8,6 +8,7 @@ from features.audio.decoding import SAMPLE_RATE, UnusableAudio, decode
 from pipelines.services import Services
 from pipelines.sources.deezer import Deezer
 from pipelines.sources.discogs import Discogs, calls_allowed
+from pipelines.sources.discogs_names import Sought
 from pipelines.sources.http import ServiceError, UnexpectedReply
 from pipelines.sources.matching import search_words
 from pipelines.sources.records import Playlist, Track
@@ -18,7 +19,7 @@ Found = TypeVar("Found")
 
 _ABSENT_DEEZER_PLAYLIST = "-1"
 _TRACKS_TRIED = 5
-_KNOWN_ALBUM = ("Kurt Vile", "Childish Prodigy")
+_KNOWN_ALBUM = Sought("Kurt Vile", "Childish Prodigy")
 
 
 class _Report:
@@ -105,7 +106,9 @@ def _check_deezer_tracks(report: _Report, deezer: Deezer, tracks: tuple[Track, .
         "an album", lambda: album_id and deezer.album(album_id), "the track has no album that exists"
     )
     report.expect("a search", lambda: deezer.search(search_words(first)), "plain words found nothing")
-    if isrc := report.expect("a track's ISRC", lambda: deezer.isrc_of(str(first.id)), "the track has none"):
+    if isrc := report.expect(
+        "a track's ISRC", lambda: (deezer.track(str(first.id)) or Track()).isrc, "it has none"
+    ):
         report.expect("a lookup by ISRC", lambda: deezer.by_isrc(isrc), "a track's own ISRC found nothing")
 
 
@@ -129,8 +132,8 @@ def _check_discogs(discogs: Discogs) -> _Report:
     report = _Report("discogs")
     report.check(
         "a search",
-        lambda: discogs.album(*_KNOWN_ALBUM),
-        lambda album: None if album and album.genres else f"it found no genre for {' - '.join(_KNOWN_ALBUM)}",
+        lambda: discogs.album(_KNOWN_ALBUM),
+        lambda album: None if album and album.genres else f"it found no genre for {_KNOWN_ALBUM.title}",
     )
     report.check("the rate headers", lambda: discogs.stated_quota, quota_differs)
     return report

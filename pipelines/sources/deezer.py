@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ from pipelines.sources.http import (
     Passing,
     Reply,
     ReplyT,
+    ServiceDown,
     ServiceError,
     ServiceSession,
     follow_pages,
@@ -33,6 +35,7 @@ _PLAYLIST_LINK = re.compile(
 )
 _PAGE_ROWS = 100
 _LINK_TRIES = 3
+_REFUSALS_TO_GIVE_UP = 20
 
 ItemT = TypeVar("ItemT")
 
@@ -46,6 +49,7 @@ class _Page(Reply, Generic[ItemT]):
     data: list[ItemT]
     next: str | None = None
     checksum: str | None = None
+    total: int | None = None
 
 
 class _AlbumOfTrack(Reply):
@@ -110,6 +114,15 @@ class Candidate:
     has_preview: bool
 
 
+class UnknownTrack(ServiceError):
+    def __init__(self) -> None:
+        super().__init__("Deezer does not know the track")
+
+
+class _ErrorReply(ServiceError):
+    pass
+
+
 def playlist_id_in(link: str) -> str | None:
     return found[1] if (found := _PLAYLIST_LINK.fullmatch(link)) else None
 
@@ -130,6 +143,7 @@ class Deezer:
         self._cdn = ServiceSession(
             "Deezer's preview host", self._serves_previews, network, inspect=lambda _: None
         )
+        self._refused_in_a_row = 0
 
     def knows_id(self, playlist_id: str) -> bool:
         return is_id(playlist_id)
@@ -151,27 +165,29 @@ class Deezer:
         if (head := self._get(_WholePlaylist, path)) is None:
             return None
         tracks: list[Track] = []
-        checksums = set()
+        versions = set()
         # The tracks inside the playlist's own reply stop at 400, without a `next`.
         for page in self._pages(_Page[_Track], f"{path}/tracks", f"tracks for playlist {playlist_id}"):
             tracks += [row.record() for row in page.data]
-            checksums.add(page.checksum)
+            versions |= {("checksum", page.checksum), ("total", page.total)}
             if len(tracks) > MAX_TRACKS:
                 raise ServiceError(f"Deezer's playlist {playlist_id} has more than {MAX_TRACKS:,} tracks")
-        if len(checksums - {None}) > 1:
+        stated = [name for name, value in versions if value is not None]
+        if len(stated) > len(set(stated)):
             raise ServiceError(f"Deezer's playlist {playlist_id} changed while it was being read")
         if head.nb_tracks and not tracks:
             raise ServiceError(f"Deezer lists no tracks for playlist {playlist_id}, which should have some")
         return Playlist(playlist_id, tuple(tracks), head.title, head.description or None, head.owner.id)
 
-    def isrc_of(self, track_id: str) -> str | None:
+    def track(self, track_id: str) -> Track | None:
         found = self._get(_Track, f"/track/{_checked(track_id)}")
-        return found.isrc if found else None
+        return found.record() if found else None
 
     def by_isrc(self, isrc: str) -> Candidate | None:
-        if not re.fullmatch("[A-Z0-9]{12}", isrc):
-            return None
-        found = self._get(_Track, f"/track/isrc:{isrc}")
+        found = None
+        if re.fullmatch("[A-Z0-9]{12}", isrc):
+            with suppress(_ErrorReply):  # which error an unknown code gives is not known
+                found = self._get(_Track, f"/track/isrc:{isrc}")
         return Candidate(found.record(), bool(found.preview)) if found else None
 
     def search(self, words: str) -> list[Candidate]:
@@ -187,16 +203,23 @@ class Deezer:
         return Album(found.artist.name, genres=genres, year=Album.year_in(found.release_date))
 
     def preview(self, track_id: str) -> bytes | None:
-        """A link lasts 15 minutes, so each is asked for just before its use, and again if it is refused."""
+        """A link lasts 15 minutes, so each is asked for just before its use, and again if it is refused.
+
+        None if the track has no preview. Raises `UnknownTrack` if there is no such track.
+        """
         for _ in range(_LINK_TRIES):
-            track = self._get(_WholeTrack, f"/track/{_checked(track_id)}")
-            if track is None or not (link := track.preview or _alternative_link(track)):
+            if self._refused_in_a_row >= _REFUSALS_TO_GIVE_UP:
+                raise ServiceDown("Deezer's preview host keeps giving no audio")
+            if (track := self._get(_WholeTrack, f"/track/{_checked(track_id)}")) is None:
+                raise UnknownTrack
+            if not (link := track.preview or _alternative_link(track)):
                 return None
             response = self._cdn.get(link)
-            if response.status_code == 200 and not response.headers.get("Content-Type", "").startswith(
-                "text/"
-            ):
+            is_text = re.match("text/|application/(json|xml)", response.headers.get("Content-Type", ""))
+            if response.status_code == 200 and response.content and not is_text:
+                self._refused_in_a_row = 0
                 return response.content
+        self._refused_in_a_row += 1
         raise ServiceError(f"Deezer's preview host gave no audio (HTTP {response.status_code})")
 
     def _list(self, path: str, what: str) -> Iterator[_Playlist]:
@@ -220,7 +243,7 @@ class Deezer:
         if error := _error_in(response):
             if error.get("code") == _NO_DATA:
                 return None
-            raise ServiceError(
+            raise _ErrorReply(
                 f"Deezer answered with error {error.get('code')}: {str(error.get('message'))[:100]}"
             )
         return parse("Deezer", shape, response.json())

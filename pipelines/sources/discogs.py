@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import requests
 
-from pipelines.sources.discogs_names import VARIOUS, album_key, credited_keys, is_namesake, is_various
+from pipelines.sources.discogs_names import VARIOUS, Sought, credited_keys, is_various
 from pipelines.sources.http import (
+    Passing,
     Reply,
     ServiceError,
     ServiceSession,
@@ -25,7 +26,6 @@ _CALLS_IN_RESERVE = 1
 
 
 class _Row(Reply):
-    id: int
     title: str
     genre: list[str] | None = None
     style: list[str] | None = None
@@ -60,9 +60,9 @@ class Discogs:
             self._api.headers["Authorization"] = f"Discogs token={token}"
         self.stated_quota: int | None = None
 
-    def album(self, artist: str, title: str) -> Album | None:
-        """Of the releases with this artist and title, the earliest: reissues have later years."""
-        asked = {"artist": VARIOUS if is_various(artist) else artist, "release_title": bare_title(title)}
+    def album(self, sought: Sought) -> Album | None:
+        artist = VARIOUS if is_various(sought.artist) else sought.artist
+        asked = {"artist": artist, "release_title": bare_title(sought.title)}
         response = self._api.get(
             f"{self.options.base_url}/database/search", params=asked | {"type": "release", "per_page": "100"}
         )
@@ -70,14 +70,12 @@ class Discogs:
             raise self._api.give_up(f"Discogs wants a valid token: set {TOKEN_VARIABLE}")
         if not response.ok:
             raise ServiceError(f"Discogs answered HTTP {response.status_code}")
-        wanted = album_key(artist, title)
-        matches = [
-            (is_namesake(credit), Album.year_in(row.year) or 9999, not row.country, row.id, row.album(credit))
+        return sought.best_of(
+            row.album(credit)
             for row in parse("Discogs", _Results, response.json()).results
             for credit, name in row.readings()
-            if wanted in credited_keys(credit, name)
-        ]
-        return min(matches, key=lambda match: match[:-1])[-1] if matches else None
+            if sought.key in credited_keys(credit, name)
+        )
 
     def _inspect(self, response: requests.Response) -> None:
         with suppress(KeyError, ValueError):
@@ -86,4 +84,6 @@ class Discogs:
             # Something else on this address is using the quota. No header says when it comes back.
             if int(response.headers["X-Discogs-Ratelimit-Remaining"]) <= _CALLS_IN_RESERVE:
                 self._quota.pause(self.options.quota_seconds / 2)
+        if response.status_code == 429 and "Retry-After" not in response.headers:
+            raise Passing("HTTP 429", wait=self.options.quota_seconds / 4)
         require_json(response)

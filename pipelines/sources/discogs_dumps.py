@@ -2,6 +2,7 @@
 
 import gzip
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -13,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from features.progress import progress
-from pipelines.sources.discogs_names import credited_keys, is_namesake
+from pipelines.sources.discogs_names import Sought, credited_keys
 from pipelines.sources.records import Album
 from warehouse.atomic import replacing
 from warehouse.digest import digest
@@ -23,8 +24,6 @@ _ROWS_PER_GROUP = 20_000
 _INDEX = pa.schema(
     {
         "key": pa.string(),
-        "namesake": pa.bool_(),
-        "id": pa.string(),
         "artist": pa.string(),
         "genres": pa.list_(pa.string()),
         "styles": pa.list_(pa.string()),
@@ -42,8 +41,8 @@ def fingerprint(dump: Path) -> str:
     return digest(dump.name, stat.st_size, stat.st_mtime_ns)
 
 
-def find_albums(dumps: Sequence[Path], index_folder: Path, keys: Sequence[str]) -> dict[str, Album]:
-    """For each key, the earliest release or master, as from the API. A master has no country."""
+def find_albums(dumps: Sequence[Path], index_folder: Path, albums: Sequence[Sought]) -> list[Album | None]:
+    """For each album, a release or a master, chosen as from the API. A master has no country."""
     index_folder.mkdir(exist_ok=True)
     indexes = {index_folder / f"{fingerprint(dump)}.parquet": dump for dump in dumps}
     for stale in set(index_folder.iterdir()) - set(indexes):
@@ -51,17 +50,17 @@ def find_albums(dumps: Sequence[Path], index_folder: Path, keys: Sequence[str]) 
     for index, dump in indexes.items():
         if not index.exists():
             _write_index(dump, index)
+    releases = defaultdict(list)
     with duckdb.connect() as db:
-        db.register("wanted", pa.table({"key": pa.array(keys, pa.string())}))
-        rows = db.execute(
-            """SELECT DISTINCT ON (key) key, artist, genres, styles, country, year
-            FROM read_parquet(?, hive_partitioning = false) SEMI JOIN wanted USING (key)
-            ORDER BY key, namesake, year NULLS LAST, country IS NULL, len(id), id""",
-            [list(map(str, indexes))],
-        ).fetchall()
-    return {
-        key: Album(artist, tuple(genres), tuple(styles), *rest) for key, artist, genres, styles, *rest in rows
-    }
+        db.register("wanted", pa.table({"key": pa.array([album.key for album in albums], pa.string())}))
+        query = (
+            "SELECT DISTINCT * FROM read_parquet(?, hive_partitioning = false) SEMI JOIN wanted USING (key)"
+        )
+        for key, artist, genres, styles, country, year in db.execute(
+            query, [list(map(str, indexes))]
+        ).fetchall():
+            releases[key].append(Album(artist, tuple(genres), tuple(styles), country, year))
+    return [album.best_of(releases[album.key]) for album in albums]
 
 
 def _write_index(dump: Path, index: Path) -> None:
@@ -92,7 +91,6 @@ def _index_rows(record: ElementTree.Element) -> Iterator[dict[str, Any]]:
     title = record.findtext("title") or ""
     credits = [name for artist in record.iterfind("artists/artist") for name in _spellings(artist)]
     album = {
-        "id": record.get("id"),
         "genres": [genre.text for genre in record.iterfind("genres/genre") if genre.text],
         "styles": [style.text for style in record.iterfind("styles/style") if style.text],
         "country": record.findtext("country") or None,
@@ -102,7 +100,7 @@ def _index_rows(record: ElementTree.Element) -> Iterator[dict[str, Any]]:
     # Duos are often two artists here, and one on the streaming services.
     for credit in dict.fromkeys([*credits, " & ".join(mains)]):
         for key in credited_keys(credit, title):
-            yield album | {"key": key, "artist": credit, "namesake": is_namesake(credit)}
+            yield album | {"key": key, "artist": credit}
 
 
 def _spellings(artist: ElementTree.Element) -> list[str]:

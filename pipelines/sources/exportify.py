@@ -27,7 +27,7 @@ _COLUMNS = {
 # exportify.app translates its headers but keeps their order.
 _APP_ORDER: Header = [
     "uri", "title", "artist_uris", "artists", "album_uri", "album", None, "album_artists", "released",
-    None, None, None, "duration_ms", None, None, None, "isrc", None, None, "genres",
+    None, None, None, "duration_ms", None, None, None, "isrc",
 ]  # fmt: skip
 _URI = re.compile(r"spotify:(track|local|episode):(.*)")
 
@@ -42,7 +42,7 @@ def recognise(headers: list[str], first_row: list[str]) -> Header | None:
     if (
         is_header
         and not re.search("[,;\t|]", first_row[0])
-        and re.match("spotify:artist:|$", "".join(first_row[2:3]))
+        and re.match("spotify:(artist|show):|$", "".join(first_row[2:3]))
     ):
         return (_APP_ORDER + [None] * len(headers))[: len(headers)]
     return None

@@ -164,9 +164,9 @@ class ServiceSession(requests.Session):
         else:
             raise ServiceError(f"{self._service} redirects too often")
         try:
+            self._inspect(response)
             if response.status_code in (408, 429) or response.status_code >= 500:
                 raise Passing(f"HTTP {response.status_code}", _retry_after(response))
-            self._inspect(response)
         except Passing as fault:
             if fault.wait is not None and self._quota:
                 self._quota.pause(min(fault.wait, _MAX_PAUSE_SECONDS))

@@ -1,5 +1,7 @@
 """Whether two services' tracks are the same recording. No match is better than a wrong one."""
 
+from dataclasses import replace
+
 import regex
 
 from features.names import fold
@@ -11,15 +13,17 @@ _QUALIFIER = regex.compile(r"[(\[]([^()\[\]]*)[)\]]|\s[-–]\s((?:(?!\s[-–]\s)
 _UNBRACKETED_GUEST = regex.compile(r"\s(?:feat|ft|featuring)\.?\s[^(\[]*?(?=\s[-–]\s|[(\[]|$)", regex.I)
 # Qualifiers that name a guest, a master or an edition, and so leave the performance as it is.
 _NEUTRAL = regex.compile(
-    r"(?:feat|ft|featuring|with|from) .*|.*\b(?:remaster(?:ed)?|remasterise|deluxe|edition|expanded)\b.*"
-    r"|(?:(?:album|single|original|radio|mono|stereo|explicit|lp|bonus|version|edit|mix|track|ep) ?)+"
+    r"(?:feat|ft|featuring|with) .*|from .*(?:soundtrack|motion picture|film|series)"
+    r"|(?:(?:remaster|remastered|remasterise|digital|digitally|deluxe|super|expanded|special|anniversary|edition"
+    r"|album|single|original|radio|mono|stereo|explicit|lp|ep|bonus"
+    r"|version|edit|mix|track|\d{4}|\d+th)(?: |$))+"
 )
 _OTHER_PERFORMANCE = regex.compile(
     r"\b(?:live|karaoke|tribute|instrumental|acoustic|unplugged|remix|demo|cover|playback|en vivo|ao vivo"
     r"|in concert|originally performed|in the style of|made famous)\b"
 )
 _OTHER_KIND_OF_ALBUM = regex.compile(
-    r"\b(?:karaoke|tribute|unplugged|en vivo|ao vivo|in concert|live (?:at|in|from|on))\b|\blive$"
+    r"\b(?:live|karaoke|tribute|unplugged|acoustic|instrumental|en vivo|ao vivo|en public|in concert)(?=s?\b)"
 )
 
 
@@ -60,13 +64,17 @@ def same_recording(wanted: Track, found: Track) -> bool:
 
 
 def isrc_is_credible(wanted: Track, found: Track) -> bool:
-    """Two songs can share a code, so the title must agree too, or else the artist and the very length."""
-    if _other_performance(wanted, found) or length_gap(wanted, found) > _ISRC_LENGTH_TOLERANCE_MS:
+    """Two songs can share a code, so two of title, artist and length to the second must agree too."""
+    # The code vouches for the recording on whatever album, such as a collection of live and studio takes.
+    if (
+        _other_performance(wanted, replace(found, album=None))
+        or length_gap(wanted, found) > _ISRC_LENGTH_TOLERANCE_MS
+    ):
         return False
-    if not wanted.title or split_title(wanted.title)[0] == split_title(found.title)[0]:
-        return True
-    timed = bool(wanted.duration_ms and found.duration_ms)
-    return timed and _share_an_artist(wanted, found) and length_gap(wanted, found) <= 1_000
+    same_title = split_title(wanted.title)[0] == split_title(found.title)[0]
+    same_artist = not wanted.artists or _share_an_artist(wanted, found)
+    same_length = bool(wanted.duration_ms and found.duration_ms) and length_gap(wanted, found) <= 1_000
+    return not wanted.title or same_title + same_artist + same_length >= 2
 
 
 def length_gap(wanted: Track, found: Track) -> int:
@@ -84,7 +92,7 @@ def _other_performance(wanted: Track, found: Track) -> bool:
 
     def marks(track: Track) -> set[str]:
         in_title = _OTHER_PERFORMANCE.findall(" ".join(split_title(track.title)[1]))
-        in_album = _OTHER_KIND_OF_ALBUM.findall(loose(track.album))
-        return {mark.split()[0] for mark in in_title + in_album}
+        return set(in_title + _OTHER_KIND_OF_ALBUM.findall(loose(track.album)))
 
-    return bool(marks(found) - marks(wanted))
+    # An album may be named after a song such as "Live Forever".
+    return bool(marks(found) - marks(wanted) - set(split_title(wanted.title)[0].split()))

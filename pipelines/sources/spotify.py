@@ -8,9 +8,11 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
+import requests
 from pydantic import Field, model_validator
 
 from pipelines.sources.http import (
+    Passing,
     Reply,
     ReplyT,
     ServiceDown,
@@ -20,6 +22,7 @@ from pipelines.sources.http import (
     follow_pages,
     origin,
     parse,
+    require_json,
 )
 from pipelines.sources.options import NetworkOptions, SpotifyOptions
 from pipelines.sources.playlist_fields import MAX_TRACKS
@@ -28,6 +31,7 @@ from pipelines.sources.records import Playlist, Track
 
 _SECRETS = ("SPOTIPY_CLIENT_ID", "SPOTIPY_CLIENT_SECRET")
 _TOKEN_URL = "https://accounts.spotify.com/api/token"
+_ACCOUNT_QUOTA_PAUSE_SECONDS = 3600
 _EDITORIAL_PREFIX = "37i9"
 
 ItemT = TypeVar("ItemT")
@@ -194,7 +198,9 @@ class Spotify:
                 )
                 credentials.OAUTH_TOKEN_URL = self._token_url()
                 # A session of our own also turns off spotipy's retries, which sleep through any Retry-After.
-                api = ServiceSession("Spotify", lambda url: origin(url) == own, self._network, self._quota)
+                api = ServiceSession(
+                    "Spotify", lambda url: origin(url) == own, self._network, self._quota, _inspect
+                )
                 self._client = spotipy.Spotify(auth_manager=credentials, requests_session=api)
                 self._client.prefix = f"{self.options.base_url}/"
         return self._client
@@ -204,3 +210,13 @@ class Spotify:
         return self.options.token_url or (
             _TOKEN_URL if own == origin(SpotifyOptions().base_url) else f"{own}/api/token"
         )
+
+
+def _inspect(response: requests.Response) -> None:
+    if (
+        response.status_code == 429
+        and "Retry-After" not in response.headers
+        and b"QUOTA_EXCEEDED" in response.content
+    ):
+        raise Passing("the account's quota is used up", wait=_ACCOUNT_QUOTA_PAUSE_SECONDS)
+    require_json(response)

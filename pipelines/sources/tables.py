@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -97,7 +98,7 @@ def open_table(
 
 
 def _plain(header: str) -> str:
-    return re.sub(r"[\s_-]+", "", header).casefold()
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", header)).casefold()
 
 
 def _split(line: str, delimiter: str) -> list[str]:

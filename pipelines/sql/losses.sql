@@ -14,7 +14,6 @@ WITH compared AS (
 )
 SELECT
     what,
-    count(*) AS n_playlists,
     sum(greatest(had - has, 0)) / nullif(sum(had), 0) AS share,
     list(playlist_id ORDER BY playlist_id) FILTER (has < had) AS playlist_ids
 FROM compared GROUP BY what ORDER BY what = 'playlists' DESC, what DESC

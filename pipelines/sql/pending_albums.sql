@@ -15,7 +15,11 @@ WITH albums AS (
 SELECT
     release_key,
     coalesce(on_deezer.album_artist, albums.album_artist, if(n_artists > 2, 'Various', artist), '') AS artist,
-    coalesce(title, '') AS title
+    coalesce(title, '') AS title,
+    (
+        SELECT min(try_cast(tag AS INT)) FROM stored.tags
+        WHERE scope = 'release' AND subject = release_key AND kind = 'year' AND provider = 'deezer'
+    ) AS year
 FROM albums LEFT JOIN on_deezer USING (release_key)
 WHERE release_key NOT IN (
         SELECT release_key FROM album_lookups
@@ -28,4 +32,5 @@ WHERE release_key NOT IN (
         WHEN $4 AND regexp_full_match(release_key, 'deezer:[0-9]+') AND on_deezer.status IS NULL THEN false
         ELSE title IS NOT NULL AND n_artists > 0
     END
-ORDER BY release_key
+-- In a fixed order, albums that always fail would gather at the front and read as an outage.
+ORDER BY random()

@@ -1,4 +1,5 @@
--- Tracks without a vector of version $1 or without a status, those that the model needs first.
+-- Tracks without a vector of version $1 or without a status, those that the model needs first,
+-- and those that have failed before last, lest they read as an outage.
 -- $2: misses from before this time are old.
 WITH held AS (
     SELECT coalesce(same_as, track_id) AS track_id, bool_or(split IS NOT NULL) AS needed
@@ -20,4 +21,4 @@ WHERE (audio_path IS NOT NULL OR track_id NOT IN (SELECT track_id FROM track_ali
         WHEN embedded THEN status != 'ok'
         ELSE audio_path IS NOT NULL OR service = 'deezer' OR awaits_match != (status = 'retry')
     END
-ORDER BY needed DESC NULLS LAST, track_id
+ORDER BY status IS NOT DISTINCT FROM 'retry', needed DESC NULLS LAST, random()

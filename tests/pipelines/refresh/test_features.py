@@ -1,5 +1,7 @@
 """Previews, matches and album tags."""
 
+from collections import Counter
+
 import pytest
 
 from pipelines.home import Home
@@ -9,6 +11,7 @@ from pipelines.refresh.playlists import refresh_playlists
 from pipelines.refresh.previews import embed_missing_tracks
 from pipelines.sources.records import Track
 from tests.samples import add, playlist, query
+from tests.standins.deezer import NO_DATA
 from tests.standins.server import Response
 
 
@@ -62,6 +65,27 @@ def test_an_outage_is_never_a_miss_and_is_made_good_in_the_next_run(deezer, refr
     ]
     deezer.script = lambda request: None
     assert statuses(refresh()) == {"1": "ok", "2": "ok", "x": "ok"}
+
+
+def test_deezer_knowing_none_of_what_it_listed_is_an_outage(deezer, refresh):
+    deezer.add_playlist(1, range(0, 36, 3))
+    deezer.script = lambda request: (
+        Response(NO_DATA) if request.path.startswith(("/track", "/album")) else None
+    )
+    store = refresh()
+    assert (set(statuses(store).values()), query(store, "FROM album_lookups")) == ({"retry"}, [])
+    assert query(store, "SELECT work FROM refreshes WHERE status = 'failed' ORDER BY 1") == [
+        ("albums",),
+        ("previews",),
+    ]
+    deezer.script = lambda request: Response(NO_DATA) if request.path == "/track/3" else None
+    assert Counter(statuses(refresh()).values()) == {"ok": 11, "no_preview": 1}
+
+
+def test_a_track_imported_under_its_deezer_id_gets_its_audio(deezer, refresh, store):
+    deezer.add_track(101, "Neon")
+    add(store, [playlist("p", [Track("101", "Neon", ("Unit",))])])
+    assert statuses(refresh()) == {"101": "ok"}
 
 
 def test_old_misses_are_asked_about_again(deezer, discogs, refresh, store):
@@ -127,6 +151,7 @@ def test_a_corrected_match_holds(deezer, refresh, store, cli, tmp_path):
     (tmp_path / "fix.csv").write_text("track_id,same_as\na,2\nb,\n")
     cli("import", "--aliases", tmp_path / "fix.csv")
     refresh(refresh={"retry_misses_after_days": 0})
+    assert query(store, "SELECT 1 FROM track_tags WHERE track_id = 'a' AND tag = 'Pop'")
     assert (deezer.downloads(), statuses(store)["a"], statuses(store)["b"]) == ([2], "ok", "no_match")
     assert query(
         store,

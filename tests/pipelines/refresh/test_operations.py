@@ -150,3 +150,24 @@ def test_check_services_makes_a_call_of_each_kind_and_reports_what_differs(
     result = cli.invoke("status", "--check-services", "--format", "json")
     differing = {row["check"] for row in json.loads(result.stdout) if row["result"] == "differs"}
     assert (result.exit_code, differing) == (1, {"an album", "a search", "the rate headers"})
+
+
+def test_a_refused_discogs_token_fails_strict_status(deezer, discogs, configured, cli, monkeypatch):
+    deezer.add_playlist(1, [1])
+    configured(deezer=deezer.settings(), discogs=discogs.settings())
+    monkeypatch.setenv("DISCOGS_TOKEN", "wrong")
+    cli("run", "track_tags")
+    assert "DISCOGS_TOKEN" in cli.error("status", "--strict")
+
+
+def test_a_scheduled_run_that_died_while_starting_is_failed_and_reported(configured, cli, monkeypatch):
+    with open_instance(configured()) as instance:
+        instance.add_run(dg.DagsterRun("refresh", status=dg.DagsterRunStatus.STARTING))
+    cli("status", "--strict")
+    monkeypatch.setattr("pipelines.history._START_UP_SECONDS", 0)
+    assert "was killed" in cli.error("status", "--strict")
+
+
+def test_a_bad_cron_is_explained(cli):
+    cli.configure(refresh={"cron": "0 25 * * *"})
+    assert "`cron`" in cli.error("run")

@@ -3,7 +3,7 @@ import io
 import pytest
 
 from features.audio.decoding import decode
-from pipelines.sources.deezer import playlist_id_in
+from pipelines.sources.deezer import UnknownTrack, playlist_id_in
 from pipelines.sources.http import ServiceError
 from pipelines.sources.records import Album, Track
 from tests.samples import needs_shared, recording
@@ -34,7 +34,7 @@ def test_charts_are_read_past_their_default_ten_and_held_to_the_editors(deezer, 
 
 def test_a_playlist_is_read_past_400_tracks_and_through_short_pages(deezer, client):
     deezer.add_playlist(1, range(450))
-    empty_page = Response({"data": [], "total": 0, "next": f"{deezer.url}/playlist/1/tracks?index=0"})
+    empty_page = Response({"data": [], "total": 450, "next": f"{deezer.url}/playlist/1/tracks?index=0"})
     deezer.script = lambda request: empty_page if request.query == {"limit": "100"} else None
     assert [track.id for track in client.playlist("1").tracks] == [str(number) for number in range(450)]
 
@@ -64,6 +64,13 @@ def test_a_playlist_that_changes_between_pages_is_not_taken(deezer, client):
         client.playlist("1")
 
 
+def test_an_empty_later_page_does_not_cut_a_playlist_short(deezer, client):
+    deezer.add_playlist(1, range(60))
+    deezer.script = lambda request: Response({"data": [], "total": 0}) if "index" in request.query else None
+    with pytest.raises(ServiceError, match="changed while"):
+        client.playlist("1")
+
+
 def test_an_expired_preview_link_is_refreshed_and_the_empty_id3_tag_decodes(deezer, client):
     deezer.add_track(1)
     deezer.script = lambda request: setattr(deezer, "link_seconds", -1 if len(deezer.requests) == 1 else 900)
@@ -75,10 +82,13 @@ def test_an_expired_preview_link_is_refreshed_and_the_empty_id3_tag_decodes(deez
 
 def test_no_preview_is_only_what_deezer_calls_so(deezer, client):
     deezer.add_track(1, preview=False)
-    assert (client.preview("1"), client.preview("-5")) == (None, None)
+    assert client.preview("1") is None
+    with pytest.raises(UnknownTrack):
+        client.preview("-5")
     deezer.add_track(2)
     for prefix, reply in [
         ("/preview", Response(b"", 404)),
+        ("/preview", Response(b"")),
         ("/preview", Response(b"<html>Blocked</html>", headers={"Content-Type": "text/html"})),
         ("/track", Response({"id": 2})),
     ]:

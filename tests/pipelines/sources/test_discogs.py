@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pipelines.sources.discogs_dumps import find_albums
-from pipelines.sources.discogs_names import album_key
+from pipelines.sources.discogs_names import Sought
 from pipelines.sources.http import ServiceDown
 from pipelines.sources.records import Album
 from tests.samples import SHARED, needs_shared, recording
@@ -44,14 +44,14 @@ def master(number, artist="Unit", year=1999):
 )
 def test_name_marks_do_not_hide_an_album(discogs, client, theirs, ours):
     discogs.add_release(theirs, "Roads")
-    assert client.album(ours, "Roads (Deluxe Edition)").genres == ("Rock",)
+    assert client.album(Sought(ours, "Roads (Deluxe Edition)")).genres == ("Rock",)
     assert len(discogs.requests) == 1
 
 
 def test_the_earliest_release_of_the_right_artist_and_title_wins(discogs, client):
     discogs.add_release("Other", "Roads", "1960")
     discogs.add_release("Unit", "Roads (Live)", "1961")
-    assert client.album("Unit", "Roads") is None
+    assert client.album(Sought("Unit", "Roads")) is None
     for artist, year in [
         ("Unit (2)", "1970"),
         ("Unit", "0"),
@@ -60,7 +60,20 @@ def test_the_earliest_release_of_the_right_artist_and_title_wins(discogs, client
         ("Unit", "1990"),
     ]:
         discogs.add_release(artist, "Roads", year, style=None, country="")
-    assert client.album("Unit", "Roads").tags() == [("genre", "Rock"), ("year", "1990")]
+    assert client.album(Sought("Unit", "Roads")).tags() == [("genre", "Rock"), ("year", "1990")]
+
+
+def test_a_whole_credit_beats_a_share_of_one_and_a_compilation_must_fit_its_year(discogs, client):
+    for artist, year in [
+        ("Earth, Wind & Unit", "1970"),
+        ("Earth", "2005"),
+        ("Various", "1968"),
+        ("Various", "2023"),
+    ]:
+        discogs.add_release(artist, "Hits", year)
+    assert client.album(Sought("Earth", "Hits")).year == 2005
+    assert client.album(Sought("Various Artists", "Hits", 2023)).year == 2023
+    assert client.album(Sought("Various Artists", "Hits", 1999)) is None
 
 
 def test_a_bad_token_is_named_but_not_shown(discogs, configured, monkeypatch):
@@ -68,7 +81,7 @@ def test_a_bad_token_is_named_but_not_shown(discogs, configured, monkeypatch):
     client = configured(discogs=discogs.settings()).services.discogs
     for _ in range(2):
         with pytest.raises(ServiceDown, match="DISCOGS_TOKEN") as error:
-            client.album("Unit", "Roads")
+            client.album(Sought("Unit", "Roads"))
     assert "wrong-secret" not in str(error.value)
     assert len(discogs.requests) == 1
 
@@ -77,7 +90,7 @@ def test_the_rate_headers_lower_a_quota_that_is_set_too_high(configured, monkeyp
     monkeypatch.delenv("DISCOGS_TOKEN", raising=False)
     with DiscogsStandIn(calls=10, seconds=0.5) as discogs, ThreadPoolExecutor(1) as pool:
         client = configured(discogs=discogs.settings(quota_calls=1000)).services.discogs
-        list(pool.map(lambda number: client.album("Unit", "Roads"), range(25)))
+        list(pool.map(lambda number: client.album(Sought("Unit", "Roads")), range(25)))
     assert discogs.breaches == 0
 
 
@@ -85,9 +98,9 @@ def test_a_quota_that_others_have_used_up_pauses_the_calls(discogs, configured):
     client = configured(discogs=discogs.settings(quota_seconds=600)).services.discogs
     headers = {"X-Discogs-Ratelimit": 60, "X-Discogs-Ratelimit-Remaining": 1}
     discogs.script = lambda request: Response({"results": []}, headers=headers)
-    client.album("Unit", "Roads")
+    client.album(Sought("Unit", "Roads"))
     with pytest.raises(ServiceDown, match="wait until"):
-        client.album("Unit", "Roads")
+        client.album(Sought("Unit", "Roads"))
 
 
 def test_a_dump_is_indexed_once_and_in_constant_memory(tmp_path, monkeypatch):
@@ -99,14 +112,14 @@ def test_a_dump_is_indexed_once_and_in_constant_memory(tmp_path, monkeypatch):
         dump.write_bytes(gzip.compress(f"<masters>{masters}</masters>".encode()))
         tracemalloc.start()
         found = find_albums(
-            [dump], tmp_path / "index", ["unit :: album 7", "unit :: album 8", "unit :: other"]
+            [dump], tmp_path / "index", [Sought("Unit", f"Album {number}") for number in (7, 8, 99)]
         )
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.5 * peaks[1]
-    assert [found[key].year for key in sorted(found)] == [1999, None]
+    assert (found[0].year, found[1].year, found[2]) == (1999, None, None)
     monkeypatch.delattr("pipelines.sources.discogs_dumps._write_index")
-    assert find_albums([dump], tmp_path / "index", ["unit :: album 9"])["unit :: album 9"].genres == (
+    assert find_albums([dump], tmp_path / "index", [Sought("Unit", "Album 9")])[0].genres == (
         "Folk, World, & Country",
     )
 
@@ -117,24 +130,24 @@ def test_a_dump_is_indexed_once_and_in_constant_memory(tmp_path, monkeypatch):
 def test_a_bad_dump_is_named_and_leaves_no_index(tmp_path, content, cause):
     (tmp_path / "dump.xml").write_text(content)
     with pytest.raises(LinernotesError, match=cause):
-        find_albums([tmp_path / "dump.xml"], tmp_path / "index", ["a"])
+        find_albums([tmp_path / "dump.xml"], tmp_path / "index", [Sought("Unit", "Roads")])
     assert not list((tmp_path / "index").iterdir())
 
 
 @needs_shared
 def test_the_recorded_search_is_parsed(discogs, client):
     discogs.script = lambda request: Response(recording("discogs_search_page1"))
-    assert client.album("Kurt Vile", "Childish Prodigy").year == 2009
-    assert client.album("DJ Nemesis", "Prodigy Beat").country == "UK"
-    assert client.album("The Prodigy", "The Prodigy").year > 1971  # not the namesake's
+    assert client.album(Sought("Kurt Vile", "Childish Prodigy")).year == 2009
+    assert client.album(Sought("DJ Nemesis", "Prodigy Beat")).country == "UK"
+    assert client.album(Sought("The Prodigy", "The Prodigy")).year > 1971  # not the namesake's
 
 
 @needs_shared
 def test_the_recorded_dumps_are_parsed(tmp_path):
     dumps = [SHARED / f"responses/discogs_dump_20200806_{kind}.xml" for kind in ("masters", "releases")]
-    keys = [album_key("Vince Watson", "Moments in Time"), album_key("Persuader", "Stockholm")]
-    found = find_albums(dumps, tmp_path / "index", keys)
-    assert [found[key] for key in keys] == [
+    albums = [Sought("Vince Watson", "Moments in Time"), Sought("Persuader", "Stockholm")]
+    found = find_albums(dumps, tmp_path / "index", albums)
+    assert found == [
         Album("Vince Watson", ("Electronic",), ("Techno", "Tech House"), None, 2002),
         Album("The Persuader", ("Electronic",), ("Deep House",), "Sweden", 1999),
     ]

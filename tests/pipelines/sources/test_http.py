@@ -121,5 +121,5 @@ def test_two_clients_together_keep_deezers_real_quota(configured, cli):
         deezer.add_track(1)
         configured(deezer={"enabled": True, "base_url": deezer.url})
         clients = [Home(cli.home).services.deezer for _ in range(2)]
-        list(pool.map(lambda number: clients[number % 2].isrc_of("1"), range(64)))
+        list(pool.map(lambda number: clients[number % 2].track("1"), range(64)))
     assert (len(deezer.requests), deezer.breaches) == (64, 0)

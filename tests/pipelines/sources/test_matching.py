@@ -16,7 +16,7 @@ def track(title="Neon", artists=("Beyoncé",), seconds=200, album="Roads"):
         (track("Neon (feat. Guest) - Radio Edit"), track("Neon ft. Guest")),
         (track("Neon - Unit Remix"), track("Neon (Unit Remix)")),
         (track("Neon - Live"), track("Neon (Live)", album="Live at the Hall")),
-        (track("Live Forever"), track("Live Forever", album="Long Live Rock")),
+        (track("Live Forever"), track("Live Forever", album="Live Forever")),
         (track("(Don't) Stop"), track("(Don’t) Stop")),
         (track(artists=("Eve", "P!nk")), track(artists=("P!nk",))),
         (track(seconds=None), track()),
@@ -35,7 +35,11 @@ def test_spellings_of_one_recording_match(wanted, found):
         track("Neon (Karaoke Version)"),
         track(album="Karaoke Hits"),
         track("Neon (Unit Remix)"),
-        track("Neon (Part 2)"),
+        track("Neon (Part 2 Remastered)"),
+        track("Neon (Re-Recorded / Remastered)"),
+        track("Neon - From the Hall 1986"),
+        track(album="Live 1975-85"),
+        track(album="Jazz (Instrumentals)"),
         track("Neon Lights"),
         track(artists=("Beyoncé Tribute Band",)),
         track(seconds=230),
@@ -55,4 +59,5 @@ def test_an_isrc_is_believed_only_if_the_rest_agrees():
     assert isrc_is_credible(Track(isrc="X"), track())
     assert not isrc_is_credible(track(), track("Another Song", ("Other",)))
     assert not isrc_is_credible(track(), track("Another Song", seconds=205))
+    assert not isrc_is_credible(track(), track(artists=("Other",), seconds=208))
     assert not isrc_is_credible(track(), track("Neon (Karaoke Version)"))

@@ -43,10 +43,11 @@ def test_an_editors_list_skips_nulls_and_others_playlists(spotify, client):
     assert client.editor_playlists("editor") == ["abc"]
 
 
-def test_a_long_retry_after_defers_the_work(spotify, client):
-    spotify.script = lambda request: (
-        refusal(429, {"Retry-After": "20000"}) if "/v1/" in request.path else None
-    )
+@pytest.mark.parametrize(
+    "reply", [refusal(429, {"Retry-After": "20000"}), Response({"error": {"reason": "QUOTA_EXCEEDED"}}, 429)]
+)
+def test_a_long_retry_after_or_a_spent_account_quota_defers_the_work(spotify, client, reply):
+    spotify.script = lambda request: reply if "/v1/" in request.path else None
     for _ in range(2):
         with pytest.raises(Deferred):
             client.playlist("abc")
