@@ -1,32 +1,35 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/.installed
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
 
 .PHONY: install demo test lint docs lock
 
-install: $(INSTALLED)
+install: .venv/.installed
 
-$(INSTALLED): requirements.lock pyproject.toml
+.venv/.installed: requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile -r requirements.lock
-	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(INSTALL) .
 	touch $@
 
-demo: $(INSTALLED)
+.venv/.installed-dev: .venv/.installed
+	$(INSTALL) '.[dev,vggish]'
+	touch $@
+
+demo: .venv/.installed
 	$(BIN)/linernotes demo
 
-test: $(INSTALLED)
-	$(BIN)/python -m pytest
+# Two workers of one thread each, since many tests wait on servers and other processes.
+test: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
-lint: $(INSTALLED)
+lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-docs: $(INSTALLED)
+docs: .venv/.installed
 	$(BIN)/python -m warehouse.dictionary > docs/data-dictionary.md
 
 # Pins what .venv holds. Local version labels such as +cpu are dropped, so that any index serves the pins.
 lock:
-	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//' \
-		| sed -E "s/^(uvloop==.*)/\1; sys_platform != 'win32'/" > requirements.lock
+	$(BIN)/python -m pip freeze --all --exclude-editable --exclude pip | sed 's/+.*//' > requirements.lock

@@ -13,9 +13,13 @@ from warehouse.errors import LinernotesError
 PREFIX = "imported:"
 
 
+def is_imported_name(name: str) -> bool:
+    return bool(re.fullmatch(rf"{PREFIX}[\w.-]+", name))
+
+
 def encoder_choice(*built_in: str) -> AfterValidator:
     def check(name: str) -> str:
-        if name not in built_in and not re.fullmatch(rf"{PREFIX}[\w.-]+", name):
+        if name not in built_in and not is_imported_name(name):
             raise ValueError(f"should be {', '.join(built_in)} or {PREFIX}NAME")
         return name
 

@@ -16,6 +16,8 @@ MODALITIES = ("audio", "tags", "artists")
 class EncoderVersions:
     audio: str
     tags: str
+    audio_tags: bool = False
+    """Whether the audio network's own tags are among the tag words."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,12 @@ def list_inputs(db: DuckDBPyConnection, playlists: str, encoders: EncoderVersion
     Tracks and words come sorted, so the order of a playlist's tracks changes nothing.
     """
     create_artist_shares(db, playlists)
-    parameters = {"playlists": playlists, "audio_encoder": encoders.audio, "tag_encoder": encoders.tags}
+    parameters = {
+        "playlists": playlists,
+        "audio_encoder": encoders.audio,
+        "tag_encoder": encoders.tags,
+        "audio_tags": encoders.audio_tags,
+    }
     return db.sql(sql_file("features", "inputs"), params=parameters).to_arrow_table()
 
 
@@ -48,6 +55,16 @@ def load_inputs(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersi
     tags = _gather(db, "tag_embeddings", "word", encoders.tags, listed["tag_words"])
     shares = [np.array([row], np.float32) if row else None for row in listed["artist_shares"].to_pylist()]
     return list(map(PlaylistInputs, audio, tags, shares, listed["ranked_artists"].to_pylist()))
+
+
+def with_vectors(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> pa.Table:
+    """The same as `load_inputs`, as the columns `audio` and `tags` beside the rows."""
+    inputs = load_inputs(db, listed, encoders)
+    shown = listed.drop_columns("inputs_hash")
+    for name in ("audio", "tags"):
+        sets = [None if (rows := getattr(given, name)) is None else list(rows) for given in inputs]
+        shown = shown.append_column(name, pa.array(sets, pa.list_(pa.list_(pa.float32()))))
+    return shown
 
 
 def _gather(

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -62,16 +62,22 @@ def example_digests(db: DuckDBPyConnection, encoders: EncoderVersions) -> pa.Tab
 
 def pin_training_set(store: Store, encoders: EncoderVersions) -> TrainingSet:
     """Records today's training set, unless one with the same examples is already recorded."""
+    with store.lock("pins"):  # a vacuum waits until these versions are recorded
+        return _pin(store, encoders)
+
+
+def _pin(store: Store, encoders: EncoderVersions) -> TrainingSet:
     versions = store.layout.versions()
     with store.connect(versions) as db:
         require_every_split(db)
         content = example_digests(db, encoders).drop_columns(["source", "playlist_id"]).to_pydict()
     sizes = Counter(content["split"])
     row = {
-        "training_set_id": digest(content, encoders.audio, encoders.tags),
+        "training_set_id": digest(content, astuple(encoders)),
         "table_versions": json.dumps(versions, sort_keys=True),
         "audio_encoder": encoders.audio,
         "tag_encoder": encoders.tags,
+        "audio_tags": encoders.audio_tags,
         "n_train": sizes["train"],
         "n_validation": sizes["validation"],
     }
@@ -82,7 +88,7 @@ def pin_training_set(store: Store, encoders: EncoderVersions) -> TrainingSet:
 def read_training_set(store: Store, training_set_id: str) -> TrainingSet:
     with store.connect() as db:
         [row] = records(db, "SELECT * FROM training_sets WHERE training_set_id = ? LIMIT 1", training_set_id)
-    encoders = EncoderVersions(row["audio_encoder"], row["tag_encoder"])
+    encoders = EncoderVersions(row["audio_encoder"], row["tag_encoder"], row["audio_tags"])
     versions = json.loads(row["table_versions"])
     return TrainingSet(training_set_id, versions, encoders, row["n_train"], row["n_validation"])
 

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from features.dataset import DatasetOptions
 from features.inputs import EncoderVersions
 from features.training_set import TrainingSet, example_digests, read_training_set, require_every_split
 from models.options import ModelOptions, TrainingOptions
@@ -38,7 +39,11 @@ class Run:
 
 
 def train_if_new(
-    store: Store, training_set: TrainingSet, model: ModelOptions, options: TrainingOptions
+    store: Store,
+    training_set: TrainingSet,
+    dataset: DatasetOptions,
+    model: ModelOptions,
+    options: TrainingOptions,
 ) -> bool:
     """Makes the model for these examples and settings the current one. Returns whether it had to train."""
     settings = {"model": model.model_dump(), "training": options.model_dump(exclude={"device"})}
@@ -62,8 +67,8 @@ def train_if_new(
             "decoder": model.decoder,
             "modalities": result.modalities,
             "training_set_id": training_set.id,
-            "settings": json.dumps(settings),
-            "code_version": version("linernotes"),
+            "settings": json.dumps(settings | {"dataset": dataset.model_dump()}),
+            "code_version": _code_version(),
             "device": result.device,
             "epochs": len(epochs),
             "best_epoch": result.best.epoch,
@@ -108,15 +113,27 @@ def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
     return sum(changed) / len(changed)
 
 
+def _code_version() -> str:
+    """The release's number does not change between commits, so the source itself is digested."""
+    root = Path(__file__).parents[1]
+    folders = (root / package for package in ("models", "features", "warehouse"))
+    sources = sorted(
+        path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".sql")
+    )
+    return (
+        f"{version('linernotes')}+{digest([path.read_text(encoding='utf-8') for path in sources], length=8)}"
+    )
+
+
 def _models(store: Store) -> Path:
     return store.layout.root / "models"
 
 
 def _read_run(store: Store, run_id: str) -> Run | None:
     with store.connect() as db:
-        query = "SELECT * FROM training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?"
+        query = "FROM stored.training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?"
         for row in records(db, query, run_id):
-            encoders = EncoderVersions(row["audio_encoder"], row["tag_encoder"])
+            encoders = EncoderVersions(row["audio_encoder"], row["tag_encoder"], row["audio_tags"])
             return Run(
                 run_id,
                 row["model"],

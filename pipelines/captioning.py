@@ -103,6 +103,7 @@ def _inputs(
     home: Home, run: Run, staged: Staged, condition: str, value: str, from_deezer: bool = False
 ) -> tuple[list[str], list[PlaylistInputs]]:
     vectors: dict[Table, pa.Table] = {}
+    encoders = replace(home.encoders, audio_tags=run.encoders.audio_tags)
 
     def connect() -> DuckDBPyConnection:
         with home.store.connect() as stored:
@@ -119,8 +120,8 @@ def _inputs(
     with connect() as db:
         [given] = records(db, sql_file("pipelines", "given_modalities"))
         if "tags" in run.modalities:
-            vectors[TAG_EMBEDDINGS] = embed_new_words(db, home.tag_encoder, "wanted")
-        if "audio" in run.modalities and home.audio_encoder.can_embed:
+            vectors[TAG_EMBEDDINGS] = embed_new_words(db, home.tag_encoder, encoders.audio_tags, "wanted")
+        if ("audio" in run.modalities or encoders.audio_tags) and home.audio_encoder.can_embed:
             vectors[AUDIO_EMBEDDINGS] = _embed_audio(home, db, from_deezer)
     ignored = [name for name, present in given.items() if present and name not in run.modalities]
     if ignored and any(given[name] for name in run.modalities):
@@ -129,8 +130,8 @@ def _inputs(
             "The model was trained on %s only, so it ignores the %s", trained_on, " and ".join(ignored)
         )
     with connect() as db:
-        listed = list_inputs(db, "chosen", home.encoders)
-        return listed["playlist_id"].to_pylist(), load_inputs(db, listed, home.encoders)
+        listed = list_inputs(db, "chosen", encoders)
+        return listed["playlist_id"].to_pylist(), load_inputs(db, listed, encoders)
 
 
 def _embed_audio(home: Home, db: DuckDBPyConnection, from_deezer: bool) -> pa.Table:

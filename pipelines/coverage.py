@@ -9,7 +9,7 @@ from features.inputs import EncoderVersions
 
 @dataclass(frozen=True)
 class _Measure:
-    view: str
+    view: str | None
     covered: str = "NULL"
     """An SQL expression for the share that is covered."""
     of: str | None = None
@@ -17,7 +17,7 @@ class _Measure:
 
 @dataclass(frozen=True)
 class Coverage:
-    rows: int
+    rows: int | None
     share: float | None
     of: str | None
 
@@ -60,6 +60,7 @@ _MEASURES = {
         "undescribed playlists",
     ),
     "scores": _Measure("scores"),
+    "report": _Measure(None),
 }
 
 ASSETS = tuple(_MEASURES)
@@ -67,6 +68,8 @@ ASSETS = tuple(_MEASURES)
 
 def coverage(db: DuckDBPyConnection, asset: str, encoders: EncoderVersions) -> Coverage:
     measure = _MEASURES[asset]
+    if measure.view is None:
+        return Coverage(None, None, None)
     db.execute("SET VARIABLE audio = ?", [encoders.audio])
     db.execute("SET VARIABLE tags = ?", [encoders.tags])
     [(rows, share)] = db.execute(f"SELECT count(*), {measure.covered} FROM {measure.view}").fetchall()

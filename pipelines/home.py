@@ -63,4 +63,6 @@ class Home:
     def encoders(self) -> "EncoderVersions":
         from features.inputs import EncoderVersions
 
-        return EncoderVersions(self.audio_encoder.version, self.tag_encoder.version)
+        return EncoderVersions(
+            self.audio_encoder.version, self.tag_encoder.version, self.settings.tags.from_audio
+        )

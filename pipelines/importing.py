@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from features.imported import PREFIX
+from features.imported import PREFIX, is_imported_name
 from pipelines.home import Home
 from pipelines.ingest import Added, Staged
 from pipelines.settings import change_settings
@@ -17,6 +17,7 @@ from pipelines.sources.deezer import is_id
 from pipelines.sources.playlist_files import read_playlists
 from pipelines.sources.records import Tag, Track
 from pipelines.sources.tag_files import read_tags
+from pipelines.sources.vector_files import read_vectors
 from warehouse.errors import LinernotesError
 from warehouse.queries import scalar
 from warehouse.schema import Table
@@ -44,6 +45,18 @@ def import_files(
     added = staged.store(home.store)
     if releases:
         _use_released_vectors(home)
+    return added
+
+
+def import_vectors(home: Home, paths: Sequence[Path], name: str) -> int:
+    """Each file is stored whole or not at all. Returns how many vectors were new."""
+    encoder = PREFIX + name.removeprefix(PREFIX)
+    if not is_imported_name(encoder):
+        raise LinernotesError("--vectors needs --encoder NAME, of letters, digits, `.`, `-` and `_`")
+    added = 0
+    for path in paths:
+        with home.store.connect() as db:
+            added += home.store.append_new(*read_vectors(db, path, encoder))
     return added
 
 

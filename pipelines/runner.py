@@ -61,10 +61,12 @@ def _cause(result: dg.ExecuteInProcessResult) -> str:
     return "The run was interrupted. Run it again to go on from where it stopped"
 
 
-def import_into(home: Home, source: str, **files: Sequence[Path]) -> Metadata:
+def import_into(home: Home, source: str, encoder: str = "", **files: Sequence[Path]) -> Metadata:
     """`files` are named as in the `playlists` asset's configuration."""
     absolute = {kind: [str(path.absolute()) for path in paths] for kind, paths in files.items()}
-    return materialize(home, ["playlists"], IMPORT_JOB, source=source, **absolute)["playlists"]
+    return materialize(home, ["playlists"], IMPORT_JOB, source=source, encoder=encoder, **absolute)[
+        "playlists"
+    ]
 
 
 def summarise(results: Mapping[str, Metadata]) -> list[dict[str, Any]]:
@@ -74,7 +76,7 @@ def summarise(results: Mapping[str, Metadata]) -> list[dict[str, Any]]:
         details = dict(results[asset])
         row = {
             "asset": asset,
-            "rows": details.pop("dagster/row_count"),
+            "rows": details.pop("dagster/row_count", None),
             "coverage": details.pop("coverage", None),
         }
         details.pop("coverage_of", None)

@@ -39,7 +39,9 @@ def schedules(home: Path, options: RefreshOptions) -> list[dg.ScheduleDefinition
         tags = {"linernotes/share_changed": f"{changed:.2f}"}
         if changed >= here.settings.refresh.retrain_after_change:
             return dg.RunRequest(tags=tags)
-        return dg.RunRequest(asset_selection=[dg.AssetKey("suggested_captions")], tags=tags)
+        return dg.RunRequest(
+            asset_selection=[dg.AssetKey("suggested_captions"), dg.AssetKey("report")], tags=tags
+        )
 
     return [refresh_playlists, retrain_when_changed]
 

@@ -3,18 +3,18 @@
 from datetime import UTC, datetime
 from typing import Any
 
+import dagster as dg
+
 from pipelines.coverage import ASSETS, coverage
-from pipelines.history import last_materialized, open_instance
+from pipelines.history import last_materialized
 from pipelines.home import Home
-from pipelines.refresh.alerts import find_problems, post_new_problems
+from pipelines.refresh.alerts import find_problems
 
 
-def asset_status(home: Home) -> list[dict[str, Any]]:
-    """Also posts to the webhook, so that an overdue refresh is heard of when the daemon itself is down."""
+def asset_status(home: Home, instance: dg.DagsterInstance) -> list[dict[str, Any]]:
     rows = []
-    with home.store.connect() as db, open_instance(home) as instance:
-        problems = find_problems(home, instance)
-        post_new_problems(home, instance)
+    problems = find_problems(home, instance)
+    with home.store.connect() as db:
         for asset in ASSETS:
             covered = coverage(db, asset, home.encoders)
             succeeded = last_materialized(instance, asset)

@@ -4,6 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pytest
 import soundfile
@@ -35,6 +36,7 @@ def write_jsonl(path, playlists):
 
 def write_catalogue(folder, count=30, audio=True):
     """Playlists of three genres, each with its own tracks, tags and sound. The last has no description."""
+    folder.mkdir(exist_ok=True)
     playlists = []
     for number in range(count):
         genre = GENRES[number % 3]
@@ -69,6 +71,12 @@ def add(store, playlists=(), tags=(), source="files"):
 
 def query(store, sql, *parameters):
     with store.connect() as db:
+        return db.execute(sql, parameters).fetchall()
+
+
+def query_published(store, sql, *parameters):
+    """As an analyst would, with the macros."""
+    with duckdb.connect(store.publish(), read_only=True) as db:
         return db.execute(sql, parameters).fetchall()
 
 

@@ -8,7 +8,7 @@ import pytest
 from warehouse.dictionary import render
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = ["pipelines", "models", "features", "warehouse"]
+PACKAGES = ["linernotes", "pipelines", "models", "features", "warehouse"]
 
 
 def imported_by(folder):
@@ -20,9 +20,10 @@ def imported_by(folder):
     return {name.partition(".")[0] for name in names}
 
 
-@pytest.mark.parametrize("package", PACKAGES[1:])
+@pytest.mark.parametrize("package", PACKAGES)
 def test_imports_run_one_way_and_only_pipelines_knows_dagster(package):
-    assert not imported_by(package) & {"dagster", *PACKAGES[: PACKAGES.index(package)]}
+    assert not imported_by(package) & set(PACKAGES[: PACKAGES.index(package)])
+    assert ("dagster" in imported_by(package)) == (package == "pipelines")
 
 
 def test_sources_are_plain_python():
@@ -33,6 +34,7 @@ def test_sources_are_plain_python():
     ("module", "heavy"),
     [
         ("pipelines.cli.main", {"dagster", "pyarrow", "duckdb", "torch"}),
+        ("linernotes", {"dagster", "torch"}),
         ("pipelines.definitions", {"torch", "transformers", "librosa", "onnxruntime"}),
     ],
 )

@@ -1,9 +1,11 @@
 """Turns the declarations into DuckDB views: `stored.<table>` over Parquet files, and the public ones."""
 
 import glob
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 
+import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
@@ -11,35 +13,65 @@ from warehouse.digest import digest
 from warehouse.queries import literal, scalar, sql_file
 from warehouse.schema import Table, View
 from warehouse.tables import TABLES
-from warehouse.views import VIEWS
+from warehouse.views import MACROS, VIEWS
 
 
 def create_views(
-    db: DuckDBPyConnection, files: Mapping[str, Sequence[str]], unsaved: Mapping[Table, pa.Table]
-) -> None:
+    db: DuckDBPyConnection,
+    files: Mapping[str, Sequence[str]],
+    unreadable: Mapping[str, str],
+    unsaved: Mapping[Table, pa.Table],
+    as_of: datetime | None = None,
+) -> bool:
+    """Returns whether every table could be read. One that cannot fails only the queries that need it."""
     db.execute("CREATE SCHEMA stored")
+    faults = dict(unreadable)
     for table in TABLES:
         body = _read_files(table, files.get(table.name, ()))
         if table in unsaved:
             db.register(f"unsaved_{table.name}", unsaved[table])
             body += f" UNION ALL SELECT {_select_list(table)} FROM unsaved_{table.name}"
-        db.execute(f"CREATE VIEW stored.{table.name} AS {body}")
+        if as_of and "observed_at" in table.key:
+            body = f"FROM ({body}) WHERE observed_at IS NULL OR observed_at <= TIMESTAMP '{as_of:%F %T.%f}'"
+        try:
+            db.execute(f"CREATE VIEW stored.{table.name} AS {body}")
+        except duckdb.Error as error:
+            faults[table.name] = str(error).partition("\n")[0]
+        if table.name in faults:
+            message = f"Table {table.name} is damaged ({faults[table.name]}). Run `linernotes maintain`"
+            failing = ", ".join(f'fault::{column.type} AS "{column.name}"' for column in table.columns)
+            db.execute(f"""CREATE OR REPLACE VIEW stored.{table.name} AS SELECT {failing}
+                FROM (SELECT error({literal(message)})::VARCHAR AS fault) WHERE fault IS NULL""")
     for view in VIEWS:
         db.execute(f"CREATE VIEW {view.name} AS {_view_body(db, view)}")
+    return not faults
 
 
-def add_comments(db: DuckDBPyConnection) -> None:
-    relations: list[tuple[str, Table | View]] = [(f"stored.{table.name}", table) for table in TABLES]
-    relations += [(view.name, view) for view in VIEWS]
+def create_macros(db: DuckDBPyConnection) -> None:
+    for macro in MACROS:
+        db.execute(f"CREATE MACRO {macro.signature} AS TABLE {sql_file('warehouse', macro.name)}")
+
+
+def add_comments(db: DuckDBPyConnection, kind: str, relations: Iterable[tuple[str, Table | View]]) -> None:
+    """`kind` is VIEW or TABLE. The macros get theirs too."""
     for name, relation in relations:
-        db.execute(f"COMMENT ON VIEW {name} IS {literal(relation.doc)}")
+        db.execute(f"COMMENT ON {kind} {name} IS {literal(relation.doc)}")
         for column in relation.columns:
             db.execute(f'COMMENT ON COLUMN {name}."{column.name}" IS {literal(column.doc)}')
+    for macro in MACROS:
+        db.execute(f"COMMENT ON MACRO TABLE {macro.name} IS {literal(macro.doc)}")
 
 
 def version() -> str:
     """Changes when a release changes the views, so that homes publish them again."""
-    return digest(repr(TABLES), repr(VIEWS), [_view_source(view) for view in VIEWS])
+    macros = [sql_file("warehouse", macro.name) for macro in MACROS]
+    return digest(repr(TABLES), repr(VIEWS), repr(MACROS), [_view_source(view) for view in VIEWS], macros)
+
+
+def parquet_files(files: Sequence[str]) -> str:
+    # A path may hold `*` or `=`, which DuckDB would read as a pattern or a partition.
+    paths = ", ".join(literal(glob.escape(path)) for path in files)
+    return f"read_parquet([{paths}], hive_partitioning = false)"
 
 
 def _select_list(table: Table) -> str:
@@ -54,9 +86,7 @@ def _read_files(table: Table, files: Sequence[str]) -> str:
     if not files:
         nulls = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in table.columns)
         return f"SELECT {nulls} WHERE false"
-    # A home's path may hold `*` or `=`, which DuckDB would read as a pattern or a partition.
-    paths = ", ".join(literal(glob.escape(path)) for path in files)
-    return f"SELECT {_select_list(table)} FROM read_parquet([{paths}], hive_partitioning = false)"
+    return f"SELECT {_select_list(table)} FROM {parquet_files(files)}"
 
 
 def _view_source(view: View) -> str:
@@ -68,9 +98,8 @@ def _view_source(view: View) -> str:
 def _view_body(db: DuckDBPyConnection, view: View) -> str:
     selected = {column.name: f'"{column.name}"' for column in view.columns}
     if "dimensions" in selected:
-        lengths = (
-            scalar(db, f"SELECT list(DISTINCT dimensions) FROM stored.{view.name} WHERE dimensions > 0") or []
-        )
-        if len(lengths) == 1:
-            selected["embedding"] = f"embedding::FLOAT[{lengths[0]}] AS embedding"
+        with suppress(duckdb.Error):  # a damaged file, which a query of this view will name
+            lengths = scalar(db, f"SELECT list(DISTINCT dimensions) FROM stored.{view.name}")
+            if len(lengths or ()) == 1:
+                selected["embedding"] = f"embedding::FLOAT[{lengths[0]}] AS embedding"
     return f"SELECT {', '.join(selected.values())} FROM {_view_source(view)}"

@@ -23,8 +23,7 @@ def bad_vectors(db: DuckDBPyConnection, table: Table) -> pa.Table:
         SELECT {_key(table)}, len(embedding) AS length
         FROM stored.{table.name}
         JOIN (
-            SELECT encoder_version, mode(dimensions) AS expected FROM stored.{table.name}
-            WHERE embedding IS NOT NULL GROUP BY ALL
+            SELECT encoder_version, mode(dimensions) AS expected FROM stored.{table.name} GROUP BY ALL
         ) USING (encoder_version)
         WHERE len(embedding) != expected
             OR list_count(embedding) != expected

@@ -1,7 +1,7 @@
 """Writes the data dictionary from the declarations."""
 
 from warehouse.tables import FORMAT_VERSION, TABLES
-from warehouse.views import VIEWS
+from warehouse.views import MACROS, VIEWS
 
 
 def render() -> str:
@@ -15,6 +15,8 @@ def render() -> str:
     for view in VIEWS:
         lines += ["", f"### `{view.name}`", "", view.doc, "", "| Column | Type | Meaning |", "|---|---|---|"]
         lines += [f"| `{column.name}` | `{column.type}` | {column.doc} |" for column in view.columns]
+    lines += ["", "## Macros", "", "| Macro | Gives |", "|---|---|"]
+    lines += [f"| `{macro.name}({', '.join(macro.parameters)})` | {macro.doc} |" for macro in MACROS]
     lines += [
         "",
         f"## Stored tables (format {FORMAT_VERSION})",

@@ -48,3 +48,16 @@ class View:
     name: str
     doc: str
     columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class Macro:
+    """A public table macro, whose body is `sql/<name>.sql`."""
+
+    name: str
+    parameters: tuple[str, ...]
+    doc: str
+
+    @property
+    def signature(self) -> str:
+        return f"""{self.name}({", ".join(f'"{parameter}"' for parameter in self.parameters)})"""

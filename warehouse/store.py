@@ -1,6 +1,5 @@
 """Writes Delta tables, and reads them through DuckDB."""
 
-import json
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,11 +9,11 @@ import duckdb
 import pyarrow as pa
 from filelock import FileLock
 
-from warehouse import catalog
-from warehouse.atomic import replacing
+from warehouse import databases
 from warehouse.layout import Layout
 from warehouse.queries import literal, scalar
 from warehouse.schema import Table
+from warehouse.snapshot import Snapshot
 
 # A training run is rebuilt from old table versions, so their log entries must never expire.
 _TABLE_PROPERTIES = {"delta.enableExpiredLogCleanup": "false"}
@@ -41,11 +40,15 @@ class Store:
         """
         versions = self.layout.versions() if versions is None else versions
         if unsaved:
-            return self._open(versions, {table: _stamp(table, rows) for table, rows in unsaved.items()})
+            stamped = {table: _stamp(table, rows) for table, rows in unsaved.items()}
+            return self.snapshot(versions).connect(unsaved=stamped)
         # Creating the views takes longer than most queries, so cursors share them until a table changes.
         if self._shared is None or self._shared[0] != versions:
-            self._shared = dict(versions), self._open(versions, {})
+            self._shared = dict(versions), self.snapshot(versions).connect()
         return self._shared[1].cursor()
+
+    def snapshot(self, versions: Mapping[str, int] | None = None) -> Snapshot:
+        return Snapshot.of(self.layout, self.layout.versions() if versions is None else versions)
 
     def append(self, table: Table, rows: pa.Table) -> int:
         if rows.num_rows:
@@ -74,50 +77,11 @@ class Store:
             self._write(table, rows, "overwrite", predicate)
         return bool(changed)
 
-    def publish(self) -> Path:
+    def publish(self, force: bool = False) -> Path:
         """Brings `linernotes.duckdb` up to date with the tables and with where the home now is."""
         with self.lock("publish"):
-            versions = self.layout.versions()
-            state = json.dumps([str(self.layout.root), versions, catalog.version()])
-            if self._published_state() != state:
-                # DuckDB locks a file that is open, so a new one takes the old one's place.
-                with replacing(self.layout.database) as scratch, duckdb.connect() as db:
-                    # The oldest storage format, which every DuckDB since 1.0 opens.
-                    db.execute(f"ATTACH {literal(str(scratch))} AS published (STORAGE_VERSION 'v1.0.0')")
-                    db.execute("USE published; BEGIN")
-                    catalog.create_views(db, self._files(versions), {})
-                    catalog.add_comments(db)
-                    db.execute(f"CREATE VIEW stored.publication AS SELECT {literal(state)} AS state")
-                    db.execute("COMMIT; CHECKPOINT")
+            databases.publish(self.layout, force)
         return self.layout.database
-
-    def _open(
-        self, versions: Mapping[str, int], unsaved: Mapping[Table, pa.Table]
-    ) -> duckdb.DuckDBPyConnection:
-        db = duckdb.connect()
-        db.execute("SET GLOBAL TimeZone = 'UTC'")
-        catalog.create_views(db, self._files(versions), unsaved)
-        return db
-
-    def _published_state(self) -> str | None:
-        try:
-            with duckdb.connect() as db:
-                db.execute(f"ATTACH {literal(str(self.layout.database))} AS published (READ_ONLY)")
-                return scalar(db, "SELECT state FROM published.stored.publication")
-        except duckdb.Error:  # absent, damaged, or held by a client that may write: build it again
-            return None
-
-    def _files(self, versions: Mapping[str, int]) -> dict[str, list[str]]:
-        if not versions:
-            return {}
-        from deltalake import DeltaTable
-
-        files = {}
-        for name, version in versions.items():
-            folder = self.layout.table(name)
-            uris = DeltaTable(folder, version=version).file_uris()
-            files[name] = sorted(str(folder / Path(uri).name) for uri in uris)
-        return files
 
     def _write(
         self, table: Table, rows: pa.Table, mode: Literal["append", "overwrite"], predicate: str | None = None

@@ -55,13 +55,13 @@ AUDIO_EMBEDDINGS = _table(
     "audio_embeddings",
     "One vector per track and audio encoder version.",
     key="track_id encoder_version",
-    others="encoder dimensions embedding",
+    others="encoder dimensions embedding tag_probabilities",
 )
 PREVIEWS = _table(
     "previews",
     "A row each time the outcome of fetching a track's audio changed; the latest holds.",
     key="track_id stored_at",
-    others="preview.status detail fingerprint",
+    others="preview.status detail fingerprint encoder_version",
 )
 TAG_EMBEDDINGS = _table(
     "tag_embeddings",
@@ -74,13 +74,13 @@ DATASET = _table(
     "Each current playlist with its caption, and its split or the reason why it is dropped.",
     key="source playlist_id",
     others="split test_set dropped_reason caption masked_caption n_tracks n_words ranked_artists "
-    "artist_shares",
+    "artist_shares fewest_tracks most_tracks most_words",
 )
 TRAINING_SETS = _table(
     "training_sets",
     "The table and encoder versions from which each training set is read.",
     key="training_set_id",
-    others="table_versions audio_encoder tag_encoder n_train n_validation",
+    others="table_versions audio_encoder tag_encoder audio_tags n_train n_validation",
 )
 TRAINING_EPOCHS = _table(
     "training_epochs",
@@ -113,6 +113,12 @@ SCORES = _table(
     key="run_id test_set part metric",
     others="model value n_playlists",
 )
+AUDIT_RESULTS = _table(
+    "audit_results",
+    "How much captions depend on who wrote them. No command fills it yet.",
+    key="audit measure annotator",
+    others="audit.value",
+)
 
 # In the order of writing: a row refers only to rows of tables above its own.
 TABLES = (
@@ -132,4 +138,5 @@ TABLES = (
     PREDICTIONS,
     SUGGESTED_CAPTIONS,
     SCORES,
+    AUDIT_RESULTS,
 )

@@ -2,7 +2,7 @@
 
 from warehouse import tables
 from warehouse.columns import columns
-from warehouse.schema import Table, View
+from warehouse.schema import Macro, Table, View
 
 _PLAYLIST = (
     "source playlist_id title description owner n_tracks observed_at raw_title raw_description "
@@ -30,7 +30,20 @@ VIEWS = (
     _like(tables.TRACKS, "Each track that a playlist holds or once held, and their matches on Deezer."),
     _like(tables.TRACK_ALIASES, "Which track each one was matched to. They share a vector and tags."),
     _like(tables.ALBUM_LOOKUPS, "What each provider last said about each album."),
-    _like(tables.PREVIEWS, "Whether each track's audio could be had and, if not, why."),
+    View(
+        "previews",
+        "Whether each track's audio could be had and, if not, why.",
+        columns("track_id preview.status detail stored_at"),
+    ),
+    _like(tables.AUDIO_EMBEDDINGS, "A vector per track and encoder version: its own, or else its match's."),
+    View(
+        "audio_tag_names",
+        "The 50 tags that the audio network knows.",
+        columns("audio_tag.position tag words"),
+    ),
+    View(
+        "audio_tags", "Each track's probability of each of those tags.", columns("track_id tag probability")
+    ),
     View(
         "track_tags",
         "Each track's tags: its own, its album's and its main artist's, and those of its match.",
@@ -41,13 +54,41 @@ VIEWS = (
         "For each track, whether it has audio and tags, and why not.",
         columns("track_id audio_status tag_status"),
     ),
-    _like(tables.AUDIO_EMBEDDINGS, "A vector per track and encoder version: its own, or else its match's."),
     _like(tables.TAG_EMBEDDINGS, "One vector per tag word and encoder version; unknown words are left out."),
+    View(
+        "playlist_profiles",
+        "Each playlist as sparse vectors, by which `similar_playlists` compares them.",
+        columns("source playlist_id basis feature weight"),
+    ),
     _like(tables.DATASET),
     _like(tables.TRAINING_SETS),
-    _like(tables.TRAINING_RUNS),
+    View(
+        "training_runs",
+        "One row per trained model, with all that rebuilds its training set.",
+        tables.TRAINING_RUNS.columns + columns("table_versions audio_encoder tag_encoder"),
+    ),
     _like(tables.TRAINING_EPOCHS),
     _like(tables.PREDICTIONS),
     _like(tables.SUGGESTED_CAPTIONS),
     _like(tables.SCORES),
+    _like(tables.AUDIT_RESULTS),
+)
+
+# A parameter cannot be called `track_id`: DuckDB would confuse it with that column, even inside the views.
+MACROS = (
+    Macro("playlists_as_of", ("time",), "The rows of `playlists` as they were at a time (UTC)."),
+    Macro(
+        "similar_tracks",
+        ("track", "k"),
+        "The k tracks nearest to a track id by cosine of audio vectors: `track_id, title, artist, "
+        "similarity`. It uses the "
+        "track's encoder version that has the most vectors, and lists a matched track once, under its match.",
+    ),
+    Macro(
+        "similar_playlists",
+        ("playlist", "k"),
+        "The k nearest to a playlist id: `source, playlist_id, title, similarity, basis`. The similarity is "
+        "the cosine "
+        "of mean audio vectors if the playlist has audio, else of counts of tags and artists.",
+    ),
 )

@@ -6,7 +6,9 @@ from typing import Annotated, Protocol
 import numpy as np
 from pydantic import Field
 
+from features.audio.embedding import Embedding
 from features.audio.msd_vgg import MsdVgg
+from features.audio.vggish import HANDLE, Vggish
 from features.imported import PREFIX, ImportedAudio, encoder_choice
 from features.options import Options
 from warehouse.layout import user_path
@@ -21,17 +23,20 @@ class AudioEncoder(Protocol):
     def load(self) -> None:
         """Fetches and loads the weights. Afterwards `embed` may be called from many threads."""
 
-    def embed(self, waveform: np.ndarray) -> np.ndarray:
-        """One vector for mono audio at 16 kHz. Raises `UnusableAudio` if it is too short."""
+    def embed(self, waveform: np.ndarray) -> Embedding:
+        """For mono audio at 16 kHz. Raises `UnusableAudio` if it is too short."""
 
 
 class AudioOptions(Options):
     """How audio becomes vectors."""
 
-    encoder: Annotated[str, encoder_choice("msd-vgg")] = "msd-vgg"
-    """msd-vgg is the paper's network. imported:NAME uses imported vectors, and embeds nothing."""
+    encoder: Annotated[str, encoder_choice("msd-vgg", "vggish")] = "msd-vgg"
+    """msd-vgg is the paper's network. vggish needs the extra of that name. imported:NAME uses imported
+    vectors. After a change, a run embeds what the new encoder lacks, and the old vectors stay."""
     weights: str = ""
     """The path of musicnn-0.1.0-py3-none-any.whl. If empty, pip downloads it to your cache folder."""
+    vggish_model: str = HANDLE
+    """A TensorFlow Hub handle, or the folder of a SavedModel."""
     workers: int = Field(default=0, ge=0, le=1024)
     """Clips embedded at once. 0 means one per core."""
     keep_audio: bool = False
@@ -40,4 +45,8 @@ class AudioOptions(Options):
     def build(self, home: Path) -> AudioEncoder:
         if self.encoder.startswith(PREFIX):
             return ImportedAudio(self.encoder)
+        if self.encoder == "vggish":
+            return Vggish(
+                self.vggish_model if "://" in self.vggish_model else home / user_path(self.vggish_model)
+            )
         return MsdVgg(home / user_path(self.weights) if self.weights else None)

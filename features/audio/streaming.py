@@ -30,6 +30,7 @@ class Outcome:
     status: str
     detail: str | None = None
     embedding: np.ndarray | None = None
+    tag_probabilities: np.ndarray | None = None
 
 
 def file_clip(key: str, path: Path) -> Clip:
@@ -72,11 +73,11 @@ def _embed_clip(clip: Clip, encoder: AudioEncoder, cores: Semaphore) -> Outcome:
     try:
         with clip.open() as file, cores, np.errstate(over="ignore", invalid="ignore"):
             embedding = encoder.embed(decode(file))
-        if not np.isfinite(embedding).all():
+        if not np.isfinite(embedding.vector).all():
             raise UnusableAudio("undecodable", "its samples are far outside the range of sound")
     except UnusableAudio as error:
         return Outcome(clip.key, error.status, str(error))
-    return Outcome(clip.key, "ok", embedding=embedding)
+    return Outcome(clip.key, "ok", None, embedding.vector, embedding.tag_probabilities)
 
 
 def _usable_cores() -> int:

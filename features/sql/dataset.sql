@@ -32,7 +32,7 @@ WITH measured AS (
 )
 SELECT
     source, playlist_id, dropped_reason, caption, masked_caption, n_tracks, n_words, ranked_artists,
-    artist_shares,
+    artist_shares, fewest_tracks, most_tracks, most_words,
     CASE
         WHEN dropped_reason IS NOT NULL THEN NULL
         WHEN fixed_split IS NOT NULL THEN replace(fixed_split, 'external', 'test')

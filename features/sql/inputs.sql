@@ -9,7 +9,10 @@ WITH members AS (
     GROUP BY source, playlist_id
 ), tags AS (
     SELECT source, playlist_id, list(word ORDER BY word) AS words
-    FROM (SELECT DISTINCT source, playlist_id, unnest(words) AS word FROM members JOIN track_tags USING (track_id))
+    FROM (
+        SELECT DISTINCT source, playlist_id, unnest(words) AS word
+        FROM members JOIN track_tags USING (track_id) WHERE provider != 'audio' OR $audio_tags
+    )
     SEMI JOIN (SELECT word FROM tag_embeddings WHERE encoder_version = $tag_encoder) USING (word)
     GROUP BY source, playlist_id
 )

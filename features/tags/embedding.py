@@ -3,21 +3,29 @@
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from features.imported import PREFIX
 from features.tags.encoders import TagEncoder
 from warehouse.queries import scalar
 from warehouse.tables import TAG_EMBEDDINGS
 
 
-def embed_new_words(db: DuckDBPyConnection, encoder: TagEncoder, tracks: str = "tracks") -> pa.Table:
+def embed_new_words(
+    db: DuckDBPyConnection, encoder: TagEncoder, audio_tags: bool, tracks: str = "tracks"
+) -> pa.Table:
     """Rows for `tag_embeddings`. The encoder loads nothing unless a word of these tracks is new."""
     words = scalar(
         db,
         """SELECT coalesce(list(word ORDER BY word), []) FROM (
-            SELECT unnest(words) AS word FROM track_tags SEMI JOIN query_table(?) USING (track_id)
-            EXCEPT SELECT word FROM stored.tag_embeddings WHERE encoder_version = ?)""",
+            SELECT unnest(words) AS word FROM track_tags SEMI JOIN query_table($1) USING (track_id)
+            WHERE provider != 'audio'
+            UNION SELECT unnest(words) FROM audio_tag_names WHERE $2
+            EXCEPT SELECT word FROM stored.tag_embeddings WHERE encoder_version = $3)""",
         tracks,
+        audio_tags,
         encoder.version,
     )
+    if encoder.name.startswith(PREFIX):  # a word that it lacks today may be imported tomorrow
+        words = []
     recipe = {"encoder": encoder.name, "encoder_version": encoder.version, "dimensions": encoder.dimensions}
     return TAG_EMBEDDINGS.rows(
         {"word": word, "embedding": vector, **recipe}

@@ -32,6 +32,8 @@ class TagOptions(Options):
     vectors: str = ""
     """A path or URL of music-w2v's discogs_tags_embeddings.npy.
     If empty, $LINERNOTES_MUSIC_W2V, or else the authors' repository."""
+    from_audio: bool = False
+    """Also give the model the audio network's own tags, for tracks that Discogs lacks."""
 
     def build(self, home: Path) -> TagEncoder:
         if self.encoder.startswith(PREFIX):

@@ -26,7 +26,9 @@ def captioner(home: HomeResource) -> dg.MaterializeResult:
     """The trained model. It trains only for new examples or settings, and resumes if it was killed."""
     with home.working_on("captioner") as here:
         pinned = pin_training_set(here.store, here.encoders)
-        trained = train_if_new(here.store, pinned, here.settings.model, here.settings.training)
+        trained = train_if_new(
+            here.store, pinned, here.settings.dataset, here.settings.model, here.settings.training
+        )
         with here.store.connect() as db:
             [summary] = records(
                 db,
@@ -64,3 +66,12 @@ def scores(home: HomeResource) -> dg.MaterializeResult:
             if row["part"] == "full" and row["metric"] in ("bleu4", "rouge_l", "cider")
         }
         return materialized(here, "scores", **headline)
+
+
+@dg.asset(deps=[scores, suggested_captions], group_name="captioning", kinds={"html"})
+def report(context: dg.AssetExecutionContext, home: HomeResource) -> dg.MaterializeResult:
+    """One self-contained HTML page on the filter, coverage, the model and its captions."""
+    from pipelines.report.page import write_report
+
+    with home.working_on("report") as here:
+        return materialized(here, "report", path=str(write_report(here, context.instance)))

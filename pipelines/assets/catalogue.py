@@ -2,13 +2,15 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
 from features.dataset import build_dataset
 from pipelines.assets.results import materialized
-from pipelines.importing import import_files
+from pipelines.importing import import_files, import_vectors
 from pipelines.refresh.playlists import refresh_playlists
+from pipelines.refresh.tally import Refresh
 from pipelines.resources import HomeResource
 from warehouse.errors import LinernotesError
 from warehouse.queries import scalar
@@ -21,7 +23,9 @@ class PlaylistsConfig(dg.Config):
     files: list[str] = []  # noqa: RUF012
     tag_files: list[str] = []  # noqa: RUF012
     alias_files: list[str] = []  # noqa: RUF012
+    vector_files: list[str] = []  # noqa: RUF012
     source: str = "files"
+    encoder: str = ""
     accept_losses: bool = False
 
 
@@ -38,8 +42,13 @@ def playlists(home: HomeResource, config: PlaylistsConfig) -> dg.MaterializeResu
     """Playlists with their tracks and history, fetched from the services or imported from files."""
     files = [list(map(Path, paths)) for paths in (config.files, config.tag_files, config.alias_files)]
     with home.working_on("playlists") as here:
-        refreshes, details = [], {}
-        if any(files):
+        refreshes: list[Refresh] = []
+        details: dict[str, Any] = {}
+        if config.vector_files:
+            details = {
+                "new_vectors": import_vectors(here, list(map(Path, config.vector_files)), config.encoder)
+            }
+        elif any(files):
             added = asdict(import_files(here, config.source, *files))
             details = {f"new_{name}": count for name, count in added.items()}
         else:

@@ -73,5 +73,7 @@ def track_tags(home: HomeResource) -> dg.MaterializeResult:
 def tag_embeddings(home: HomeResource) -> dg.MaterializeResult:
     """One vector per distinct tag word."""
     with home.working_on("tag_embeddings") as here, here.store.connect() as db:
-        added = here.store.append(TAG_EMBEDDINGS, embed_new_words(db, here.tag_encoder))
+        added = here.store.append(
+            TAG_EMBEDDINGS, embed_new_words(db, here.tag_encoder, here.encoders.audio_tags)
+        )
         return materialized(here, "tag_embeddings", new_words=added, encoder=here.tag_encoder.version)

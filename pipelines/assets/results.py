@@ -14,7 +14,7 @@ def materialized(
 ) -> dg.MaterializeResult:
     with home.store.connect() as db:
         covered = coverage(db, asset, home.encoders)
-    metadata: dict[str, Any] = {"dagster/row_count": covered.rows, **details}
+    metadata = details if covered.rows is None else {"dagster/row_count": covered.rows, **details}
     if covered.share is not None:
         metadata |= {"coverage": covered.share, "coverage_of": covered.of}
     return dg.MaterializeResult(asset_key=asset, metadata=metadata, check_results=checks)

@@ -1,16 +1,12 @@
 """Commands that read a home."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 
 from pipelines.cli.options import format_option, home_option, open_home
-from pipelines.cli.output import print_records, print_rows
+from pipelines.cli.output import print_records
 from warehouse.errors import LinernotesError
-
-_ROWS_PER_FETCH = 2048
 
 
 @click.command()
@@ -32,9 +28,14 @@ def status(strict: bool, check_services: bool, home: Path | None, form: str) -> 
             f"{row['service']}: {row['detail']}" for row in rows if row["result"] in ("differs", "failed")
         ]
     else:
+        from pipelines.history import open_instance
+        from pipelines.refresh.alerts import post_new_problems
         from pipelines.status import asset_status
 
-        rows = asset_status(open_home(home))
+        here = open_home(home)
+        with open_instance(here) as instance:
+            rows = asset_status(here, instance)
+            post_new_problems(here, instance)  # so that it is heard of when the daemon itself is down
         faults = [row["failure"] for row in rows if strict and row["failure"]]
     print_records(rows, form)
     if faults:
@@ -42,24 +43,57 @@ def status(strict: bool, check_services: bool, home: Path | None, form: str) -> 
 
 
 @click.command()
-@click.argument("query")
+@click.argument("query", required=False)
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="Write the result to a .csv, .json or .parquet file."
+)
 @home_option
 @format_option
-def sql(query: str, home: Path | None, form: str) -> None:
-    """Query the warehouse with DuckDB's SQL. It is opened read-only."""
-    import duckdb
+def sql(query: str | None, out: Path | None, home: Path | None, form: str) -> None:
+    """Query the warehouse, read-only, with DuckDB's SQL. Without a QUERY, open a shell."""
+    from pipelines.cli import querying
 
-    def rows(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
-        while batch := result.fetchmany(_ROWS_PER_FETCH):
-            yield from batch
+    if out and not query:
+        raise LinernotesError("--out needs a query")
+    with querying.open_database(open_home(home).store) as db:
+        if query is None:
+            if not querying.shell(db, form):
+                raise LinernotesError("A statement failed")
+        elif out:
+            querying.save_query(db, query, out)
+        else:
+            querying.print_query(db, query, form)
 
-    try:
-        with duckdb.connect(open_home(home).store.layout.database, read_only=True) as db:
-            db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-            if (result := db.execute(query)) and result.description:
-                print_rows([column[0] for column in result.description], rows(result), form)
-    except duckdb.Error as error:
-        raise LinernotesError(" ".join(str(error).partition("\n\nLINE")[0].split())) from error
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@home_option
+def export(file: Path, home: Path | None) -> None:
+    """Write a self-contained DuckDB FILE, with every view as a table."""
+    from warehouse import databases
+
+    store = open_home(home).store
+    if file.suffix.lower() not in (".duckdb", ".db", ".ddb") or not file.parent.is_dir():
+        raise LinernotesError(f"Cannot write {file}: name a .duckdb file in a folder that exists")
+    if file.resolve() == store.layout.database:
+        raise LinernotesError(f"{file} is the home's own database: name another file")
+    databases.export(store.snapshot(), file)
+    click.echo(f"Wrote {file}")
 
 
-COMMANDS = (status, sql)
+@click.command()
+@click.option("--out", type=click.Path(path_type=Path), help="Default: reports/report.html in the home.")
+@home_option
+def report(out: Path | None, home: Path | None) -> None:
+    """Write the HTML report from what the home holds now, and print its path."""
+    from pipelines.history import open_instance
+    from pipelines.report.page import write_report
+
+    if out and out.suffix.lower() not in (".html", ".htm"):
+        raise LinernotesError(f"Cannot write {out}: name an .html file")
+    here = open_home(home)
+    with open_instance(here) as instance:
+        click.echo(write_report(here, instance, out))
+
+
+COMMANDS = (status, sql, export, report)

@@ -30,6 +30,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def one_line(error: BaseException) -> str:
+    """Without the excerpt of the query that DuckDB appends."""
+    return " ".join(str(error).partition("\n\nLINE")[0].split()) or "interrupted"
+
+
 def _plain(value: Any) -> Any:
     """The value in JSON's own types."""
     if isinstance(value, float | Decimal):

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -42,17 +43,32 @@ def init(home: Path | None) -> None:
 @click.option("--source", default="files", show_default=True, help="The name of the playlists' source.")
 @click.option("--tags", multiple=True, type=_FILE, help="A CSV of artist, album or track tags. Repeatable.")
 @click.option("--aliases", multiple=True, type=_FILE, help="A CSV of corrected matches: track_id, same_as.")
+@click.option("--vectors", multiple=True, type=_FILE, help="A Parquet file of your own vectors.")
+@click.option(
+    "--encoder", default="", metavar="NAME", help="Stores --vectors under the encoder imported:NAME."
+)
 @home_option
 def import_files(
-    files: tuple[Path, ...], source: str, tags: tuple[Path, ...], aliases: tuple[Path, ...], home: Path | None
+    files: tuple[Path, ...],
+    source: str,
+    tags: tuple[Path, ...],
+    aliases: tuple[Path, ...],
+    vectors: tuple[Path, ...],
+    encoder: str,
+    home: Path | None,
 ) -> None:
     """Add playlists from JSON Lines, JSON, CSV or the PlayNTell release. A bad line adds nothing."""
-    if not (files or tags or aliases):
-        raise LinernotesError("Name a playlist file, or a tag file with --tags")
+    if bool(files or tags or aliases) == bool(vectors):
+        raise LinernotesError("Name playlist files, --tags or --aliases; or else --vectors, on its own")
     if not source.strip():
         raise LinernotesError("--source is empty")
     from pipelines.runner import import_into
 
+    if vectors:
+        added = import_into(open_home(home), source, encoder, vector_files=vectors)
+        name = f"imported:{encoder.removeprefix('imported:')}"
+        click.echo(f'Added {added["new_vectors"]:,} vectors. To use them, set `encoder = "{name}"`.')
+        return
     added = import_into(open_home(home), source.strip(), files=files, tag_files=tags, alias_files=aliases)
     if aliases:
         click.echo(f"Corrected {added['new_aliases']:,} matches.")
@@ -101,4 +117,27 @@ def ui(port: int, home: Path | None) -> None:
     os.execve(sys.executable, [sys.executable, *command], environment)
 
 
-COMMANDS = (demo, init, import_files, run, ui)
+@click.command()
+@click.option(
+    "--keep-days",
+    default=7.0,
+    show_default=True,
+    type=click.FloatRange(0, 36_500),
+    help="How long replaced files stay for open readers.",
+)
+@click.option("--set-aside", is_flag=True, help="Move damaged files to damaged/, giving up their rows.")
+@home_option
+@format_option
+def maintain(keep_days: float, set_aside: bool, home: Path | None, form: str) -> None:
+    """Verify, compact and vacuum the tables, keeping all that a training run needs."""
+    from warehouse import maintenance
+
+    outcomes = maintenance.maintain(open_home(home).store, keep_days, set_aside)
+    print_records(
+        [asdict(outcome) | {"problems": "; ".join(outcome.problems) or None} for outcome in outcomes], form
+    )
+    if problems := [problem for outcome in outcomes for problem in outcome.problems]:
+        raise LinernotesError(problems[0])
+
+
+COMMANDS = (demo, init, import_files, run, ui, maintain)

@@ -13,6 +13,7 @@ from pipelines.captioning import caption_request
 from pipelines.cli.output import print_records
 from pipelines.demo.catalogue import SOURCE, write_catalogue
 from pipelines.home import HOME_VARIABLE, SETTINGS_FILE, Home, locate_home
+from pipelines.report.page import default_path
 from pipelines.runner import import_into, materialize
 from pipelines.settings import Settings
 from warehouse.errors import LinernotesError
@@ -35,6 +36,7 @@ def run_demo(path: Path | None) -> None:
     folder = catalogue / "unseen" / "techno"
     print(f"\nA caption for a bare folder of new synthetic clips, {_shown(folder)}:\n")
     print_records(caption_request(home, str(folder)), "table")
+    print(f"\nThe report: {_shown(default_path(home))}")
     _suggest_next_steps(home, catalogue)
 
 

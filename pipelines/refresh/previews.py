@@ -61,7 +61,15 @@ def embed_sources(home: Home, sources: list[Source]) -> Iterable[Outcome]:
 def embedding_rows(outcomes: Iterable[Outcome], encoder: AudioEncoder) -> list[dict[str, Any]]:
     recipe = {"encoder": encoder.name, "encoder_version": encoder.version, "dimensions": encoder.dimensions}
     embedded = (outcome for outcome in outcomes if outcome.embedding is not None)
-    return [{"track_id": outcome.key, "embedding": outcome.embedding, **recipe} for outcome in embedded]
+    return [
+        {
+            "track_id": outcome.key,
+            "embedding": outcome.embedding,
+            "tag_probabilities": outcome.tag_probabilities,
+            **recipe,
+        }
+        for outcome in embedded
+    ]
 
 
 def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
@@ -79,6 +87,8 @@ def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
             settled.append(Outcome(track_id, "ok"))
         elif source:
             untried = track["status"] in ("ok", "retry") or source.fingerprint != track["fingerprint"]
+            # Encoders differ in how short a clip they take.
+            untried |= track["status"] == "too_short" and track["encoder_version"] != encoder.version
             if untried or (source.fingerprint == _DEEZER and track["old"]):
                 sources[track_id] = source
         elif track["awaits_match"]:
@@ -100,7 +110,7 @@ def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
             }
             # A miss that is confirmed is stored again, which restarts its clock.
             if not row.items() <= before.items() or (source and outcome.status not in ("ok", "retry")):
-                news.append(row | {"track_id": outcome.key})
+                news.append(row | {"track_id": outcome.key, "encoder_version": encoder.version})
             if source:
                 tried[outcome.status] += 1
         home.store.append(PREVIEWS, PREVIEWS.rows(news))

@@ -9,12 +9,15 @@ WITH held AS (
     SELECT * FROM stored.previews QUALIFY row_number() OVER (PARTITION BY track_id ORDER BY stored_at DESC) = 1
 )
 SELECT
-    track_id, audio_path, service, status, detail, fingerprint,
+    track_id, audio_path, service, status, detail, fingerprint, encoder_version,
     own.stored_at < $2 AS old,
     needed IS NOT NULL AS wanted,
-    track_id IN (SELECT track_id FROM stored.audio_embeddings WHERE encoder_version = $1) AS embedded,
+    embedded IS NOT NULL AS embedded,
     track_id IN (FROM matchable) AS awaits_match
 FROM tracks LEFT JOIN own USING (track_id) LEFT JOIN held USING (track_id)
+LEFT JOIN (
+    SELECT DISTINCT track_id, true AS embedded FROM stored.audio_embeddings WHERE encoder_version = $1
+) USING (track_id)
 WHERE (audio_path IS NOT NULL OR track_id NOT IN (SELECT track_id FROM track_aliases))
     AND CASE
         WHEN status IS NULL THEN true

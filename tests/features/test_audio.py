@@ -8,7 +8,8 @@ import soundfile
 from features.audio.decoding import decode
 from features.audio.msd_vgg import MsdVgg
 from features.audio.streaming import Clip, embed_clips, file_clip
-from tests.samples import SHARED, needs_shared, tone, write_tone
+from features.tags.words import tag_words
+from tests.samples import SHARED, needs_shared, query, tone, write_tone
 from warehouse.errors import LinernotesError
 
 MUSIC = SHARED / "music"
@@ -49,6 +50,15 @@ def test_vectors_from_mp3_agree_with_musicnns_own(encoder):
             outcome.embedding @ expected / np.linalg.norm(outcome.embedding) / np.linalg.norm(expected)
             > 0.999
         )
+
+
+@needs_shared
+def test_tag_probabilities_and_their_names_are_musicnns_own(encoder, store):
+    reference = np.load(MUSIC / "msd_vgg_means.npz")
+    outcome = outcome_of((MUSIC / "clips" / reference["clip"][0]).read_bytes(), encoder)
+    np.testing.assert_allclose(outcome.tag_probabilities, reference["tag_probabilities"][0], atol=1e-3)
+    names = query(store, "SELECT tag, words FROM audio_tag_names ORDER BY position")
+    assert names == [(name, tag_words(name)) for name in reference["tag_names"]]
 
 
 @pytest.mark.parametrize(("seconds", "patches"), [(3, 1), (7, 2), (45, 10)])

@@ -140,7 +140,8 @@ def test_the_demo_runs_the_graph_and_says_that_it_switched_encoders(cli, monkeyp
     result = cli("demo")
     assert "uses minilm instead" in result.stderr
     assert all(
-        part in result.stdout for part in ("never saw", "synthetic", "cider", "bare folder", "try next")
+        part in result.stdout
+        for part in ("never saw", "synthetic", "cider", "bare folder", "report.html", "try next")
     )
     assert cli.sql("SELECT modalities FROM training_runs") == [(["audio", "tags", "artists"],)]
 

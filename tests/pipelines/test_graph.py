@@ -22,10 +22,11 @@ def test_every_asset_is_described_checked_and_connected():
     with dg.DagsterInstance.ephemeral():
         graph = defs.resolve_asset_graph()
     assert {key.to_user_string() for key in graph.get_all_asset_keys()} == set(ASSETS)
-    assert all(node.description and node.check_keys for node in graph.asset_nodes)
+    assert all(node.description for node in graph.asset_nodes)
+    assert [node.key for node in graph.asset_nodes if not node.check_keys] == [dg.AssetKey("report")]
     assert all(graph.get_check_spec(key).blocking for key in graph.asset_check_keys)
     upstream = dg.AssetSelection.assets("scores").upstream().resolve(graph)
-    assert set(ASSETS) - {key.to_user_string() for key in upstream} == {"suggested_captions"}
+    assert set(ASSETS) - {key.to_user_string() for key in upstream} == {"suggested_captions", "report"}
 
 
 def test_a_stock_client_sees_predictions_beside_the_editors_captions(trained):
@@ -55,9 +56,7 @@ def test_runs_and_their_metadata_are_in_dagsters_history(trained):
             dg.AssetKey("audio_embeddings")
         ).asset_materialization.metadata
     assert (metadata["dagster/row_count"].value, metadata["coverage"].value) == (9, 1)
-    assert all(
-        row["materialized_at"] and row["rows"] and not row["failure"] for row in trained.json("status")
-    )
+    assert all(row["materialized_at"] and not row["failure"] for row in trained.json("status"))
 
 
 def test_a_second_run_embeds_trains_and_writes_nothing(trained, monkeypatch):

@@ -47,7 +47,9 @@ def test_views_have_their_declared_columns_and_comments_even_when_empty(store):
                 [view.name],
             ).fetchall()
             assert found == [(column.name, column.type, column.doc) for column in view.columns]
-            assert db.execute(f"FROM {view.name}").fetchall() == []
+            assert len(db.execute(f"FROM {view.name}").fetchall()) == (
+                50 if view.name == "audio_tag_names" else 0
+            )
 
 
 def test_vectors_are_fixed_arrays_until_lengths_differ(store):

@@ -2,7 +2,8 @@ SELECT
     tracks.track_id,
     coalesce(previews.status, 'pending') AS audio_status,
     CASE
-        WHEN tracks.track_id IN (SELECT track_id FROM track_tags) THEN 'ok'
+        WHEN tracks.track_id IN (SELECT track_id FROM track_tags WHERE provider != 'audio') THEN 'ok'
+        WHEN tracks.track_id IN (SELECT track_id FROM track_tags) THEN 'audio_only'
         WHEN coalesce(matched.release_key, tracks.release_key) IN (SELECT release_key FROM album_lookups)
             THEN 'no_match'
         ELSE 'not_looked_up'

@@ -16,6 +16,14 @@ WITH selves AS (
     FROM subjects JOIN stored.tags USING (scope, subject)
     GROUP BY track_id, kind, tag, provider
 )
--- Deezer's genre and year stand in only where Discogs has nothing.
+-- Deezer's genre and year, and the audio network's likeliest tags, stand in where Discogs has nothing.
 SELECT * FROM given
 WHERE provider != 'deezer' OR track_id NOT IN (SELECT track_id FROM given WHERE provider = 'discogs')
+UNION ALL
+SELECT track_id, 'tag', tag, 'audio', words, NULL
+FROM (
+    SELECT * FROM audio_tags WHERE probability >= 0.1
+    QUALIFY row_number() OVER (PARTITION BY track_id ORDER BY probability DESC, tag) <= 3
+)
+JOIN audio_tag_names USING (tag)
+WHERE track_id NOT IN (SELECT track_id FROM given WHERE provider = 'discogs')

@@ -96,7 +96,7 @@ def test_old_misses_are_asked_about_again(deezer, discogs, refresh, store):
     deezer.add_track(1, album="Roads")
     deezer.add_track(2, "Neon")
     discogs.add_release("Unit", "Roads")
-    providers = "SELECT DISTINCT provider FROM track_tags WHERE track_id = '1'"
+    providers = "SELECT DISTINCT provider FROM track_tags WHERE track_id = '1' AND provider != 'audio'"
     assert (statuses(refresh()), query(store, providers)) == (
         {"1": "no_preview", "x": "no_match"},
         [("deezer",)],
@@ -132,7 +132,9 @@ def test_tracks_are_matched_by_isrc_then_by_name_and_share_a_vector_and_tags(dee
     assert (sorted(deezer.downloads()), statuses(store)["c"]) == ([1, 5], "no_match")
     shared = "SELECT list(track_id ORDER BY track_id) FROM audio_embeddings GROUP BY embedding ORDER BY 1"
     assert query(store, shared) == [(["1", "a", "d"],), (["5", "b"],)]
-    assert query(store, "SELECT tag FROM track_tags WHERE track_id = 'a' ORDER BY 1") == [("2020",), ("Pop",)]
+    assert query(
+        store, "SELECT tag FROM track_tags WHERE track_id = 'a' AND provider = 'deezer' ORDER BY 1"
+    ) == [("2020",), ("Pop",)]
 
 
 def test_imported_tracks_can_be_kept_from_deezer(deezer, refresh, store):
@@ -172,7 +174,9 @@ def test_an_album_is_looked_up_once_and_deezers_tags_stand_in_where_discogs_has_
     store = refresh(discogs=discogs.settings())
     assert sorted(request.query["artist"] for request in discogs.requests) == ["Unit", "Various"]
     assert query(
-        store, "SELECT track_id, provider, list(tag ORDER BY tag) FROM track_tags GROUP BY ALL ORDER BY 1"
+        store,
+        "SELECT track_id, provider, list(tag ORDER BY tag) FROM track_tags "
+        "WHERE provider != 'audio' GROUP BY ALL ORDER BY 1",
     ) == [
         ("1", "discogs", ["Indie Rock", "Rock", "UK"]),
         ("2", "discogs", ["Indie Rock", "Rock", "UK"]),

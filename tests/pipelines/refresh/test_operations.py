@@ -80,7 +80,7 @@ def test_retraining_waits_until_enough_has_changed(trained):
             [request] = defs.resolve_schedule_def("retrain_when_changed").evaluate_tick(context).run_requests
         return request.asset_selection
 
-    for count, selection in [(2, [dg.AssetKey("suggested_captions")]), (20, None)]:
+    for count, selection in [(2, [dg.AssetKey("suggested_captions"), dg.AssetKey("report")]), (20, None)]:
         add(home.store, [playlist(f"new{number}") for number in range(count)])
         trained("run", "dataset")
         assert requested() == selection

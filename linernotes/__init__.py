@@ -1,0 +1,7 @@
+"""The Python API of Linernotes. These names are all of it; the other packages are internal."""
+
+from linernotes.feature_store import FeatureStore
+from linernotes.training_data import TrainingData
+from warehouse.errors import LinernotesError
+
+__all__ = ["FeatureStore", "LinernotesError", "TrainingData"]

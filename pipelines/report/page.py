@@ -1,0 +1,150 @@
+"""Gathers what the report shows, and writes the page."""
+
+import base64
+import hashlib
+from datetime import UTC, datetime
+from importlib.resources import files
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import jinja2
+from duckdb import DuckDBPyConnection
+
+from models.runs import current_run
+from pipelines.home import Home
+from pipelines.report import charts
+from pipelines.report.playlist_map import MAX_POINTS, playlist_map
+from pipelines.status import asset_status
+from warehouse.atomic import write_atomically
+from warehouse.errors import LinernotesError
+from warehouse.queries import records, sql_file
+
+MAX_CAPTIONS = 3000
+_DROPS = {
+    "no_description": "Have a description",
+    "duplicate": "Not in another source",
+    "too_few_tracks": "Enough tracks",
+    "too_many_tracks": "Not too many tracks",
+    "caption_too_long": "Caption not too long",
+}
+_METRICS = {f"bleu{n}": f"BLEU-{n}" for n in range(1, 5)} | {"rouge_l": "ROUGE-L", "cider": "CIDEr"}
+
+
+def default_path(home: Home) -> Path:
+    return home.path / "reports" / "report.html"
+
+
+def write_report(home: Home, instance: dg.DagsterInstance, out: Path | None = None) -> Path:
+    """From whatever the home holds: a section with nothing to show says what would fill it."""
+    with home.store.connect() as db:
+        [totals] = records(db, _sql("totals"))
+        content = {
+            "totals": totals,
+            "funnel": _funnel(db),
+            "sources": _histograms(db),
+            "gaps": records(db, _sql("gaps")),
+            "refreshes": records(db, _sql("refreshes")),
+            "map": playlist_map(db),
+            **_model(home, db),
+        }
+    script = (files("pipelines.report") / "templates" / "report.js").read_text(encoding="utf-8")
+    page = (
+        _templates()
+        .get_template("report.html")
+        .render(
+            content,
+            name=home.path.name,
+            written_at=datetime.now(UTC),
+            assets=[row for row in asset_status(home, instance) if row["asset"] != "report"],
+            limits={"points": MAX_POINTS, "captions": MAX_CAPTIONS},
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+    )
+    out = out or default_path(home)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(out, page)
+    return out
+
+
+def _sql(name: str) -> str:
+    return sql_file("pipelines.report", name)
+
+
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pipelines.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": "{:,}".format,
+        "percent": "{:.0%}".format,
+        "time": "{:%Y-%m-%d %H:%M}".format,
+    }
+    return environment
+
+
+def _funnel(db: DuckDBPyConnection) -> list[dict[str, Any]]:
+    dropped = dict(db.execute("SELECT dropped_reason, count(*) FROM dataset GROUP BY 1").fetchall())
+    left = sum(dropped.values())
+    steps = [{"label": "All playlists", "left": left, "dropped": 0}] if left else []
+    for reason, label in _DROPS.items():
+        if steps and (reason in dropped or reason != "duplicate"):
+            left -= dropped.get(reason, 0)
+            steps.append({"label": label, "left": left, "dropped": dropped.get(reason, 0)})
+    return steps
+
+
+def _histograms(db: DuckDBPyConnection) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": row["source"],
+            "tracks": charts.histogram(
+                row["n_tracks"], row["kept"], [row["fewest_tracks"], row["most_tracks"]]
+            ),
+            "words": charts.histogram(row["n_words"], row["kept"], [row["most_words"]]),
+        }
+        for row in records(db, _sql("lengths"))
+    ]
+
+
+def _model(home: Home, db: DuckDBPyConnection) -> dict[str, Any]:
+    try:
+        run_id = current_run(home.store).id
+    except LinernotesError:
+        return {"run": None, "scores": [], "captions": []}
+    [run] = records(
+        db, "FROM stored.training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?", run_id
+    )
+    epochs = (
+        db.sql("FROM training_epochs WHERE run_id = ? ORDER BY epoch", params=[run_id])
+        .to_arrow_table()
+        .to_pydict()
+    )
+    losses = {"train": epochs["train_loss"], "validation": epochs["validation_loss"]}
+    scored = records(
+        db, "FROM scores WHERE run_id = ? ORDER BY test_set DESC, part != 'full', part DESC", run_id
+    )
+    return {
+        "run": run,
+        "loss": charts.curves(losses, run["best_epoch"]),
+        "cider": charts.curves({"validation": epochs["validation_cider"]}, run["best_epoch"]),
+        "metrics": _METRICS,
+        "scores": [
+            {
+                "test_set": test_set,
+                "part": part,
+                "n": count,
+                "by_metric": {row["metric"]: row["value"] for row in rows},
+            }
+            for (test_set, part, count), rows in groupby(
+                scored, lambda row: (row["test_set"], row["part"], row["n_playlists"])
+            )
+        ],
+        "captions": records(db, _sql("captions"), run_id, MAX_CAPTIONS),
+    }

@@ -1,0 +1,48 @@
+"""Vectors of the user's own, in Parquet: `embedding`, and `track_id` for audio or `word` for tags."""
+
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from warehouse.catalog import parquet_files
+from warehouse.errors import LinernotesError
+from warehouse.queries import scalar, sql_file
+from warehouse.schema import Table
+from warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+
+MAX_DIMENSIONS = 65_536
+_TABLES = {"track_id": AUDIO_EMBEDDINGS, "word": TAG_EMBEDDINGS}
+
+
+def read_vectors(db: duckdb.DuckDBPyConnection, path: Path, encoder: str) -> tuple[Table, pa.Table]:
+    """The table that they belong in, and their rows, checked against those that `db` has of this encoder."""
+    source = parquet_files([str(path)])
+    try:
+        found = {name.strip().lower().replace(" ", "_"): name for name in db.sql(f"FROM {source}").columns}
+        key = next((name for name in _TABLES if name in found), None)
+        if key is None or "embedding" not in found:
+            raise LinernotesError(f"{path} needs the columns embedding, and track_id or word")
+        key_column, vector_column = ('"' + found[name] + '"' for name in (key, "embedding"))
+        table = _TABLES[key]
+        # Tag words are looked up in lower case.
+        name = f"trim({key_column}::VARCHAR)" if key == "track_id" else f"lower(trim({key_column}::VARCHAR))"
+        db.execute(f"""CREATE OR REPLACE TEMP VIEW given AS
+            SELECT {name} AS name, {vector_column}::FLOAT[] AS embedding FROM {source}""")
+        db.execute(
+            f"""CREATE OR REPLACE TEMP TABLE known AS SELECT {key} AS name, embedding
+            FROM stored.{table.name} WHERE encoder_version = ?""",
+            [encoder],
+        )
+        if fault := scalar(db, sql_file("pipelines", "vector_faults"), MAX_DIMENSIONS):
+            raise LinernotesError(f"{path}: {fault}")
+        rows = db.sql(
+            f"""SELECT name AS {key}, embedding, len(embedding) AS dimensions, $1 AS encoder,
+            $1 AS encoder_version, NULL::FLOAT[] AS tag_probabilities FROM given""",
+            params=[encoder],
+        ).to_arrow_table()
+    except duckdb.Error as error:
+        raise LinernotesError(f"Cannot read {path} as vectors: {str(error).splitlines()[0]}") from error
+    if not rows.num_rows:
+        raise LinernotesError(f"{path} holds no vectors")
+    return table, rows

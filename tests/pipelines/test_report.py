@@ -1,0 +1,69 @@
+"""The report, in a real browser."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from pipelines.home import Home
+from pipelines.report.charts import histogram
+from pipelines.sources.records import Track
+from tests.samples import add, playlist
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+HOSTILE = "<script>window.ran=1</script>\"'><img src=x onerror=window.ran=1>" + "W" * 120
+needs_browser = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
+
+
+@pytest.fixture
+def page():
+    """An offline page of a phone's width, which must load nothing and log no error."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-background-networking"]
+        )
+        page = browser.new_context(offline=True, viewport={"width": 360, "height": 740}).new_page()
+        faults = []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+        yield page
+        assert not faults
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@needs_browser
+def test_the_report_shows_every_part_and_keeps_a_hostile_title_as_text(trained, page):
+    mixed = [Track("rock-0"), Track("techno-0"), Track("jazz-0")]
+    add(Home(trained.home).store, [playlist("hostile", mixed, None, title=HOSTILE)])
+    trained("run")
+    page.goto((trained.home / "reports/report.html").as_uri())
+
+    assert "29 of 31 playlists remain" in page.inner_text("#filter")
+    assert page.locator("#filter .mark").all_inner_texts() == ["3", "9"]
+    assert "100% of tracks with audio" in page.text_content("#coverage")
+    assert (page.locator("polyline").count(), page.locator("#model tbody tr").count()) == (3, 3)
+
+    [dot] = [dot for dot in page.locator(".map i").all() if dot.get_attribute("data-title") == HOSTILE]
+    dot.hover()
+    assert page.inner_text(".map output") == HOSTILE
+
+    shown = page.locator(".captions li:visible")
+    assert shown.count() == trained.sql("SELECT count(*) + 2 FROM predictions")[0][0]
+    page.fill("input", "<SCRIPT> onerror")
+    assert (shown.count(), HOSTILE in shown.inner_text()) == (1, True)
+    assert page.evaluate("window.ran") is None
+
+
+@needs_browser
+def test_an_empty_homes_report_says_what_would_fill_it(cli, page, tmp_path):
+    assert cli("report", "--out", tmp_path / "out.html").stdout.strip() == str(tmp_path / "out.html")
+    page.goto((tmp_path / "out.html").as_uri())
+    assert page.locator(".empty").count() == 4
+
+
+def test_a_histogram_counts_every_playlist_and_folds_its_tail():
+    chart = histogram([1, 1, 5, 10, 5000], [False, False, True, True, False], [2, 10])
+    counted = {bar.label: (bar.kept, bar.dropped) for bar in chart.bars if bar.kept + bar.dropped}
+    assert counted == {"1": (0, 2), "5": (1, 0), "10": (1, 0), "15+": (0, 1)}
+    assert int(chart.cut_offs[1].position / 100 * len(chart.bars)) == 10

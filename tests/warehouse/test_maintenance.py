@@ -1,0 +1,148 @@
+import os
+import subprocess
+import sys
+import time
+
+import duckdb
+import pytest
+
+from pipelines.sources.records import Track
+from tests.cli import Cli
+from tests.samples import add, playlist, query, write_catalogue
+from warehouse.maintenance import maintain
+
+READER = """
+import duckdb, pathlib, sys
+reads = 0
+while not pathlib.Path(sys.argv[2]).exists():
+    with duckdb.connect(sys.argv[1], read_only=reads % 2 == 0) as db:
+        [(playlists, versions, orphans)] = db.execute('''
+            SELECT count(DISTINCT playlist_id), count(DISTINCT description), count(*) - count(tracks.track_id)
+            FROM playlists JOIN playlist_tracks USING (source, playlist_id) LEFT JOIN tracks USING (track_id)
+        ''').fetchall()
+        assert (playlists, versions, orphans) == (20, 1, 0), (playlists, versions, orphans)
+        print(db.execute("SELECT min(description) FROM playlists").fetchall()[0][0], flush=True)
+    reads += 1
+"""
+
+
+def edition(number):
+    return [playlist(f"p{n}", [Track(f"t{number}-{n}")], f"Edition {number}") for n in range(20)]
+
+
+def data_files(store, table):
+    return sorted(store.layout.table(table).glob("*.parquet"))
+
+
+def test_compaction_keeps_the_rows_and_a_week_of_files_for_open_readers(store):
+    for number in range(4):
+        add(store, edition(number))
+    folder = store.layout.table("playlist_snapshots")
+    orphan = folder / "part-00000-never-committed.parquet"
+    orphan.write_bytes(b"left by a killed writer")
+    month_ago = time.time() - 30 * 86_400
+    for file in data_files(store, "playlist_snapshots"):
+        os.utime(file, (month_ago, month_ago))  # written long ago, but replaced only now
+    history = "FROM playlist_history ORDER BY ALL"
+    before = query(store, history)
+
+    with duckdb.connect(store.publish(), read_only=True) as reader:
+        outcomes = {outcome.table: outcome for outcome in maintain(store, 7)}
+        maintain(store, 7)
+        assert reader.execute(history).fetchall() == before
+    assert (outcomes["tracks"].files_before, outcomes["tracks"].files_after) == (4, 1)
+    assert (orphan.exists(), len(data_files(store, "playlist_snapshots"))) == (False, 5)
+
+    maintain(store, 0)
+    assert len(data_files(store, "playlist_snapshots")) == 1
+    with duckdb.connect(store.layout.database, read_only=True) as reader:
+        assert reader.execute(history).fetchall() == before
+
+
+def test_a_reader_in_a_loop_sees_no_error_and_no_half_written_state(store, tmp_path):
+    add(store, edition(0))
+    command = [sys.executable, "-I", "-c", READER, store.publish(), tmp_path / "stop"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as reader:
+        try:
+            for number in range(1, 6):
+                add(store, edition(number))
+                store.publish()
+                maintain(store, 7)
+                assert f"Edition {number}\n" in reader.stdout
+        finally:
+            (tmp_path / "stop").touch()
+        reader.communicate()
+    assert reader.returncode == 0
+
+
+def cut(file):
+    file.write_bytes(file.read_bytes()[:100])
+
+
+def scribble(file):
+    content = file.read_bytes()
+    file.write_bytes(content[:4] + b"\xff" * 200 + content[204:])
+
+
+@pytest.mark.parametrize("damage", [cut, scribble, os.remove])
+def test_a_damaged_file_is_named_and_loses_nothing_else(cli, store, damage):
+    add(store, edition(0))
+    [file] = data_files(store, "tracks")
+    add(store, edition(1))
+    damage(file)
+    assert file.name in cli.error("maintain", "--keep-days", 0)
+    assert "linernotes maintain" in cli.error("sql", "FROM tracks")
+    assert cli.sql("SELECT count(*) FROM playlist_history") == [(40,)]
+
+    cli("maintain", "--set-aside")
+    assert cli.sql("SELECT count(*) FROM tracks") == [(20,)]
+    assert (cli.home / "damaged/tracks" / file.name).exists() == (damage is not os.remove)
+
+
+def test_a_damaged_log_is_named_and_its_table_works_again_once_restored(cli, store):
+    add(store, edition(0))
+    log = store.layout.table("tracks") / "_delta_log" / f"{0:020}.json"
+    backup = log.read_bytes()
+    cut(log)
+    assert "tracks/_delta_log" in cli.error("maintain", "--keep-days", 0)
+    assert "tracks/_delta_log" in cli.error("sql", "SELECT count(*) FROM tracks")
+    assert cli.sql("SELECT count(*) FROM playlists") == [(20,)]
+    log.write_bytes(backup)
+    assert cli.sql("SELECT count(*) FROM tracks") == [(20,)]
+
+
+def test_vectors_that_were_set_aside_are_embedded_again(trained):
+    before = trained.sql("SELECT track_id, embedding FROM audio_embeddings ORDER BY 1")
+    cut(next(trained.home.glob("tables/audio_embeddings/*.parquet")))
+    assert "audio_embeddings" in trained.error("run")
+    trained("maintain", "--set-aside")
+    trained("run", "audio_embeddings")
+    assert trained.sql("SELECT track_id, embedding FROM audio_embeddings ORDER BY 1") == before
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if (
+        sys.platform != "linux"
+        or subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk]).returncode
+    ):
+        pytest.skip("needs the right to mount a small file system")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+@pytest.mark.parametrize("free", [0, 2**14, 2**18])
+def test_a_full_disk_is_named_and_loses_nothing(small_disk, tmp_path, free):
+    cli = Cli(small_disk / "home")
+    cli("import", write_catalogue(tmp_path, count=5, audio=False))
+    more = write_catalogue(tmp_path, count=30, audio=False)
+    space = os.statvfs(small_disk)
+    (small_disk / "filler").write_bytes(bytes(space.f_bavail * space.f_frsize - free))
+    assert "The disk is full" in cli.error("import", more)
+    (small_disk / "filler").unlink()
+    assert cli.sql("SELECT count(*) FROM playlists")[0] in [(5,), (30,)]
+    cli("import", more)
+    cli("maintain")
+    assert cli.sql("SELECT count(*) FROM playlists") == [(30,)]

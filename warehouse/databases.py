@@ -1,0 +1,65 @@
+"""The DuckDB files that other programs open: the home's own, and self-contained copies."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import duckdb
+
+from warehouse import catalog
+from warehouse.atomic import replacing, write_atomically
+from warehouse.layout import Layout
+from warehouse.queries import literal
+from warehouse.snapshot import Snapshot
+from warehouse.tables import TABLES
+from warehouse.views import VIEWS
+
+_PUBLIC = [(view.name, view) for view in VIEWS]
+
+
+def publish(layout: Layout, force: bool) -> None:
+    """Never opens the present file: that would lock out, for a moment, a client that opens it to write."""
+    versions = layout.versions()
+    record = layout.root / "locks" / "published.json"
+
+    def state() -> str:
+        stat = layout.database.stat()
+        return json.dumps([str(layout.root), versions, catalog.version(), stat.st_size, stat.st_mtime_ns])
+
+    with suppress(FileNotFoundError):
+        if not force and record.read_text(encoding="utf-8") == state():
+            return
+    snapshot = Snapshot.of(layout, versions)
+    with duckdb.connect() as db, _new_database(db, layout.database):
+        whole = catalog.create_views(db, snapshot.files, snapshot.unreadable, {})
+        catalog.create_macros(db)
+        db.execute("BEGIN")
+        catalog.add_comments(db, "VIEW", [*_PUBLIC, *((f"stored.{table.name}", table) for table in TABLES)])
+        db.execute("COMMIT")
+    # While a table is damaged the file is built each time, so that a restored one is seen.
+    write_atomically(record, state() if whole else "")
+
+
+def export(snapshot: Snapshot, target: Path) -> None:
+    """Each public view becomes a table, with its comments and the macros."""
+    with snapshot.connect() as db, _new_database(db, target):
+        for view in VIEWS:
+            db.execute("USE memory")
+            db.execute(f"CREATE TABLE new.{view.name} AS FROM {view.name}")
+        db.execute("USE new")
+        catalog.create_macros(db)
+        catalog.add_comments(db, "TABLE", _PUBLIC)
+
+
+@contextmanager
+def _new_database(db: duckdb.DuckDBPyConnection, target: Path) -> Iterator[None]:
+    """DuckDB locks a file that is open, so a new one takes the old one's place."""
+    with replacing(target) as scratch:
+        try:
+            # The oldest storage format, so that clients need not be as new as ours.
+            db.execute(f"ATTACH {literal(str(scratch))} AS new (STORAGE_VERSION 'v1.0.0'); USE new")
+            yield
+            db.execute("CHECKPOINT new; USE memory; DETACH new")
+        finally:
+            scratch.with_name(f"{scratch.name}.wal").unlink(missing_ok=True)

@@ -1,0 +1,45 @@
+"""The tables at fixed versions, as lists of files. It can be sent to another process."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from warehouse import catalog
+from warehouse.layout import Layout
+from warehouse.schema import Table
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: dict[str, list[str]] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """Per table whose log cannot be read, the cause."""
+
+    @classmethod
+    def of(cls, layout: Layout, versions: Mapping[str, int]) -> "Snapshot":
+        snapshot = cls()
+        for name, version in versions.items():
+            from deltalake import DeltaTable
+            from deltalake.exceptions import DeltaError
+
+            folder = layout.table(name)
+            try:
+                uris = DeltaTable(folder, version=version).file_uris()
+            except (DeltaError, OSError) as error:
+                snapshot.unreadable[name] = f"{folder / '_delta_log'}: {' '.join(str(error).split())[:200]}"
+            else:
+                snapshot.files[name] = sorted(str(folder / Path(uri).name) for uri in uris)
+        return snapshot
+
+    def connect(
+        self, as_of: datetime | None = None, unsaved: Mapping[Table, pa.Table] | None = None
+    ) -> duckdb.DuckDBPyConnection:
+        """With `as_of` (UTC), what was observed later is left out of every view."""
+        db = duckdb.connect()
+        db.execute("SET GLOBAL TimeZone = 'UTC'")
+        catalog.create_views(db, self.files, self.unreadable, unsaved or {}, as_of)
+        return db

@@ -1,0 +1,6 @@
+SELECT track_id, tag, probability
+FROM (
+    SELECT track_id, unnest(range(1, 51)) AS position, unnest(tag_probabilities) AS probability
+    FROM audio_embeddings WHERE tag_probabilities IS NOT NULL
+)
+JOIN audio_tag_names USING (position)
