@@ -82,7 +82,12 @@ def _pin(store: Store, encoders: EncoderVersions) -> TrainingSet:
         "n_validation": sizes["validation"],
     }
     store.append_new(TRAINING_SETS, TRAINING_SETS.rows([row]))
-    return read_training_set(store, str(row["training_set_id"]))
+    pinned = read_training_set(store, str(row["training_set_id"]))
+    if store.snapshot(pinned.table_versions).is_whole():
+        return pinned
+    # Its files were lost to damage, and today's tables give the same examples.
+    store.replace(TRAINING_SETS, TRAINING_SETS.rows([row]), pinned.id)
+    return read_training_set(store, pinned.id)
 
 
 def read_training_set(store: Store, training_set_id: str) -> TrainingSet:

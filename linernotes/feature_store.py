@@ -9,6 +9,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from features.dataset import build_dataset
+from features.imported import PREFIX
 from features.inputs import EncoderVersions, list_inputs, with_vectors
 from features.training_set import list_dataset, read_training_set
 from linernotes.training_data import TrainingData
@@ -89,6 +90,10 @@ class FeatureStore:
             raise LinernotesError(f"There is no training run {run_id!r}: see the view `training_runs`")
         training_set = read_training_set(store, recorded)
         snapshot = store.snapshot(training_set.table_versions)
+        if not snapshot.is_whole():
+            raise LinernotesError(
+                f"Files that run {run_id} was trained from are lost: see `linernotes maintain`"
+            )
         with snapshot.connect() as db:
             return _training_data(db, snapshot, training_set.encoders)
 
@@ -99,7 +104,9 @@ class FeatureStore:
     def _stored_version(self, view: str, encoder: str) -> str:
         with self._home.store.connect() as db:
             stored = records(db, f"SELECT DISTINCT encoder, encoder_version FROM {view} ORDER BY ALL")
-        matching = [row["encoder_version"] for row in stored if encoder in row.values()]
+        matching = [
+            row["encoder_version"] for row in stored if {encoder, PREFIX + encoder} & set(row.values())
+        ]
         if len(matching) != 1:
             choices = ", ".join(row["encoder_version"] for row in stored) or "none"
             raise LinernotesError(
@@ -122,9 +129,9 @@ def _register_ids(db: DuckDBPyConnection, ids: Iterable[str]) -> None:
 def _utc(when: Time | None) -> datetime | None:
     if when is None:
         return None
-    if isinstance(when, str):
+    if not isinstance(when, date):
         try:
-            when = datetime.fromisoformat(when)
+            when = datetime.fromisoformat(str(when))
         except ValueError as error:
             raise LinernotesError(
                 f"as_of is {when!r}: write it as 2021-03-25 or 2021-03-25T10:00Z"

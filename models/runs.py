@@ -106,7 +106,10 @@ def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
         run = current_run(store)
     except LinernotesError:
         return 1
-    with store.connect(read_training_set(store, run.training_set_id).table_versions) as db:
+    snapshot = store.snapshot(read_training_set(store, run.training_set_id).table_versions)
+    if not snapshot.is_whole():
+        return 1
+    with snapshot.connect() as db:
         then = example_digests(db, run.encoders).to_pylist()
     old, new = ({(row["source"], row["playlist_id"]): row for row in rows} for rows in (then, now))
     changed = [old.get(key) != new.get(key) or encoders != run.encoders for key in old.keys() | new.keys()]

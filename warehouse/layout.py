@@ -10,6 +10,8 @@ from warehouse.atomic import write_atomically
 from warehouse.errors import LinernotesError
 from warehouse.tables import FORMAT_VERSION, TABLES
 
+_NOTE = "_last_version"  # a vacuum leaves names that start with an underscore
+
 
 def user_path(path: Path | str) -> Path:
     """With `~` expanded. `Path.expanduser` raises for a name such as `~draft`, which this leaves alone."""
@@ -33,12 +35,30 @@ class Layout:
         Tables are listed against the order of writing, so that a row seen in one never refers to a
         row that was missed in another.
         """
-        found = {}
-        for table in reversed(TABLES):
-            commits = (self.table(table.name) / "_delta_log").glob("[0-9]" * 20 + ".json")
-            if (latest := max(commits, default=None)) is not None:
-                found[table.name] = int(latest.stem)
-        return found
+        latest = (
+            (table.name, max(self._noted(table.name), self._logged(table.name))) for table in reversed(TABLES)
+        )
+        return {name: version for name, version in latest if version >= 0}
+
+    def note_version(self, name: str) -> None:
+        """Beside the log, so that a log that has lost its end reads as damaged and not as older."""
+        write_atomically(self.table(name) / _NOTE, str(self._logged(name)))
+
+    def check_log(self, name: str) -> None:
+        if self._noted(name) > self._logged(name):
+            raise LinernotesError(
+                f"{self.table(name) / '_delta_log'} has lost commits: restore it from a backup"
+            )
+
+    def _logged(self, name: str) -> int:
+        commits = (self.table(name) / "_delta_log").glob("[0-9]" * 20 + ".json")
+        return max((int(commit.stem) for commit in commits), default=-1)
+
+    def _noted(self, name: str) -> int:
+        try:
+            return int((self.table(name) / _NOTE).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return -1
 
     def check_path(self) -> None:
         if unusable := re.search(r"[\[\]?|\\]|%[0-9a-fA-F]{2}", self.root.as_posix()):

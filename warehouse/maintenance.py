@@ -1,20 +1,22 @@
 """Verifies, compacts and vacuums the tables."""
 
 import json
+import logging
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 from deltalake import DeltaTable
 
 from warehouse.checks import bad_vectors, duplicate_keys
-from warehouse.errors import LinernotesError
 from warehouse.queries import scalar
 from warehouse.schema import Table
-from warehouse.snapshot import Snapshot
 from warehouse.store import Store
 from warehouse.tables import TABLES, TRAINING_SETS
+
+log = logging.getLogger("linernotes")
 
 
 @dataclass
@@ -26,43 +28,52 @@ class Outcome:
     problems: list[str] = field(default_factory=list)
 
 
-def maintain(store: Store, keep_days: float, set_aside: bool = False) -> list[Outcome]:
+def maintain(store: Store, keep_days: int, set_aside: bool = False) -> list[Outcome]:
     """A table with a problem is left as it is. `set_aside` first moves its damaged files to `damaged/`."""
     with store.lock("maintain"):
         written = [table for table in TABLES if table.name in store.layout.versions()]
-        outcomes = {table.name: _verify(store, table, set_aside) for table in written}
-        sound = [name for name, outcome in outcomes.items() if not outcome.problems]
-        for name in sound:
-            with store.lock(f"write-{name}"):
-                delta = DeltaTable(store.layout.table(name))
-                delta.optimize.compact()
-                delta.create_checkpoint()
-                outcomes[name].files_after = len(delta.file_uris())
+        pinned = _pinned_versions(store) or {}
+        outcomes = [_verify(store, table, pinned.get(table.name, set()), set_aside) for table in written]
+        sound = [outcome for outcome in outcomes if not outcome.problems]
+        for outcome in sound:
+            _compact(store, outcome)
         # New readers must have the compacted files before any old one goes.
         store.publish(force=True)
-        # Without its record of what training needs, nothing may be deleted.
-        if TRAINING_SETS.name in sound or TRAINING_SETS.name not in outcomes:
-            with store.lock("pins"), store.lock("publish"):
-                pinned = _pinned_versions(store)
-                for name in sound:
-                    _vacuum(store, outcomes[name], pinned.get(name, set()), keep_days)
-    return list(outcomes.values())
+        with store.lock("pins"), store.lock("publish"):
+            if (needed := _pinned_versions(store)) is None:
+                log.warning(
+                    "Nothing is vacuumed while the record of what training needs is damaged or set aside"
+                )
+            else:
+                for outcome in sound:
+                    _vacuum(store, outcome, needed.get(outcome.table, set()), keep_days)
+    return outcomes
 
 
-def _verify(store: Store, table: Table, set_aside: bool) -> Outcome:
+def _verify(store: Store, table: Table, pinned: set[int], set_aside: bool) -> Outcome:
     layout, name = store.layout, table.name
-    snapshot = Snapshot.of(layout, {name: layout.versions()[name]})
-    if name in snapshot.unreadable:
-        return Outcome(name, problems=[f"{snapshot.unreadable[name]}. Restore that folder from a backup"])
-    files = [Path(file) for file in snapshot.files[name]]
-    outcome = Outcome(name, len(files), len(files))
-    damaged = [file for file in files if not _is_readable(file)]
+    current, *older = (store.snapshot({name: version}) for version in (layout.versions()[name], *pinned))
+    for snapshot in (current, *older):
+        if snapshot.unreadable:
+            return Outcome(
+                name, problems=[f"{snapshot.unreadable[name]}. Restore the table's folder from a backup"]
+            )
+    outcome = Outcome(name, len(current.files[name]), len(current.files[name]))
+    given_up = {file.name for file in _damaged_folder(store, name).glob("*")}
+    needed = {
+        Path(file) for snapshot in older for file in snapshot.files[name] if Path(file).name not in given_up
+    }
+    damaged = sorted(file for file in needed | set(map(Path, current.files[name])) if not _is_readable(file))
     if damaged and not set_aside:
         remedy = "Restore it from a backup, or give up its rows with `maintain --set-aside`"
         outcome.problems = [f"{file} is missing or damaged. {remedy}" for file in damaged]
         return outcome
     if damaged:
         _set_aside(store, name, damaged)
+    if needed & set(damaged):
+        log.warning(
+            "Training sets that were read from the damaged files of %s can no longer be rebuilt", name
+        )
     rules = {"share a key": duplicate_keys}
     if "embedding" in table.schema.names:
         rules["have a bad vector"] = bad_vectors
@@ -83,33 +94,51 @@ def _is_readable(file: Path) -> bool:
     return True
 
 
+def _damaged_folder(store: Store, name: str) -> Path:
+    return store.layout.root / "damaged" / name
+
+
 def _set_aside(store: Store, name: str, files: list[Path]) -> None:
-    folder = store.layout.root / "damaged" / name
+    folder = _damaged_folder(store, name)
     folder.mkdir(parents=True, exist_ok=True)
     with store.lock(f"write-{name}"):
-        for file in filter(Path.exists, files):
+        for file in files:
+            file.touch()  # an empty file stands for one that was missing
             file.replace(folder / file.name)
         DeltaTable(store.layout.table(name)).repair()
+        store.layout.note_version(name)
 
 
-def _pinned_versions(store: Store) -> dict[str, set[int]]:
+def _pinned_versions(store: Store) -> dict[str, set[int]] | None:
+    """None if some may be unknown."""
+    if _damaged_folder(store, TRAINING_SETS.name).exists():
+        return None
+    try:
+        with store.connect() as db:
+            recorded = scalar(db, "SELECT list(table_versions) FROM training_sets") or ()
+    except duckdb.Error:
+        return None
     pinned: dict[str, set[int]] = {}
-    with store.connect() as db:
-        for versions in scalar(db, "SELECT list(table_versions) FROM training_sets") or ():
-            for name, version in json.loads(versions).items():
-                pinned.setdefault(name, set()).add(version)
+    for versions in recorded:
+        for name, version in json.loads(versions).items():
+            pinned.setdefault(name, set()).add(version)
     return pinned
 
 
-def _vacuum(store: Store, outcome: Outcome, pinned: set[int], keep_days: float) -> None:
-    folder = store.layout.table(outcome.table)
+def _compact(store: Store, outcome: Outcome) -> None:
     with store.lock(f"write-{outcome.table}"):
-        delta = DeltaTable(folder)
-        if missing := {version for version in pinned if version > delta.version()}:
-            raise LinernotesError(f"{folder} has lost version {min(missing)}, which a training run needs")
+        delta = DeltaTable(store.layout.table(outcome.table))
+        delta.optimize.compact()
+        delta.create_checkpoint()
+        store.layout.note_version(outcome.table)
+    outcome.files_after = len(delta.file_uris())
+
+
+def _vacuum(store: Store, outcome: Outcome, pinned: set[int], keep_days: int) -> None:
+    with store.lock(f"write-{outcome.table}"):
         # A full vacuum also takes the files that a killed writer never committed.
-        deleted = delta.vacuum(
-            retention_hours=round(24 * keep_days),
+        deleted = DeltaTable(store.layout.table(outcome.table)).vacuum(
+            retention_hours=24 * keep_days,
             enforce_retention_duration=False,
             keep_versions=sorted(pinned),
             full=True,

@@ -9,6 +9,7 @@ import duckdb
 import pyarrow as pa
 
 from warehouse import catalog
+from warehouse.errors import LinernotesError
 from warehouse.layout import Layout
 from warehouse.schema import Table
 
@@ -28,12 +29,18 @@ class Snapshot:
 
             folder = layout.table(name)
             try:
+                layout.check_log(name)
                 uris = DeltaTable(folder, version=version).file_uris()
-            except (DeltaError, OSError) as error:
+            except (DeltaError, OSError, LinernotesError) as error:
                 snapshot.unreadable[name] = f"{folder / '_delta_log'}: {' '.join(str(error).split())[:200]}"
             else:
                 snapshot.files[name] = sorted(str(folder / Path(uri).name) for uri in uris)
         return snapshot
+
+    def is_whole(self) -> bool:
+        return not self.unreadable and all(
+            Path(file).exists() for files in self.files.values() for file in files
+        )
 
     def connect(
         self, as_of: datetime | None = None, unsaved: Mapping[Table, pa.Table] | None = None

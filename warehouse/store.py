@@ -15,8 +15,12 @@ from warehouse.queries import literal, scalar
 from warehouse.schema import Table
 from warehouse.snapshot import Snapshot
 
-# A training run is rebuilt from old table versions, so their log entries must never expire.
-_TABLE_PROPERTIES = {"delta.enableExpiredLogCleanup": "false"}
+_TABLE_PROPERTIES = {
+    # A training run is rebuilt from old table versions, so their log entries must never expire.
+    "delta.enableExpiredLogCleanup": "false",
+    # How long the log remembers when a file was replaced, and so the most that a vacuum can keep it.
+    "delta.deletedFileRetentionDuration": "interval 365 days",
+}
 
 
 class Store:
@@ -64,9 +68,9 @@ class Store:
             query = f"SELECT DISTINCT ON ({key}) * FROM fresh ANTI JOIN stored.{table.name} old ON {same_key}"
             return self.append(table, db.sql(query).to_arrow_table())
 
-    def replace(self, table: Table, rows: pa.Table, run_id: str | None = None) -> bool:
-        """Replaces the table's rows, or only those of one run. Writes nothing if they are the same."""
-        predicate = None if run_id is None else f"run_id = {literal(run_id)}"
+    def replace(self, table: Table, rows: pa.Table, only: str | None = None) -> bool:
+        """Replaces all rows, or those whose key starts with `only`. Writes nothing if they are the same."""
+        predicate = None if only is None else f"{table.key[0]} = {literal(only)}"
         compared = ", ".join(f'"{c.name}"' for c in table.columns if c.name != "stored_at")
         old = f"SELECT {compared} FROM stored.{table.name} WHERE {predicate or 'true'}"
         new = f"SELECT {compared} FROM fresh"
@@ -90,6 +94,7 @@ class Store:
 
         # Under the lock, commits cannot conflict, and `stored_at` follows their order.
         with self.lock(f"write-{table.name}"):
+            self.layout.check_log(table.name)
             write_deltalake(
                 self.layout.table(table.name),
                 _stamp(table, rows),
@@ -98,6 +103,7 @@ class Store:
                 description=table.doc,
                 configuration=_TABLE_PROPERTIES,
             )
+            self.layout.note_version(table.name)
 
 
 def _stamp(table: Table, rows: pa.Table) -> pa.Table:

@@ -104,8 +104,8 @@ PREDICTIONS = _table(
 SUGGESTED_CAPTIONS = _table(
     "suggested_captions",
     "The current model's captions for the playlists that have no description.",
-    key="source playlist_id",
-    others="run_id model.title model.description inputs_hash",
+    key="run_id source playlist_id",
+    others="model.title model.description inputs_hash",
 )
 SCORES = _table(
     "scores",

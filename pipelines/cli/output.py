@@ -1,6 +1,7 @@
 """Prints rows as a table, CSV or JSON. Text from users and services stays text in each."""
 
 import csv
+import io
 import json
 import math
 import re
@@ -8,6 +9,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 FORMATS = ("table", "csv", "json")
@@ -69,9 +71,10 @@ def _csv_cell(value: Any) -> Any:
 
 
 def _print_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_csv_cell, columns))
-    writer.writerows(map(_csv_cell, row) for row in rows)
+    for row in chain([columns], rows):
+        # The writer quotes a lone carriage return only if its own line end has one.
+        csv.writer(line := io.StringIO()).writerow(map(_csv_cell, row))
+        print(line.getvalue().removesuffix("\r\n"))
 
 
 def _table_cell(value: Any) -> str:

@@ -15,7 +15,8 @@ from warehouse.errors import LinernotesError
 from warehouse.store import Store
 
 _ROWS_PER_FETCH = 2048
-_QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*""")
+_QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.S)
+_COMMENTS = re.compile(r"--[^\n]*|/\*.*?\*/", re.S)
 _HELP = (
     "End a statement with `;`. `.tables` lists the views, `.describe VIEW` their columns, and `.quit` leaves."
 )
@@ -84,7 +85,8 @@ def shell(db: duckdb.DuckDBPyConnection, form: str) -> bool:
             elif command.startswith("."):
                 print(_HELP, file=sys.stderr)
             else:
-                print_query(db, statement, form)
+                for part in db.extract_statements(statement):
+                    print_query(db, part.query, form)
         except (duckdb.Error, KeyboardInterrupt) as error:
             print(f"Error: {printable(one_line(error))}", file=sys.stderr)
             succeeded = False
@@ -101,7 +103,7 @@ def _statements(interactive: bool) -> Iterator[str]:
             pending = ""
         except EOFError:
             break
-        if not pending.strip():
+        if not _COMMENTS.sub("", pending).strip():
             pending = ""
         elif pending.lstrip().startswith(".") or _is_complete(pending):
             yield pending.strip()

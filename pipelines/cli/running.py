@@ -120,15 +120,15 @@ def ui(port: int, home: Path | None) -> None:
 @click.command()
 @click.option(
     "--keep-days",
-    default=7.0,
+    default=7,
     show_default=True,
-    type=click.FloatRange(0, 36_500),
+    type=click.IntRange(0, 365),
     help="How long replaced files stay for open readers.",
 )
 @click.option("--set-aside", is_flag=True, help="Move damaged files to damaged/, giving up their rows.")
 @home_option
 @format_option
-def maintain(keep_days: float, set_aside: bool, home: Path | None, form: str) -> None:
+def maintain(keep_days: int, set_aside: bool, home: Path | None, form: str) -> None:
     """Verify, compact and vacuum the tables, keeping all that a training run needs."""
     from warehouse import maintenance
 

@@ -83,10 +83,15 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters |= {
         "number": "{:,}".format,
-        "percent": "{:.0%}".format,
+        "percent": _percent,
         "time": "{:%Y-%m-%d %H:%M}".format,
     }
     return environment
+
+
+def _percent(share: float) -> str:
+    """Never rounded to none or all."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def _funnel(db: DuckDBPyConnection) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Vectors of the user's own, in Parquet: `embedding`, and `track_id` for audio or `word` for tags."""
 
+import logging
 from pathlib import Path
 
 import duckdb
@@ -10,6 +11,8 @@ from warehouse.errors import LinernotesError
 from warehouse.queries import scalar, sql_file
 from warehouse.schema import Table
 from warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+
+log = logging.getLogger("linernotes")
 
 MAX_DIMENSIONS = 65_536
 _TABLES = {"track_id": AUDIO_EMBEDDINGS, "word": TAG_EMBEDDINGS}
@@ -25,6 +28,10 @@ def read_vectors(db: duckdb.DuckDBPyConnection, path: Path, encoder: str) -> tup
             raise LinernotesError(f"{path} needs the columns embedding, and track_id or word")
         key_column, vector_column = ('"' + found[name] + '"' for name in (key, "embedding"))
         table = _TABLES[key]
+        if scalar(db, f"SELECT typeof({key_column}) FROM {source} LIMIT 1") in ("FLOAT", "DOUBLE"):
+            raise LinernotesError(
+                f"{path}: `{key}` holds floating-point numbers, which round ids: save it as text"
+            )
         # Tag words are looked up in lower case.
         name = f"trim({key_column}::VARCHAR)" if key == "track_id" else f"lower(trim({key_column}::VARCHAR))"
         db.execute(f"""CREATE OR REPLACE TEMP VIEW given AS
@@ -36,6 +43,10 @@ def read_vectors(db: duckdb.DuckDBPyConnection, path: Path, encoder: str) -> tup
         )
         if fault := scalar(db, sql_file("pipelines", "vector_faults"), MAX_DIMENSIONS):
             raise LinernotesError(f"{path}: {fault}")
+        if key == "track_id" and (
+            strays := scalar(db, "SELECT list(name) FROM given ANTI JOIN tracks ON name = track_id")
+        ):
+            log.warning("%s: %d ids, such as %r, are of no stored track", path, len(strays), strays[0])
         rows = db.sql(
             f"""SELECT name AS {key}, embedding, len(embedding) AS dimensions, $1 AS encoder,
             $1 AS encoder_version, NULL::FLOAT[] AS tag_probabilities FROM given""",

@@ -104,6 +104,7 @@ def test_imported_vectors_stand_beside_the_others_and_train_a_model(trained, tmp
         ({"track_id": ["b", "c"], "embedding": [[1, 2], None]}, "vector of c is missing"),
         ({"track_id": ["a"], "embedding": [[2, 1]]}, "a already has another vector"),
         ({"track_id": ["b"], "embedding": ["text"]}, "Cannot read"),
+        ({"track_id": [7.0], "embedding": [[1, 2]]}, "save it as text"),
         ({"path": ["b"], "embedding": [[1, 2]]}, "needs the columns"),
     ],
 )

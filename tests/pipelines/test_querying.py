@@ -30,7 +30,7 @@ def test_a_failed_export_leaves_the_old_file(cli, tmp_path):
 
 def test_the_shell_reads_statements_over_lines_and_outlives_an_error(cli):
     script = "SELECT 'a;\nb' -- it's;\n AS text;\nSELEC 1;\n"
-    script += ".describe scores\n.tables\nSELECT 2 AS last;\n.quit\nSELECT 3;"
+    script += ".describe scores\n/* it's */\n.tables\nSELECT 2 AS last;\n.quit\nSELECT 3;"
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with cli.spawn("sql", "--format", "json", **pipes) as shell:
         out, errors = shell.communicate(script)
@@ -39,3 +39,7 @@ def test_the_shell_reads_statements_over_lines_and_outlives_an_error(cli):
     assert columns[0]["column_name"] == "run_id"
     assert {"playlists", "similar_tracks(track, k)"} <= {row["name"] for row in tables if row["comment"]}
     assert ("SELEC" in errors, shell.returncode) == (True, 1)
+
+
+def test_a_carriage_return_starts_no_new_row(cli):
+    assert cli("sql", "SELECT 'a' || chr(13) || '=1' AS x", "--format", "csv").stdout == 'x\n"a\r=1"\n'

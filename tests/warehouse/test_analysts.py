@@ -96,3 +96,21 @@ def test_playlists_without_audio_are_compared_by_tags_and_artists(store):
         store, "SELECT playlist_id, round(similarity, 3), basis FROM similar_playlists('p', 5)"
     )
     assert found == [("same", 1, "tags"), ("half", 0.5, "tags")]
+
+
+def test_playlists_as_of_honours_a_zone_whatever_the_clients_own(store):
+    add(
+        store,
+        [
+            playlist("p", 1, f"At {hour}", observed_at=datetime(2021, 1, 1, hour, tzinfo=UTC))
+            for hour in (12, 15)
+        ],
+    )
+    with duckdb.connect(store.publish(), read_only=True) as db:
+        db.execute("SET TimeZone = 'Asia/Tokyo'")
+        for time in (
+            "'2021-01-01T16:00:00+03:00'",
+            "TIMESTAMPTZ '2021-01-01 13:00:00+00'",
+            "'2021-01-01 13:00'",
+        ):
+            assert db.execute(f"SELECT description FROM playlists_as_of({time})").fetchall() == [("At 12",)]

@@ -6,10 +6,12 @@ import time
 import duckdb
 import pytest
 
+from linernotes import FeatureStore
 from pipelines.sources.records import Track
 from tests.cli import Cli
 from tests.samples import add, playlist, query, write_catalogue
 from warehouse.maintenance import maintain
+from warehouse.store import Store
 
 READER = """
 import duckdb, pathlib, sys
@@ -96,14 +98,16 @@ def test_a_damaged_file_is_named_and_loses_nothing_else(cli, store, damage):
 
     cli("maintain", "--set-aside")
     assert cli.sql("SELECT count(*) FROM tracks") == [(20,)]
-    assert (cli.home / "damaged/tracks" / file.name).exists() == (damage is not os.remove)
+    assert (cli.home / "damaged/tracks" / file.name).exists()
 
 
-def test_a_damaged_log_is_named_and_its_table_works_again_once_restored(cli, store):
-    add(store, edition(0))
-    log = store.layout.table("tracks") / "_delta_log" / f"{0:020}.json"
+@pytest.mark.parametrize("damage", [cut, os.remove])
+def test_a_damaged_log_is_named_and_its_table_works_again_once_restored(cli, store, damage):
+    add(store, edition(0)[:10])
+    add(store, edition(0)[10:])
+    log = store.layout.table("tracks") / "_delta_log" / f"{1:020}.json"
     backup = log.read_bytes()
-    cut(log)
+    damage(log)
     assert "tracks/_delta_log" in cli.error("maintain", "--keep-days", 0)
     assert "tracks/_delta_log" in cli.error("sql", "SELECT count(*) FROM tracks")
     assert cli.sql("SELECT count(*) FROM playlists") == [(20,)]
@@ -118,6 +122,23 @@ def test_vectors_that_were_set_aside_are_embedded_again(trained):
     trained("maintain", "--set-aside")
     trained("run", "audio_embeddings")
     assert trained.sql("SELECT track_id, embedding FROM audio_embeddings ORDER BY 1") == before
+    trained("run", "training_set")
+    [(run_id,)] = trained.sql("SELECT run_id FROM training_runs")
+    assert FeatureStore(trained.home).training_set_of(run_id).to_arrow()["audio"].null_count == 0
+    trained("maintain")
+
+
+def test_files_that_only_a_training_run_needs_are_verified_and_outlive_a_lost_record(trained):
+    [pinned] = trained.home.glob("tables/tracks/*.parquet")
+    add(Store(trained.home), edition(0))
+    trained("maintain", "--keep-days", 0)
+    content = pinned.read_bytes()
+    cut(pinned)
+    assert pinned.name in trained.error("maintain")
+    pinned.write_bytes(content)
+    cut(next(trained.home.glob("tables/training_sets/*.parquet")))
+    assert "Nothing is vacuumed" in trained("maintain", "--set-aside", "--keep-days", 0).stderr
+    assert pinned.exists()
 
 
 @pytest.fixture

@@ -1,2 +1,10 @@
-SELECT * EXCLUDE (valid_from, valid_to) FROM playlist_history
-WHERE valid_from <= "time"::TIMESTAMP AND (valid_to IS NULL OR valid_to > "time"::TIMESTAMP)
+WITH asked AS (
+    -- A plain cast would drop a zone, or turn the time into the client's own.
+    SELECT CASE
+        WHEN regexp_matches("time"::VARCHAR, ':\d\d[\d.]* ?[+-]\d\d')
+            THEN make_timestamp(epoch_us("time"::VARCHAR::TIMESTAMPTZ))
+        ELSE "time"::TIMESTAMP
+    END AS utc
+)
+SELECT * EXCLUDE (valid_from, valid_to, utc) FROM playlist_history, asked
+WHERE valid_from <= utc AND (valid_to IS NULL OR valid_to > utc)
