@@ -16,7 +16,8 @@ from models.runs import Run, current_run
 from pipelines.home import Home
 from pipelines.ingest import Staged
 from pipelines.refresh.albums import lookup_steps
-from pipelines.refresh.previews import audio_source, embed_sources, embedding_rows
+from pipelines.refresh.audio_sources import audio_source, embed_sources
+from pipelines.refresh.previews import embedding_rows
 from pipelines.sources.deezer import playlist_id_in
 from pipelines.sources.playlist_files import read_playlists
 from pipelines.sources.records import Playlist, Track

@@ -1,61 +1,22 @@
 """Embeds the audio of the tracks that lack a vector, and records what became of each."""
 
-import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from features.audio.decoding import UnusableAudio
 from features.audio.encoders import AudioEncoder
-from features.audio.streaming import Clip, Outcome, embed_clips, file_clip
+from features.audio.streaming import Outcome
 from features.streams import commit_as_it_goes
 from pipelines.home import Home
 from pipelines.refresh.aliases import create_matchable
+from pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
 from pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
-from pipelines.services import REQUEST_THREADS
-from pipelines.sources.deezer import Deezer, UnknownTrack, is_id
+from pipelines.sources.deezer import UnknownTrack
 from pipelines.sources.http import ServiceError
-from warehouse.atomic import replacing
 from warehouse.queries import records, sql_file
 from warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
-
-_DEEZER = "deezer"
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where a track's audio is."""
-
-    clip: Clip
-    fingerprint: str
-
-
-def audio_source(home: Home, track: dict[str, Any], with_deezer: bool) -> Source | None:
-    """For a row of `tracks`: its own file, a preview that was kept, or Deezer's."""
-    track_id = track["track_id"]
-    if track["audio_path"]:
-        return _file_source(track_id, Path(track["audio_path"]))
-    if track["service"] != _DEEZER or not is_id(track_id):
-        return None
-    kept = home.path / "audio" / f"{track_id}.mp3"
-    if kept.exists() and track.get("status") in (None, "ok", "retry"):
-        return Source(file_clip(track_id, kept), _DEEZER)
-    if with_deezer:
-        return Source(
-            _deezer_clip(home.services.deezer, track_id, kept if home.settings.audio.keep_audio else None),
-            _DEEZER,
-        )
-    return None
-
-
-def embed_sources(home: Home, sources: list[Source]) -> Iterable[Outcome]:
-    waiting = REQUEST_THREADS if any(source.fingerprint == _DEEZER for source in sources) else 0
-    return embed_clips(
-        [source.clip for source in sources], home.audio_encoder, home.settings.audio.workers, waiting
-    )
 
 
 def embedding_rows(outcomes: Iterable[Outcome], encoder: AudioEncoder) -> list[dict[str, Any]]:
@@ -89,7 +50,7 @@ def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
             untried = track["status"] in ("ok", "retry") or source.fingerprint != track["fingerprint"]
             # Encoders differ in how short a clip they take.
             untried |= track["status"] == "too_short" and track["encoder_version"] != encoder.version
-            if untried or (source.fingerprint == _DEEZER and track["old"]):
+            if untried or (source.fingerprint == DEEZER and track["old"]):
                 sources[track_id] = source
         elif track["awaits_match"]:
             settled.append(Outcome(track_id, "retry", "it is not yet matched on Deezer"))
@@ -117,9 +78,9 @@ def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
 
     tried: Counter[str] = Counter()
     commit(settled)
-    remote = {track_id for track_id, source in sources.items() if source.fingerprint == _DEEZER}
+    remote = {track_id for track_id, source in sources.items() if source.fingerprint == DEEZER}
     fresh = {track_id for track_id in remote if pending[track_id]["status"] != "no_preview"}
-    tally = Tally(_DEEZER, "previews")
+    tally = Tally(DEEZER, "previews")
 
     def counted(outcome: Outcome) -> Outcome:
         if outcome.key in remote and outcome.status == "retry":
@@ -149,30 +110,3 @@ def _doubting_mass_absence(outcomes: Iterable[Outcome], fresh: set[str]) -> Iter
         yield outcome
     outage = len(unconfirmed) >= FEWEST_IN_AN_OUTAGE
     yield from (replace(outcome, status="retry") if outage else outcome for outcome in unconfirmed)
-
-
-def _file_source(track_id: str, path: Path) -> Source:
-    try:
-        stat = path.stat()
-    except OSError:
-        return Source(file_clip(track_id, path), str(path))
-    return Source(file_clip(track_id, path), f"{path}:{stat.st_size}:{stat.st_mtime_ns}")
-
-
-def _deezer_clip(deezer: Deezer, track_id: str, keep_as: Path | None) -> Clip:
-    def download() -> BinaryIO:
-        try:
-            content = deezer.preview(track_id)
-        except UnknownTrack as error:
-            raise UnusableAudio("no_preview", str(error)) from error
-        except ServiceError as error:
-            raise UnusableAudio("retry", str(error)) from error
-        if content is None:
-            raise UnusableAudio("no_preview", "Deezer has no preview of it")
-        if keep_as:
-            keep_as.parent.mkdir(exist_ok=True)
-            with replacing(keep_as) as scratch:
-                scratch.write_bytes(content)
-        return io.BytesIO(content)
-
-    return Clip(track_id, download)

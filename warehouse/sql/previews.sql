@@ -4,8 +4,8 @@ WITH own AS (
 ), through_alias AS (
     SELECT
         link.track_id,
-        if(same_as IS NULL, 'no_match', own.status) AS status,
-        if(same_as IS NULL, 'Deezer has no such recording', own.detail) AS detail,
+        CASE WHEN same_as IS NULL THEN 'no_match' ELSE own.status END AS status,
+        CASE WHEN same_as IS NULL THEN 'Deezer has no such recording' ELSE own.detail END AS detail,
         own.fingerprint,
         greatest(link.stored_at, own.stored_at) AS stored_at
     FROM track_aliases AS link LEFT JOIN own ON own.track_id = same_as

@@ -60,30 +60,31 @@ def test_with_a_fifth_of_requests_failing_repeated_runs_end_in_the_same_tables(
 
 
 def test_twenty_killed_runs_lose_and_double_nothing(clean, deezer, cli):
-    """Each kill comes a random moment after the run's first request or commit.
+    """Each kill comes a random moment after the run has begun to fetch and has made a few commits.
 
-    A run that ends before its kill is checked, and the home is emptied for the kills that remain.
+    Once the tables are complete they are emptied, so that the kills that remain fall on real work too.
     """
     chance = random.Random(0)
-    store = Home(cli.home).store
+    layout = Home(cli.home).store.layout
 
-    def progress(by_commit):
-        return store.layout.versions() if by_commit else len(deezer.requests)
+    def commits():
+        return sum(version + 1 for version in layout.versions().values())
 
     kills, held = 0, set()
     while kills < 20:
-        by_commit = chance.random() < 0.8
-        before = progress(by_commit)
+        requests, due = len(deezer.requests), commits() + chance.randrange(6)
         with cli.spawn("run", *FEATURES, stdout=subprocess.DEVNULL) as process:
-            while progress(by_commit) == before and process.poll() is None:
-                time.sleep(0.002)
-            time.sleep(chance.uniform(0, 3) * chance.random())
+            while (len(deezer.requests) == requests or commits() < due) and process.poll() is None:
+                time.sleep(0.005)
+            time.sleep(chance.uniform(0, 0.2))
             process.kill()
-        held.add(sum(map(len, contents(cli).values())))
+        found = contents(cli)
+        held.add(sum(map(len, found.values())))
         if process.returncode == -signal.SIGKILL:
             kills += 1
         else:
-            assert (process.returncode, contents(cli)) == (0, clean)
+            assert (process.returncode, found) == (0, clean)
+        if found == clean:
             shutil.rmtree(cli.home / "tables")
     assert len(held) > 3  # the kills did fall at different stages
     cli("run", *FEATURES)

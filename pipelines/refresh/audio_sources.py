@@ -1,0 +1,77 @@
+"""Where a track's audio is: in a file, among the kept previews, or on Deezer."""
+
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from features.audio.decoding import UnusableAudio
+from features.audio.streaming import Clip, Outcome, embed_clips, file_clip
+from pipelines.home import Home
+from pipelines.services import REQUEST_THREADS
+from pipelines.sources.deezer import Deezer, UnknownTrack, is_id
+from pipelines.sources.http import ServiceError
+from warehouse.atomic import replacing
+
+DEEZER = "deezer"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a track's audio is."""
+
+    clip: Clip
+    fingerprint: str
+
+
+def audio_source(home: Home, track: dict[str, Any], with_deezer: bool) -> Source | None:
+    """For a row of `tracks`: its own file, a preview that was kept, or Deezer's."""
+    track_id = track["track_id"]
+    if track["audio_path"]:
+        return _file_source(track_id, Path(track["audio_path"]))
+    if track["service"] != DEEZER or not is_id(track_id):
+        return None
+    kept = home.path / "audio" / f"{track_id}.mp3"
+    if kept.exists() and track.get("status") in (None, "ok", "retry"):
+        return Source(file_clip(track_id, kept), DEEZER)
+    if with_deezer:
+        return Source(
+            _deezer_clip(home.services.deezer, track_id, kept if home.settings.audio.keep_audio else None),
+            DEEZER,
+        )
+    return None
+
+
+def embed_sources(home: Home, sources: list[Source]) -> Iterable[Outcome]:
+    waiting = REQUEST_THREADS if any(source.fingerprint == DEEZER for source in sources) else 0
+    return embed_clips(
+        [source.clip for source in sources], home.audio_encoder, home.settings.audio.workers, waiting
+    )
+
+
+def _file_source(track_id: str, path: Path) -> Source:
+    try:
+        stat = path.stat()
+    except OSError:
+        return Source(file_clip(track_id, path), str(path))
+    return Source(file_clip(track_id, path), f"{path}:{stat.st_size}:{stat.st_mtime_ns}")
+
+
+def _deezer_clip(deezer: Deezer, track_id: str, keep_as: Path | None) -> Clip:
+    def download() -> BinaryIO:
+        try:
+            content = deezer.preview(track_id)
+        except UnknownTrack as error:
+            raise UnusableAudio("no_preview", str(error)) from error
+        except ServiceError as error:
+            raise UnusableAudio("retry", str(error)) from error
+        if content is None:
+            raise UnusableAudio("no_preview", "Deezer has no preview of it")
+        if keep_as:
+            keep_as.parent.mkdir(exist_ok=True)
+            with replacing(keep_as) as scratch:
+                scratch.write_bytes(content)
+        return io.BytesIO(content)
+
+    return Clip(track_id, download)
