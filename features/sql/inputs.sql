@@ -21,7 +21,7 @@ SELECT
     coalesce(audio.track_ids, []) AS audio_track_ids,
     coalesce(tags.words, []) AS tag_words,
     -- A corrected match changes a track's vector and not its id.
-    md5([audio_track_ids || matches, tag_words, ranked_artists, artist_shares::VARCHAR[]]::VARCHAR) AS inputs_hash
+    md5([audio_track_ids, matches, tag_words, ranked_artists, artist_shares::VARCHAR[]]::VARCHAR) AS inputs_hash
 FROM artist_shares AS shares
 LEFT JOIN audio USING (source, playlist_id)
 LEFT JOIN tags USING (source, playlist_id)
