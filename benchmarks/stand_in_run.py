@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from tests.cli import Cli
-from tests.samples import GENRES, SHARED, real_playlists
+from tests.samples import GENRES, QUICK_SCORING, SHARED, real_playlists
 from tests.standins.deezer import DeezerStandIn
 from tests.standins.discogs import DiscogsStandIn
 
@@ -33,7 +33,8 @@ def main(home: Path) -> None:
         cli.configure(
             deezer=deezer.settings(),
             discogs=discogs.settings(),
-            model={"decoder": "distilbert/distilgpt2"},
+            model={"name": "playntell", "decoder": "distilbert/distilgpt2"},
+            scoring=QUICK_SCORING,
             training={"max_epochs": 2},
         )
         started = time.monotonic()

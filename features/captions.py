@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import regex
 
+PARTS = ("full", "title", "description")
+
 _MARKER = regex.compile(r"<(title|description)>")
 # Apostrophes and "&" stay inside a word: "today's", "r&b".
 _WORD = regex.compile(r"[\p{L}\p{N}]\w*(?:['&]\w+)*")
@@ -17,6 +19,9 @@ class Caption:
     def __str__(self) -> str:
         title, description = (_MARKER.sub(r"\1", part) for part in (self.title, self.description))
         return " ".join(filter(None, ["<title>", title, "<description>", description]))
+
+    def words(self, part: str = "full") -> list[str]:
+        return caption_words(f"{self.title} {self.description}" if part == "full" else getattr(self, part))
 
     @classmethod
     def parse(cls, text: str) -> "Caption":

@@ -27,14 +27,14 @@ def read_checked(path: Path, sha256: str, what: str) -> bytes:
     return content
 
 
-def load_pretrained(loader: Any, name: str) -> Any:
+def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
     """A transformers model, tokeniser or configuration: from a folder, the cache, or else the hub."""
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        return loader.from_pretrained(name)
+        return loader.from_pretrained(name, **options)
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise LinernotesError(f"Cannot load the pretrained model {name!r}: {cause}") from error

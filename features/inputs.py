@@ -1,6 +1,8 @@
 """What a model reads about a playlist. Training and captioning both get it from here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +11,7 @@ from duckdb import DuckDBPyConnection
 from features.artists import create_artist_shares
 from warehouse.queries import sql_file
 
-MODALITIES = ("audio", "tags", "artists")
+_VECTORS = ("audio", "tags", "artists")
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,10 @@ class EncoderVersions:
     tags: str
     audio_tags: bool = False
     """Whether the audio network's own tags are among the tag words."""
+
+    @classmethod
+    def of(cls, training_set: Mapping[str, Any]) -> "EncoderVersions":
+        return cls(training_set["audio_encoder"], training_set["tag_encoder"], training_set["audio_tags"])
 
 
 @dataclass(frozen=True)
@@ -28,10 +34,12 @@ class PlaylistInputs:
     tags: np.ndarray | None = None  # (distinct known words, tag dimensions)
     artists: np.ndarray | None = None  # (1, 10)
     ranked_artists: list[str] = field(default_factory=list)
+    tag_counts: dict[str, int] = field(default_factory=dict)  # tracks per tag, the commonest tags first
+    tracks: list[str] = field(default_factory=list)  # distinct ids
 
     @property
     def modalities(self) -> list[str]:
-        return [name for name in MODALITIES if getattr(self, name) is not None]
+        return [name for name in _VECTORS if getattr(self, name) is not None] + ["tracks"] * bool(self.tracks)
 
 
 def list_inputs(db: DuckDBPyConnection, playlists: str, encoders: EncoderVersions) -> pa.Table:
@@ -54,7 +62,12 @@ def load_inputs(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersi
     audio = _gather(db, "audio_embeddings", "track_id", encoders.audio, listed["audio_track_ids"])
     tags = _gather(db, "tag_embeddings", "word", encoders.tags, listed["tag_words"])
     shares = [np.array([row], np.float32) if row else None for row in listed["artist_shares"].to_pylist()]
-    return list(map(PlaylistInputs, audio, tags, shares, listed["ranked_artists"].to_pylist()))
+    artists, names, counts, tracks = (
+        listed[column].to_pylist()
+        for column in ("ranked_artists", "ranked_tags", "tag_counts", "distinct_track_ids")
+    )
+    tag_counts = [dict(zip(*pair, strict=True)) for pair in zip(names, counts, strict=True)]
+    return list(map(PlaylistInputs, audio, tags, shares, artists, tag_counts, tracks))
 
 
 def with_vectors(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> pa.Table:

@@ -5,9 +5,10 @@ from itertools import accumulate
 
 import regex
 
+from features.captions import Caption
 from features.names import fold, name_key
 
-_PLACEHOLDER = regex.compile(r"\bartist(\d{1,6})\b")
+PLACEHOLDER = regex.compile(r"\bartist(\d{1,6})\b")
 # Scripts written without spaces have no word edges to respect, and Korean joins particles to a name.
 _SPACED_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}]]"
 
@@ -45,7 +46,7 @@ def _whole_word(key: str) -> str:
     return rf"(?<!{letter}|\w'){regex.escape(key)}(?!{letter}|'(?!s\b)\w)"
 
 
-def unmask_artists(text: str, ranked_artists: Sequence[str]) -> str:
+def unmask_artists(caption: Caption, ranked_artists: Sequence[str]) -> Caption:
     """Puts the names back as they are spelled. A rank that the playlist lacks becomes its first artist."""
 
     def name(placeholder: regex.Match[str]) -> str:
@@ -54,4 +55,4 @@ def unmask_artists(text: str, ranked_artists: Sequence[str]) -> str:
             return "various artists"
         return ranked_artists[rank - 1 if 1 <= rank <= len(ranked_artists) else 0]
 
-    return _PLACEHOLDER.sub(name, text)
+    return Caption(PLACEHOLDER.sub(name, caption.title), PLACEHOLDER.sub(name, caption.description))

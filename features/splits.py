@@ -3,9 +3,14 @@
 import hashlib
 
 
-def split_of(playlist_id: str, seed: int, validation_share: float, test_share: float) -> str:
+def draw_of(playlist_id: str, seed: int) -> float:
+    """Uniform in [0, 1)."""
     hashed = hashlib.sha256(f"{seed}:{playlist_id}".encode()).digest()
-    draw = int.from_bytes(hashed[:8], "big") / 2**64
+    return int.from_bytes(hashed[:8], "big") / 2**64
+
+
+def split_of(playlist_id: str, seed: int, validation_share: float, test_share: float) -> str:
+    draw = draw_of(playlist_id, seed)
     if draw < test_share:
         return "test"
     return "validation" if draw < test_share + validation_share else "train"

@@ -2,7 +2,9 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import astuple, dataclass
+from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -22,6 +24,10 @@ class Example:
     caption: Caption
     masked_caption: Caption
 
+    @classmethod
+    def of(cls, row: Mapping[str, Any], inputs: PlaylistInputs) -> "Example":
+        return cls(inputs, Caption.parse(row["caption"]), Caption.parse(row["masked_caption"]))
+
 
 @dataclass(frozen=True)
 class TrainingSet:
@@ -39,8 +45,7 @@ class TrainingSet:
         splits: dict[str, list[Example]] = {"train": [], "validation": []}
         captions = listed.select(["split", "caption", "masked_caption"]).to_pylist()
         for row, given in zip(captions, inputs, strict=True):
-            example = Example(given, Caption.parse(row["caption"]), Caption.parse(row["masked_caption"]))
-            splits[row["split"]].append(example)
+            splits[row["split"]].append(Example.of(row, given))
         return splits["train"], splits["validation"]
 
 
@@ -93,9 +98,10 @@ def _pin(store: Store, encoders: EncoderVersions) -> TrainingSet:
 def read_training_set(store: Store, training_set_id: str) -> TrainingSet:
     with store.connect() as db:
         [row] = records(db, "SELECT * FROM training_sets WHERE training_set_id = ? LIMIT 1", training_set_id)
-    encoders = EncoderVersions(row["audio_encoder"], row["tag_encoder"], row["audio_tags"])
     versions = json.loads(row["table_versions"])
-    return TrainingSet(training_set_id, versions, encoders, row["n_train"], row["n_validation"])
+    return TrainingSet(
+        training_set_id, versions, EncoderVersions.of(row), row["n_train"], row["n_validation"]
+    )
 
 
 def require_every_split(db: DuckDBPyConnection) -> None:

@@ -15,19 +15,15 @@ from warehouse.atomic import replacing
 
 class Epoch(BaseModel):
     epoch: int
-    train_loss: float
-    validation_loss: float
-    validation_cider: float
+    train_loss: float | None = None
+    validation_loss: float | None = None
+    validation_cider: float | None = None
     seconds: float
 
-    def beats(self, other: "Epoch | None") -> bool:
-        """By CIDEr. Loss breaks ties, which are usual while CIDEr is still zero."""
-        if other is None:
-            return True
-        return (self.validation_cider, -self.validation_loss) > (
-            other.validation_cider,
-            -other.validation_loss,
-        )
+    @property
+    def merit(self) -> tuple[float, float]:
+        """CIDEr, where it is measured. Loss breaks ties, which are usual while CIDEr is still zero."""
+        return self.validation_cider or 0, -(self.validation_loss or 0)
 
 
 class History(BaseModel):
@@ -46,9 +42,6 @@ class Checkpoints:
         for leftover in folder.glob(".*"):  # half-written by a killed run
             leftover.unlink()
 
-    def save_best(self, epoch: Epoch) -> None:
-        self._write(WEIGHTS_FILE, self._network.state_dict(), epoch)
-
     def best(self) -> Epoch | None:
         """The epoch of the saved weights. It may be later than the state that resumes."""
         saved = self._read_record(WEIGHTS_FILE)
@@ -58,7 +51,7 @@ class Checkpoints:
         tensors = {f"network/{name}": tensor for name, tensor in self._network.state_dict().items()}
         for index, moments in self._optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in moments.items()}
-        self._write(RESUME_FILE, tensors, history)
+        _write(self._folder / RESUME_FILE, tensors, history)
 
     def restore_state(self) -> History:
         saved = self._read_record(RESUME_FILE)
@@ -77,15 +70,17 @@ class Checkpoints:
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
         return History.model_validate_json(saved)
 
-    def discard_state(self) -> None:
-        (self._folder / RESUME_FILE).unlink(missing_ok=True)
-
-    def _write(self, name: str, tensors: dict[str, Tensor], record: BaseModel) -> None:
-        with replacing(self._folder / name) as scratch:
-            save_file(tensors, scratch, metadata={"record": record.model_dump_json()})
-
     def _read_record(self, name: str) -> str | None:
         if not (self._folder / name).exists():
             return None
         with safe_open(self._folder / name, "pt") as file:
             return file.metadata()["record"]
+
+
+def save_best(folder: Path, network: nn.Module, epoch: Epoch) -> None:
+    _write(folder / WEIGHTS_FILE, network.state_dict(), epoch)
+
+
+def _write(path: Path, tensors: dict[str, Tensor], record: BaseModel) -> None:
+    with replacing(path) as scratch:
+        save_file(tensors, scratch, metadata={"record": record.model_dump_json()})

@@ -1,41 +1,97 @@
-"""The settings of the captioner and its training."""
+"""The settings of the captioner, its training, its scores and the comparison."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from features.options import Options
+from models.kinds import KINDS, Kind
+
+
+def _known_model(name: str) -> str:
+    if name.lower() not in KINDS:
+        raise ValueError(f"there is no model {name!r}. The models are {', '.join(KINDS)}")
+    return name.lower()
+
+
+ModelName = Annotated[str, AfterValidator(_known_model)]
 
 
 class ModelOptions(Options):
-    """The captioner. The defaults are the paper's."""
+    """The captioner."""
 
-    name: Literal["playntell"] = "playntell"
-    """The kind of model."""
-    decoder: str = "openai-community/gpt2"
-    """A GPT-2 model on Hugging Face, or an absolute path. distilbert/distilgpt2 is twice as fast."""
+    name: ModelName = "linernotes"
+    """linernotes; playntell; a baseline (nn, muscaps, dohrnn, dohtra);
+    or an ablation (playntell-audio, playntell-artist, playntell-rand-init)."""
+    decoder: str = ""
+    """A language model on Hugging Face, or an absolute path. If empty, distilbert/distilgpt2 for
+    linernotes and openai-community/gpt2 for playntell, which takes GPT-2 models only."""
     gate_threshold: float = Field(default=0.2, ge=0, lt=0.5)
-    """The SRAU gate's tau."""
+    """PlayNTell's tau, for the SRAU gate."""
     beam_width: int = Field(default=3, ge=1, le=32)
-    """Captions kept at each step of decoding."""
+    """Captions that PlayNTell and the baselines keep at each step of decoding."""
+    drafts: int = Field(default=16, ge=1, le=256)
+    """Captions that linernotes writes for a playlist before it picks one."""
     max_caption_tokens: int = Field(default=80, ge=4, le=512)
     """Longer captions are cut, in training and in decoding."""
 
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.name]
+
+    def resolved(self) -> Self:
+        """With the decoder that is really used: none, for a baseline."""
+        return self.model_copy(update={"decoder": self.kind.decoder and (self.decoder or self.kind.decoder)})
+
 
 class TrainingOptions(Options):
-    """Training keeps the epoch with the best validation CIDEr. Changing a setting trains a new model."""
+    """Training keeps the epoch that does best on validation. Changing a setting trains a new model."""
 
     max_minutes: float = Field(default=30, gt=0)
     """The time budget. The step and the validation that are under way are finished."""
     max_epochs: int = Field(default=200, ge=1)
     """The most passes over the training playlists."""
-    patience: int = Field(default=40, ge=1)
-    """Stop after this many epochs without a better one."""
-    batch_size: int = Field(default=10, ge=1)
-    """Playlists per step."""
-    learning_rate: float = Field(default=1e-4, gt=0)
-    """AdamW's step size."""
+    patience: int = Field(default=0, ge=0)
+    """Stop after this many epochs without a better one. 0 takes the model's own."""
+    batch_size: int = Field(default=0, ge=0)
+    """Playlists per step. 0 takes the model's own."""
+    learning_rate: float = Field(default=0, ge=0)
+    """AdamW's step size. 0 takes the model's own."""
     seed: int = Field(default=0, ge=0)
     """Seeds the new weights, the order of the batches and dropout."""
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     """auto takes a CUDA GPU if there is one."""
+
+    def resolved(self, kind: Kind) -> Self:
+        open_to_model = ("patience", "batch_size", "learning_rate")
+        return self.model_copy(
+            update={name: getattr(self, name) or getattr(kind, name) for name in open_to_model}
+        )
+
+
+class ScoringOptions(Options):
+    """How captions are scored."""
+
+    markers: bool = False
+    """Score <title> and <description> as words of the whole caption, as the paper did."""
+    meteor: bool = True
+    """METEOR needs Java and the extra `meteor`. Without them it is left out."""
+    bertscore_model: str = "FacebookAI/roberta-large"
+    """The paper's, a download of 1.4 GB. A name on Hugging Face, an absolute path, or empty for none."""
+    bertscore_layer: int = Field(default=0, ge=0)
+    """The layer whose states are compared. 0 takes the usual one of a well-known model, else the last."""
+
+
+class ComparisonOptions(Options):
+    """What `linernotes compare` trains. Their other settings are those of [model] and [training]."""
+
+    models: tuple[ModelName, ...] = Field(default=tuple(KINDS), min_length=1)
+    """A model that has nothing to read in this home is left out."""
+    folds: int = Field(default=5, ge=3, le=20)
+    """Playlists are dealt into this many folds by id. One tests, the next validates, the rest train."""
+    tested_folds: int = Field(default=0, ge=0)
+    """How many of the folds get their turn to test. 0 is all."""
+    ablation_folds: int = Field(default=2, ge=0)
+    """The same for the three ablations."""
+    max_minutes: float = Field(default=10, gt=0)
+    """Each model's time budget, per fold."""

@@ -1,22 +1,24 @@
-"""Captions stored playlists and scores the test ones, redoing only what has changed."""
+"""Captions stored playlists, redoing only what has changed."""
 
 from dataclasses import asdict
 from typing import Any
-
-import pyarrow as pa
 
 from features.captions import Caption
 from features.inputs import load_inputs
 from features.training_set import list_dataset
 from models.runs import Run
-from models.scoring import score_captions
 from warehouse.queries import records
 from warehouse.schema import Table
 from warehouse.store import Store
-from warehouse.tables import PREDICTIONS, SCORES, SUGGESTED_CAPTIONS
+from warehouse.tables import PREDICTIONS, SUGGESTED_CAPTIONS
 
 _PLAYLISTS_IN_MEMORY = 1024
-_INPUT_COLUMNS = {"audio": "audio_track_ids", "tags": "tag_words", "artists": "ranked_artists"}
+_INPUT_COLUMNS = {
+    "audio": "audio_track_ids",
+    "tags": "tag_words",
+    "artists": "ranked_artists",
+    "tracks": "distinct_track_ids",
+}
 
 
 def predict_test_set(store: Store, run: Run, device: str) -> int:
@@ -35,28 +37,6 @@ def suggest_captions(store: Store, run: Run, device: str) -> int:
     rows, new = _caption_rows(store, run, device, SUGGESTED_CAPTIONS, undescribed, readable)
     store.replace(SUGGESTED_CAPTIONS, SUGGESTED_CAPTIONS.rows(rows))
     return new
-
-
-def score_run(store: Store, run: Run) -> pa.Table:
-    with store.connect() as db:
-        test_sets = records(
-            db,
-            """SELECT test_set, list(reference ORDER BY source, playlist_id) AS reference,
-                list(prediction ORDER BY source, playlist_id) AS prediction
-            FROM predictions WHERE run_id = ? GROUP BY test_set""",
-            run.id,
-        )
-    rows = []
-    for group in test_sets:
-        references, predictions = (
-            list(map(Caption.parse, group[side])) for side in ("reference", "prediction")
-        )
-        shared = {"run_id": run.id, "model": run.model, "test_set": group["test_set"]}
-        scores = score_captions(references, predictions)
-        rows += [shared | asdict(score) | {"n_playlists": len(references)} for score in scores]
-    scored = SCORES.rows(rows)
-    store.replace(SCORES, scored, run.id)
-    return scored
 
 
 def _caption_rows(

@@ -46,6 +46,7 @@ def train_if_new(
     options: TrainingOptions,
 ) -> bool:
     """Makes the model for these examples and settings the current one. Returns whether it had to train."""
+    model, options = model.resolved(), options.resolved(model.kind)
     settings = {"model": model.model_dump(), "training": options.model_dump(exclude={"device"})}
     run_id = digest(training_set.id, settings)
     known = _read_run(store, run_id)
@@ -64,17 +65,11 @@ def train_if_new(
         row = {
             "run_id": run_id,
             "model": model.name,
-            "decoder": model.decoder,
-            "modalities": result.modalities,
+            "decoder": model.decoder or None,
             "training_set_id": training_set.id,
             "settings": json.dumps(settings | {"dataset": dataset.model_dump()}),
             "code_version": _code_version(),
-            "device": result.device,
-            "epochs": len(epochs),
-            "best_epoch": result.best.epoch,
-            "stopped_by": result.history.stopped_by,
-            "seconds": result.history.seconds,
-            "validation_cider": result.best.validation_cider,
+            **result.summary(),
         }
         store.replace(TRAINING_RUNS, TRAINING_RUNS.rows([row]), run_id)
     write_atomically(_models(store) / "current", run_id)
@@ -136,12 +131,11 @@ def _read_run(store: Store, run_id: str) -> Run | None:
     with store.connect() as db:
         query = "FROM stored.training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?"
         for row in records(db, query, run_id):
-            encoders = EncoderVersions(row["audio_encoder"], row["tag_encoder"], row["audio_tags"])
             return Run(
                 run_id,
                 row["model"],
                 row["modalities"],
-                encoders,
+                EncoderVersions.of(row),
                 row["training_set_id"],
                 _models(store) / run_id,
             )

@@ -14,11 +14,11 @@ from pydantic import BaseModel
 from features.inputs import EncoderVersions
 from features.progress import progress
 from features.training_set import Example
-from models.captioner import Captioner
-from models.checkpoints import Checkpoints, Epoch, History
-from models.metrics import cider
+from models.captioner import Captioner, LearningCaptioner
+from models.checkpoints import Checkpoints, Epoch, History, save_best
 from models.options import ModelOptions, TrainingOptions
-from models.scoring import scored_words
+from models.runs import RESUME_FILE
+from models.scoring.ngrams import cider
 from warehouse.atomic import write_atomically
 from warehouse.errors import LinernotesError
 
@@ -37,6 +37,19 @@ class TrainingResult(BaseModel):
     device: str
     modalities: list[str]
 
+    def summary(self) -> dict[str, object]:
+        """As the tables of runs hold it."""
+        return {
+            "modalities": self.modalities,
+            "device": self.device,
+            "epochs": len(self.history.epochs),
+            "best_epoch": self.best.epoch,
+            "stopped_by": self.history.stopped_by,
+            "seconds": self.history.seconds,
+            "best_seconds": self.best.seconds,
+            "validation_cider": self.best.validation_cider,
+        }
+
 
 def train(
     folder: Path,
@@ -52,13 +65,30 @@ def train(
     captioner = Captioner.untrained(model, encoders, examples[0], options.device)
     folder.mkdir(parents=True, exist_ok=True)
     captioner.save_recipe(folder)
-    return _Training(captioner, folder, *examples, options).run()
+    if isinstance(captioner, LearningCaptioner):
+        history, best = _Training(captioner, folder, *examples, options.resolved(model.kind)).run()
+    else:
+        best = Epoch(epoch=1, validation_cider=_cider(captioner, examples[1]), seconds=0)
+        history = History(epochs=[best], stopped_by="nothing_to_learn")
+        save_best(folder, captioner.network, best)
+    result = TrainingResult(
+        history=history, best=best, device=captioner.device.type, modalities=captioner.recipe.modalities
+    )
+    write_atomically(folder / _RESULT_FILE, result.model_dump_json(indent=2))
+    (folder / RESUME_FILE).unlink(missing_ok=True)
+    return result
+
+
+def _cider(captioner: Captioner, examples: Sequence[Example]) -> float:
+    captions = captioner.caption([example.inputs for example in examples], captioner.recipe.encoders)
+    references = [example.caption.words() for example in examples]
+    return 100 * fmean(cider(references, [caption.words() for caption in captions]))
 
 
 class _Training:
     def __init__(
         self,
-        captioner: Captioner,
+        captioner: LearningCaptioner,
         folder: Path,
         train: Sequence[Example],
         validation: Sequence[Example],
@@ -67,7 +97,8 @@ class _Training:
         self.captioner, self.folder, self.options = captioner, folder, options
         self.train, self.validation = train, validation
         self.steps_per_epoch = math.ceil(len(train) / options.batch_size)
-        self.optimizer = torch.optim.AdamW(captioner.network.parameters(), options.learning_rate, fused=True)
+        self.learned = [weights for weights in captioner.network.parameters() if weights.requires_grad]
+        self.optimizer = torch.optim.AdamW(self.learned, options.learning_rate, fused=True)
         self.checkpoints = Checkpoints(folder, captioner.network, self.optimizer)
         self.history = self.checkpoints.restore_state()
         self.best = self.checkpoints.best()
@@ -81,7 +112,7 @@ class _Training:
     def out_of_time(self) -> bool:
         return self.seconds >= self.options.max_minutes * 60
 
-    def run(self) -> TrainingResult:
+    def run(self) -> tuple[History, Epoch]:
         history = self.history
         if history.steps:
             log.info("Resuming training from step %d", history.steps)
@@ -101,12 +132,7 @@ class _Training:
                     self.checkpoints.save_state(history)
                     next_save, saved = self.seconds + _WORK_PER_SAVE * (self.seconds - history.seconds), True
         assert self.best is not None
-        modalities = list(self.captioner.recipe.dimensions)
-        device = self.captioner.device.type
-        result = TrainingResult(history=history, best=self.best, device=device, modalities=modalities)
-        write_atomically(self.folder / _RESULT_FILE, result.model_dump_json(indent=2))
-        self.checkpoints.discard_state()
-        return result
+        return history, self.best
 
     def _step(self) -> float:
         seed, size = self.options.seed, self.options.batch_size
@@ -120,26 +146,26 @@ class _Training:
         if not loss.isfinite():
             raise LinernotesError("Training diverged: lower `learning_rate` under [training]")
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.captioner.network.parameters(), _MAX_GRADIENT_NORM)
+        torch.nn.utils.clip_grad_norm_(self.learned, _MAX_GRADIENT_NORM)
         self.optimizer.step()
         self.optimizer.zero_grad()
         return loss.item()
 
     def _end_epoch(self) -> None:
         history = self.history
-        loss, score = self._validate()
+        by_cider = self.captioner.picks_epoch_by_cider
         epoch = Epoch(
             epoch=len(history.epochs) + 1,
             train_loss=fmean(history.step_losses),
-            validation_loss=loss,
-            validation_cider=score,
+            validation_loss=self._validation_loss(),
+            validation_cider=_cider(self.captioner, self.validation) if by_cider else None,
             seconds=self.seconds,
         )
         history.epochs.append(epoch)
         history.step_losses = []
-        if self.best is None or epoch.beats(self.best):
+        if self.best is None or epoch.merit > self.best.merit:
             self.best = epoch
-            self.checkpoints.save_best(epoch)
+            save_best(self.folder, self.captioner.network, epoch)
         if epoch.epoch - self.best.epoch >= self.options.patience:
             history.stopped_by = "patience"
         elif self.out_of_time:
@@ -148,16 +174,11 @@ class _Training:
             history.stopped_by = "max_epochs"
 
     @torch.no_grad()
-    def _validate(self) -> tuple[float, float]:
+    def _validation_loss(self) -> float:
         examples, size = self.validation, self.options.batch_size
         self.captioner.network.eval()
         batches = [self.captioner.loss(examples[at : at + size]) for at in range(0, len(examples), size)]
-        loss = fmean([mean.item() for mean, _ in batches], weights=[tokens for _, tokens in batches])
-        captions = self.captioner.caption(
-            [example.inputs for example in examples], self.captioner.recipe.encoders
-        )
-        references = [scored_words(example.caption, "full") for example in examples]
-        return loss, 100 * fmean(cider(references, [scored_words(caption, "full") for caption in captions]))
+        return fmean([mean.item() for mean, _ in batches], weights=[tokens for _, tokens in batches])
 
     def _expected_steps(self) -> int:
         done = self.history.steps
@@ -165,7 +186,7 @@ class _Training:
         return max(done, min(in_time, self.options.max_epochs * self.steps_per_epoch))
 
     def _summary(self) -> str:
-        best = f", best CIDEr {self.best.validation_cider:.1f}" if self.best else ""
+        best = f", best so far epoch {self.best.epoch}" if self.best else ""
         return (
             f"epoch {len(self.history.epochs) + 1}, loss {fmean(self.history.step_losses):.2f}{best}, "
             f"{self.seconds / 60:.1f} of {self.options.max_minutes:g} min"

@@ -31,8 +31,8 @@ log = logging.getLogger("linernotes")
 _REQUEST_SOURCE = ""  # no import can have this name
 
 
-def caption_request(home: Home, request: str) -> list[dict[str, Any]]:
-    """A row of `playlist_id`, `title` and `description` for each playlist that the request names."""
+def caption_request(home: Home, request: str, count: int = 1) -> list[dict[str, Any]]:
+    """`count` rows of `playlist_id`, `title` and `description` for each playlist that the request names."""
     run = current_run(home.store)
     path = Path(request)
     if path.exists():
@@ -59,10 +59,15 @@ def caption_request(home: Home, request: str) -> list[dict[str, Any]]:
     if skipped := [name for index, name in enumerate(ids) if index not in readable]:
         log.warning("Skipped, having no %s: %s", " or ".join(run.modalities), ", ".join(skipped))
 
-    captions = run.load(home.settings.training.device).caption(list(readable.values()), home.encoders)
+    written = run.load(home.settings.training.device).alternatives(
+        list(readable.values()), home.encoders, count
+    )
+    if (fewest := min(map(len, written))) < count:
+        log.warning("The model found only %d different captions for a playlist", fewest)
     return [
         {"playlist_id": ids[index], "title": caption.title, "description": caption.description}
-        for index, caption in zip(readable, captions, strict=True)
+        for index, captions in zip(readable, written, strict=True)
+        for caption in captions
     ]
 
 
@@ -124,8 +129,13 @@ def _inputs(
             vectors[TAG_EMBEDDINGS] = embed_new_words(db, home.tag_encoder, encoders.audio_tags, "wanted")
         if ("audio" in run.modalities or encoders.audio_tags) and home.audio_encoder.can_embed:
             vectors[AUDIO_EMBEDDINGS] = _embed_audio(home, db, from_deezer)
-    ignored = [name for name, present in given.items() if present and name not in run.modalities]
-    if ignored and any(given[name] for name in run.modalities):
+    read = (
+        {*run.modalities, "audio"}
+        if encoders.audio_tags and "tags" in run.modalities
+        else set(run.modalities)
+    )
+    ignored = [name for name, present in given.items() if present and name not in read]
+    if ignored and any(given.get(name) for name in read):
         trained_on = " and ".join(run.modalities)
         log.warning(
             "The model was trained on %s only, so it ignores the %s", trained_on, " and ".join(ignored)

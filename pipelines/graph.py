@@ -8,6 +8,7 @@ import dagster as dg
 
 from pipelines.assets import captioning, catalogue, features
 from pipelines.checks import CHECKS
+from pipelines.comparing import compare
 from pipelines.home import SETTINGS_FILE
 from pipelines.resources import HomeResource
 from pipelines.schedules import REFRESH, RETRAIN, schedules, watchdog
@@ -38,7 +39,7 @@ def definitions(home: Path, *jobs: Any) -> dg.Definitions:
     return dg.Definitions(
         assets=dg.map_asset_specs(with_freshness, ASSETS),
         asset_checks=CHECKS,
-        jobs=[REFRESH, RETRAIN, *jobs],
+        jobs=[REFRESH, RETRAIN, compare, *jobs],
         schedules=scheduled,
         sensors=[watchdog(home)],
         resources={"home": HomeResource(path=str(home))},

@@ -15,6 +15,7 @@ from warehouse.errors import LinernotesError
 
 IMPORT_JOB = "cli_import"
 IN_PROGRESS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
+_JOBS_ON_REQUEST = (IMPORT_JOB, "compare")  # whoever started one has seen it fail
 _RUNS_SEARCHED = 20
 # Where a failure of a scheduled run as a whole, such as a kill, is shown.
 _ASSET_OF_JOB = {"refresh": "playlists", "retrain": "captioner"}
@@ -84,7 +85,7 @@ def standing_failures(instance: dg.DagsterInstance) -> dict[str, Failure]:
         dg.DagsterEventType.ASSET_CHECK_EVALUATION,
         dg.DagsterEventType.RUN_FAILURE,
     }
-    for run in (run for run in reversed(runs) if run.job_name != IMPORT_JOB):
+    for run in (run for run in reversed(runs) if run.job_name not in _JOBS_ON_REQUEST):
         for entry in instance.all_logs(run.run_id, of_type=kinds):
             event = entry.get_dagster_event()
             step = event.step_key or ""

@@ -7,6 +7,7 @@ from typing import Any
 
 import dagster as dg
 
+from pipelines.comparing import compare
 from pipelines.coverage import ASSETS
 from pipelines.graph import definitions
 from pipelines.history import IMPORT_JOB, failure_cause, open_instance
@@ -30,16 +31,7 @@ def materialize(
     home.settings  # noqa: B018 - a bad setting is reported before a run is recorded
     selection = dg.AssetSelection.assets(*(assets or ASSETS)).upstream().required_multi_asset_neighbors()
     defined = definitions(home.path, dg.define_asset_job(job, selection))
-    # Dagster's history keeps every event and stack trace. The terminal gets only the cause.
-    run_config = {
-        "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-        "ops": {"playlists": {"config": playlists_config}},
-    }
-    with open_instance(home) as instance:
-        result = defined.resolve_job_def(job).execute_in_process(run_config, instance, raise_on_error=False)
-        post_new_problems(home, instance)
-    if not result.success:
-        raise LinernotesError(_cause(result))
+    result = _execute(home, defined, job, {"playlists": {"config": playlists_config}})
     return {
         event.asset_key.to_user_string(): {
             key: entry.value
@@ -48,6 +40,22 @@ def materialize(
         for event in result.get_asset_materialization_events()
         if event.asset_key
     }
+
+
+def run_comparison(home: Home) -> None:
+    materialize(home, ["dataset", "audio_embeddings", "tag_embeddings"])
+    _execute(home, definitions(home.path), compare.name, {})
+
+
+def _execute(home: Home, defined: dg.Definitions, job: str, ops: dict[str, Any]) -> dg.ExecuteInProcessResult:
+    # Dagster's history keeps every event and stack trace. The terminal gets only the cause.
+    run_config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}, "ops": ops}
+    with open_instance(home) as instance:
+        result = defined.resolve_job_def(job).execute_in_process(run_config, instance, raise_on_error=False)
+        post_new_problems(home, instance)
+    if not result.success:
+        raise LinernotesError(_cause(result))
+    return result
 
 
 def _cause(result: dg.ExecuteInProcessResult) -> str:

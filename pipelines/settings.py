@@ -12,7 +12,7 @@ from features.audio.encoders import AudioOptions
 from features.dataset import DatasetOptions
 from features.options import Options
 from features.tags.encoders import TagOptions
-from models.options import ModelOptions, TrainingOptions
+from models.options import ComparisonOptions, ModelOptions, ScoringOptions, TrainingOptions
 from pipelines.refresh.options import RefreshOptions
 from pipelines.sources.options import DeezerOptions, DiscogsOptions, NetworkOptions, SpotifyOptions
 from warehouse.atomic import write_atomically
@@ -30,6 +30,8 @@ class Settings(Options):
     tags: TagOptions = TagOptions()
     model: ModelOptions = ModelOptions()
     training: TrainingOptions = TrainingOptions()
+    scoring: ScoringOptions = ScoringOptions()
+    comparison: ComparisonOptions = ComparisonOptions()
 
 
 def read_settings(path: Path) -> Settings:

@@ -1,3 +1,4 @@
+import logging
 import shutil
 
 import pytest
@@ -5,7 +6,7 @@ from hypothesis import settings
 
 from pipelines.home import Home
 from tests.cli import Cli
-from tests.samples import GENRES, QUICK_NETWORK, write_catalogue
+from tests.samples import GENRES, QUICK_NETWORK, QUICK_SCORING, write_catalogue
 from tests.standins.deezer import DeezerStandIn
 from tests.standins.discogs import TOKEN, DiscogsStandIn
 from tests.standins.server import StandIn
@@ -61,7 +62,8 @@ def tiny_gpt2(tmp_path_factory):
 def quick_settings(tiny_gpt2):
     return {
         "tags": {"encoder": "minilm"},
-        "model": {"decoder": str(tiny_gpt2), "max_caption_tokens": 16},
+        "scoring": QUICK_SCORING,
+        "model": {"name": "playntell", "decoder": str(tiny_gpt2), "max_caption_tokens": 16},
         "training": {"max_epochs": 25, "learning_rate": 0.005, "batch_size": 6},
     }
 
@@ -115,8 +117,37 @@ def configured(cli):
     """Makes a home that retries without waiting, with these further settings."""
 
     def configure(**sections):
-        cli.configure(network=QUICK_NETWORK, tags={"encoder": "imported:none"})
+        cli.configure(network=QUICK_NETWORK, scoring=QUICK_SCORING, tags={"encoder": "imported:none"})
         cli.configure(**sections)
         return Home(cli.home)
 
     return configure
+
+
+@pytest.fixture
+def page():
+    """An offline page of a phone's width, which must load nothing and log no error."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )
+        page = browser.new_context(offline=True, viewport={"width": 360, "height": 740}).new_page()
+        faults = []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+        yield page
+        assert not faults
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.fixture
+def warnings(caplog, monkeypatch):
+    """The product's log, also after a command has taken it over."""
+    monkeypatch.setattr(logging.getLogger("linernotes"), "handlers", [caplog.handler])
+    return caplog

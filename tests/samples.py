@@ -16,6 +16,8 @@ SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the real data in ../shared/data")
 
 QUICK_NETWORK = {"backoff_seconds": 0, "attempts": 3}
+QUICK_SCORING = {"meteor": False, "bertscore_model": ""}
+HOSTILE = "<script>window.ran=1</script>\"'><img src=x onerror=window.ran=1>" + "W" * 120
 GENRES = ("rock", "jazz", "techno")
 
 

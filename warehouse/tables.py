@@ -93,7 +93,7 @@ TRAINING_RUNS = _table(
     "One row per trained model.",
     key="run_id",
     others="model decoder modalities training_set_id settings code_version device epochs best_epoch "
-    "stopped_by seconds validation_cider",
+    "stopped_by seconds best_seconds validation_cider",
 )
 PREDICTIONS = _table(
     "predictions",
@@ -111,7 +111,26 @@ SCORES = _table(
     "scores",
     "How close each model's predictions are to the editors' captions.",
     key="run_id test_set part metric",
-    others="model value n_playlists",
+    others="model value low high n_playlists scorer scored_hash",
+)
+COMPARISON_PREDICTIONS = _table(
+    "comparison_predictions",
+    "The test captions of each run in `comparison_runs`.",
+    key="comparison.run_id source playlist_id",
+    others="model fold test_set about_artist prediction reference novel_parts",
+)
+COMPARISON_RUNS = _table(
+    "comparison_runs",
+    "One row per model and fold that a comparison has ever trained. Their weights are not kept.",
+    key="comparison.run_id",
+    others="model fold decoder modalities n_train comparison.settings device epochs best_epoch stopped_by "
+    "seconds best_seconds validation_cider",
+)
+COMPARISON_SCORES = _table(
+    "comparison_scores",
+    "The latest comparison: each model's scores over its folds' pooled predictions.",
+    key="model test_set subset part metric",
+    others="value low high playntell_value p_value n_playlists scorer run_ids scored_hash",
 )
 AUDIT_RESULTS = _table(
     "audit_results",
@@ -138,5 +157,8 @@ TABLES = (
     PREDICTIONS,
     SUGGESTED_CAPTIONS,
     SCORES,
+    COMPARISON_PREDICTIONS,
+    COMPARISON_RUNS,
+    COMPARISON_SCORES,
     AUDIT_RESULTS,
 )

@@ -71,6 +71,9 @@ VIEWS = (
     _like(tables.PREDICTIONS),
     _like(tables.SUGGESTED_CAPTIONS),
     _like(tables.SCORES),
+    _like(tables.COMPARISON_RUNS),
+    _like(tables.COMPARISON_PREDICTIONS),
+    _like(tables.COMPARISON_SCORES),
     _like(tables.AUDIT_RESULTS),
 )
 

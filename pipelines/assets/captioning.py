@@ -3,8 +3,9 @@
 import dagster as dg
 
 from features.training_set import pin_training_set
-from models.predicting import predict_test_set, score_run, suggest_captions
+from models.predicting import predict_test_set, suggest_captions
 from models.runs import current_run, train_if_new
+from models.scoring.stored import score_run
 from pipelines.assets.catalogue import dataset
 from pipelines.assets.features import tag_embeddings
 from pipelines.assets.results import materialized
@@ -18,7 +19,7 @@ def training_set(home: HomeResource) -> dg.MaterializeResult:
     with home.working_on("training_set") as here:
         pinned = pin_training_set(here.store, here.encoders)
         sizes = {"train": pinned.n_train, "validation": pinned.n_validation}
-        return materialized(here, "training_set", (), training_set_id=pinned.id, **sizes)
+        return materialized(here, "training_set", training_set_id=pinned.id, **sizes)
 
 
 @dg.asset(deps=[training_set], group_name="captioning", kinds={"pytorch"}, pool="training")
@@ -57,15 +58,17 @@ def suggested_captions(home: HomeResource) -> dg.MaterializeResult:
 
 @dg.asset(deps=[predictions], group_name="captioning", kinds={"deltalake"})
 def scores(home: HomeResource) -> dg.MaterializeResult:
-    """BLEU, ROUGE-L and CIDEr of the predictions: whole, by title and by description."""
+    """Every metric of the predictions, with confidence intervals: whole, by title and by description."""
     with home.working_on("scores") as here:
-        rows = score_run(here.store, current_run(here.store))
-        headline = {
-            f"{row['test_set']}_{row['metric']}": round(row["value"], 1)
-            for row in rows.to_pylist()
-            if row["part"] == "full" and row["metric"] in ("bleu4", "rouge_l", "cider")
-        }
-        return materialized(here, "scores", **headline)
+        run = current_run(here.store)
+        scored = score_run(here.store, run, here.settings.scoring, here.settings.training.device)
+        with here.store.connect() as db:
+            headline = db.execute(
+                """SELECT test_set || '_' || metric, round(value, 1) FROM scores
+                WHERE run_id = ? AND part = 'full' AND metric IN ('bleu4', 'rouge_l', 'cider') ORDER BY 1""",
+                [run.id],
+            ).fetchall()
+        return materialized(here, "scores", scored=scored, **dict(headline))
 
 
 @dg.asset(deps=[scores, suggested_captions], group_name="captioning", kinds={"html"})

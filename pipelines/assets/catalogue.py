@@ -64,7 +64,7 @@ def playlists(home: HomeResource, config: PlaylistsConfig) -> dg.MaterializeResu
         check = dg.AssetCheckResult(
             check_name=_NO_MASS_LOSS.name, passed=not losses, description=losses or None
         )
-        return materialized(here, "playlists", [check], **details)
+        return materialized(here, "playlists", **details)._replace(check_results=[check])
 
 
 @dg.asset(deps=[playlists], group_name="catalogue", kinds={"deltalake", "duckdb"})

@@ -25,7 +25,7 @@ def track_aliases(home: HomeResource) -> dg.MaterializeResult:
         tried: Counter[str] = Counter()
         if here.settings.deezer.enabled:
             tried = match_tracks(here.store, here.services.deezer, here.settings.refresh.misses_before())
-        return materialized(here, "track_aliases", (), **{f"new_{method}": n for method, n in tried.items()})
+        return materialized(here, "track_aliases", **{f"new_{method}": n for method, n in tried.items()})
 
 
 @dg.multi_asset(
@@ -53,7 +53,7 @@ def audio(home: HomeResource) -> Iterator[dg.MaterializeResult]:
         if failed := tried.total() - tried["ok"]:
             log.warning("%d of %d clips gave no vector: the `previews` view says why", failed, tried.total())
         results = [
-            materialized(here, "previews", (), **{f"new_{status}": count for status, count in tried.items()}),
+            materialized(here, "previews", **{f"new_{status}": count for status, count in tried.items()}),
             materialized(
                 here, "audio_embeddings", new_vectors=tried["ok"], encoder=here.audio_encoder.version
             ),
@@ -66,7 +66,7 @@ def track_tags(home: HomeResource) -> dg.MaterializeResult:
     """Each track's tags: imported ones, and its album's from Discogs or else from Deezer."""
     with home.working_on("track_tags") as here:
         answered = look_up_albums(here.store, here.services, here.settings.refresh.misses_before())
-        return materialized(here, "track_tags", (), **{f"{name}_lookups": n for name, n in answered.items()})
+        return materialized(here, "track_tags", **{f"{name}_lookups": n for name, n in answered.items()})
 
 
 @dg.asset(deps=[track_tags], group_name="features", kinds={"deltalake"})

@@ -1,6 +1,5 @@
 """What every asset reports."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import dagster as dg
@@ -9,12 +8,10 @@ from pipelines.coverage import coverage
 from pipelines.home import Home
 
 
-def materialized(
-    home: Home, asset: str, checks: Sequence[dg.AssetCheckResult] = (), **details: Any
-) -> dg.MaterializeResult:
+def materialized(home: Home, asset: str, **details: Any) -> dg.MaterializeResult:
     with home.store.connect() as db:
         covered = coverage(db, asset, home.encoders)
     metadata = details if covered.rows is None else {"dagster/row_count": covered.rows, **details}
     if covered.share is not None:
         metadata |= {"coverage": covered.share, "coverage_of": covered.of}
-    return dg.MaterializeResult(asset_key=asset, metadata=metadata, check_results=checks)
+    return dg.MaterializeResult(asset_key=asset, metadata=metadata)

@@ -23,13 +23,16 @@ def embed(audio: tuple[Path, ...], out: Path, home: Path | None) -> None:
 
 @click.command()
 @click.argument("request", metavar="INPUT")
+@click.option(
+    "-n", "count", default=1, show_default=True, type=click.IntRange(1, 20), help="Different captions each."
+)
 @home_option
 @format_option
-def caption(request: str, home: Path | None, form: str) -> None:
+def caption(request: str, count: int, home: Path | None, form: str) -> None:
     """Write a title and description for a playlist file, a folder of audio, a stored id or a Deezer link."""
     from pipelines.captioning import caption_request
 
-    print_records(caption_request(open_home(home), request), form)
+    print_records(caption_request(open_home(home), request, count), form)
 
 
 COMMANDS = (embed, caption)

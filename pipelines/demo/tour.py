@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from features.tags.encoders import TagOptions
-from models.options import ModelOptions, TrainingOptions
+from models.options import ModelOptions, ScoringOptions, TrainingOptions
 from models.runs import current_run
 from pipelines.captioning import caption_request
 from pipelines.cli.output import print_records
@@ -21,8 +21,9 @@ from warehouse.queries import records, scalar
 
 log = logging.getLogger("linernotes")
 
-_MODEL = ModelOptions(decoder="distilbert/distilgpt2", max_caption_tokens=24)
-_TRAINING = TrainingOptions(max_minutes=2, max_epochs=5, batch_size=6, learning_rate=3e-4)
+_MODEL = ModelOptions(max_caption_tokens=24)
+_SCORING = ScoringOptions(meteor=False, bertscore_model="")  # Java, and 1.4 GB of weights
+_TRAINING = TrainingOptions(max_minutes=2, max_epochs=3)
 
 
 def run_demo(path: Path | None) -> None:
@@ -42,7 +43,12 @@ def run_demo(path: Path | None) -> None:
 
 def _open_demo_home(path: Path) -> Home:
     fresh = not (path / SETTINGS_FILE).exists()
-    home = Home(path, Settings(tags=_usable_tags(path), model=_MODEL, training=_TRAINING) if fresh else None)
+    home = Home(
+        path,
+        Settings(tags=_usable_tags(path), model=_MODEL, training=_TRAINING, scoring=_SCORING)
+        if fresh
+        else None,
+    )
     with home.store.connect() as db:
         foreign = scalar(db, "SELECT count(*) FROM playlists WHERE source != ?", SOURCE)
     if foreign or not (fresh or (path / "synthetic").exists()):

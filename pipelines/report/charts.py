@@ -68,7 +68,10 @@ def histogram(values: Sequence[int], kept: Sequence[bool], cut_offs: Sequence[fl
     return Histogram(bars, int(everything.max()), marks, f"{count * width}{'+' if overflows else ''}")
 
 
-def curves(series: dict[str, list[float]], best_epoch: int) -> Curves:
+def curves(series: dict[str, list[float]], best_epoch: int) -> Curves | None:
+    """None for what the model does not measure."""
+    if any(None in values for values in series.values()):
+        return None
     epochs = max(map(len, series.values()))
     top = max(math.ceil(max(map(max, series.values()))), 1)
 

@@ -1,20 +1,19 @@
 """Gathers what the report shows, and writes the page."""
 
-import base64
-import hashlib
 from datetime import UTC, datetime
-from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
-import jinja2
 from duckdb import DuckDBPyConnection
 
 from models.runs import current_run
+from models.scoring.scores import METRICS
 from pipelines.home import Home
+from pipelines.pages import render_page
 from pipelines.report import charts
+from pipelines.report.comparison import comparison_tables
 from pipelines.report.playlist_map import MAX_POINTS, playlist_map
 from pipelines.status import asset_status
 from warehouse.atomic import write_atomically
@@ -29,7 +28,6 @@ _DROPS = {
     "too_many_tracks": "Not too many tracks",
     "caption_too_long": "Caption not too long",
 }
-_METRICS = {f"bleu{n}": f"BLEU-{n}" for n in range(1, 5)} | {"rouge_l": "ROUGE-L", "cider": "CIDEr"}
 
 
 def default_path(home: Home) -> Path:
@@ -47,21 +45,17 @@ def write_report(home: Home, instance: dg.DagsterInstance, out: Path | None = No
             "gaps": records(db, _sql("gaps")),
             "refreshes": records(db, _sql("refreshes")),
             "map": playlist_map(db),
+            "comparison": comparison_tables(db),
             **_model(home, db),
         }
-    script = (files("pipelines.report") / "templates" / "report.js").read_text(encoding="utf-8")
-    page = (
-        _templates()
-        .get_template("report.html")
-        .render(
-            content,
-            name=home.path.name,
-            written_at=datetime.now(UTC),
-            assets=[row for row in asset_status(home, instance) if row["asset"] != "report"],
-            limits={"points": MAX_POINTS, "captions": MAX_CAPTIONS},
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+    page = render_page(
+        "report",
+        **content,
+        name=home.path.name,
+        written_at=datetime.now(UTC),
+        assets=[row for row in asset_status(home, instance) if row["asset"] != "report"],
+        limits={"points": MAX_POINTS, "captions": MAX_CAPTIONS},
+        metrics=METRICS,
     )
     out = out or default_path(home)
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -71,27 +65,6 @@ def write_report(home: Home, instance: dg.DagsterInstance, out: Path | None = No
 
 def _sql(name: str) -> str:
     return sql_file("pipelines.report", name)
-
-
-def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pipelines.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "number": "{:,}".format,
-        "percent": _percent,
-        "time": "{:%Y-%m-%d %H:%M}".format,
-    }
-    return environment
-
-
-def _percent(share: float) -> str:
-    """Never rounded to none or all."""
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def _funnel(db: DuckDBPyConnection) -> list[dict[str, Any]]:
@@ -139,13 +112,12 @@ def _model(home: Home, db: DuckDBPyConnection) -> dict[str, Any]:
         "run": run,
         "loss": charts.curves(losses, run["best_epoch"]),
         "cider": charts.curves({"validation": epochs["validation_cider"]}, run["best_epoch"]),
-        "metrics": _METRICS,
         "scores": [
             {
                 "test_set": test_set,
                 "part": part,
                 "n": count,
-                "by_metric": {row["metric"]: row["value"] for row in rows},
+                "by_metric": {row["metric"]: row for row in rows},
             }
             for (test_set, part, count), rows in groupby(
                 scored, lambda row: (row["test_set"], row["part"], row["n_playlists"])

@@ -90,9 +90,9 @@ def test_unmasking_restores_each_name_as_it_is_spelled(artists, words):
     text = " ".join(words)
     masked = mask_artists(text, artists)
     assert masked.count("artist") == sum(word in NAMES for word in words)
-    assert unmask_artists(masked, artists) == text
+    assert unmask_artists(Caption(masked, masked), artists) == Caption(text, text)
 
 
 def test_no_placeholder_is_left_for_a_rank_that_the_playlist_lacks():
-    assert unmask_artists("artist7 and artist0", ["Eve"]) == "Eve and Eve"
-    assert unmask_artists("by artist1", []) == "by various artists"
+    assert unmask_artists(Caption("artist7", "and artist0"), ["Eve"]) == Caption("Eve", "and Eve")
+    assert unmask_artists(Caption("", "by artist1"), []).description == "by various artists"

@@ -22,6 +22,7 @@ def make_examples(count, seed=0):
             tags.astype(np.float32) if number % 4 else None,
             random.dirichlet(np.ones(10), size=1).astype(np.float32),
             [f"P!nk Unit {number}"],
+            tracks=[f"{genre}-{index}" for index in range(number % 4, 6)],
         )
         captions = (
             Caption(f"{genre} mix", f"The best {genre} by {name}")

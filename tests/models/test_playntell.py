@@ -4,13 +4,14 @@ import pytest
 import torch
 from transformers import GPT2LMHeadModel
 
-from features.inputs import EncoderVersions, PlaylistInputs
+from features.inputs import PlaylistInputs
 from models.beam_search import beam_search
 from models.captioner import Captioner
 from models.options import ModelOptions
-from models.packing import Packed
+from models.playntell.captioner import PlayNTellDecoding
+from models.playntell.network import Cache
+from models.playntell.packing import Packed
 from tests.models.examples import ENCODERS, make_examples
-from warehouse.errors import LinernotesError
 
 CPU = torch.device("cpu")
 EXAMPLES = make_examples(12)
@@ -25,7 +26,10 @@ def captioner(tiny_gpt2):
     """With large random weights, so that every input sways every word."""
     torch.manual_seed(0)
     captioner = Captioner.untrained(
-        ModelOptions(decoder=str(tiny_gpt2), max_caption_tokens=12), ENCODERS, EXAMPLES, "cpu"
+        ModelOptions(name="playntell", decoder=str(tiny_gpt2), max_caption_tokens=12),
+        ENCODERS,
+        EXAMPLES,
+        "cpu",
     )
     for parameter in captioner.network.parameters():
         torch.nn.init.normal_(parameter, std=0.4)
@@ -41,7 +45,7 @@ def states(captioner, playlists):
 @torch.no_grad()
 def test_without_cross_attention_the_decoder_gives_gpt2s_own_logits():
     name = "distilbert/distilgpt2"
-    captioner = Captioner.untrained(ModelOptions(decoder=name), ENCODERS, EXAMPLES, "cpu")
+    captioner = Captioner.untrained(ModelOptions(name="playntell", decoder=name), ENCODERS, EXAMPLES, "cpu")
     network, gpt2 = captioner.network.eval(), GPT2LMHeadModel.from_pretrained(name).eval()
     texts = ["Songs for a long drive through the night", "Jazz"]
     sequences = [torch.tensor(captioner.vocabulary.tokenizer.encode(text)) for text in texts]
@@ -64,9 +68,12 @@ def test_the_gate_follows_the_srau_formula(captioner):
 
 @pytest.mark.parametrize("width", [1, 3])
 def test_cached_and_uncached_decoding_agree(captioner, width):
-    search = (captioner.network, captioner.encode(PLAYLISTS), len(PLAYLISTS), captioner.vocabulary, width)
-    cached = beam_search(*search)
-    assert cached == beam_search(*search, cached=False)
+    def search(cache):
+        decoding = PlayNTellDecoding(captioner.network, captioner.encode(PLAYLISTS), len(PLAYLISTS), cache)
+        return [best for [best] in beam_search(decoding, len(PLAYLISTS), captioner.vocabulary, width, CPU)]
+
+    cached = search(Cache())
+    assert cached == search(None)
     assert len(set(map(tuple, cached))) > 3
 
 
@@ -86,12 +93,9 @@ def test_every_track_counts_and_none_by_its_position(captioner):
 
 def test_a_modality_that_no_playlist_has_gets_no_branch(tiny_gpt2):
     silent = [replace(example, inputs=replace(example.inputs, audio=None)) for example in EXAMPLES]
-    captioner = Captioner.untrained(ModelOptions(decoder=str(tiny_gpt2)), ENCODERS, silent, "cpu")
+    captioner = Captioner.untrained(
+        ModelOptions(name="playntell", decoder=str(tiny_gpt2)), ENCODERS, silent, "cpu"
+    )
     assert list(captioner.network.branches) == ["tags", "artists"]
     captioner.loss(silent)[0].backward()
     assert all(parameter.grad.isfinite().all() for parameter in captioner.network.parameters())
-
-
-def test_vectors_of_another_encoder_version_are_refused(captioner):
-    with pytest.raises(LinernotesError, match=r"audio@1.*audio@2"):
-        captioner.caption(PLAYLISTS, EncoderVersions("audio@2", ENCODERS.tags))

@@ -6,6 +6,7 @@ from features.captions import Caption
 from models import training
 from models.captioner import Captioner
 from models.options import ModelOptions, TrainingOptions
+from models.playntell.captioner import PlayNTellCaptioner
 from tests.models.examples import ENCODERS, make_examples
 from tests.samples import GENRES
 
@@ -13,7 +14,7 @@ from tests.samples import GENRES
 @pytest.fixture
 def train(tiny_gpt2, tmp_path):
     def run(name, **options):
-        model = ModelOptions(decoder=str(tiny_gpt2), max_caption_tokens=16)
+        model = ModelOptions(name="playntell", decoder=str(tiny_gpt2), max_caption_tokens=16)
         options = TrainingOptions(
             **{"learning_rate": 0.005, "batch_size": 6, "max_epochs": 3, "device": "cpu"} | options
         )
@@ -59,7 +60,7 @@ def test_the_time_budget_stops_training_within_an_epoch(train, tmp_path):
 
 def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monkeypatch):
     whole = train("whole")
-    loss, steps = Captioner.loss, []
+    loss, steps = PlayNTellCaptioner.loss, []
 
     def dying_loss(captioner, examples):
         if captioner.network.training:
@@ -68,7 +69,7 @@ def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monke
                 raise KeyboardInterrupt
         return loss(captioner, examples)
 
-    monkeypatch.setattr(Captioner, "loss", dying_loss)
+    monkeypatch.setattr(PlayNTellCaptioner, "loss", dying_loss)
     with pytest.raises(KeyboardInterrupt):
         train("resumed")
     resumed = train("resumed")

@@ -117,6 +117,8 @@ def test_caption_reads_a_new_file_in_any_order_and_stores_nothing(trained, tmp_p
 def test_a_stored_playlist_gets_the_caption_that_the_graph_gave_it(trained):
     [expected] = trained.json("sql", "SELECT playlist_id, title, description FROM predictions LIMIT 1")
     assert trained.json("caption", expected["playlist_id"]) == [expected]
+    five = trained.json("caption", expected["playlist_id"], "-n", 5)
+    assert five[0] == expected and len({(row["title"], row["description"]) for row in five}) == 5
     assert "or the id of a stored playlist" in trained.error("caption", "x' OR true --")
 
 

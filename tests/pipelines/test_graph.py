@@ -37,7 +37,7 @@ def test_a_stock_client_sees_predictions_beside_the_editors_captions(trained):
         assert all(prediction.lower() + "." == reference.lower() for prediction, reference in pairs)
         assert db.execute(
             "SELECT count(*), min(value) FILTER (metric = 'rouge_l') FROM scores"
-        ).fetchall() == [(18, 100)]
+        ).fetchall() == [(24, 100)]
         assert db.execute("SELECT playlist_id, title FROM suggested_captions").fetchall() == [
             ("p29", "techno mix")
         ]
@@ -63,7 +63,9 @@ def test_a_second_run_embeds_trains_and_writes_nothing(trained, monkeypatch):
     for work in (
         "features.audio.msd_vgg.MsdVgg.load",
         "features.tags.minilm.MiniLm._embed_batch",
-        "models.captioner.Captioner.__init__",
+        "models.captioner.Captioner.untrained",
+        "models.captioner.Captioner.load",
+        "models.scoring.scores.Scorer.score",
     ):
         monkeypatch.delattr(work)
     before = Store(trained.home).layout.versions()

@@ -1,38 +1,11 @@
 """The report, in a real browser."""
 
-import shutil
-
-import pytest
-from playwright.sync_api import sync_playwright
-
 from pipelines.home import Home
 from pipelines.report.charts import histogram
 from pipelines.sources.records import Track
-from tests.samples import add, playlist
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-HOSTILE = "<script>window.ran=1</script>\"'><img src=x onerror=window.ran=1>" + "W" * 120
-needs_browser = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
+from tests.samples import HOSTILE, add, playlist
 
 
-@pytest.fixture
-def page():
-    """An offline page of a phone's width, which must load nothing and log no error."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--disable-background-networking"]
-        )
-        page = browser.new_context(offline=True, viewport={"width": 360, "height": 740}).new_page()
-        faults = []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
-        yield page
-        assert not faults
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-
-
-@needs_browser
 def test_the_report_shows_every_part_and_keeps_a_hostile_title_as_text(trained, page):
     mixed = [Track("rock-0"), Track("techno-0"), Track("jazz-0")]
     add(Home(trained.home).store, [playlist("hostile", mixed, None, title=HOSTILE)])
@@ -55,7 +28,6 @@ def test_the_report_shows_every_part_and_keeps_a_hostile_title_as_text(trained, 
     assert page.evaluate("window.ran") is None
 
 
-@needs_browser
 def test_an_empty_homes_report_says_what_would_fill_it(cli, page, tmp_path):
     assert cli("report", "--out", tmp_path / "out.html").stdout.strip() == str(tmp_path / "out.html")
     page.goto((tmp_path / "out.html").as_uri())

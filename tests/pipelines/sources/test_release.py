@@ -41,7 +41,9 @@ def release(tmp_path):
 
 
 def test_one_import_reruns_the_paper_on_its_own_splits_and_vectors(cli, release, quick_settings):
-    cli.configure(model=quick_settings["model"], training={"max_epochs": 1})
+    cli.configure(
+        model=quick_settings["model"], scoring=quick_settings["scoring"], training={"max_epochs": 1}
+    )
     cli("import", release)
     cli("run")
     assert cli.sql(

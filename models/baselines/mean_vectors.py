@@ -1,0 +1,30 @@
+"""What NN and MusCaps read: the mean audio vector or, where a set has no audio, the mean tag vector."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from features.inputs import EncoderVersions, PlaylistInputs
+from features.training_set import Example
+from models.captioner import NothingToRead, Recipe
+from models.options import ModelOptions
+
+
+def mean_vector_recipe(options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Recipe:
+    for name in options.kind.modalities:
+        for example in train:
+            if (rows := getattr(example.inputs, name)) is not None:
+                return Recipe(
+                    options=options, encoders=encoders, modalities=[name], dimensions={name: rows.shape[1]}
+                )
+    raise NothingToRead(options)
+
+
+def mean_vectors(playlists: Sequence[PlaylistInputs], recipe: Recipe) -> Tensor:
+    """A row of NaN for a playlist that has none."""
+    [(name, size)] = recipe.dimensions.items()
+    sets = (getattr(playlist, name) for playlist in playlists)
+    return torch.stack(
+        [torch.full((size,), torch.nan) if rows is None else torch.from_numpy(rows).mean(0) for rows in sets]
+    )

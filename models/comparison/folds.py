@@ -1,0 +1,71 @@
+"""Deals the kept playlists into folds by id."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from features.inputs import EncoderVersions, load_inputs
+from features.splits import draw_of
+from features.training_set import Example, list_dataset
+from warehouse.digest import digest
+from warehouse.errors import LinernotesError
+from warehouse.queries import scalar
+
+
+@dataclass(frozen=True)
+class Member:
+    source: str
+    playlist_id: str
+    test_set: str
+    example: Example
+    digest: str
+
+
+@dataclass(frozen=True)
+class Fold:
+    number: int
+    train: list[Member]
+    validation: list[Member]
+    test: list[Member]
+
+    @property
+    def digest(self) -> str:
+        return digest(
+            [[member.digest for member in split] for split in (self.train, self.validation, self.test)]
+        )
+
+
+def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, count: int) -> list[Fold]:
+    """With five, the first is the usual 60/20/20 split. It alone tests the external playlists."""
+    listed = list_dataset(db, encoders, "split IS NOT NULL")
+    train_only = set(
+        scalar(db, "SELECT coalesce(list(playlist_id), []) FROM stored.playlist_snapshots WHERE train_only")
+    )
+    folds = [Fold(number, [], [], []) for number in range(1, count + 1)]
+    for row, inputs in zip(listed.to_pylist(), load_inputs(db, listed, encoders), strict=True):
+        member = _member(row, Example.of(row, inputs))
+        if member.test_set == "external":
+            folds[0].test.append(member)
+            continue
+        tests_in = int(draw_of(member.playlist_id, seed) * count)
+        for index, fold in enumerate(folds):
+            held_out = {index: fold.test, (index + 1) % count: fold.validation}
+            (fold.train if member.playlist_id in train_only else held_out.get(tests_in, fold.train)).append(
+                member
+            )
+    if not all(fold.validation and fold.train for fold in folds):
+        raise LinernotesError(
+            f"Too few playlists for {count} folds: {listed.num_rows} are kept, and a fold is empty. "
+            "Import more playlists with descriptions, or lower `folds` under [comparison]"
+        )
+    return folds
+
+
+def _member(row: dict[str, Any], example: Example) -> Member:
+    told_apart_by = [
+        row[name] for name in ("source", "playlist_id", "masked_caption", "caption", "inputs_hash")
+    ]
+    return Member(
+        row["source"], row["playlist_id"], row["test_set"] or "internal", example, digest(told_apart_by)
+    )

@@ -1,0 +1,1 @@
+"""Our own model, for a few hundred captioned playlists and no GPU."""

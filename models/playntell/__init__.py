@@ -1,0 +1,1 @@
+"""PlayNTell and its ablations."""

@@ -1,0 +1,89 @@
+"""BERTScore recall with idf weights (Zhang et al. 2020), as the `bert-score` package computes it."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from features.downloads import load_pretrained
+from features.progress import progress
+from warehouse.errors import LinernotesError
+
+# The layers that agree best with people, as the metric's authors found.
+_USUAL_LAYERS = {
+    "roberta-large": 17,
+    "roberta-base": 10,
+    "xlm-roberta-base": 9,
+    "bert-base-uncased": 9,
+    "bert-base-multilingual-cased": 9,
+    "distilbert-base-uncased": 5,
+}
+_PAIRS_IN_MEMORY = 2048
+_BATCH = 32
+_LONGEST = 512
+
+
+@dataclass(frozen=True)
+class Matches:
+    """For each token of a reference, the cosine of the prediction's nearest. It does not depend on idf."""
+
+    tokens: list[int]
+    cosines: np.ndarray
+
+
+def recall(items: Sequence[Matches]) -> list[float]:
+    """Per item. The weights come from these references, so with one item they are all zero."""
+    frequencies = Counter(token for item in items for token in set(item.tokens))
+    scores = []
+    for item in items:
+        weights = np.array([math.log((len(items) + 1) / (frequencies[token] + 1)) for token in item.tokens])
+        scores.append(float(weights @ item.cosines / weights.sum()) if weights.any() else 0.0)
+    return scores
+
+
+class BertMatcher:
+    def __init__(self, model: str, layer: int, device: str) -> None:
+        from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+        from models.captioner import pick_device
+
+        depth = load_pretrained(AutoConfig, model).num_hidden_layers
+        layer = layer or _USUAL_LAYERS.get(model.rpartition("/")[2], depth)
+        if layer > depth:
+            raise LinernotesError(f"`bertscore_layer` is {layer}, and {model} has {depth} layers")
+        self.name = f"{model}, layer {layer}"
+        self._tokenizer: Any = load_pretrained(AutoTokenizer, model)
+        config = load_pretrained(AutoConfig, model, num_hidden_layers=layer)
+        self._network: Any = load_pretrained(AutoModel, model, config=config).to(pick_device(device))
+
+    def match(self, pairs: Sequence[tuple[str, str]]) -> list[Matches]:
+        """Pairs of reference and prediction. A text is embedded once if its pairs lie together."""
+        found = []
+        with progress("BERTScore", len(pairs), "pairs", leave=False) as bar:
+            for start in range(0, len(pairs), _PAIRS_IN_MEMORY):
+                chunk = pairs[start : start + _PAIRS_IN_MEMORY]
+                tokens = {text: self._encode(text) for pair in chunk for text in pair}
+                texts = sorted(tokens, key=lambda text: len(tokens[text]))
+                states: dict[str, np.ndarray] = {}
+                for at in range(0, len(texts), _BATCH):
+                    batch = texts[at : at + _BATCH]
+                    states.update(zip(batch, self._embed([tokens[text] for text in batch]), strict=True))
+                    bar.update(start + len(chunk) * (at + len(batch)) // len(texts) - bar.n)
+                for reference, prediction in chunk:
+                    cosines = (states[reference] @ states[prediction].T).max(axis=1)
+                    found.append(Matches(tokens[reference], cosines * bool(reference and prediction)))
+        return found
+
+    def _encode(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, truncation=True, max_length=_LONGEST)
+
+    def _embed(self, sequences: list[list[int]]) -> list[np.ndarray]:
+        import torch
+
+        padded = self._tokenizer.pad({"input_ids": sequences}, return_tensors="pt").to(self._network.device)
+        with torch.inference_mode():
+            states = torch.nn.functional.normalize(self._network(**padded).last_hidden_state, dim=-1)
+        return [rows[: len(tokens)] for rows, tokens in zip(states.cpu().numpy(), sequences, strict=True)]

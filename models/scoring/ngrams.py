@@ -1,0 +1,94 @@
+"""BLEU, ROUGE-L and CIDEr for one reference per item, on the COCO caption toolkit's definitions."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+Words = Sequence[str]
+
+ORDERS = (1, 2, 3, 4)
+_ROUGE_BETA = 1.2
+_CIDER_SIGMA = 6.0
+
+
+def ngrams(words: Words, order: int) -> Counter[tuple[str, ...]]:
+    return Counter(tuple(words[start : start + order]) for start in range(len(words) - order + 1))
+
+
+def bleu_counts(reference: Words, prediction: Words) -> list[int]:
+    """The reference's length, then the n-grams offered and the n-grams matched, by order."""
+    offered = [ngrams(prediction, order) for order in ORDERS]
+    matched = [given & ngrams(reference, order) for order, given in zip(ORDERS, offered, strict=True)]
+    return [len(reference), *(counts.total() for counts in (*offered, *matched))]
+
+
+def bleu(totals: np.ndarray, order: int) -> np.ndarray:
+    """From the sum of a corpus's `bleu_counts`, which is the last axis."""
+    expected, offered, matched = totals[..., 0], totals[..., 1:5], totals[..., 5:]
+    brevity = np.exp(np.minimum(0, 1 - (expected + 1e-9) / (offered[..., 0] + 1e-15)))
+    precisions = (matched + 1e-15) / (offered + 1e-9)  # the toolkit's smoothing
+    return brevity * precisions[..., :order].prod(axis=-1) ** (1 / order)
+
+
+def rouge_l(references: Sequence[Words], predictions: Sequence[Words]) -> list[float]:
+    """Per item: the F-measure of the longest common subsequence."""
+    scores = []
+    for reference, prediction in zip(references, predictions, strict=True):
+        common = _longest_common_subsequence(reference, prediction)
+        weighted_length = len(prediction) + _ROUGE_BETA**2 * len(reference)
+        scores.append((1 + _ROUGE_BETA**2) * common / weighted_length if common else 0.0)
+    return scores
+
+
+def _longest_common_subsequence(first: Words, second: Words) -> int:
+    above = [0] * (len(second) + 1)
+    for word in first:
+        row = [0]
+        for column, other in enumerate(second):
+            row.append(above[column] + 1 if word == other else max(above[column + 1], row[column]))
+        above = row
+    return above[-1]
+
+
+@dataclass(frozen=True)
+class Weighted:
+    """A text's n-grams by tf-idf, for each order."""
+
+    orders: list[dict[tuple[str, ...], float]]
+    norms: list[float]
+    length: int
+
+    def cider(self, reference: "Weighted") -> float:
+        total = 0.0
+        for index, (given, wanted) in enumerate(zip(self.orders, reference.orders, strict=True)):
+            if overlap := sum(min(given[n], wanted[n]) * wanted[n] for n in given if n in wanted):
+                total += overlap / (self.norms[index] * reference.norms[index])
+        length_penalty = math.exp(-((self.length - reference.length) ** 2) / (2 * _CIDER_SIGMA**2))
+        return 10 * length_penalty * total / len(ORDERS)
+
+
+class Rarity:
+    """How rare each n-gram is among some texts."""
+
+    def __init__(self, texts: Sequence[Words]) -> None:
+        self._texts = len(texts)
+        self._frequencies = Counter(ngram for words in texts for n in ORDERS for ngram in ngrams(words, n))
+
+    def of(self, *ngram: str) -> float:
+        return math.log(self._texts / max(1, self._frequencies[ngram]))
+
+    def weigh(self, words: Words) -> Weighted:
+        orders = [
+            {ngram: count * self.of(*ngram) for ngram, count in ngrams(words, order).items()}
+            for order in ORDERS
+        ]
+        return Weighted(orders, [math.hypot(*weights.values()) for weights in orders], len(words))
+
+
+def cider(references: Sequence[Words], predictions: Sequence[Words]) -> list[float]:
+    """Per item: CIDEr-D. Its weights come from these references, so with one item they are all zero."""
+    weigh = Rarity(references).weigh
+    return [weigh(given).cider(weigh(wanted)) for wanted, given in zip(references, predictions, strict=True)]

@@ -1,0 +1,63 @@
+"""Scores the current model's stored predictions, unless they have been scored so already."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from itertools import groupby
+from typing import Any
+
+from features.captions import Caption
+from features.training_set import read_training_set
+from models.options import ScoringOptions
+from models.runs import Run
+from models.scoring.meteor import meteor_can_run
+from models.scoring.scores import Item, Novelty, Scorer
+from warehouse.digest import digest
+from warehouse.queries import records, scalar
+from warehouse.store import Store
+from warehouse.tables import SCORES
+
+
+def score_run(store: Store, run: Run, options: ScoringOptions, device: str) -> bool:
+    """Returns whether it had to score."""
+    with store.connect() as db:
+        rows = records(
+            db,
+            """SELECT test_set, reference, prediction FROM predictions WHERE run_id = ?
+            ORDER BY test_set, source, playlist_id""",
+            run.id,
+        )
+        known = scalar(db, "SELECT any_value(scored_hash) FROM scores WHERE run_id = ?", run.id)
+    if known == scored_hash(rows, options):
+        return False
+    novelty = _novelty(store, run)
+    for row in rows:
+        row["novel_parts"] = novelty and novelty.parts_of(Caption.parse(row["prediction"]))
+    scorer = Scorer(list(map(item_of, rows)), options, device)
+    shared = {"run_id": run.id, "model": run.model, "scored_hash": scored_hash(rows, scorer.options_used)}
+    scores = []
+    for test_set, group in groupby(rows, lambda row: row["test_set"]):
+        items = list(map(item_of, group))
+        of_set = shared | {"test_set": test_set, "n_playlists": len(items)}
+        scores += [of_set | asdict(score) for score in scorer.score(items)]
+    store.replace(SCORES, SCORES.rows(scores), run.id)
+    return True
+
+
+def item_of(row: Mapping[str, Any]) -> Item:
+    return Item(Caption.parse(row["reference"]), Caption.parse(row["prediction"]), row["novel_parts"])
+
+
+def scored_hash(rows: list[dict[str, Any]], options: ScoringOptions, *more: object) -> str:
+    """A metric that was left out is scored once it can be."""
+    settings = options.model_dump() | {"meteor": options.meteor and meteor_can_run()}
+    return digest([(row["test_set"], row["reference"], row["prediction"]) for row in rows], settings, *more)
+
+
+def _novelty(store: Store, run: Run) -> Novelty | None:
+    snapshot = store.snapshot(read_training_set(store, run.training_set_id).table_versions)
+    if not snapshot.is_whole():
+        return None
+    with snapshot.connect() as db:
+        return Novelty(
+            map(Caption.parse, scalar(db, "SELECT list(caption) FROM dataset WHERE split = 'train'"))
+        )

@@ -1,0 +1,51 @@
+"""The comparison's tables, as the report and `linernotes compare` show them."""
+
+from itertools import groupby
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from models.kinds import KINDS
+from warehouse.queries import records, sql_file
+
+
+def comparison_tables(db: DuckDBPyConnection) -> list[dict[str, Any]]:
+    """One per test set, subset and part, with the models in the paper's order."""
+    rows = records(db, sql_file("pipelines.report", "comparison"))
+    for row in rows:
+        row["label"] = KINDS[row["model"]].label
+        row["scores"] = {score["metric"]: score for score in row["scores"]}
+        row["reads"] = _reads(row["model"], row["modalities"])
+    return [
+        {
+            "test_set": test_set,
+            "subset": subset,
+            "part": part,
+            "rows": sorted(group, key=lambda row: list(KINDS).index(row["model"])),
+        }
+        for (test_set, subset, part), group in groupby(
+            rows, lambda row: (row["test_set"], row["subset"], row["part"])
+        )
+    ]
+
+
+def headline_rows(db: DuckDBPyConnection) -> list[dict[str, Any]]:
+    """CIDEr of the whole caption."""
+    return [
+        {
+            **{name: row[name] for name in ("test_set", "subset", "model", "reads", "folds", "n_playlists")},
+            "cider": cider["value"],
+            **{name: cider[name] for name in ("low", "high", "playntell_value", "p_value")},
+            "best_seconds": row["best_seconds"],
+        }
+        for table in comparison_tables(db)
+        if table["part"] == "full"
+        for row in table["rows"]
+        if (cider := row["scores"].get("cider"))
+    ]
+
+
+def _reads(model: str, modalities: list[str]) -> str:
+    if model in ("nn", "muscaps"):
+        return "mean audio vector" if modalities == ["audio"] else "mean tag vector, for want of audio"
+    return ", ".join(modalities).replace("tracks", "track ids")

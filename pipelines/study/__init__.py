@@ -1,0 +1,1 @@
+"""The rating survey: its page, and the answers that come back."""

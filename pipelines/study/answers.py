@@ -1,0 +1,99 @@
+"""Reads raters' files back into means, deviations and paired tests."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field, ValidationError
+
+from models.scoring.statistics import paired_t_test
+from pipelines.home import Home
+from pipelines.sources.text_files import join_lines, read_lines
+from pipelines.study.survey import CRITERIA, EDITOR, Key, key_file
+from warehouse.errors import LinernotesError
+
+Ratings = dict[tuple[str, str, int], int]
+"""By study, rater and playlist."""
+
+
+class _Rating(BaseModel):
+    playlist: Annotated[int, Field(ge=0)]
+    caption: Annotated[int, Field(ge=0)]
+    criterion: Literal["content", "english", "appeal"]
+    rating: Annotated[int, Field(ge=1, le=5, strict=True)]
+
+
+class _Answers(BaseModel):
+    study: Annotated[str, Field(pattern="^[0-9a-f]{1,64}$")]
+    rater: str
+    ratings: list[_Rating]
+
+
+def summarise_answers(home: Home, files: Sequence[Path], against: str | None) -> list[dict[str, Any]]:
+    """A row per author and criterion. A pair is one rater's ratings of two captions of one playlist."""
+    ratings = _ratings(home, files)
+    authors = sorted({author for author, _ in ratings}, key=lambda author: (author != EDITOR, author))
+    against = against or ("playntell" if "playntell" in authors else EDITOR)
+    if against not in authors:
+        raise LinernotesError(f"Nobody rated a caption by {against!r}. The authors are {', '.join(authors)}")
+    rows = []
+    for author in authors:
+        for criterion in CRITERIA:
+            if given := ratings.get((author, criterion)):
+                theirs = {} if author == against else ratings.get((against, criterion), {})
+                pairs = np.array([(given[key], theirs[key]) for key in given if key in theirs]).reshape(-1, 2)
+                rows.append(
+                    {
+                        "author": author,
+                        "criterion": criterion,
+                        "ratings": len(given),
+                        "mean": fmean(given.values()),
+                        "deviation": stdev(given.values()) if len(given) > 1 else None,
+                        "against": against,
+                        "pairs": len(pairs),
+                        "p_value": paired_t_test(*pairs.T),
+                    }
+                )
+    return rows
+
+
+def _ratings(home: Home, files: Sequence[Path]) -> dict[tuple[str, str], Ratings]:
+    ratings: dict[tuple[str, str], Ratings] = defaultdict(dict)
+    for file in files:
+        answers, key = _read(home, file)
+        for each in answers.ratings:
+            try:
+                authors = key.authors[each.playlist][each.caption]
+            except IndexError as error:
+                raise LinernotesError(f"{file} rates a caption that its survey does not have") from error
+            for author in authors:
+                # A rater may save more than once, and is still one rater.
+                earlier = ratings[author, each.criterion].setdefault(
+                    (answers.study, answers.rater, each.playlist), each.rating
+                )
+                if earlier != each.rating:
+                    raise LinernotesError(
+                        f"{file} disagrees with another file by the same rater: keep the later"
+                    )
+    if not ratings:
+        raise LinernotesError("These files hold no ratings")
+    return ratings
+
+
+def _read(home: Home, file: Path) -> tuple[_Answers, Key]:
+    try:
+        answers = _Answers.model_validate_json(join_lines(file, read_lines(file)))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"])) or "the file"
+        raise LinernotesError(
+            f"{file} is not as the survey saves its answers: {where}: {problem['msg']}"
+        ) from error
+    if not key_file(home, answers.study).exists():
+        raise LinernotesError(
+            f"{file} answers a survey that was not written in this home, which lacks its key"
+        )
+    return answers, Key.model_validate_json(key_file(home, answers.study).read_bytes())

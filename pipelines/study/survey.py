@@ -1,0 +1,64 @@
+"""Writes the blind survey. Who wrote which caption is in a key that stays in the home."""
+
+import random
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from features.captions import Caption
+from pipelines.home import Home
+from pipelines.pages import render_page
+from warehouse.atomic import write_atomically
+from warehouse.digest import digest
+from warehouse.errors import LinernotesError
+from warehouse.queries import records, sql_file
+
+CRITERIA = {
+    "content": "It matches the tracks",
+    "english": "It is correct English",
+    "appeal": "It makes me want to listen",
+}
+EDITOR = "editor"
+_TRACKS_SHOWN = 10
+
+
+class Key(BaseModel):
+    """For each playlist and each caption, in the order shown, who wrote it. Several may have."""
+
+    authors: list[list[list[str]]]
+
+
+def key_file(home: Home, study: str) -> Path:
+    return home.path / "studies" / f"{study}.json"
+
+
+def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
+    """Returns the number of playlists in it."""
+    with home.store.connect() as db:
+        rows = records(db, sql_file("pipelines.study", "captions"), _TRACKS_SHOWN)
+    if not rows:
+        raise LinernotesError(
+            "There are no test captions to rate: run `linernotes run` or `linernotes compare`"
+        )
+    shuffler = random.Random(seed)
+    playlists: list[dict[str, Any]] = []
+    key = Key(authors=[])
+    for row in shuffler.sample(rows, min(size, len(rows))):
+        authors = defaultdict(list)
+        for author, text in [
+            (EDITOR, row["reference"]),
+            *zip(row["models"], row["predictions"], strict=True),
+        ]:
+            authors[Caption.parse(text)].append(author)
+        captions = shuffler.sample(list(authors), len(authors))
+        playlists.append({"tracks": row["tracks"], "captions": captions})
+        key.authors.append([authors[caption] for caption in captions])
+
+    study = digest(repr(playlists), key.authors)
+    for file in (key_file(home, study), out):
+        file.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(key_file(home, study), key.model_dump_json())
+    write_atomically(out, render_page("survey", study=study, playlists=playlists, criteria=CRITERIA))
+    return len(playlists)

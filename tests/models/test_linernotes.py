@@ -1,0 +1,149 @@
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModel, LlamaConfig
+
+from features.captions import Caption
+from features.inputs import PlaylistInputs
+from features.masking import mask_artists
+from features.training_set import Example
+from models.captioner import Captioner
+from models.linernotes.claims import Claims
+from models.linernotes.copy_editing import CopyEditor, polish
+from models.linernotes.precedents import Precedent, Precedents, Profile
+from models.linernotes.writer import Writer
+from models.options import ModelOptions, TrainingOptions
+from models.training import train
+from tests.models.examples import ENCODERS
+from warehouse.errors import LinernotesError
+
+
+def inputs(tags, artists, top_share=0.1):
+    shares = np.array([[top_share] + [0] * 9], np.float32)
+    return PlaylistInputs(None, None, shares, artists, dict.fromkeys(tags, 10), [*tags, *artists])
+
+
+def example(title, description, *given):
+    playlist = inputs(*given)
+    masked = Caption(*(mask_artists(part, playlist.ranked_artists) for part in (title, description)))
+    return Example(playlist, Caption(title, description), masked)
+
+
+EXAMPLES = [
+    example("Easy Jazz", "Gentle jazz for the evening.", ["jazz"], ["Reed Unit", "Train"]),
+    example("Jazz Classics", "Timeless jazz, from Horn Unit on.", ["jazz"], ["Reed Unit", "Horn Unit"]),
+    example("Rock Party", "Loud rock for a green day out.", ["rock"], ["Green Day", "Zyxwer"]),
+    example("Rock Legends", "Hear Qwvandor and other rock greats.", ["rock"], ["Amp Unit"]),
+    example("Folk Roads", "Warm folk for the train home.", ["folk"], ["Banjo Unit"]),
+    example("Fresh Folk", "New folk every week.", ["folk"], ["Fiddle Unit"]),
+    example("All Out 90s", "The biggest songs of the 1990s.", ["90s"], ["Synth Unit"]),
+    example("This Is Amp Unit", "The essential tracks, all in one playlist.", ["rock"], ["Amp Unit"], 1.0),
+]
+KNOWN = [Precedent.of(each) for each in EXAMPLES]
+JAZZ = Profile.of(inputs(["jazz", "80s"], ["P!nk Unit", "Train"]))
+
+
+@pytest.mark.parametrize(
+    ("title", "description", "accepted"),
+    [
+        ("Easy Jazz", "Gentle jazz by artist1 and artist2.", True),
+        ("Easy Jazz", "Gentle jazz for a green day.", True),
+        ("Easy Jazz", "Gentle jazz by Train.", True),  # who is in the playlist
+        ("Easy Jazz", "Gentle jazz by Green Day.", False),
+        ("Easy Jazz", "Gentle jazz by zyxwer.", False),
+        ("Easy Jazz", "Gentle jazz by Qwvandor.", False),  # whom no playlist has
+        ("Easy Jazz", "Gentle jazz by artist3.", False),
+        ("This Is artist1", "Gentle jazz.", False),  # a tenth of the tracks
+        ("Easy Jazz", "Gentle jazz and gentle songs.", False),
+        ("Easy Jazz", "For the evening, for the train.", False),
+        ("Easy Jazz", "Gentle jazz for the", False),
+        ("Easy Jazz", "Gentle (jazz.", False),
+        ("", "Gentle jazz.", False),
+    ],
+)
+def test_which_drafts_may_be_published(title, description, accepted):
+    editor = CopyEditor(KNOWN, {"easy", "gentle", "green", "day", "by", "this", "is"}.__contains__)
+    assert editor.accepts(Caption(title, description), JAZZ) == accepted
+
+
+@pytest.mark.parametrize(
+    ("draft", "polished"),
+    [
+        (
+            ("songs of the r&b night.", "it is late. stay up"),
+            ("Songs of the R&B Night", "It is late. Stay up."),
+        ),
+        (("artist1 live", "artist1 ft. friends 🎷"), ("artist1 Live", "artist1 ft. friends. 🎷")),
+        (("the 80s", "Ready?"), ("The 80s", "Ready?")),
+    ],
+)
+def test_case_and_punctuation(draft, polished):
+    assert polish(Caption(*draft)) == Caption(*polished)
+
+
+def test_a_borrowed_caption_takes_the_playlists_genre_and_decade():
+    claims, brief = Claims(KNOWN), Precedents(KNOWN).brief(JAZZ)
+    assert claims.genres == {"jazz", "rock", "folk"}
+    adapted = [each for index in (5, 6) for each in claims.adapted(KNOWN[index].caption, brief)]
+    assert [each for each in adapted if claims.hold(each, JAZZ)] == [
+        Caption("Fresh jazz", "New jazz every week."),
+        Caption("All Out 80s", "The biggest songs of the 1980s."),
+    ]
+    assert not claims.hold(KNOWN[6].caption, JAZZ) and not claims.hold(Caption("Jazz", "Of 2019."), JAZZ)
+
+
+def test_a_training_playlist_is_briefed_as_if_it_were_new():
+    brief = Precedents(KNOWN).brief(KNOWN[0].profile, KNOWN[0].key)
+    assert (
+        brief.similar[0][0] == KNOWN[1].caption == Caption("Jazz Classics", "Timeless jazz, from artist1 on.")
+    )
+    assert "jazz" in brief.words and "gentle" not in brief.words
+
+
+@pytest.mark.parametrize("family", ["gpt2", "llama"])
+@torch.no_grad()
+def test_adapters_start_at_zero_and_sampling_equals_the_plain_path(family, tiny_gpt2):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = LlamaConfig(vocab_size=50, **sizes)
+    model = (
+        AutoModel.from_pretrained(tiny_gpt2) if family == "gpt2" else AutoModel.from_config(config)
+    ).eval()
+    prompts, allowed = [torch.tensor([5, 6, 7, 8]), torch.tensor([9])], torch.arange(6)
+    before = model(prompts[0][None]).last_hidden_state
+    writer = Writer(model)
+    assert torch.equal(model(prompts[0][None]).last_hidden_state, before)
+    for parameter in writer.adapters.parameters():
+        torch.nn.init.normal_(parameter, std=0.3)
+
+    def plain(tokens, draws, written=()):
+        hidden = model(torch.tensor([[*tokens, *written]])).last_hidden_state[0, -1]
+        logits, order = (model.get_input_embeddings().weight[allowed] @ hidden / 0.1).sort(descending=True)
+        token = int(order[(logits.softmax(0).cumsum(0) < draws[len(written)]).sum()])
+        if token == 0:
+            return [list(written)]
+        return plain(tokens, draws, (*written, token)) if len(written) < len(draws) - 1 else []
+
+    draws = torch.rand(2, 12, 8)
+    sampled = writer.sample(prompts, [allowed, allowed], draws, 0.1, end=0)
+    for prompt, own, found in zip(prompts, draws, sampled, strict=True):
+        assert sorted(found) == sorted(ending for row in own for ending in plain(prompt.tolist(), row))
+    assert len({tuple(tokens) for found in sampled for tokens in found}) > 3
+
+
+def test_with_a_real_language_model_five_captions_are_ready_to_publish(tmp_path):
+    options = ModelOptions(name="linernotes", drafts=6, max_caption_tokens=20)
+    train(tmp_path, (EXAMPLES, EXAMPLES[:1]), ENCODERS, options, TrainingOptions(max_epochs=1))
+    playlists = [inputs(["jazz"], ["P!nk Unit"]), inputs(["folk"], ["Beyoncé Unit"], 0.9)]
+    mixed, solo = Captioner.load(tmp_path).alternatives(playlists, ENCODERS, 5)
+    assert len(set(mixed)) == 5 and "Jazz" in mixed[0].title
+    assert solo[0].title == "This Is Beyoncé Unit"
+    for caption in mixed:
+        assert caption.title[0].isupper() and caption.description[-1] in ".!?"
+        assert not {"artist1", "qwvandor", "horn", "amp", "rock", "folk"} & set(caption.words())
+
+
+def test_a_decoder_that_cannot_write_is_refused():
+    options = ModelOptions(name="linernotes", decoder="sentence-transformers/all-MiniLM-L6-v2")
+    with pytest.raises(LinernotesError, match="needs a causal language model"):
+        Captioner.untrained(options, ENCODERS, EXAMPLES)
