@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from scipy.stats import ttest_rel
 
 from features.captions import Caption, caption_words
 from models.scoring.ngrams import cider
+from models.scoring.statistics import paired_t_test
 from tests.cli import Cli
 from tests.samples import SHARED
 
@@ -63,7 +63,7 @@ def main(folder: Path, model: str, minutes: float) -> None:
         cli("run", "predictions")
         scores[name] = cider_per_clip(cli)
         print(f"{name} audio: CIDEr {scores[name].mean():.1f} on {len(scores[name])} clips", flush=True)
-    print(f"Paired t-test: p = {ttest_rel(scores['real'], scores['shuffled']).pvalue:.2g}")
+    print(f"Paired t-test: p = {paired_t_test(scores['real'], scores['shuffled']):.2g}")
 
 
 if __name__ == "__main__":

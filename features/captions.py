@@ -8,7 +8,7 @@ PARTS = ("full", "title", "description")
 
 _MARKER = regex.compile(r"<(title|description)>")
 # Apostrophes and "&" stay inside a word: "today's", "r&b".
-_WORD = regex.compile(r"[\p{L}\p{N}]\w*(?:['&]\w+)*")
+WORD = regex.compile(r"[\p{L}\p{N}]\w*(?:['&]\w+)*")
 
 
 @dataclass(frozen=True)
@@ -31,4 +31,4 @@ class Caption:
 
 def caption_words(text: str) -> list[str]:
     """Lower-case words without punctuation: what PlayNTell learns, and what is counted and scored."""
-    return _WORD.findall(text.lower().replace("’", "'"))
+    return WORD.findall(text.lower().replace("’", "'"))

@@ -7,6 +7,8 @@ from pydantic import AfterValidator, Field
 from features.options import Options
 from models.kinds import KINDS, Kind
 
+OPEN_TO_MODEL = ("patience", "batch_size", "learning_rate")
+
 
 def _known_model(name: str) -> str:
     if name.lower() not in KINDS:
@@ -63,9 +65,8 @@ class TrainingOptions(Options):
     """auto takes a CUDA GPU if there is one."""
 
     def resolved(self, kind: Kind) -> Self:
-        open_to_model = ("patience", "batch_size", "learning_rate")
         return self.model_copy(
-            update={name: getattr(self, name) or getattr(kind, name) for name in open_to_model}
+            update={name: getattr(self, name) or getattr(kind, name) for name in OPEN_TO_MODEL}
         )
 
 
@@ -83,10 +84,13 @@ class ScoringOptions(Options):
 
 
 class ComparisonOptions(Options):
-    """What `linernotes compare` trains. Their other settings are those of [model] and [training]."""
+    """What `linernotes compare` trains. Other settings come from [model] and [training], but decoder,
+    patience, batch_size and learning_rate apply only to the model that is named there."""
 
     models: tuple[ModelName, ...] = Field(default=tuple(KINDS), min_length=1)
     """A model that has nothing to read in this home is left out."""
+    decoder: str = ""
+    """A GPT-2 model for linernotes, playntell and the ablations alike. If empty, each takes its own."""
     folds: int = Field(default=5, ge=3, le=20)
     """Playlists are dealt into this many folds by id. One tests, the next validates, the rest train."""
     tested_folds: int = Field(default=0, ge=0)

@@ -12,13 +12,15 @@ from models.options import ModelOptions
 
 
 def mean_vector_recipe(options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Recipe:
-    for name in options.kind.modalities:
-        for example in train:
-            if (rows := getattr(example.inputs, name)) is not None:
-                return Recipe(
-                    options=options, encoders=encoders, modalities=[name], dimensions={name: rows.shape[1]}
-                )
-    raise NothingToRead(options)
+    audio, tags = (
+        [rows for example in train if (rows := getattr(example.inputs, name)) is not None]
+        for name in ("audio", "tags")
+    )
+    # A few playlists with audio would otherwise be all that the model can tell apart.
+    name, sets = ("audio", audio) if 2 * len(audio) >= len(tags) else ("tags", tags)
+    if not sets:
+        raise NothingToRead(options)
+    return Recipe(options=options, encoders=encoders, modalities=[name], dimensions={name: sets[0].shape[1]})
 
 
 def mean_vectors(playlists: Sequence[PlaylistInputs], recipe: Recipe) -> Tensor:

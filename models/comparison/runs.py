@@ -11,7 +11,7 @@ from features.inputs import EncoderVersions
 from features.training_set import Example
 from models.captioner import Captioner, NothingToRead
 from models.comparison.folds import Fold, deal_folds
-from models.options import ComparisonOptions, ModelOptions, TrainingOptions
+from models.options import OPEN_TO_MODEL, ComparisonOptions, ModelOptions, TrainingOptions
 from models.scoring.scores import Novelty
 from models.training import train
 from warehouse.digest import digest
@@ -53,13 +53,12 @@ def run_folds(
     with store.connect() as db:
         folds = deal_folds(db, encoders, seed, options.folds)[: options.tested_folds or None]
         done = set(scalar(db, "SELECT coalesce(list(run_id), []) FROM comparison_runs"))
-    budgeted = training.model_copy(update={"max_minutes": options.max_minutes})
     run_ids = []
     for name in dict.fromkeys(options.models):
-        named = model.model_copy(update={"name": name}).resolved()
+        named, budgeted = _settings_of(name, model, training, options)
         try:
             for fold in folds[: options.ablation_folds or None] if named.kind.ablation else folds:
-                plan = _Plan(fold, encoders, named, budgeted.resolved(named.kind))
+                plan = _Plan(fold, encoders, named, budgeted)
                 if plan.run_id not in done:
                     log.info("%s, fold %d", name, fold.number)
                     _run(store, plan)
@@ -69,6 +68,19 @@ def run_folds(
     if not run_ids:
         raise LinernotesError("None of the `models` under [comparison] has anything to read in this home")
     return run_ids
+
+
+def _settings_of(
+    name: str, model: ModelOptions, training: TrainingOptions, options: ComparisonOptions
+) -> tuple[ModelOptions, TrainingOptions]:
+    """What was tuned for the home's own model would be unfair to the others, so they take their defaults."""
+    own = name == model.name
+    named = model.model_copy(
+        update={"name": name, "decoder": options.decoder or (model.decoder if own else "")}
+    )
+    untuned = {} if own else dict.fromkeys(OPEN_TO_MODEL, 0)
+    budgeted = training.model_copy(update={"max_minutes": options.max_minutes, **untuned})
+    return named.resolved(), budgeted.resolved(named.kind)
 
 
 def _run(store: Store, plan: _Plan) -> None:

@@ -1,5 +1,6 @@
 """Briefs a language model in words, lets it write drafts, and picks the best that may be published."""
 
+import logging
 import math
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
@@ -14,17 +15,19 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from features.captions import Caption
 from features.downloads import load_pretrained
 from features.inputs import EncoderVersions, PlaylistInputs
-from features.masking import PLACEHOLDER, unmask_artists
+from features.masking import PLACEHOLDER
 from features.training_set import Example
 from models.captioner import LearningCaptioner, NothingToRead, Recipe
 from models.linernotes.claims import Claims
 from models.linernotes.consensus import rank_by_consensus, varied
-from models.linernotes.copy_editing import CopyEditor, polish
+from models.linernotes.copy_editing import CopyEditor, polish, trimmed
 from models.linernotes.precedents import Brief, Precedent, Precedents, Profile
 from models.linernotes.writer import Writer
 from models.options import ModelOptions
 from warehouse.digest import digest
 from warehouse.errors import LinernotesError
+
+log = logging.getLogger("linernotes")
 
 _PRECEDENTS_FILE = "precedents.json"
 _PRECEDENTS = TypeAdapter(list[Precedent])
@@ -96,11 +99,14 @@ class LinernotesCaptioner(LearningCaptioner):
                 for at, more in zip(short, written, strict=True):
                     drafts[at] += more
                     ranked[at] = self.choose(drafts[at], briefs[at])
+        if not all(ranked):
+            log.warning(
+                "No draft was fit to publish for %d playlists, which get a plain caption. If the captions "
+                'are not in English, try `name = "playntell"` under [model]',
+                ranked.count([]),
+            )
         return [
-            [
-                unmask_artists(polish(each), brief.playlist.artists)
-                for each in captions or [_plain(brief.playlist)]
-            ]
+            [polish(each, brief.playlist.artists) for each in captions or [_plain(brief.playlist)]]
             for captions, brief in zip(ranked, briefs, strict=True)
         ]
 
@@ -140,10 +146,10 @@ class LinernotesCaptioner(LearningCaptioner):
         borrowed = [each for caption, _ in brief.similar for each in self.claims.adapted(caption, brief)]
         accepted = [
             caption
-            for caption in dict.fromkeys([*borrowed, *drafts])
+            for caption in dict.fromkeys(map(trimmed, [*borrowed, *drafts]))
             if self.claims.hold(caption, brief.playlist) and self.editor.accepts(caption, brief.playlist)
         ]
-        return varied(rank_by_consensus(accepted, drafts, brief, self.precedents.rarity))
+        return varied(rank_by_consensus(accepted, drafts, brief, self.precedents))
 
     def _prompt(self, brief: Brief) -> Tensor:
         rarity = self.precedents.rarity

@@ -8,7 +8,7 @@ import regex
 from features.captions import Caption
 from models.linernotes.precedents import Brief, Precedent, Profile
 
-_DECADE = regex.compile(r"\b(19|20)?(\d)0['’]?s\b")
+_DECADE = regex.compile(r"\b(19|20)?(\d0)['’]?s\b")
 _YEAR = regex.compile(r"\b(?:19|20)\d\d\b")
 _STRONG = 0.04  # a fifth of the tracks that carry the commonest word
 _SHARE_THAT_MAKES_A_GENRE = 0.6
@@ -32,16 +32,16 @@ class Claims:
         text = str(caption)
         return (
             not _YEAR.search(text)
-            and {digit for _, digit in _DECADE.findall(text)} <= {_decade_of(playlist)}
+            and set(map(_decade, _DECADE.finditer(text))) <= {_decade_of(playlist)}
             and not (playlist.tags and self._false_genres(caption, playlist))
         )
 
     def adapted(self, caption: Caption, brief: Brief) -> Iterator[Caption]:
         """Another playlist's caption, with this one's decade, and its genre in place of one that it lacks."""
         playlist = brief.playlist
-        if digit := _decade_of(playlist):
-            century = "20" if digit < "4" else "19"
-            caption = _each_part(caption, _DECADE, lambda found: f"{century if found[1] else ''}{digit}0s")
+        if decade := _decade_of(playlist):
+            short = decade[2:] if "1930" <= decade <= "2020" else decade
+            caption = _each_part(caption, _DECADE, lambda found: f"{decade if found[1] else short}s")
         yield caption
         false = self._false_genres(caption, playlist)
         # In the title, a genre is the subject, for which another can stand.
@@ -67,9 +67,13 @@ def _strong(playlist: Profile) -> set[str]:
 
 
 def _decade_of(playlist: Profile) -> str | None:
-    """Its third digit, if at least half of the tracks with the commonest tag are tagged with it."""
+    """Its first year, if at least half of the tracks with the commonest tag are tagged with it."""
     commonest = max(playlist.tags.values(), default=0)
     for tag, count in playlist.tags.items():
         if found := _DECADE.fullmatch(tag):
-            return found[2] if 2 * count >= commonest else None
+            return _decade(found) if 2 * count >= commonest else None
     return None
+
+
+def _decade(found: regex.Match[str]) -> str:
+    return (found[1] or ("20" if found[2] < "30" else "19")) + found[2]

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 from features.captions import Caption
 from features.masking import PLACEHOLDER
-from models.linernotes.precedents import Brief
-from models.scoring.ngrams import Rarity
+from models.linernotes.precedents import Brief, Precedents
 
 _DRAFTS_SAY = 0.5  # against 1 for the similar playlists' captions
 
 
 def rank_by_consensus(
-    candidates: Sequence[Caption], drafts: Sequence[Caption], brief: Brief, rarity: Rarity
+    candidates: Sequence[Caption], drafts: Sequence[Caption], brief: Brief, precedents: Precedents
 ) -> list[Caption]:
     """By expected CIDEr against similar playlists' captions and the drafts, and by the likely words."""
+    rarity = precedents.rarity
     voters = [(draft, _DRAFTS_SAY / len(drafts)) for draft in drafts] + brief.similar
     references = [(rarity.weigh(voter.words()), weight) for voter, weight in voters]
     own_vote = dict(voters)
 
-    def merit(candidate: Caption) -> tuple[bool, float]:
+    def merit(candidate: Caption) -> tuple[bool, bool, float]:
         words = candidate.words()
         weighted = rarity.weigh(words)
         agreement = sum(weight * weighted.cider(reference) for reference, weight in references)
@@ -26,7 +26,7 @@ def rank_by_consensus(
         agreement -= own_vote.get(candidate, 0) * weighted.cider(weighted)
         likely = sum(brief.words.get(word, 0) * rarity.of(word) ** 2 for word in dict.fromkeys(words))
         names_artist = brief.playlist.is_one_artists and bool(PLACEHOLDER.search(candidate.title))
-        return names_artist, agreement + likely / (weighted.norms[0] or 1)
+        return names_artist, not precedents.is_taken(candidate), agreement + likely / (weighted.norms[0] or 1)
 
     return sorted(candidates, key=merit, reverse=True)
 

@@ -1,4 +1,4 @@
-"""Which drafts may be published, and their case and punctuation. Drafts still hold their placeholders."""
+"""Which drafts may be published, and their case and punctuation."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -6,18 +6,22 @@ from itertools import pairwise
 
 import regex
 
-from features.captions import Caption, caption_words
-from features.masking import PLACEHOLDER
+from features.captions import WORD, Caption, caption_words
+from features.masking import PLACEHOLDER, unmask_artists
 from features.names import fold
 from models.linernotes.precedents import Precedent, Profile
+from models.scoring.ngrams import ngrams
 
-_WORD = regex.compile(r"[\p{L}\p{N}]\w*(?:['’&]\w+)*")
-_SENTENCE_START = regex.compile(r"(?<=^\W*|(?<!\b(?:ft|feat|vs|\p{L})|\.)[.!?] )(?!artist\d)\p{Ll}")
+_SENTENCE_START = r"(?<=^\W*|(?<!\b(?:ft|feat|vs|\p{L})|\.)[.!?]\W* \W*)"
+_FIRST_LETTER = regex.compile(rf"{_SENTENCE_START}(?!artist\d)\p{{Ll}}")
+_CAPITALISED_WITHIN = regex.compile(rf"(?!{_SENTENCE_START})(?<![\w'’&])(?!I\b)\p{{Lu}}[\w'’&]*")
 _TITLE_WORD_START = regex.compile(r"(?<=^|[\s/-])(?!artist\d|(?<=.)(?:a|and|at|for|in|of|on|the|to)\b)\p{Ll}")
-_INITIALS = regex.compile(r"\b\p{L}&\p{L}\b")
+_ALWAYS_CAPITALS = regex.compile(r"\b(?:\p{L}&\p{L}|edm|uk|dj|i)\b", regex.I)
 _LOOSE_END = regex.compile(
-    r"(?:[,:;(&/–—-]|\b(?:a|an|and|or|the|of|with|from|by|your|ft|feat))[\s.!]*$", regex.I
+    r"(?:[,:;(&/–—-]|\b(?:a|an|and|or|the|of|with|from|by|your|ft|feat|is|are))[\s.!]*$", regex.I
 )
+# Markup, half a character, and what could only be true of the artist for whom it was first written.
+_UNFIT = regex.compile(r"[\n\ufffd<>]|\b(?:\p{L}\.){2}|\b(?:he|she|him|his|her)\b|(?-i:A)rtist\d", regex.I)
 _SMALL_WORDS = frozenset(caption_words("a all an and for from in is it of on the this to with you your"))
 _LONGEST_NAME = 6
 _CAPTIONS_THAT_MAKE_A_WORD_USUAL = 3
@@ -25,56 +29,69 @@ _SHARE_THAT_EARNS_THE_TITLE = 0.25
 
 
 class CopyEditor:
-    """A name gets into a caption only through a placeholder.
+    """Keeps out names, other than through a placeholder.
 
-    Names that no playlist has cannot be listed, so the rule is turned around: every word must be an
-    ordinary one, one that editors often use, or one of the playlist's tags.
+    Those that no playlist has cannot be listed, so the rule is turned around: every word must be an ordinary
+    one, one that editors often use, or one of the playlist's tags. It is a heuristic, made for English.
     """
 
     def __init__(self, precedents: Sequence[Precedent], in_dictionary: Callable[[str], bool]) -> None:
         self._in_dictionary = in_dictionary
+        descriptions = [each.caption.description for each in precedents]
+        cased = " ".join(text for text in descriptions if not text.islower()).replace("’", "'")
         self._lower_case = {
-            word.replace("’", "'")
-            for each in precedents
-            if not each.caption.description.islower()
-            for word in _WORD.findall(each.caption.description)
-            if word.islower()
+            word for word in WORD.findall(cased) if word.islower() and not regex.search(r"\D\d", word)
         }
-        counts = Counter(word for each in precedents for word in set(each.caption.words()))
+        names = {word for text in descriptions for word in _capitalised_within(text)} - self._lower_case
+        counts = Counter(word for each in precedents for word in set(each.caption.words()) - names)
         self._usual = {word for word, count in counts.items() if count >= _CAPTIONS_THAT_MAKE_A_WORD_USUAL}
         self._artists = {_name(artist) for each in precedents for artist in each.profile.artists}
+        self._needs_title = any(each.caption.title for each in precedents)
 
     def accepts(self, draft: Caption, playlist: Profile) -> bool:
+        """The draft still holds its placeholders."""
         tag_words = set(caption_words(" ".join(playlist.tags)))
         ranks = [int(rank) for rank in PLACEHOLDER.findall(str(draft))]
         return (
-            all(map(_well_formed, (draft.title, draft.description)))
+            (_well_formed(draft.title) if draft.title else not self._needs_title)
+            and _well_formed(draft.description)
+            and not _repeats_its_title(draft)
             and all(1 <= rank <= len(playlist.artists) for rank in ranks)
             and (playlist.top_share >= _SHARE_THAT_EARNS_THE_TITLE or not PLACEHOLDER.search(draft.title))
             and all(
                 word in tag_words or word in self._usual or self._ordinary(word) for word in draft.words()
             )
+            and tag_words.issuperset(_capitalised_within(draft.description))
             and set(self._artists_named(draft, tag_words)) <= set(map(_name, playlist.artists))
         )
 
     def _ordinary(self, word: str) -> bool:
         plain = word.removesuffix("'s")
-        return bool(PLACEHOLDER.fullmatch(plain)) or word in self._lower_case or self._in_dictionary(plain)
+        caseless = word == word.upper()  # numbers, and scripts in which a name cannot be told
+        return (
+            caseless
+            or word in self._lower_case
+            or bool(PLACEHOLDER.fullmatch(plain))
+            or self._in_dictionary(plain)
+        )
 
     def _artists_named(self, draft: Caption, tag_words: set[str]) -> Iterator[tuple[str, ...]]:
         """Many artists are called by ordinary words, which name them only where capitals say so."""
         for text in (draft.title, draft.description):
-            words = _WORD.findall(text)
+            words = WORD.findall(text.replace("’", "'"))
             for start in range(len(words)):
                 for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
-                    name = _name(" ".join(words[start:end]))
-                    if name in self._artists:
-                        capitals_tell = len(name) > 1 or (text is draft.description and start > 0)
-                        capitalised = words[start][0].isupper() and words[end - 1][0].isupper()
-                        if not all(map(self._ordinary, name)) or (
-                            capitals_tell and capitalised and not tag_words.issuperset(name)
-                        ):
+                    if (name := _name(" ".join(words[start:end]))) in self._artists:
+                        everyday = all(map(self._ordinary, name))
+                        in_passing = words[start].islower() or words[end - 1].islower()
+                        # Any word has a capital in a title, or at the start of a sentence.
+                        usual = len(name) == 1 and (name[0] in self._lower_case or name[0] in self._usual)
+                        if not (everyday and (in_passing or usual or tag_words.issuperset(name))):
                             yield name
+
+
+def _capitalised_within(text: str) -> list[str]:
+    return caption_words(" ".join(_CAPITALISED_WITHIN.findall(text)))
 
 
 def _name(text: str) -> tuple[str, ...]:
@@ -90,19 +107,38 @@ def _well_formed(text: str) -> bool:
         and len(set(pairs)) == len(pairs)
         and all(first != second for first, second in pairs)
         and len(set(telling)) == len(telling)
-        and not regex.search(r"[\n\ufffd<>]", text)
+        and not _UNFIT.search(text)
         and not _LOOSE_END.search(text)
         and text.count("(") == text.count(")")
         and text.count('"') % 2 == 0
     )
 
 
-def polish(draft: Caption) -> Caption:
-    """A title in title case, and a description in sentences."""
-    title = _TITLE_WORD_START.sub(lambda letter: letter[0].upper(), draft.title.strip().rstrip("."))
-    description = _SENTENCE_START.sub(lambda letter: letter[0].upper(), draft.description.strip())
-    if not regex.search(r"[.!?…。][^\p{L}\p{N}]*$", description):
-        description = regex.sub(
-            r"(?<=[\p{L}\p{N}][)'\"’”]?)(?=[^\p{L}\p{N})'\"’”]*$)", ".", description, count=1
-        )
-    return Caption(*(_INITIALS.sub(lambda found: found[0].upper(), part) for part in (title, description)))
+def _repeats_its_title(draft: Caption) -> bool:
+    title, description = draft.words("title"), draft.words("description")
+    return bool(ngrams(title, 3) & ngrams(description, 3)) or set(description) <= {*title, *_SMALL_WORDS}
+
+
+def trimmed(draft: Caption) -> Caption:
+    """Without a first sentence that only says the title again."""
+    first, _, rest = draft.description.partition(". ")
+    return Caption(draft.title, rest) if rest and caption_words(first) == draft.words("title") else draft
+
+
+def polish(draft: Caption, artists: Sequence[str]) -> Caption:
+    """A title in title case, a description in sentences, and the artists' names as they spell them."""
+
+    def upper(found: regex.Match[str]) -> str:
+        return found[0].upper()
+
+    title = _TITLE_WORD_START.sub(upper, draft.title.strip().rstrip("."))
+    description = _FIRST_LETTER.sub(upper, draft.description.strip())
+    if not regex.search(r"[.!?…。！？][^\p{L}\p{N}]*$", description):
+        after_last_word = r"(?<=[\p{L}\p{N}][)'\"’”]?)(?=[^\p{L}\p{N})'\"’”]*$)"
+        description = regex.sub(after_last_word, ".", description, count=1)
+    for rank, artist in enumerate(artists, start=1):
+        if artist.endswith((".", "!", "?")):
+            description = description.replace(f"artist{rank}.", f"artist{rank}")
+    return unmask_artists(
+        Caption(*(_ALWAYS_CAPITALS.sub(upper, part) for part in (title, description))), artists
+    )

@@ -14,7 +14,7 @@ from sklearn.preprocessing import normalize
 
 from features.captions import Caption, caption_words
 from features.inputs import PlaylistInputs
-from features.masking import PLACEHOLDER
+from features.masking import PLACEHOLDER, mask_artists
 from features.training_set import Example
 from models.scoring.ngrams import Rarity
 from warehouse.digest import digest
@@ -64,11 +64,16 @@ class Precedent(BaseModel):
 
     @classmethod
     def of(cls, example: Example) -> "Precedent":
-        return cls(
-            key=key_of(example),
-            profile=Profile.of(example.inputs),
-            caption=renumbered(example.masked_caption),
+        # In "ambient music to sleep to", an artist called Music is not meant.
+        text = str(example.caption)
+        meant = [
+            "" if name not in text and name.lower() in text else name
+            for name in example.inputs.ranked_artists
+        ]
+        masked = Caption(
+            *(mask_artists(part, meant) for part in (example.caption.title, example.caption.description))
         )
+        return cls(key=key_of(example), profile=Profile.of(example.inputs), caption=renumbered(masked))
 
 
 def key_of(example: Example) -> str:
@@ -103,6 +108,7 @@ class Precedents:
         self.all = list(precedents)
         self._words = [sorted(set(each.caption.words())) for each in precedents]
         self.rarity = Rarity([each.caption.words() for each in precedents])
+        self._uses = Counter(tuple(each.caption.words()) for each in precedents)
         profiles = [each.profile for each in precedents]
         self._positions = {each.key: index for index, each in enumerate(precedents)}
         self._frequencies = Counter(name for each in profiles for name in (*each.tags, *each.artists))
@@ -121,6 +127,10 @@ class Precedents:
                 self._offered[word] += strength
                 self._taken[word] += strength * (word in words)
         self._usually_taken = sum(self._taken.values()) / (sum(self._offered.values()) or 1)
+
+    def is_taken(self, caption: Caption) -> bool:
+        """Whether it is one playlist's own. What several share, or what has a placeholder, is a template."""
+        return self._uses[tuple(caption.words())] == 1 and not PLACEHOLDER.search(str(caption))
 
     def brief(self, profile: Profile, key: str = "") -> Brief:
         """The precedent with this key is left out, or training would learn to copy its own answer."""

@@ -33,7 +33,7 @@ class _Answers(BaseModel):
 
 
 def summarise_answers(home: Home, files: Sequence[Path], against: str | None) -> list[dict[str, Any]]:
-    """A row per author and criterion. A pair is one rater's ratings of two captions of one playlist."""
+    """A row per author and criterion. A pair is a playlist, since its raters all judge the same captions."""
     ratings = _ratings(home, files)
     authors = sorted({author for author, _ in ratings}, key=lambda author: (author != EDITOR, author))
     against = against or ("playntell" if "playntell" in authors else EDITOR)
@@ -44,7 +44,7 @@ def summarise_answers(home: Home, files: Sequence[Path], against: str | None) ->
         for criterion in CRITERIA:
             if given := ratings.get((author, criterion)):
                 theirs = {} if author == against else ratings.get((against, criterion), {})
-                pairs = np.array([(given[key], theirs[key]) for key in given if key in theirs]).reshape(-1, 2)
+                pairs = _mean_pairs(given, theirs)
                 rows.append(
                     {
                         "author": author,
@@ -58,6 +58,15 @@ def summarise_answers(home: Home, files: Sequence[Path], against: str | None) ->
                     }
                 )
     return rows
+
+
+def _mean_pairs(first: Ratings, second: Ratings) -> np.ndarray:
+    """A row per playlist: both means, over the raters who rated both."""
+    both = defaultdict(list)
+    for key in filter(second.__contains__, first):
+        study, _, playlist = key
+        both[study, playlist].append((first[key], second[key]))
+    return np.array([np.mean(pairs, axis=0) for pairs in both.values()]).reshape(-1, 2)
 
 
 def _ratings(home: Home, files: Sequence[Path]) -> dict[tuple[str, str], Ratings]:

@@ -32,7 +32,7 @@ def example(title, description, *given):
 EXAMPLES = [
     example("Easy Jazz", "Gentle jazz for the evening.", ["jazz"], ["Reed Unit", "Train"]),
     example("Jazz Classics", "Timeless jazz, from Horn Unit on.", ["jazz"], ["Reed Unit", "Horn Unit"]),
-    example("Rock Party", "Loud rock for a green day out.", ["rock"], ["Green Day", "Zyxwer"]),
+    example("Rock Party", "Loud rock for a green day out.", ["rock"], ["Green Day", "Zyxwer", "Queen"]),
     example("Rock Legends", "Hear Qwvandor and other rock greats.", ["rock"], ["Amp Unit"]),
     example("Folk Roads", "Warm folk for the train home.", ["folk"], ["Banjo Unit"]),
     example("Fresh Folk", "New folk every week.", ["folk"], ["Fiddle Unit"]),
@@ -48,7 +48,14 @@ JAZZ = Profile.of(inputs(["jazz", "80s"], ["P!nk Unit", "Train"]))
     [
         ("Easy Jazz", "Gentle jazz by artist1 and artist2.", True),
         ("Easy Jazz", "Gentle jazz for a green day.", True),
-        ("Easy Jazz", "Gentle jazz by Train.", True),  # who is in the playlist
+        ("Easy Jazz", "Gentle Jazz. For the evening!", True),
+        ("Easy Jazz", "静かな夜", True),
+        ("Best of Queen", "Gentle jazz.", False),
+        ("Easy Jazz", "Gentle jazz by The Evening.", False),
+        ("Easy Jazz", "Gentle jazz by Artist1.", False),
+        ("Easy Jazz", "Gentle jazz by her.", False),
+        ("Easy Jazz", "The easy jazz.", False),
+        ("Easy Gentle Jazz", "Easy gentle jazz for the evening.", False),
         ("Easy Jazz", "Gentle jazz by Green Day.", False),
         ("Easy Jazz", "Gentle jazz by zyxwer.", False),
         ("Easy Jazz", "Gentle jazz by Qwvandor.", False),  # whom no playlist has
@@ -62,7 +69,7 @@ JAZZ = Profile.of(inputs(["jazz", "80s"], ["P!nk Unit", "Train"]))
     ],
 )
 def test_which_drafts_may_be_published(title, description, accepted):
-    editor = CopyEditor(KNOWN, {"easy", "gentle", "green", "day", "by", "this", "is"}.__contains__)
+    editor = CopyEditor(KNOWN, lambda word: word not in ("zyxwer", "qwvandor"))
     assert editor.accepts(Caption(title, description), JAZZ) == accepted
 
 
@@ -73,12 +80,14 @@ def test_which_drafts_may_be_published(title, description, accepted):
             ("songs of the r&b night.", "it is late. stay up"),
             ("Songs of the R&B Night", "It is late. Stay up."),
         ),
-        (("artist1 live", "artist1 ft. friends 🎷"), ("artist1 Live", "artist1 ft. friends. 🎷")),
+        (("artist1 live", "artist1 ft. friends 🎷"), ("deadmau5 Live", "deadmau5 ft. friends. 🎷")),
+        (("uk", "by artist2"), ("UK", "By !!!")),
+        (("夜", "静かな夜！"), ("夜", "静かな夜！")),
         (("the 80s", "Ready?"), ("The 80s", "Ready?")),
     ],
 )
 def test_case_and_punctuation(draft, polished):
-    assert polish(Caption(*draft)) == Caption(*polished)
+    assert polish(Caption(*draft), ["deadmau5", "!!!"]) == Caption(*polished)
 
 
 def test_a_borrowed_caption_takes_the_playlists_genre_and_decade():
@@ -90,6 +99,20 @@ def test_a_borrowed_caption_takes_the_playlists_genre_and_decade():
         Caption("All Out 80s", "The biggest songs of the 1980s."),
     ]
     assert not claims.hold(KNOWN[6].caption, JAZZ) and not claims.hold(Caption("Jazz", "Of 2019."), JAZZ)
+
+
+def test_the_1920s_are_not_the_2020s():
+    claims, old = Claims(KNOWN), Profile.of(inputs(["1920s"], ["Unit"]))
+    [adapted] = claims.adapted(KNOWN[6].caption, Precedents(KNOWN).brief(old))
+    assert adapted == Caption("All Out 1920s", "The biggest songs of the 1920s.")
+    assert claims.hold(adapted, old) and not claims.hold(Caption("The 20s", "Hits."), old)
+
+
+def test_another_playlists_own_caption_comes_last(tiny_gpt2):
+    captioner = Captioner.untrained(ModelOptions(decoder=str(tiny_gpt2)), ENCODERS, EXAMPLES)
+    captioner.editor = CopyEditor(KNOWN, lambda word: True)
+    ranked = captioner.choose([], captioner.precedents.brief(JAZZ))
+    assert ranked[-1] == KNOWN[0].caption and len(ranked) > 2
 
 
 def test_a_training_playlist_is_briefed_as_if_it_were_new():

@@ -19,7 +19,15 @@ def _compared_home(tmp_path_factory, quick_settings):
     folder = tmp_path_factory.mktemp("compared")
     cli = Cli(folder / "home")
     cli.configure(**quick_settings)
-    cli.configure(training={"max_epochs": 1}, comparison={"models": MODELS, "folds": 3, "ablation_folds": 1})
+    cli.configure(
+        training={"max_epochs": 1},
+        comparison={
+            "decoder": quick_settings["model"]["decoder"],
+            "models": MODELS,
+            "folds": 3,
+            "ablation_folds": 1,
+        },
+    )
     cli("import", write_catalogue(folder, audio=False))
     store, tracks = Home(cli.home).store, [Track(f"rock-{n}") for n in range(3)]
     add(
@@ -114,6 +122,9 @@ def test_the_survey_is_blind_and_its_saved_answers_are_read_back(compared, page,
     assert editor["p_value"] == pytest.approx(0.0351, abs=1e-4)  # t = 3 × √3, with 2 degrees of freedom
 
     saved = json.loads(answers.read_bytes())
+    (tmp_path / "second.json").write_text(json.dumps(saved | {"rater": "another"}))
+    both = compared.json("study", answers, tmp_path / "second.json")[0]
+    assert (both["ratings"], both["pairs"], both["p_value"]) == (6, 3, editor["p_value"])
     for change, cause in [
         ({"study": "abc"}, "not written in this home"),
         ({"study": "../format"}, "is not as the survey saves"),
