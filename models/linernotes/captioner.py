@@ -155,7 +155,7 @@ class LinernotesCaptioner(LearningCaptioner):
         rarity = self.precedents.rarity
         words = sorted(brief.words, key=lambda word: -brief.words[word] * rarity.of(word))
         words = [word for word in words if not PLACEHOLDER.match(word) and rarity.of(word) > _FILLER]
-        subject = "Artist" if brief.playlist.is_one_artists else "Music"
+        subject = "Artist" if brief.about_artist else "Music"
         tags = ", ".join(brief.tags[:_TAGS_IN_PROMPT])
         text = f"Tags: {tags}\nWords: {' '.join(words[:_WORDS_IN_PROMPT])}\n{subject} playlist:"
         return self._tensor(self._encode(text)[-_LONGEST_PROMPT:])

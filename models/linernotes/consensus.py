@@ -25,7 +25,7 @@ def rank_by_consensus(
         # A caption's vote for itself would favour whatever is merely near.
         agreement -= own_vote.get(candidate, 0) * weighted.cider(weighted)
         likely = sum(brief.words.get(word, 0) * rarity.of(word) ** 2 for word in dict.fromkeys(words))
-        names_artist = brief.playlist.is_one_artists and bool(PLACEHOLDER.search(candidate.title))
+        names_artist = brief.about_artist and bool(PLACEHOLDER.search(candidate.title))
         return names_artist, not precedents.is_taken(candidate), agreement + likely / (weighted.norms[0] or 1)
 
     return sorted(candidates, key=merit, reverse=True)

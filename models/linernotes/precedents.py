@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -21,7 +22,6 @@ from warehouse.digest import digest
 
 _NEIGHBOURS = 20
 _TEMPERATURE = 0.2
-_SHARE_OF_AN_ARTIST_PLAYLIST = 0.4
 _PRIOR_STRENGTH = 2.0  # in playlists, for a tag word that few precedents have
 
 
@@ -42,10 +42,6 @@ class Profile(BaseModel):
             top_share=0 if playlist.artists is None else float(playlist.artists[0, 0]),
             audio=[] if playlist.audio is None else playlist.audio.mean(axis=0).tolist(),
         )
-
-    @property
-    def is_one_artists(self) -> bool:
-        return self.top_share >= _SHARE_OF_AN_ARTIST_PLAYLIST
 
     @cached_property
     def tag_strengths(self) -> dict[str, float]:
@@ -95,6 +91,8 @@ class Brief:
     """What the precedents say about one playlist."""
 
     playlist: Profile
+    about_artist: bool
+    """Whether its top artist has the share from which these editors put the artist in the title."""
     similar: list[tuple[Caption, float]]
     """The captions of the nearest playlists, with weights that sum to 1."""
     tags: list[str]
@@ -115,6 +113,7 @@ class Precedents:
         self._columns = DictVectorizer()
         self._names = self._columns.fit_transform(map(self._name_weights, profiles))
         self._top_shares = np.array([each.top_share for each in profiles])
+        self._artist_share = _share_that_names_the_artist(precedents)
         self._with_audio = np.array([bool(each.audio) for each in profiles])
         if self._with_audio.any():
             vectors = np.array([each.audio for each in profiles if each.audio])
@@ -153,7 +152,11 @@ class Precedents:
             )
         tags = sorted(profile.tags, key=lambda tag: -profile.tags[tag] * self._idf(tag))
         return Brief(
-            profile, [(self.all[index].caption, weight) for index, weight in neighbours], tags, dict(words)
+            profile,
+            profile.top_share > self._artist_share,
+            [(self.all[index].caption, weight) for index, weight in neighbours],
+            tags,
+            dict(words),
         )
 
     def _similarities(self, profile: Profile) -> np.ndarray:
@@ -177,3 +180,15 @@ class Precedents:
 
     def _idf(self, name: str) -> float:
         return math.log(1 + len(self.all) / (1 + self._frequencies[name]))
+
+
+def _share_that_names_the_artist(precedents: Sequence[Precedent]) -> float:
+    """The cut that best tells the titles with a placeholder from the others. 1 if none does."""
+    gains: Counter[float] = Counter({0.0: 0})
+    for each in precedents:
+        gains[each.profile.top_share] += 1 if PLACEHOLDER.search(each.caption.title) else -1
+    best, cut, gained = 0, 1.0, 0
+    for upper, lower in pairwise(sorted(gains, reverse=True)):
+        if (gained := gained + gains[upper]) > best:
+            best, cut = gained, (upper + lower) / 2
+    return cut

@@ -115,6 +115,13 @@ def test_another_playlists_own_caption_comes_last(tiny_gpt2):
     assert ranked[-1] == KNOWN[0].caption and len(ranked) > 2
 
 
+@pytest.mark.parametrize(
+    ("known", "share", "expected"), [(KNOWN, 0.9, True), (KNOWN, 0.5, False), (KNOWN[:-1], 1, False)]
+)
+def test_the_editors_decide_when_a_playlist_is_about_its_artist(known, share, expected):
+    assert Precedents(known).brief(Profile.of(inputs(["jazz"], ["Unit"], share))).about_artist == expected
+
+
 def test_a_training_playlist_is_briefed_as_if_it_were_new():
     brief = Precedents(KNOWN).brief(KNOWN[0].profile, KNOWN[0].key)
     assert (
