@@ -27,7 +27,7 @@ def encoder_choice(*built_in: str) -> AfterValidator:
 
 
 @dataclass
-class _Imported:
+class Imported:
     name: str
     dimensions: int = 0
     can_embed: bool = False
@@ -36,7 +36,7 @@ class _Imported:
         self.version = self.name
 
 
-class ImportedAudio(_Imported):
+class ImportedAudio(Imported):
     def load(self) -> NoReturn:
         raise LinernotesError(
             f"The audio encoder {self.name} is a set of imported vectors, and cannot embed audio"
@@ -46,6 +46,6 @@ class ImportedAudio(_Imported):
         self.load()
 
 
-class ImportedTags(_Imported):
+class ImportedTags(Imported):
     def embed(self, words: Sequence[str]) -> list[np.ndarray | None]:
         return [None] * len(words)

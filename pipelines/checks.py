@@ -28,7 +28,9 @@ _TABLES_OF_ASSET = {
     "captioner": (tables.TRAINING_RUNS, tables.TRAINING_EPOCHS),
     "predictions": (tables.PREDICTIONS,),
     "suggested_captions": (tables.SUGGESTED_CAPTIONS,),
-    "scores": (tables.SCORES,),
+    "scores": (tables.SCORES, tables.EDITOR_SCORES),
+    "audit_captions": (tables.AUDIT_CAPTIONS, tables.CLIP_EMBEDDINGS),
+    "text_embeddings": (tables.TEXT_EMBEDDINGS,),
 }
 
 
@@ -56,7 +58,7 @@ CHECKS = [
     *(_check(asset, "unique_keys", "No two rows share a key.", duplicate_keys) for asset in _TABLES_OF_ASSET),
     *(
         _check(asset, "finite_vectors", "Vectors are finite, not zero, and of the right length.", bad_vectors)
-        for asset in ("audio_embeddings", "tag_embeddings")
+        for asset in ("audio_embeddings", "tag_embeddings", "text_embeddings")
     ),
     _check("dataset", "one_split_per_playlist", "No playlist id is in two splits.", playlists_in_two_splits),
 ]

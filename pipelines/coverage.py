@@ -60,6 +60,14 @@ _MEASURES = {
         "undescribed playlists",
     ),
     "scores": _Measure("scores"),
+    "audit_captions": _Measure(
+        "audit_captions", _share("music NOTNULL", "audit_captions"), "captions with music"
+    ),
+    "text_embeddings": _Measure("text_embeddings"),
+    **{
+        f"audit_{analysis}": _Measure(f"audit_results WHERE analysis = '{analysis}'")
+        for analysis in ("categories", "authorship", "retrieval")
+    },
     "report": _Measure(None),
 }
 

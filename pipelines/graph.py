@@ -6,16 +6,16 @@ from typing import Any
 
 import dagster as dg
 
-from pipelines.assets import captioning, catalogue, features
+from pipelines.assets import audit, captioning, catalogue, features
 from pipelines.checks import CHECKS
 from pipelines.comparing import compare
 from pipelines.home import SETTINGS_FILE
-from pipelines.resources import HomeResource
-from pipelines.schedules import REFRESH, RETRAIN, schedules, watchdog
+from pipelines.resources import AuditRequest, HomeResource
+from pipelines.schedules import MODEL_GROUPS, REFRESH, RETRAIN, schedules, watchdog
 from pipelines.settings import Settings, read_settings
 from warehouse.errors import LinernotesError
 
-ASSETS: Any = dg.load_assets_from_modules([catalogue, features, captioning])
+ASSETS: Any = dg.load_assets_from_modules([catalogue, features, audit, captioning])
 
 
 def definitions(home: Path, *jobs: Any) -> dg.Definitions:
@@ -28,7 +28,7 @@ def definitions(home: Path, *jobs: Any) -> dg.Definitions:
 
     def with_freshness(spec: dg.AssetSpec) -> dg.AssetSpec:
         """A model is as fresh as it needs to be until enough has changed."""
-        return spec if spec.group_name == "captioning" else spec.replace_attributes(freshness_policy=fresh)
+        return spec if spec.group_name in MODEL_GROUPS else spec.replace_attributes(freshness_policy=fresh)
 
     try:
         scheduled = schedules(home, refresh)
@@ -42,7 +42,7 @@ def definitions(home: Path, *jobs: Any) -> dg.Definitions:
         jobs=[REFRESH, RETRAIN, compare, *jobs],
         schedules=scheduled,
         sensors=[watchdog(home)],
-        resources={"home": HomeResource(path=str(home))},
+        resources={"home": HomeResource(path=str(home)), "audit": AuditRequest()},
         # The default executor spends seconds starting each step, and each step uses every core anyway.
         executor=dg.in_process_executor,
     )

@@ -13,9 +13,9 @@ from pipelines.home import Home
 from warehouse.atomic import write_atomically
 from warehouse.errors import LinernotesError
 
-IMPORT_JOB = "cli_import"
+IMPORT_JOB, AUDIT_JOB = "cli_import", "cli_audit"
 IN_PROGRESS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
-_JOBS_ON_REQUEST = (IMPORT_JOB, "compare")  # whoever started one has seen it fail
+_JOBS_ON_REQUEST = (IMPORT_JOB, AUDIT_JOB, "compare")  # whoever started one has seen it fail
 _RUNS_SEARCHED = 20
 # Where a failure of a scheduled run as a whole, such as a kill, is shown.
 _ASSET_OF_JOB = {"refresh": "playlists", "retrain": "captioner"}
@@ -71,6 +71,10 @@ def failure_cause(error: Any) -> str:
     return message.partition(": ")[2] if error.cls_name == LinernotesError.__name__ else message
 
 
+def stops_the_run(check: dg.AssetCheckEvaluation) -> bool:
+    return not check.passed and check.severity == dg.AssetCheckSeverity.ERROR
+
+
 def last_materialized(instance: dg.DagsterInstance, asset: str) -> float | None:
     event = instance.get_latest_materialization_event(dg.AssetKey(asset))
     return event.timestamp if event else None
@@ -102,7 +106,7 @@ def standing_failures(instance: dg.DagsterInstance) -> dict[str, Failure]:
                 ):
                     cause = f"The {run.job_name} run failed: {event.message}"
                     failures[_ASSET_OF_JOB[run.job_name]] = Failure(run.run_id, step, entry.timestamp, cause)
-            elif not (check := event.asset_check_evaluation_data).passed:
+            elif stops_the_run(check := event.asset_check_evaluation_data):
                 cause = f"{check.check_name}: {check.description}"
                 failures[check.asset_key.to_user_string()] = Failure(run.run_id, step, entry.timestamp, cause)
     return {

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from features.imported import PREFIX, is_imported_name
+from features.imported import PREFIX, Imported, is_imported_name
+from features.vectors import vector_row
 from pipelines.home import Home
 from pipelines.ingest import Added, Staged
 from pipelines.settings import change_settings
@@ -95,12 +96,8 @@ def _stage_release(staged: Staged, folder: Path) -> dict[Table, pa.Table]:
 
 
 def _vector_rows(table: Table, vectors: dict[str, np.ndarray]) -> pa.Table:
-    name = PREFIX + release.VECTORS_NAME
-    recipe = {"encoder": name, "encoder_version": name}
-    return table.rows(
-        {table.key[0]: key, "embedding": vector, "dimensions": len(vector), **recipe}
-        for key, vector in vectors.items()
-    )
+    encoder = Imported(PREFIX + release.VECTORS_NAME)
+    return table.rows(vector_row(encoder, vector, **{table.key[0]: key}) for key, vector in vectors.items())
 
 
 def _use_released_vectors(home: Home) -> None:

@@ -42,3 +42,19 @@ class HomeResource(dg.ConfigurableResource):
                 yield home
             finally:
                 home.store.publish()
+
+
+class AuditRequest(dg.ConfigurableResource):
+    """What a run audits: a file, by absolute path, or else the playlists. The fields are `audit`'s flags."""
+
+    file: str = ""
+    audio_features: str = ""
+    audio: str = ""
+    columns: dict[str, str] = {}  # noqa: RUF012
+    keywords: str = ""
+    name: str = ""
+    by: str = ""
+
+    def name_in(self, home: Home) -> str:
+        of_file = Path(Path(self.file).name.removesuffix(".gz")).stem
+        return self.name or of_file or f"playlists by {self.by or home.settings.audit.playlists_by}"

@@ -10,9 +10,10 @@ import dagster as dg
 from pipelines.comparing import compare
 from pipelines.coverage import ASSETS
 from pipelines.graph import definitions
-from pipelines.history import IMPORT_JOB, failure_cause, open_instance
+from pipelines.history import AUDIT_JOB, IMPORT_JOB, failure_cause, open_instance, stops_the_run
 from pipelines.home import Home
 from pipelines.refresh.alerts import post_new_problems
+from pipelines.resources import AuditRequest
 from warehouse.errors import LinernotesError
 
 Metadata = dict[str, Any]
@@ -31,7 +32,7 @@ def materialize(
     home.settings  # noqa: B018 - a bad setting is reported before a run is recorded
     selection = dg.AssetSelection.assets(*(assets or ASSETS)).upstream().required_multi_asset_neighbors()
     defined = definitions(home.path, dg.define_asset_job(job, selection))
-    result = _execute(home, defined, job, {"playlists": {"config": playlists_config}})
+    result = _execute(home, defined, job, ops={"playlists": {"config": playlists_config}})
     return {
         event.asset_key.to_user_string(): {
             key: entry.value
@@ -44,12 +45,26 @@ def materialize(
 
 def run_comparison(home: Home) -> None:
     materialize(home, ["dataset", "audio_embeddings", "tag_embeddings"])
-    _execute(home, definitions(home.path), compare.name, {})
+    _execute(home, definitions(home.path), compare.name)
 
 
-def _execute(home: Home, defined: dg.Definitions, job: str, ops: dict[str, Any]) -> dg.ExecuteInProcessResult:
+def run_audit(home: Home, request: AuditRequest) -> None:
+    """On what is stored: nothing is fetched or trained."""
+    job = dg.define_asset_job(
+        AUDIT_JOB, dg.AssetSelection.groups("audit") | dg.AssetSelection.assets("report")
+    )
+    with home.store.lock("audit"):  # a second audit of the same name would swap this one's captions
+        _execute(
+            home,
+            definitions(home.path, job),
+            AUDIT_JOB,
+            resources={"audit": {"config": request.model_dump()}},
+        )
+
+
+def _execute(home: Home, defined: dg.Definitions, job: str, **config: Any) -> dg.ExecuteInProcessResult:
     # Dagster's history keeps every event and stack trace. The terminal gets only the cause.
-    run_config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}, "ops": ops}
+    run_config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}, **config}
     with open_instance(home) as instance:
         result = defined.resolve_job_def(job).execute_in_process(run_config, instance, raise_on_error=False)
         post_new_problems(home, instance)
@@ -60,7 +75,7 @@ def _execute(home: Home, defined: dg.Definitions, job: str, ops: dict[str, Any])
 
 def _cause(result: dg.ExecuteInProcessResult) -> str:
     for check in result.get_asset_check_evaluations():
-        if not check.passed:
+        if stops_the_run(check):
             return (
                 f"Check {check.check_name} failed on {check.asset_key.to_user_string()}: {check.description}"
             )

@@ -11,11 +11,12 @@ from pipelines.home import Home
 from pipelines.refresh.alerts import post_new_problems
 from pipelines.refresh.options import RefreshOptions
 
-_MODEL_ASSETS = dg.AssetSelection.groups("captioning")
+MODEL_GROUPS = ("captioning", "audit")
+_MODEL_ASSETS = dg.AssetSelection.groups(*MODEL_GROUPS)
 REFRESH = dg.define_asset_job(
     "refresh", dg.AssetSelection.all() - _MODEL_ASSETS, description="Fetches playlists, audio and tags."
 )
-RETRAIN = dg.define_asset_job("retrain", _MODEL_ASSETS, description="Trains, captions and scores.")
+RETRAIN = dg.define_asset_job("retrain", _MODEL_ASSETS, description="Trains, captions, scores and audits.")
 
 
 def schedules(home: Path, options: RefreshOptions) -> list[dg.ScheduleDefinition]:

@@ -12,6 +12,7 @@ from features.audio.encoders import AudioOptions
 from features.dataset import DatasetOptions
 from features.options import Options
 from features.tags.encoders import TagOptions
+from models.audit.options import AuditOptions
 from models.options import ComparisonOptions, ModelOptions, ScoringOptions, TrainingOptions
 from pipelines.refresh.options import RefreshOptions
 from pipelines.sources.options import DeezerOptions, DiscogsOptions, NetworkOptions, SpotifyOptions
@@ -32,6 +33,7 @@ class Settings(Options):
     training: TrainingOptions = TrainingOptions()
     scoring: ScoringOptions = ScoringOptions()
     comparison: ComparisonOptions = ComparisonOptions()
+    audit: AuditOptions = AuditOptions()
 
 
 def read_settings(path: Path) -> Settings:

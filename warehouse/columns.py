@@ -100,13 +100,18 @@ _GLOSSARY = {
     "most_tracks": ("DOUBLE", "The source's upper cut-off for `n_tracks`."),
     "most_words": ("DOUBLE", "The source's upper cut-off for `n_words`."),
     "split": ("VARCHAR", "`train`, `validation` or `test`. Null where the playlist is dropped."),
-    "test_set": ("VARCHAR", "`internal` for held-out playlists, `external` for a test-only source."),
+    "test_set": (
+        "VARCHAR",
+        "`internal` for held-out playlists, `unseen_editors` for those of held-out editors, `external` "
+        "for a test-only source.",
+    ),
     "caption": ("VARCHAR", "`<title> … <description> …`. Null without a description."),
     "masked_caption": ("VARCHAR", "The caption with the k-th most frequent artist written as `artist<k>`."),
     "dropped_reason": (
         "VARCHAR",
         "`no_description`, `too_few_tracks`, `too_many_tracks`, `caption_too_long`, "
-        "or `duplicate` for a test-only playlist that another source also has.",
+        "`duplicate` for a test-only playlist that another source also has, "
+        "or `held_out_editor` for such an editor's playlist that may not test.",
     ),
     "n_words": ("BIGINT", "The number of words in the title and description."),
     "ranked_artists": ("VARCHAR[]", "The main artists, most frequent first; ties go by name."),
@@ -174,10 +179,26 @@ _GLOSSARY = {
     "p_value": ("DOUBLE", "Of the two-sided paired test against PlayNTell."),
     "run_ids": ("VARCHAR[]", "The runs in `comparison_runs` whose predictions were pooled."),
     # Audits
-    "audit": ("VARCHAR", "The name of the table of captions that was audited."),
-    "measure": ("VARCHAR", "What was measured."),
+    "audit": ("VARCHAR", "The audit's name: its file's, `--name`, or such as `playlists by editor`."),
+    "audit.position": ("BIGINT", "The caption's place in its audit, from 1."),
+    "item_id": ("VARCHAR", "The clip or playlist that the caption describes."),
+    "author.annotator": ("VARCHAR", "Who wrote the caption."),
+    "audit.caption": ("VARCHAR", "The caption. A playlist's is its title and its description."),
+    "aspects": ("VARCHAR[]", "The author's own list of the caption's aspects, if the table has one."),
+    "music": ("FLOAT[]", "A vector for what the caption describes. Null if there is none."),
+    "music_basis": ("VARCHAR", "What `music` was made from: `audio`, or `tags` for playlists without audio."),
+    "text": ("VARCHAR", "The text that was embedded."),
+    "file_hash": ("VARCHAR", "The SHA-256 of the audio file."),
+    "space": ("VARCHAR", "What was mapped: `text`, `audio` or `tags`."),
+    "x": ("DOUBLE", "Across the map, from 0 to 1."),
+    "y": ("DOUBLE", "Down the map, from 0 to 1."),
+    "analysis": ("VARCHAR", "`categories`, `authorship` or `retrieval`."),
+    "measure": ("VARCHAR", "What was measured, such as `f1_text`. The page on the audit lists them."),
     "annotator": ("VARCHAR", "Whose captions the measure is for. Null for all of them."),
-    "audit.value": ("DOUBLE", "The measure's value."),
+    "trained_on": ("VARCHAR", "The one author whose rows the dual encoder learned from. Else null."),
+    "audit.value": ("DOUBLE", "From 0 to 1, but for `captions`. The mean, where there are several seeds."),
+    "spread": ("DOUBLE", "The standard deviation over seeds."),
+    "audit.inputs_hash": ("VARCHAR", "A digest of the captions and settings. A change analyses again."),
 }
 
 

@@ -68,9 +68,9 @@ class Store:
             query = f"SELECT DISTINCT ON ({key}) * FROM fresh ANTI JOIN stored.{table.name} old ON {same_key}"
             return self.append(table, db.sql(query).to_arrow_table())
 
-    def replace(self, table: Table, rows: pa.Table, only: str | None = None) -> bool:
+    def replace(self, table: Table, rows: pa.Table, *only: str) -> bool:
         """Replaces all rows, or those whose key starts with `only`. Writes nothing if they are the same."""
-        predicate = None if only is None else f"{table.key[0]} = {literal(only)}"
+        predicate = " AND ".join(f"{c} = {literal(v)}" for c, v in zip(table.key, only, strict=False)) or None
         compared = ", ".join(f'"{c.name}"' for c in table.columns if c.name != "stored_at")
         old = f"SELECT {compared} FROM stored.{table.name} WHERE {predicate or 'true'}"
         new = f"SELECT {compared} FROM fresh"

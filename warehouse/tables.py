@@ -113,6 +113,12 @@ SCORES = _table(
     key="run_id test_set part metric",
     others="model value low high n_playlists scorer scored_hash",
 )
+EDITOR_SCORES = _table(
+    "editor_scores",
+    "The same as `scores`, for each editor's test playlists.",
+    key="run_id test_set owner part metric",
+    others="model value low high n_playlists scorer",
+)
 COMPARISON_PREDICTIONS = _table(
     "comparison_predictions",
     "The test captions of each run in `comparison_runs`.",
@@ -132,11 +138,35 @@ COMPARISON_SCORES = _table(
     key="model test_set subset part metric",
     others="value low high playntell_value p_value n_playlists scorer run_ids scored_hash",
 )
+TEXT_EMBEDDINGS = _table(
+    "text_embeddings",
+    "One vector per audited caption and text encoder version.",
+    key="text encoder_version",
+    others="encoder dimensions embedding",
+)
+CLIP_EMBEDDINGS = _table(
+    "clip_embeddings",
+    "One vector per audited audio file and audio encoder version.",
+    key="file_hash encoder_version",
+    others="encoder dimensions embedding",
+)
+AUDIT_CAPTIONS = _table(
+    "audit_captions",
+    "The captions of each audit, with their authors and their music.",
+    key="audit audit.position",
+    others="item_id author.annotator audit.caption aspects music music_basis",
+)
+AUDIT_MAPS = _table(
+    "audit_maps",
+    "Where UMAP puts each audited caption, by its text and by its music.",
+    key="audit space audit.position",
+    others="x y",
+)
 AUDIT_RESULTS = _table(
     "audit_results",
-    "How much captions depend on who wrote them. No command fills it yet.",
-    key="audit measure annotator",
-    others="audit.value",
+    "How much captions depend on who wrote them.",
+    key="audit analysis measure annotator trained_on",
+    others="audit.value spread audit.inputs_hash",
 )
 
 # In the order of writing: a row refers only to rows of tables above its own.
@@ -156,9 +186,14 @@ TABLES = (
     TRAINING_RUNS,
     PREDICTIONS,
     SUGGESTED_CAPTIONS,
+    EDITOR_SCORES,
     SCORES,
     COMPARISON_PREDICTIONS,
     COMPARISON_RUNS,
     COMPARISON_SCORES,
+    TEXT_EMBEDDINGS,
+    CLIP_EMBEDDINGS,
+    AUDIT_CAPTIONS,
+    AUDIT_MAPS,
     AUDIT_RESULTS,
 )

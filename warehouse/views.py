@@ -71,10 +71,19 @@ VIEWS = (
     _like(tables.PREDICTIONS),
     _like(tables.SUGGESTED_CAPTIONS),
     _like(tables.SCORES),
+    _like(tables.EDITOR_SCORES),
     _like(tables.COMPARISON_RUNS),
     _like(tables.COMPARISON_PREDICTIONS),
     _like(tables.COMPARISON_SCORES),
-    _like(tables.AUDIT_RESULTS),
+    _like(tables.TEXT_EMBEDDINGS),
+    _like(tables.CLIP_EMBEDDINGS),
+    _like(tables.AUDIT_CAPTIONS),
+    _like(tables.AUDIT_MAPS),
+    View(
+        "audit_results",
+        tables.AUDIT_RESULTS.doc,
+        columns("audit measure annotator audit.value spread trained_on analysis audit.inputs_hash stored_at"),
+    ),
 )
 
 # A parameter cannot be called `track_id`: DuckDB would confuse it with that column, even inside the views.

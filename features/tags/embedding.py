@@ -5,6 +5,7 @@ from duckdb import DuckDBPyConnection
 
 from features.imported import PREFIX
 from features.tags.encoders import TagEncoder
+from features.vectors import vector_row
 from warehouse.queries import scalar
 from warehouse.tables import TAG_EMBEDDINGS
 
@@ -26,8 +27,5 @@ def embed_new_words(
     )
     if encoder.name.startswith(PREFIX):  # a word that it lacks today may be imported tomorrow
         words = []
-    recipe = {"encoder": encoder.name, "encoder_version": encoder.version, "dimensions": encoder.dimensions}
-    return TAG_EMBEDDINGS.rows(
-        {"word": word, "embedding": vector, **recipe}
-        for word, vector in zip(words, encoder.embed(words), strict=True)
-    )
+    vectors = zip(words, encoder.embed(words), strict=True)
+    return TAG_EMBEDDINGS.rows(vector_row(encoder, vector, word=word) for word, vector in vectors)

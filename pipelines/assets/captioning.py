@@ -71,9 +71,13 @@ def scores(home: HomeResource) -> dg.MaterializeResult:
         return materialized(here, "scores", scored=scored, **dict(headline))
 
 
-@dg.asset(deps=[scores, suggested_captions], group_name="captioning", kinds={"html"})
+@dg.asset(
+    deps=[scores, suggested_captions, "audit_categories", "audit_authorship", "audit_retrieval"],
+    group_name="captioning",
+    kinds={"html"},
+)
 def report(context: dg.AssetExecutionContext, home: HomeResource) -> dg.MaterializeResult:
-    """One self-contained HTML page on the filter, coverage, the model and its captions."""
+    """One self-contained HTML page on the filter, coverage, the model, its captions and the audits."""
     from pipelines.report.page import write_report
 
     with home.working_on("report") as here:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pipelines.cli import analysing, captioning, judging, running
+from pipelines.cli import analysing, auditing, captioning, judging, running
 from pipelines.cli.output import one_line, printable
 from warehouse.errors import LinernotesError
 
@@ -54,5 +54,6 @@ def main() -> None:
     log.setLevel(logging.INFO)
 
 
-for command in (*running.COMMANDS, *analysing.COMMANDS, *captioning.COMMANDS, *judging.COMMANDS):
-    main.add_command(command)
+for module in (running, analysing, captioning, judging, auditing):
+    for command in module.COMMANDS:
+        main.add_command(command)

@@ -9,6 +9,7 @@ from typing import Any
 from features.audio.encoders import AudioEncoder
 from features.audio.streaming import Outcome
 from features.streams import commit_as_it_goes
+from features.vectors import vector_row
 from pipelines.home import Home
 from pipelines.refresh.aliases import create_matchable
 from pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
@@ -20,16 +21,10 @@ from warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
 
 
 def embedding_rows(outcomes: Iterable[Outcome], encoder: AudioEncoder) -> list[dict[str, Any]]:
-    recipe = {"encoder": encoder.name, "encoder_version": encoder.version, "dimensions": encoder.dimensions}
-    embedded = (outcome for outcome in outcomes if outcome.embedding is not None)
     return [
-        {
-            "track_id": outcome.key,
-            "embedding": outcome.embedding,
-            "tag_probabilities": outcome.tag_probabilities,
-            **recipe,
-        }
-        for outcome in embedded
+        vector_row(encoder, each.embedding, track_id=each.key, tag_probabilities=each.tag_probabilities)
+        for each in outcomes
+        if each.embedding is not None
     ]
 
 

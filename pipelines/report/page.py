@@ -8,11 +8,13 @@ from typing import Any
 import dagster as dg
 from duckdb import DuckDBPyConnection
 
+from models.audit.corpus import FEWEST_TO_TRUST
 from models.runs import current_run
 from models.scoring.scores import METRICS
 from pipelines.home import Home
 from pipelines.pages import render_page
 from pipelines.report import charts
+from pipelines.report.audit import audit_sections
 from pipelines.report.comparison import comparison_tables
 from pipelines.report.playlist_map import MAX_POINTS, playlist_map
 from pipelines.status import asset_status
@@ -24,6 +26,7 @@ MAX_CAPTIONS = 3000
 _DROPS = {
     "no_description": "Have a description",
     "duplicate": "Not in another source",
+    "held_out_editor": "May train or test",
     "too_few_tracks": "Enough tracks",
     "too_many_tracks": "Not too many tracks",
     "caption_too_long": "Caption not too long",
@@ -46,6 +49,7 @@ def write_report(home: Home, instance: dg.DagsterInstance, out: Path | None = No
             "refreshes": records(db, _sql("refreshes")),
             "map": playlist_map(db),
             "comparison": comparison_tables(db),
+            "audits": audit_sections(db, home.settings.audit),
             **_model(home, db),
         }
     page = render_page(
@@ -54,7 +58,7 @@ def write_report(home: Home, instance: dg.DagsterInstance, out: Path | None = No
         name=home.path.name,
         written_at=datetime.now(UTC),
         assets=[row for row in asset_status(home, instance) if row["asset"] != "report"],
-        limits={"points": MAX_POINTS, "captions": MAX_CAPTIONS},
+        limits={"points": MAX_POINTS, "captions": MAX_CAPTIONS, "trusted": FEWEST_TO_TRUST},
         metrics=METRICS,
     )
     out = out or default_path(home)
@@ -72,7 +76,7 @@ def _funnel(db: DuckDBPyConnection) -> list[dict[str, Any]]:
     left = sum(dropped.values())
     steps = [{"label": "All playlists", "left": left, "dropped": 0}] if left else []
     for reason, label in _DROPS.items():
-        if steps and (reason in dropped or reason != "duplicate"):
+        if steps and (reason in dropped or reason not in ("duplicate", "held_out_editor")):
             left -= dropped.get(reason, 0)
             steps.append({"label": label, "left": left, "dropped": dropped.get(reason, 0)})
     return steps
@@ -123,5 +127,6 @@ def _model(home: Home, db: DuckDBPyConnection) -> dict[str, Any]:
                 scored, lambda row: (row["test_set"], row["part"], row["n_playlists"])
             )
         ],
+        "editors": records(db, _sql("editors"), run_id),
         "captions": records(db, _sql("captions"), run_id, MAX_CAPTIONS),
     }

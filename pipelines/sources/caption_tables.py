@@ -1,6 +1,7 @@
 """Reads named columns of text from a CSV, JSON Lines, JSON or Parquet file."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +19,18 @@ MAX_ROWS = 200_000
 Columns = Mapping[str, Sequence[str]]
 
 
-def read_caption_table(path: Path, columns: Columns, required: Sequence[str]) -> list[tuple[int, Row]]:
-    """Each row's line number and non-empty cells. `columns` maps our name for each to its other headers."""
+def read_caption_table(
+    path: Path, columns: Columns, required: Sequence[str], lists: Collection[str] = ()
+) -> list[tuple[int, Row]]:
+    """Each row's line number and non-empty cells. `columns` maps our name for each to its other headers.
+
+    A list is refused, but in the columns `lists`, where it becomes JSON text.
+    """
     rows: list[tuple[int, Row]] = []
     if plain_suffix(path) in (".json", ".jsonl", ".ndjson"):
-        found = _named(path, json_values(path), columns, required)
+        found = _named(path, json_values(path), columns, required, lists)
     elif path.suffix.lower() == ".parquet":
-        found = _named(path, _parquet_rows(path, columns), columns, required)
+        found = _named(path, _parquet_rows(path, columns), columns, required, lists)
     else:
 
         def recognise(cells: list[str], _: list[str]) -> Header | None:
@@ -46,7 +52,11 @@ def _needs(required: Sequence[str]) -> str:
 
 
 def _named(
-    path: Path, objects: Iterator[tuple[int, Any]], columns: Columns, required: Sequence[str]
+    path: Path,
+    objects: Iterator[tuple[int, Any]],
+    columns: Columns,
+    required: Sequence[str],
+    lists: Collection[str],
 ) -> Iterator[tuple[int, Row]]:
     for line, fields in objects:
         with at_line(path, line):
@@ -58,12 +68,16 @@ def _named(
             if repeated := [name for name in names if name and names.count(name) > 1]:
                 raise BadValue(f"two columns both mean `{repeated[0]}`: keep one")
             cells = {
-                name: _cell(value, name) for name, value in zip(names, fields.values(), strict=True) if name
+                name: _cell(value, name, name in lists)
+                for name, value in zip(names, fields.values(), strict=True)
+                if name
             }
         yield line, {name: cell for name, cell in cells.items() if cell}
 
 
-def _cell(value: Any, name: str) -> str | None:
+def _cell(value: Any, name: str, may_be_list: bool) -> str | None:
+    if may_be_list and isinstance(value, list):
+        return json.dumps(values.texts(value, name), ensure_ascii=False)
     if isinstance(value, float) and value.is_integer():  # whole numbers beside a gap, as pandas saves them
         value = int(value)
     return values.text(value, name)

@@ -1,0 +1,21 @@
+"""A vector is stored with its recipe."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+
+class Encoder(Protocol):
+    name: str
+    version: str
+
+
+def vector_row(encoder: Encoder, vector: np.ndarray | None, **others: Any) -> dict[str, Any]:
+    """For any table of embeddings."""
+    return {
+        "encoder": encoder.name,
+        "encoder_version": encoder.version,
+        "dimensions": getattr(encoder, "dimensions", None) if vector is None else len(vector),
+        "embedding": vector,
+        **others,
+    }

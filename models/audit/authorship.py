@@ -1,0 +1,40 @@
+"""Who wrote it: how well a random forest names the author, from the text and from the music."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from features.progress import progress
+from models.audit.results import Result
+
+_TREES = 100
+_TEST_SHARE = 0.2
+
+
+def grow_forest(vectors: np.ndarray, authors: np.ndarray, seed: int = 0) -> Any:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(_TREES, n_jobs=-1, random_state=seed).fit(vectors, authors)
+
+
+def authorship(space: str, vectors: np.ndarray, authors: np.ndarray, seeds: int) -> Iterator[Result]:
+    """Macro F1 on a stratified fifth. Each seed draws another split and another forest."""
+    from sklearn.metrics import f1_score
+    from sklearn.model_selection import train_test_split
+
+    names = np.unique(authors)
+    scores = []
+    with progress(f"Naming authors from {space}", seeds, "forests") as bar:
+        for seed in range(seeds):
+            train, test = train_test_split(
+                np.arange(len(authors)), test_size=_TEST_SHARE, stratify=authors, random_state=seed
+            )
+            named = grow_forest(vectors[train], authors[train], seed).predict(vectors[test])
+            scores.append(f1_score(authors[test], named, labels=names, average=None, zero_division=0))
+            bar.update()
+    yield Result.over_seeds(f"f1_{space}", np.mean(scores, axis=1).tolist())
+    # Guessing each author as often as they write gives each an F1 equal to their share.
+    yield Result(f"chance_f1_{space}", 1 / len(names))
+    for name, own in zip(names, np.transpose(scores), strict=True):
+        yield Result.over_seeds(f"annotator_f1_{space}", own.tolist(), name)

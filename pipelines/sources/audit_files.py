@@ -1,0 +1,84 @@
+"""A table of captions with their authors, and a list of keywords with their categories."""
+
+import ast
+import logging
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from models.audit.categories import THEME, phrase
+from pipelines.sources import values
+from pipelines.sources.caption_tables import read_caption_table
+from pipelines.sources.text_files import BadValue, at_line
+from warehouse.errors import LinernotesError
+
+log = logging.getLogger("linernotes")
+
+COLUMNS = {
+    "id": ("ytid",),
+    "author": ("author_id", "annotator", "annotator_id"),
+    "caption": (),
+    "aspects": ("aspect_list",),
+    "audio": ("audio_path",),
+}
+
+
+@dataclass(frozen=True)
+class AuthoredCaption:
+    id: str | None
+    author: str
+    caption: str
+    aspects: list[str] | None = None
+    audio: Path | None = None
+
+
+def read_authored_captions(path: Path, named: Mapping[str, str]) -> list[AuthoredCaption]:
+    """`named` gives the header of any of `COLUMNS` that this table calls otherwise."""
+    header = {role: named.get(role, role) for role in COLUMNS}
+    columns = {header[role]: () if role in named else others for role, others in COLUMNS.items()}
+    rows = read_caption_table(path, columns, [header["caption"]], lists=[header["aspects"]])
+    for role in ("author", *named):
+        if not any(header[role] in row for _, row in rows):
+            sought = " or ".join((header[role], *columns[header[role]]))
+            raise LinernotesError(
+                f"{path} has no {role} column ({sought}), or an empty one: name it with --{role}-column"
+            )
+    captions = []
+    for line, row in rows:
+        cells = {role: row.get(header[role]) for role in COLUMNS}
+        with at_line(path, line):
+            author = values.identifier(cells["author"], header["author"])
+            if author and (caption := values.text(cells["caption"], header["caption"])):
+                item = values.identifier(cells["id"], header["id"])
+                audio = path.parent / cells["audio"] if cells["audio"] else None
+                captions.append(AuthoredCaption(item, author, caption, _aspects(cells["aspects"]), audio))
+    if skipped := len(rows) - len(captions):
+        log.warning("%s: skipping %d rows that have no author or no caption", path, skipped)
+    return captions
+
+
+def _aspects(cell: str | None) -> list[str] | None:
+    """MusicCaps writes a Python list. Other tables write JSON, or part their aspects by `,`, `;` or `|`."""
+    if not (text := values.text(cell, "aspects")):
+        return None
+    if not text.startswith("["):
+        return list(values.texts(re.split("[,;|]", text), "aspects"))
+    try:
+        return list(values.texts(ast.literal_eval(text), "aspects"))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError) as error:
+        raise BadValue("the aspects start with `[`, but are not a list such as ['slow', 'piano']") from error
+
+
+def read_keywords(path: Path) -> dict[str, str]:
+    keywords: dict[str, str] = {}
+    for line, row in read_caption_table(path, {"keyword": (), "category": ()}, ["keyword", "category"]):
+        keyword, category = phrase(row.get("keyword", "")), phrase(row.get("category", "")).replace(" ", "_")
+        with at_line(path, line):
+            if not (keyword and category):
+                raise BadValue("a row needs a keyword and a category")
+            if category == THEME:
+                raise BadValue(f"`{THEME}` is found by phrases, not keywords: call this category otherwise")
+            if keywords.setdefault(keyword, category) != category:
+                raise BadValue(f"{keyword!r} is in both {keywords[keyword]} and {category}")
+    return keywords
