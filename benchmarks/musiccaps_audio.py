@@ -24,11 +24,15 @@ from tests.samples import SHARED
 DATA = SHARED / "musiccaps"
 
 
+def first_sentence(caption: str) -> str:
+    return re.split(r"(?<=[.!?])\s", caption.strip())[0]
+
+
 def write_playlists(file: Path, clips: set[str]) -> None:
     with (DATA / "musiccaps-public.csv").open(encoding="utf-8") as table, file.open("w") as out:
         for row in csv.DictReader(table):
             if row["ytid"] in clips:
-                sentence = re.split(r"(?<=[.!?])\s", row["caption"].strip())[0]
+                sentence = first_sentence(row["caption"])
                 track = {"id": row["ytid"]}
                 playlist = {"id": row["ytid"], "title": "Clip", "description": sentence, "tracks": [track]}
                 print(json.dumps(playlist), file=out)

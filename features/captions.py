@@ -1,5 +1,6 @@
 """A caption, and its words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import regex
@@ -19,6 +20,9 @@ class Caption:
     def __str__(self) -> str:
         title, description = (_MARKER.sub(r"\1", part) for part in (self.title, self.description))
         return " ".join(filter(None, ["<title>", title, "<description>", description]))
+
+    def map(self, change: Callable[[str], str]) -> "Caption":
+        return Caption(change(self.title), change(self.description))
 
     def words(self, part: str = "full") -> list[str]:
         return caption_words(f"{self.title} {self.description}" if part == "full" else getattr(self, part))

@@ -1,21 +1,27 @@
 """Decides which playlists train, validate and test, and prepares their captions."""
 
+import logging
+from functools import partial
 from typing import Self
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from features.artists import create_artist_shares
-from features.captions import Caption, caption_words
+from features.captions import Caption
 from features.masking import mask_artists
 from features.options import Options
-from features.splits import split_of
-from warehouse.queries import records, sql_file
+from features.splits import draw_of, split_of
+from warehouse.queries import records, scalar, sql_file
+
+log = logging.getLogger("linernotes")
 
 
 class DatasetOptions(Options):
     """Which playlists are learned from."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # Deezer's editors are numbers
 
     lower_percentile: float = Field(default=5, ge=0, le=100)
     """Per source, drop playlists whose track count is below this percentile."""
@@ -29,6 +35,10 @@ class DatasetOptions(Options):
     """Seeds the hash of a playlist's id that decides its split."""
     test_only_sources: tuple[str, ...] = ("spotify",)
     """Sources that never train. They make up the external test set."""
+    held_out_editors: tuple[str, ...] = ()
+    """Owners whose playlists never train. They make up the test set unseen_editors."""
+    held_out_editor_share: float = Field(default=0, ge=0, lt=1)
+    """Also hold out about this share of all owners, by a seeded hash of their names."""
 
     @model_validator(mode="after")
     def _leave_something_to_train_on(self) -> Self:
@@ -54,10 +64,10 @@ def build_dataset(db: DuckDBPyConnection, options: DatasetOptions) -> pa.Table:
         FROM playlists JOIN artist_shares USING (source, playlist_id) WHERE description IS NOT NULL""",
     )
     for row in described:
-        parts = (row["title"], row["description"])
-        row["caption"] = str(Caption(*parts))
-        row["masked_caption"] = str(Caption(*(mask_artists(part, row["ranked_artists"]) for part in parts)))
-        row["n_words"] = len(caption_words(" ".join(parts)))
+        caption = Caption(row["title"], row["description"])
+        row["caption"] = str(caption)
+        row["masked_caption"] = str(caption.map(partial(mask_artists, ranked_artists=row["ranked_artists"])))
+        row["n_words"] = len(caption.words())
         row["hashed_split"] = split_of(
             row["playlist_id"], options.seed, options.validation_share, options.test_share
         )
@@ -66,5 +76,17 @@ def build_dataset(db: DuckDBPyConnection, options: DatasetOptions) -> pa.Table:
         "lower": options.lower_percentile / 100,
         "upper": options.upper_percentile / 100,
         "test_only": list(options.test_only_sources),
+        "held_out": _held_out_editors(db, options),
     }
     return db.sql(sql_file("features", "dataset"), params=parameters).to_arrow_table()
+
+
+def _held_out_editors(db: DuckDBPyConnection, options: DatasetOptions) -> list[str]:
+    owners = scalar(db, "SELECT list(DISTINCT owner) FROM playlists WHERE owner IS NOT NULL") or []
+    for name in sorted(set(options.held_out_editors) - set(owners)):
+        log.warning("`held_out_editors` under [dataset] names %r, who owns no playlist", name)
+    return [
+        owner
+        for owner in owners
+        if owner in options.held_out_editors or draw_of(owner, options.seed) < options.held_out_editor_share
+    ]

@@ -36,6 +36,7 @@ class PlaylistInputs:
     ranked_artists: list[str] = field(default_factory=list)
     tag_counts: dict[str, int] = field(default_factory=dict)  # tracks per tag, the commonest tags first
     tracks: list[str] = field(default_factory=list)  # distinct ids
+    style: str | None = None  # the author to write like, on request: never in a test
 
     @property
     def modalities(self) -> list[str]:

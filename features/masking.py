@@ -55,4 +55,4 @@ def unmask_artists(caption: Caption, ranked_artists: Sequence[str]) -> Caption:
             return "various artists"
         return ranked_artists[rank - 1 if 1 <= rank <= len(ranked_artists) else 0]
 
-    return Caption(PLACEHOLDER.sub(name, caption.title), PLACEHOLDER.sub(name, caption.description))
+    return caption.map(lambda part: PLACEHOLDER.sub(name, part))

@@ -17,16 +17,19 @@ from warehouse.queries import records, scalar
 from warehouse.store import Store
 from warehouse.tables import TRAINING_SETS
 
+TOLD_APART_BY = ("source", "playlist_id", "caption", "masked_caption", "owner", "inputs_hash")
+
 
 @dataclass(frozen=True)
 class Example:
     inputs: PlaylistInputs
     caption: Caption
     masked_caption: Caption
+    author: str | None = None
 
     @classmethod
     def of(cls, row: Mapping[str, Any], inputs: PlaylistInputs) -> "Example":
-        return cls(inputs, Caption.parse(row["caption"]), Caption.parse(row["masked_caption"]))
+        return cls(inputs, Caption.parse(row["caption"]), Caption.parse(row["masked_caption"]), row["owner"])
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class TrainingSet:
             listed = list_dataset(db, self.encoders, "split IN ('train', 'validation')")
             inputs = load_inputs(db, listed, self.encoders)
         splits: dict[str, list[Example]] = {"train": [], "validation": []}
-        captions = listed.select(["split", "caption", "masked_caption"]).to_pylist()
+        captions = listed.select(["split", "caption", "masked_caption", "owner"]).to_pylist()
         for row, given in zip(captions, inputs, strict=True):
             splits[row["split"]].append(Example.of(row, given))
         return splits["train"], splits["validation"]
@@ -52,17 +55,18 @@ class TrainingSet:
 def list_dataset(db: DuckDBPyConnection, encoders: EncoderVersions, condition: str) -> pa.Table:
     """`list_inputs` with the captions and splits, for the rows of `dataset` that meet an SQL condition."""
     db.execute(f"""CREATE OR REPLACE TEMP TABLE chosen AS
-        SELECT source, playlist_id, track_ids, playlists.n_tracks, split, test_set, caption, masked_caption
+        SELECT source, playlist_id, track_ids, playlists.n_tracks, split, test_set, caption, masked_caption,
+            owner
         FROM playlists JOIN dataset USING (source, playlist_id) WHERE {condition}""")
     db.register("listed", list_inputs(db, "chosen", encoders))
-    return db.sql("""SELECT listed.*, split, test_set, caption, masked_caption
+    return db.sql("""SELECT listed.*, split, test_set, caption, masked_caption, owner
         FROM listed JOIN chosen USING (source, playlist_id) ORDER BY source, playlist_id""").to_arrow_table()
 
 
 def example_digests(db: DuckDBPyConnection, encoders: EncoderVersions) -> pa.Table:
     """All that tells one training or validation example from another."""
     listed = list_dataset(db, encoders, "split IN ('train', 'validation')")
-    return listed.select(["source", "playlist_id", "split", "caption", "masked_caption", "inputs_hash"])
+    return listed.select(["split", *TOLD_APART_BY])
 
 
 def pin_training_set(store: Store, encoders: EncoderVersions) -> TrainingSet:

@@ -83,6 +83,23 @@ class Captioner(ABC):
     def device(self) -> torch.device:
         return next(iter(self.network.state_dict().values())).device
 
+    @property
+    def styles(self) -> list[str]:
+        """The authors in whose style it can write."""
+        return []
+
+    def style_named(self, name: str) -> str:
+        """Whatever its case, unless two authors differ by that alone."""
+        if not self.styles:
+            raise LinernotesError(
+                "This model knows no styles. Only `linernotes` learns them, from each `owner` who has five "
+                "training playlists or more"
+            )
+        alike = [style for style in self.styles if style.casefold() == name.strip().casefold()]
+        if name not in self.styles and len(alike) != 1:
+            raise LinernotesError(f"There is no style {name!r}. The styles are {', '.join(self.styles[:50])}")
+        return name if name in self.styles else alike[0]
+
     def caption(self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions) -> list[Caption]:
         return [best for [best] in self.alternatives(playlists, encoders, 1)]
 

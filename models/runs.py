@@ -15,7 +15,14 @@ from warehouse.digest import digest
 from warehouse.errors import LinernotesError
 from warehouse.queries import records
 from warehouse.store import Store
-from warehouse.tables import PREDICTIONS, SCORES, SUGGESTED_CAPTIONS, TRAINING_EPOCHS, TRAINING_RUNS
+from warehouse.tables import (
+    EDITOR_SCORES,
+    PREDICTIONS,
+    SCORES,
+    SUGGESTED_CAPTIONS,
+    TRAINING_EPOCHS,
+    TRAINING_RUNS,
+)
 
 if TYPE_CHECKING:
     from models.captioner import Captioner
@@ -55,7 +62,7 @@ def train_if_new(
         from models.training import train
 
         folder = _models(store) / run_id
-        for table in (SCORES, PREDICTIONS, SUGGESTED_CAPTIONS):  # of weights that are no more
+        for table in (SCORES, EDITOR_SCORES, PREDICTIONS, SUGGESTED_CAPTIONS):  # of weights that are no more
             store.replace(table, table.rows([]), run_id)
         for abandoned in set(_models(store).glob(f"*/{RESUME_FILE}")) - {folder / RESUME_FILE}:
             abandoned.unlink()  # gigabytes, from a killed run whose settings or examples have since changed

@@ -80,7 +80,8 @@ def playlist_captions(home: Home, by: str) -> Rows:
             WHERE description IS NOT NULL AND annotator IS NOT NULL""")
         rows = records(
             db,
-            """SELECT playlist_id AS item_id, annotator, concat_ws('. ', nullif(title, ''), description) AS caption
+            """SELECT playlist_id AS item_id, annotator,
+                concat_ws('. ', nullif(title, ''), description) AS caption
             FROM described ORDER BY source, playlist_id""",
         )
         _require_two_authors([row["annotator"] for row in rows], f"The set of described playlists, by {by},")

@@ -31,7 +31,9 @@ log = logging.getLogger("linernotes")
 _REQUEST_SOURCE = ""  # no import can have this name
 
 
-def caption_request(home: Home, request: str, count: int = 1) -> list[dict[str, Any]]:
+def caption_request(
+    home: Home, request: str, count: int = 1, style: str | None = None
+) -> list[dict[str, Any]]:
     """`count` rows of `playlist_id`, `title` and `description` for each playlist that the request names."""
     run = current_run(home.store)
     path = Path(request)
@@ -59,9 +61,10 @@ def caption_request(home: Home, request: str, count: int = 1) -> list[dict[str, 
     if skipped := [name for index, name in enumerate(ids) if index not in readable]:
         log.warning("Skipped, having no %s: %s", " or ".join(run.modalities), ", ".join(skipped))
 
-    written = run.load(home.settings.training.device).alternatives(
-        list(readable.values()), home.encoders, count
-    )
+    captioner = run.load(home.settings.training.device)
+    style = None if style is None else captioner.style_named(style)
+    styled = [replace(given, style=style) for given in readable.values()]
+    written = captioner.alternatives(styled, home.encoders, count)
     if (fewest := min(map(len, written))) < count:
         log.warning("The model found only %d different captions for a playlist", fewest)
     return [

@@ -1,18 +1,21 @@
 import logging
+import os
 import shutil
 
 import pytest
 from hypothesis import settings
 
+from features.captions import caption_words
 from pipelines.home import Home
 from tests.cli import Cli
-from tests.samples import GENRES, QUICK_NETWORK, QUICK_SCORING, write_catalogue
+from tests.samples import GENRES, QUICK_NETWORK, QUICK_SCORING, STYLES, write_catalogue
 from tests.standins.deezer import DeezerStandIn
 from tests.standins.discogs import TOKEN, DiscogsStandIn
 from tests.standins.server import StandIn
 from tests.standins.spotify import CLIENT_ID, CLIENT_SECRET, SpotifyStandIn
 from warehouse.store import Store
 
+os.environ["NUMBA_DISABLE_JIT"] = "1"  # compiling UMAP takes far longer than running it on a few rows
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
 
@@ -55,6 +58,28 @@ def tiny_gpt2(tmp_path_factory):
     torch.manual_seed(0)
     sizes = {"vocab_size": len(tokenizer), "n_embd": 32, "n_layer": 2, "n_head": 2}
     GPT2Model(GPT2Config(**sizes, bos_token_id=0, eos_token_id=0)).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """Untrained, with weights large enough that a caption's words show at [CLS]."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("tiny-bert")
+    words = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        *GENRES,
+        *sorted(set(caption_words(" ".join(STYLES.values())))),
+    ]
+    BertTokenizer({word: at for at, word in enumerate(words)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    BertModel(BertConfig(vocab_size=len(words) + 1, initializer_range=0.2, **sizes)).save_pretrained(folder)
     return folder
 
 

@@ -19,6 +19,7 @@ QUICK_NETWORK = {"backoff_seconds": 0, "attempts": 3}
 QUICK_SCORING = {"meteor": False, "bertscore_model": ""}
 HOSTILE = "<script>window.ran=1</script>\"'><img src=x onerror=window.ran=1>" + "W" * 120
 GENRES = ("rock", "jazz", "techno")
+STYLES = {"brisk": "Fast {} at a high tempo.", "wistful": "Sad {} that could be playing in the rain."}
 
 
 def tone(seconds=3.2, frequency=440.0, rate=16_000):

@@ -115,7 +115,7 @@ SCORES = _table(
 )
 EDITOR_SCORES = _table(
     "editor_scores",
-    "The same as `scores`, for each editor's test playlists.",
+    "The same as `scores`, for each editor who has two test playlists or more.",
     key="run_id test_set owner part metric",
     others="model value low high n_playlists scorer",
 )

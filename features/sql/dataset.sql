@@ -1,5 +1,6 @@
 WITH measured AS (
-    SELECT *, list_contains($test_only::VARCHAR[], source) AS test_only
+    SELECT *, list_contains($test_only::VARCHAR[], source) AS test_only,
+        bool_or(list_contains($held_out::VARCHAR[], owner)) OVER (PARTITION BY playlist_id) AS held_out
     FROM playlists
     JOIN artist_shares USING (source, playlist_id)
     LEFT JOIN captioned USING (source, playlist_id)
@@ -22,6 +23,7 @@ WITH measured AS (
 ), judged AS (
     SELECT *, CASE
         WHEN coalesce(n_words, 0) = 0 THEN 'no_description'
+        WHEN held_out AND ever_train_only THEN 'held_out_editor'
         WHEN list_contains(fixed_by, source) THEN NULL  -- it comes filtered, with its split
         WHEN test_only AND (trainable OR ever_train_only) THEN 'duplicate'
         WHEN n_tracks < fewest_tracks OR n_tracks = 0 THEN 'too_few_tracks'
@@ -35,11 +37,16 @@ SELECT
     artist_shares, fewest_tracks, most_tracks, most_words,
     CASE
         WHEN dropped_reason IS NOT NULL THEN NULL
+        WHEN held_out THEN 'test'
         WHEN fixed_split IS NOT NULL THEN replace(fixed_split, 'external', 'test')
         WHEN test_only THEN 'test'
         WHEN ever_train_only THEN 'train'
         ELSE hashed_split
     END AS split,
-    CASE WHEN split = 'test' THEN if(test_only OR fixed_split = 'external', 'external', 'internal') END AS test_set
+    CASE
+        WHEN split IS DISTINCT FROM 'test' THEN NULL
+        WHEN test_only OR fixed_split = 'external' THEN 'external'
+        ELSE if(held_out, 'unseen_editors', 'internal')
+    END AS test_set
 FROM judged
 ORDER BY source, playlist_id

@@ -38,7 +38,8 @@ def analyse_if_changed(
     with store.connect() as db:
         captions = scalar(
             db,
-            """SELECT md5(string_agg(md5((item_id, annotator, caption, aspects, music)::VARCHAR) ORDER BY position))
+            """SELECT md5(string_agg(
+                md5((item_id, annotator, caption, aspects, music)::VARCHAR) ORDER BY position))
             FROM audit_captions WHERE audit = ?""",
             audit,
         )

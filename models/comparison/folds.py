@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from features.inputs import EncoderVersions, load_inputs
 from features.splits import draw_of
-from features.training_set import Example, list_dataset
+from features.training_set import TOLD_APART_BY, Example, list_dataset
 from warehouse.digest import digest
 from warehouse.errors import LinernotesError
 from warehouse.queries import scalar
@@ -37,7 +37,7 @@ class Fold:
 
 
 def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, count: int) -> list[Fold]:
-    """With five, the first is the usual 60/20/20 split. It alone tests the external playlists."""
+    """With five, the first is the usual 60/20/20 split. It alone tests the other test sets."""
     listed = list_dataset(db, encoders, "split IS NOT NULL")
     train_only = set(
         scalar(db, "SELECT coalesce(list(playlist_id), []) FROM stored.playlist_snapshots WHERE train_only")
@@ -45,7 +45,7 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
     folds = [Fold(number, [], [], []) for number in range(1, count + 1)]
     for row, inputs in zip(listed.to_pylist(), load_inputs(db, listed, encoders), strict=True):
         member = _member(row, Example.of(row, inputs))
-        if member.test_set == "external":
+        if member.test_set != "internal":
             folds[0].test.append(member)
             continue
         tests_in = int(draw_of(member.playlist_id, seed) * count)
@@ -63,9 +63,7 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
 
 
 def _member(row: dict[str, Any], example: Example) -> Member:
-    told_apart_by = [
-        row[name] for name in ("source", "playlist_id", "masked_caption", "caption", "inputs_hash")
-    ]
+    told_apart_by = [row[name] for name in TOLD_APART_BY]
     return Member(
         row["source"], row["playlist_id"], row["test_set"] or "internal", example, digest(told_apart_by)
     )

@@ -108,7 +108,7 @@ def _run(store: Store, plan: _Plan) -> None:
     store.replace(COMPARISON_PREDICTIONS, COMPARISON_PREDICTIONS.rows(predictions), plan.run_id)
     run = shared | result.summary() | {"settings": json.dumps(plan.settings), "n_train": len(examples)}
     store.append(COMPARISON_RUNS, COMPARISON_RUNS.rows([run | {"decoder": plan.model.decoder or None}]))
-    shutil.rmtree(folder.parent)  # a fold's weights are hundreds of megabytes, and of no further use
+    shutil.rmtree(folder)  # a fold's weights are hundreds of megabytes, and of no further use
 
 
 def is_about_artist(example: Example) -> bool:

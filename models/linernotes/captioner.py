@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
@@ -21,7 +22,7 @@ from models.captioner import LearningCaptioner, NothingToRead, Recipe
 from models.linernotes.claims import Claims
 from models.linernotes.consensus import rank_by_consensus, varied
 from models.linernotes.copy_editing import CopyEditor, polish, trimmed
-from models.linernotes.precedents import Brief, Precedent, Precedents, Profile
+from models.linernotes.precedents import Brief, Precedent, Precedents, Profile, key_of
 from models.linernotes.writer import Writer
 from models.options import ModelOptions
 from warehouse.digest import digest
@@ -33,6 +34,7 @@ _PRECEDENTS_FILE = "precedents.json"
 _PRECEDENTS = TypeAdapter(list[Precedent])
 _TAGS_IN_PROMPT, _WORDS_IN_PROMPT = 3, 4
 _LONGEST_PROMPT = 96
+_CAPTIONS_THAT_MAKE_A_STYLE = 5
 _FILLER = math.log(5)  # the rarity of a word that a fifth of the captions have
 _TEMPERATURES = (0.6, 1.0, 1.4, 1.8)  # the later ones only if there are too few captions yet
 
@@ -46,6 +48,7 @@ class LinernotesCaptioner(LearningCaptioner):
     def __init__(self, language_model: Any, tokenizer: Any, recipe: Recipe, known: list[Precedent]) -> None:
         self.recipe, self.tokenizer, self.known = recipe, tokenizer, known
         self.network = Writer(language_model)
+        self._lessons: dict[str, tuple[Tensor, Tensor, Tensor]] = {}
 
     @classmethod
     def start(cls, options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Self:
@@ -82,15 +85,33 @@ class LinernotesCaptioner(LearningCaptioner):
         (folder / _PRECEDENTS_FILE).write_bytes(_PRECEDENTS.dump_json(self.known))
 
     def loss(self, examples: Sequence[Example]) -> tuple[Tensor, int]:
-        cases = [Precedent.of(example) for example in examples]
-        briefs = [self.precedents.brief(case.profile, case.key) for case in cases]
-        prompts = [self._prompt(brief) for brief in briefs]
-        answers = [self._tensor(self._answer(case.caption)) for case in cases]
-        allowed = torch.cat([self._editors_tokens, *map(self._tag_tokens, briefs), *answers]).unique()
+        prompts, answers, tag_tokens = zip(*map(self._lesson, examples), strict=True)
+        allowed = torch.cat([self._editors_tokens, *tag_tokens, *answers]).unique()
         return self.network.loss(prompts, answers, allowed), sum(map(len, answers))
 
+    def _lesson(self, example: Example) -> tuple[Tensor, Tensor, Tensor]:
+        """A prompt, its answer and its tags' tokens, which are the same in every epoch."""
+        if (key := key_of(example)) not in self._lessons:
+            case = Precedent.of(example)
+            # Every other example is told its author, so that the model also learns to do without.
+            told = len(self.styles) > 1 and case.author in self.styles and int(key, 16) % 2
+            brief = self.precedents.brief(case.profile, key, case.author if told else None)
+            self._lessons[key] = (
+                self._prompt(brief),
+                self._tensor(self._answer(case.caption)),
+                self._tag_tokens(brief),
+            )
+        return self._lessons[key]
+
+    @cached_property
+    def styles(self) -> list[str]:
+        counts = Counter(each.author for each in self.known if each.author)
+        return sorted(author for author, count in counts.items() if count >= _CAPTIONS_THAT_MAKE_A_STYLE)
+
     def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
-        briefs = [self.precedents.brief(self._profile(playlist)) for playlist in playlists]
+        briefs = [
+            self.precedents.brief(self._profile(playlist), style=playlist.style) for playlist in playlists
+        ]
         drafts: list[list[Caption]] = [[] for _ in briefs]
         ranked: list[list[Caption]] = [[] for _ in briefs]
         for temperature in _TEMPERATURES:
@@ -157,7 +178,11 @@ class LinernotesCaptioner(LearningCaptioner):
         words = [word for word in words if not PLACEHOLDER.match(word) and rarity.of(word) > _FILLER]
         subject = "Artist" if brief.about_artist else "Music"
         tags = ", ".join(brief.tags[:_TAGS_IN_PROMPT])
-        text = f"Tags: {tags}\nWords: {' '.join(words[:_WORDS_IN_PROMPT])}\n{subject} playlist:"
+        # By number, since an editor's name would suggest words of its own.
+        by = (
+            f" by editor {self.styles.index(brief.style) + 1}" if brief.style and len(self.styles) > 1 else ""
+        )
+        text = f"Tags: {tags}\nWords: {' '.join(words[:_WORDS_IN_PROMPT])}\n{subject} playlist{by}:"
         return self._tensor(self._encode(text)[-_LONGEST_PROMPT:])
 
     def _decode(self, tokens: list[int]) -> Caption:

@@ -59,7 +59,7 @@ class Claims:
 
 
 def _each_part(caption: Caption, pattern: regex.Pattern[str], replacement: object) -> Caption:
-    return Caption(pattern.sub(replacement, caption.title), pattern.sub(replacement, caption.description))
+    return caption.map(lambda part: pattern.sub(replacement, part))
 
 
 def _strong(playlist: Profile) -> set[str]:

@@ -140,5 +140,5 @@ def polish(draft: Caption, artists: Sequence[str]) -> Caption:
         if artist.endswith((".", "!", "?")):
             description = description.replace(f"artist{rank}.", f"artist{rank}")
     return unmask_artists(
-        Caption(*(_ALWAYS_CAPITALS.sub(upper, part) for part in (title, description))), artists
+        Caption(title, description).map(lambda part: _ALWAYS_CAPITALS.sub(upper, part)), artists
     )

@@ -57,6 +57,7 @@ class Precedent(BaseModel):
     key: str
     profile: Profile
     caption: Caption
+    author: str | None = None
 
     @classmethod
     def of(cls, example: Example) -> "Precedent":
@@ -66,10 +67,10 @@ class Precedent(BaseModel):
             "" if name not in text and name.lower() in text else name
             for name in example.inputs.ranked_artists
         ]
-        masked = Caption(
-            *(mask_artists(part, meant) for part in (example.caption.title, example.caption.description))
+        masked = renumbered(example.caption.map(lambda part: mask_artists(part, meant)))
+        return cls(
+            key=key_of(example), profile=Profile.of(example.inputs), caption=masked, author=example.author
         )
-        return cls(key=key_of(example), profile=Profile.of(example.inputs), caption=renumbered(masked))
 
 
 def key_of(example: Example) -> str:
@@ -83,7 +84,7 @@ def renumbered(masked: Caption) -> Caption:
     def renumber(placeholder: regex.Match[str]) -> str:
         return f"artist{ranks.setdefault(placeholder[0], len(ranks) + 1)}"
 
-    return Caption(PLACEHOLDER.sub(renumber, masked.title), PLACEHOLDER.sub(renumber, masked.description))
+    return masked.map(lambda part: PLACEHOLDER.sub(renumber, part))
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,8 @@ class Brief:
     """Its own, the most telling first."""
     words: dict[str, float]
     """Roughly, how likely each word is in its editor's caption."""
+    style: str | None = None
+    """The author whose captions alone were consulted."""
 
 
 class Precedents:
@@ -112,6 +115,7 @@ class Precedents:
         self._frequencies = Counter(name for each in profiles for name in (*each.tags, *each.artists))
         self._columns = DictVectorizer()
         self._names = self._columns.fit_transform(map(self._name_weights, profiles))
+        self._authors = np.array([each.author for each in precedents], object)
         self._top_shares = np.array([each.top_share for each in profiles])
         self._artist_share = _share_that_names_the_artist(precedents)
         self._with_audio = np.array([bool(each.audio) for each in profiles])
@@ -131,11 +135,14 @@ class Precedents:
         """Whether it is one playlist's own. What several share, or what has a placeholder, is a template."""
         return self._uses[tuple(caption.words())] == 1 and not PLACEHOLDER.search(str(caption))
 
-    def brief(self, profile: Profile, key: str = "") -> Brief:
+    def brief(self, profile: Profile, key: str = "", style: str | None = None) -> Brief:
         """The precedent with this key is left out, or training would learn to copy its own answer."""
         itself = self._positions.get(key)
         similarities = self._similarities(profile)
-        nearest = [at for at in np.argsort(-similarities, kind="stable")[: _NEIGHBOURS + 1] if at != itself]
+        ranked = np.argsort(-similarities, kind="stable")
+        if style is not None:
+            ranked = ranked[self._authors[ranked] == style]
+        nearest = [at for at in ranked[: _NEIGHBOURS + 1] if at != itself]
         weights = np.exp(similarities[nearest[:_NEIGHBOURS]] / _TEMPERATURE)
         neighbours = list(zip(nearest, (weights / weights.sum()).tolist(), strict=False))
 
@@ -157,6 +164,7 @@ class Precedents:
             [(self.all[index].caption, weight) for index, weight in neighbours],
             tags,
             dict(words),
+            style,
         )
 
     def _similarities(self, profile: Profile) -> np.ndarray:

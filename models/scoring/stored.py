@@ -1,8 +1,8 @@
 """Scores the current model's stored predictions, unless they have been scored so already."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from itertools import groupby
 from typing import Any
 
 from features.captions import Caption
@@ -14,7 +14,7 @@ from models.scoring.scores import Item, Novelty, Scorer
 from warehouse.digest import digest
 from warehouse.queries import records, scalar
 from warehouse.store import Store
-from warehouse.tables import SCORES
+from warehouse.tables import EDITOR_SCORES, SCORES
 
 
 def score_run(store: Store, run: Run, options: ScoringOptions, device: str) -> bool:
@@ -22,24 +22,36 @@ def score_run(store: Store, run: Run, options: ScoringOptions, device: str) -> b
     with store.connect() as db:
         rows = records(
             db,
-            """SELECT test_set, reference, prediction FROM predictions WHERE run_id = ?
+            """SELECT test_set, reference, prediction, owner
+            FROM predictions LEFT JOIN playlists USING (source, playlist_id) WHERE run_id = ?
             ORDER BY test_set, source, playlist_id""",
             run.id,
         )
         known = scalar(db, "SELECT any_value(scored_hash) FROM scores WHERE run_id = ?", run.id)
-    if known == scored_hash(rows, options):
+    owners = [row["owner"] for row in rows]
+    if known == scored_hash(rows, options, owners):
         return False
     novelty = _novelty(store, run)
     for row in rows:
         row["novel_parts"] = novelty and novelty.parts_of(Caption.parse(row["prediction"]))
     scorer = Scorer(list(map(item_of, rows)), options, device)
-    shared = {"run_id": run.id, "model": run.model, "scored_hash": scored_hash(rows, scorer.options_used)}
-    scores = []
-    for test_set, group in groupby(rows, lambda row: row["test_set"]):
-        items = list(map(item_of, group))
-        of_set = shared | {"test_set": test_set, "n_playlists": len(items)}
-        scores += [of_set | asdict(score) for score in scorer.score(items)]
-    store.replace(SCORES, SCORES.rows(scores), run.id)
+    shared = {
+        "run_id": run.id,
+        "model": run.model,
+        "scored_hash": scored_hash(rows, scorer.options_used, owners),
+    }
+
+    def scores_by(*columns: str, fewest: int) -> Iterator[dict[str, Any]]:
+        groups: dict[tuple[str, ...], list[Item]] = defaultdict(list)
+        for row in rows:
+            groups[tuple(row[column] for column in columns)].append(item_of(row))
+        for key, items in groups.items():
+            if None not in key and len(items) >= fewest:
+                group = shared | dict(zip(columns, key, strict=True)) | {"n_playlists": len(items)}
+                yield from (group | asdict(score) for score in scorer.score(items))
+
+    store.replace(EDITOR_SCORES, EDITOR_SCORES.rows(scores_by("test_set", "owner", fewest=2)), run.id)
+    store.replace(SCORES, SCORES.rows(scores_by("test_set", fewest=1)), run.id)
     return True
 
 

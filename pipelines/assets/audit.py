@@ -20,7 +20,7 @@ from warehouse.queries import scalar
 
 log = logging.getLogger("linernotes")
 
-_OUR_KEYWORDS = Path(models.audit.__file__).with_name("keywords.csv")
+OUR_KEYWORDS = Path(models.audit.__file__).with_name("keywords.csv")
 _TEXT_GIVES_LITTLE_AWAY = dg.AssetCheckSpec(
     "author_not_given_away",
     asset="audit_authorship",
@@ -30,7 +30,7 @@ _TEXT_GIVES_LITTLE_AWAY = dg.AssetCheckSpec(
 
 def _keywords(home: Home, request: AuditRequest) -> dict[str, str]:
     given = request.keywords or home.settings.audit.keywords
-    return read_keywords(home.path / user_path(given) if given else _OUR_KEYWORDS)
+    return read_keywords(home.path / user_path(given) if given else OUR_KEYWORDS)
 
 
 @dg.asset(deps=["audio_embeddings", tag_embeddings], group_name="audit", kinds={"deltalake"})

@@ -26,13 +26,14 @@ def embed(audio: tuple[Path, ...], out: Path, home: Path | None) -> None:
 @click.option(
     "-n", "count", default=1, show_default=True, type=click.IntRange(1, 20), help="Different captions each."
 )
+@click.option("--style", metavar="NAME", help="Write like this `owner` of training playlists.")
 @home_option
 @format_option
-def caption(request: str, count: int, home: Path | None, form: str) -> None:
+def caption(request: str, count: int, style: str | None, home: Path | None, form: str) -> None:
     """Write a title and description for a playlist file, a folder of audio, a stored id or a Deezer link."""
     from pipelines.captioning import caption_request
 
-    print_records(caption_request(open_home(home), request, count), form)
+    print_records(caption_request(open_home(home), request, count, style), form)
 
 
 COMMANDS = (embed, caption)

@@ -65,7 +65,8 @@ def audit_section(db: DuckDBPyConnection, name: str, options: AuditOptions) -> A
     in_order = sorted(largest, key=lambda author: author.zfill(20) if author.isdigit() else author)
     maps: dict[str, dict[str, str]] = defaultdict(dict)
     for space, author, dots in db.execute(
-        """SELECT space, annotator, string_agg(printf('M%.0f %.0fh0', 1000 * x, 1000 * y), '' ORDER BY position)
+        """SELECT space, annotator,
+            string_agg(printf('M%.0f %.0fh0', 1000 * x, 1000 * y), '' ORDER BY position)
         FROM audit_maps JOIN audit_captions USING (audit, position) WHERE audit = ?
         GROUP BY space, annotator ORDER BY space DESC, count(*) DESC, annotator""",
         [name],

@@ -110,7 +110,9 @@ def _model(home: Home, db: DuckDBPyConnection) -> dict[str, Any]:
     )
     losses = {"train": epochs["train_loss"], "validation": epochs["validation_loss"]}
     scored = records(
-        db, "FROM scores WHERE run_id = ? ORDER BY test_set DESC, part != 'full', part DESC", run_id
+        db,
+        "FROM scores WHERE run_id = ? ORDER BY test_set != 'internal', test_set, part != 'full', part DESC",
+        run_id,
     )
     return {
         "run": run,

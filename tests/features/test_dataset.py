@@ -75,3 +75,22 @@ def test_artist_shares_count_main_artists_and_rank_the_mask(store):
         rows["files", "p"]["masked_caption"] == "<title> Mix <description> Every hit by artist3 and artist1."
     )
     assert rows["files", "bare"]["artist_shares"] is None
+
+
+def test_held_out_editors_test_apart_and_never_train(store, warnings):
+    add(store, [playlist(str(n), owner=str(n % 3), train_only=n == 0) for n in range(60)])
+    add(store, [playlist("3", owner="1")], source="copy")
+    rows = dataset(store, held_out_editors=[0, "nobody"])
+    held_out = {key for key, row in rows.items() if row["test_set"] == "unseen_editors"}
+    assert held_out == {("files", str(n)) for n in range(3, 60, 3)} | {("copy", "3")}
+    assert rows["files", "0"]["dropped_reason"] == "held_out_editor"
+    usual = dataset(store)
+    assert all(rows["files", str(n)] == usual["files", str(n)] for n in range(60) if n % 3)
+    assert "'nobody', who owns no playlist" in warnings.text
+
+
+def test_a_share_of_editors_is_held_out_whole(store):
+    add(store, [playlist(str(n), owner=f"editor {n % 100}") for n in range(300)])
+    rows = dataset(store, held_out_editor_share=0.3).values()
+    held_out = Counter(int(row["playlist_id"]) % 100 for row in rows if row["test_set"] == "unseen_editors")
+    assert set(held_out.values()) == {3} and 20 < len(held_out) < 40

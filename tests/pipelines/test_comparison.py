@@ -69,7 +69,7 @@ def test_models_are_scored_on_the_same_playlists_and_nothing_is_done_twice(compa
     before = compared.sql(stored)
     rows = {(row["test_set"], row["subset"], row["model"]): row for row in compared.json("compare")}
     assert compared.sql(stored) == before
-    assert not (compared.home / "models/comparison").exists()
+    assert not list(compared.home.glob("models/comparison/*"))
 
     ours, theirs, ablation = (
         rows["internal", "all", name] for name in ("linernotes", "playntell", "playntell-artist")

@@ -23,10 +23,11 @@ def test_every_asset_is_described_checked_and_connected():
         graph = defs.resolve_asset_graph()
     assert {key.to_user_string() for key in graph.get_all_asset_keys()} == set(ASSETS)
     assert all(node.description for node in graph.asset_nodes)
-    assert [node.key for node in graph.asset_nodes if not node.check_keys] == [dg.AssetKey("report")]
-    assert all(graph.get_check_spec(key).blocking for key in graph.asset_check_keys)
-    upstream = dg.AssetSelection.assets("scores").upstream().resolve(graph)
-    assert set(ASSETS) - {key.to_user_string() for key in upstream} == {"suggested_captions", "report"}
+    unchecked = {node.key.to_user_string() for node in graph.asset_nodes if not node.check_keys}
+    assert unchecked == {"report", "audit_categories", "audit_retrieval"}
+    warning = [key.name for key in graph.asset_check_keys if not graph.get_check_spec(key).blocking]
+    assert warning == ["author_not_given_away"]
+    assert dg.AssetSelection.assets("report").upstream().resolve(graph) == graph.get_all_asset_keys()
 
 
 def test_a_stock_client_sees_predictions_beside_the_editors_captions(trained):
