@@ -15,7 +15,6 @@ from models.audit.corpus import FEWEST_CAPTIONS, MOST_AUTHORS, studied_authors
 from pipelines.home import Home
 from pipelines.sources.audit_files import AuthoredCaption, read_authored_captions
 from pipelines.sources.feature_files import read_features
-from warehouse.digest import digest
 from warehouse.errors import LinernotesError
 from warehouse.queries import records
 from warehouse.tables import AUDIT_CAPTIONS, AUDIT_MAPS, AUDIT_RESULTS
@@ -43,8 +42,13 @@ def file_captions(
     home: Home, path: Path, columns: Mapping[str, str], features: Path | None, folder: Path | None
 ) -> tuple[Rows, int]:
     """Also returns how many audio files had to be embedded."""
-    captions = read_authored_captions(path, columns)
+    captions = read_authored_captions(path, columns, with_audio=not (features or folder))
     _require_two_authors([each.author for each in captions], str(path))
+    items = {_item(each) or at for at, each in enumerate(captions)}
+    if len(items) < FEWEST_CAPTIONS:
+        raise LinernotesError(
+            f"{path} has only {len(items)} different ids: an id names a clip, so check --id-column"
+        )
     computed = 0
     music: list[np.ndarray | None] = [None] * len(captions)
     if (features or folder) and not any(map(_item, captions)):
@@ -58,17 +62,20 @@ def file_captions(
         present = dict.fromkeys(file for file in files if file and file.is_file())
         embedded, computed = embed_files(home.store, home.audio_encoder, present, home.settings.audio.workers)
         music = [embedded.get(file) if file else None for file in files]
-        _require_audio(captions, music, path, str(folder or "the files that its audio column names"))
+        if present or folder or "audio" in columns:
+            _require_audio(captions, music, path, str(folder or "the files that its audio column names"))
+        else:
+            log.warning("No file in the audio column of %s exists, so only its text is audited", path)
     return [
         {
-            "item_id": _item(each) or digest(each.author, each.caption),
+            "item_id": _item(each) or f"row {at}",
             "annotator": each.author,
             "caption": each.caption,
             "aspects": each.aspects,
             "music": vector,
             "music_basis": None if vector is None else "audio",
         }
-        for each, vector in zip(captions, music, strict=True)
+        for at, (each, vector) in enumerate(zip(captions, music, strict=True), start=1)
     ], computed
 
 

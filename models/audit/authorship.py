@@ -18,19 +18,18 @@ def grow_forest(vectors: np.ndarray, authors: np.ndarray, seed: int = 0) -> Any:
     return RandomForestClassifier(_TREES, n_jobs=-1, random_state=seed).fit(vectors, authors)
 
 
-def authorship(space: str, vectors: np.ndarray, authors: np.ndarray, seeds: int) -> Iterator[Result]:
+def authorship(
+    space: str, vectors: np.ndarray, authors: np.ndarray, items: np.ndarray, seeds: int
+) -> Iterator[Result]:
     """Macro F1 on a stratified fifth. Each seed draws another split and another forest."""
     from sklearn.metrics import f1_score
-    from sklearn.model_selection import train_test_split
 
     names = np.unique(authors)
     scores = []
     with progress(f"Naming authors from {space}", seeds, "forests") as bar:
         for seed in range(seeds):
-            train, test = train_test_split(
-                np.arange(len(authors)), test_size=_TEST_SHARE, stratify=authors, random_state=seed
-            )
-            named = grow_forest(vectors[train], authors[train], seed).predict(vectors[test])
+            test = _test_rows(authors, items, seed)
+            named = grow_forest(vectors[~test], authors[~test], seed).predict(vectors[test])
             scores.append(f1_score(authors[test], named, labels=names, average=None, zero_division=0))
             bar.update()
     yield Result.over_seeds(f"f1_{space}", np.mean(scores, axis=1).tolist())
@@ -38,3 +37,16 @@ def authorship(space: str, vectors: np.ndarray, authors: np.ndarray, seeds: int)
     yield Result(f"chance_f1_{space}", 1 / len(names))
     for name, own in zip(names, np.transpose(scores), strict=True):
         yield Result.over_seeds(f"annotator_f1_{space}", own.tolist(), name)
+
+
+def _test_rows(authors: np.ndarray, items: np.ndarray, seed: int) -> np.ndarray:
+    """By item, or the forest would know a clip from its other captions."""
+    from sklearn.model_selection import train_test_split
+
+    distinct, first = np.unique(items, return_index=True)
+    counts = np.unique(authors[first], return_counts=True)[1]
+    strata = authors[first] if counts.min() * _TEST_SHARE >= 1 else None
+    _, test = train_test_split(
+        np.arange(len(distinct)), test_size=_TEST_SHARE, stratify=strata, random_state=seed
+    )
+    return np.isin(np.searchsorted(distinct, items), test)

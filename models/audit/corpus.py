@@ -35,7 +35,7 @@ class Corpus:
 
 
 def read_corpus(db: DuckDBPyConnection, audit: str, text_encoder: str, with_music: bool) -> Corpus | None:
-    """The studied authors' rows, or only those with music. None if fewer than two authors remain."""
+    """The studied authors' rows, or only those with music. None if too few authors or items remain."""
     rows = db.sql(
         """SELECT position, annotator, item_id, music_basis, music, embedding::FLOAT[] AS text
         FROM audit_captions JOIN text_embeddings ON text = caption AND encoder_version = $2
@@ -46,6 +46,8 @@ def read_corpus(db: DuckDBPyConnection, audit: str, text_encoder: str, with_musi
     if len(studied := set(studied_authors(authors))) < 2:
         return None
     rows = rows.filter([author in studied for author in authors])
+    if len(rows["item_id"].unique()) < FEWEST_CAPTIONS:
+        return None
     return Corpus(
         rows["position"].to_numpy(),
         rows["annotator"].to_numpy(),

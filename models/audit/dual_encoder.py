@@ -39,7 +39,7 @@ def project(
     shuffled = torch.from_numpy(train)[torch.randperm(len(train))]
     validation, learned = shuffled.tensor_split([round(_VALIDATION_SHARE * len(train))])
     best, best_epoch, kept = torch.inf, 0, model.state_dict()
-    for epoch in range(_EPOCHS if len(validation) > 1 else 0):
+    for epoch in range(_EPOCHS):
         for batch in learned[torch.randperm(len(learned))].split(_BATCH):
             optimizer.zero_grad()
             model.loss(sounds[batch], words[batch]).backward()

@@ -20,4 +20,4 @@ class AuditOptions(Options):
     seeds: int = Field(default=5, ge=1, le=100)
     """Splits on which the forest is grown. The dual encoders take the first three."""
     warn_above_gap: float = Field(default=0.3, ge=0, le=1)
-    """The check warns if F1 from the text is this much above F1 from the music."""
+    """The check warns if F1 rises this much more above chance from the text than from the music."""

@@ -1,5 +1,6 @@
 """Whether a joint embedding carries over from one author to another, by recall at 10."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,9 +12,12 @@ from features.splits import draw_of
 from models.audit.corpus import Corpus, studied_authors
 from models.audit.results import Result
 
+log = logging.getLogger("linernotes")
+
 _TRAIN_SHARE = 0.48
 _K = 10
 _SEEDS = 3
+_FEWEST_TRAINING_ROWS = 6  # which leaves two to validate on
 _AUTHORS_HELD_OUT = 6
 _QUERIES_AT_ONCE = 1024
 
@@ -69,8 +73,13 @@ def retrieval(corpus: Corpus, seeds: int) -> Iterator[Result]:
     with progress("Training dual encoders", None, "models") as bar:
         for seed in range(seeds):
             train, test = split_rows(corpus, seed)
+            if (candidates := len(set(corpus.items[test]))) <= _K or train.sum() < _FEWEST_TRAINING_ROWS:
+                log.warning("Recall at 10 is left out: too few different clips have captions and music")
+                return
             music = StandardScaler().fit(corpus.music[~test]).transform(corpus.music)
             for trial in _trials(corpus, train, test):
+                if trial.train.sum() < _FEWEST_TRAINING_ROWS:
+                    continue
                 sounds, words = (
                     side[test] for side in project(music, trial.text, np.flatnonzero(trial.train), seed)
                 )
@@ -82,7 +91,7 @@ def retrieval(corpus: Corpus, seeds: int) -> Iterator[Result]:
                         recall = found[corpus.authors[test] == author].mean()
                         recalls[f"{trial.prefix}r10_{direction}", author, trial.trained_on].append(recall)
                 bar.update()
-    yield Result("chance_r10", min(1, _K / test.sum()))
+    yield Result("chance_r10", _K / candidates)
     for (measure, author, trained_on), values in recalls.items():
         yield Result.over_seeds(measure, values, author, trained_on)
 

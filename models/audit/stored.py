@@ -31,7 +31,7 @@ def audit_authorship(store: Store, audit: str, options: AuditOptions) -> bool:
         for with_music in (False, True):
             if corpus := _corpus(store, audit, options, with_music):
                 space, vectors = corpus.basis or "text", corpus.music if with_music else corpus.text
-                yield from authorship(space, vectors, corpus.authors, options.seeds)
+                yield from authorship(space, vectors, corpus.authors, corpus.items, options.seeds)
                 points += map_points(space, vectors, corpus.positions)
         store.replace(AUDIT_MAPS, AUDIT_MAPS.rows(point | {"audit": audit} for point in points), audit)
 

@@ -11,10 +11,11 @@ from models.audit import stored
 from models.audit.finding import read_finding
 from pipelines.assets.features import tag_embeddings
 from pipelines.assets.results import materialized
-from pipelines.auditing import TooFewAuthors, file_captions, playlist_captions, store_captions
+from pipelines.auditing import Rows, TooFewAuthors, file_captions, playlist_captions, store_captions
 from pipelines.home import Home
 from pipelines.resources import AuditRequest, HomeResource
 from pipelines.sources.audit_files import read_keywords
+from warehouse.errors import LinernotesError
 from warehouse.layout import user_path
 from warehouse.queries import scalar
 
@@ -38,7 +39,7 @@ def audit_captions(home: HomeResource, audit: AuditRequest) -> dg.MaterializeRes
     """The captions to audit, each with its author and a vector for its music."""
     with home.working_on("audit") as here:
         _keywords(here, audit)  # a bad list is refused before anything is replaced
-        by, rows, details = audit.by or here.settings.audit.playlists_by, [], dict[str, object]()
+        by, rows, details = audit.by or here.settings.audit.playlists_by, Rows(), dict[str, object]()
         if audit.file:
             features, folder = (Path(path) if path else None for path in (audit.audio_features, audit.audio))
             rows, details["new_vectors"] = file_captions(
@@ -64,7 +65,12 @@ def text_embeddings(home: HomeResource, audit: AuditRequest) -> dg.MaterializeRe
                 db, "SELECT list(caption) FROM audit_captions WHERE audit = ?", audit.name_in(here)
             )
         encoder = TextEncoder(here.settings.audit.text_model)
-        added = embed_new_texts(here.store, encoder, texts or [])
+        try:
+            added = embed_new_texts(here.store, encoder, texts or [])
+        except LinernotesError as error:
+            raise LinernotesError(
+                f'{error} (under [audit], set `text_model`, or `playlists_by = "off"`)'
+            ) from error
         return materialized(here, "text_embeddings", new_vectors=added, encoder=encoder.version)
 
 
@@ -95,7 +101,9 @@ def audit_authorship(home: HomeResource, audit: AuditRequest) -> dg.MaterializeR
             severity=dg.AssetCheckSeverity.WARN,
             description=str(finding or "There are no two authors to compare."),
         )
-        scores = {"f1_text": finding.from_text, "f1_music": finding.from_music} if finding else {}
+        scores = (
+            {f"f1_{each.space}": each.f1 for each in (finding.text, finding.music) if each} if finding else {}
+        )
         result = materialized(here, "audit_authorship", analysed=analysed, **scores)
         return result._replace(check_results=[check])
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from statistics import fmean
 from typing import Any
 
@@ -28,6 +29,10 @@ class AuditSection:
     results: dict[str, Cells]
     maps: dict[str, dict[str, str]]
     """Per space and author, an SVG path of dots."""
+
+    @property
+    def found_at(self) -> datetime:
+        return max(row["stored_at"] for cells in self.results.values() for row in cells.values())
 
     @property
     def too_few(self) -> list[str]:

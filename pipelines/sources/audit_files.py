@@ -1,6 +1,5 @@
 """A table of captions with their authors, and a list of keywords with their categories."""
 
-import ast
 import logging
 import re
 from collections.abc import Mapping
@@ -22,6 +21,7 @@ COLUMNS = {
     "aspects": ("aspect_list",),
     "audio": ("audio_path",),
 }
+_QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,14 @@ class AuthoredCaption:
     audio: Path | None = None
 
 
-def read_authored_captions(path: Path, named: Mapping[str, str]) -> list[AuthoredCaption]:
+def read_authored_captions(
+    path: Path, named: Mapping[str, str], with_audio: bool = True
+) -> list[AuthoredCaption]:
     """`named` gives the header of any of `COLUMNS` that this table calls otherwise."""
     header = {role: named.get(role, role) for role in COLUMNS}
     columns = {header[role]: () if role in named else others for role, others in COLUMNS.items()}
+    if not (with_audio or "audio" in named):
+        del columns[header["audio"]]
     rows = read_caption_table(path, columns, [header["caption"]], lists=[header["aspects"]])
     for role in ("author", *named):
         if not any(header[role] in row for _, row in rows):
@@ -59,15 +63,15 @@ def read_authored_captions(path: Path, named: Mapping[str, str]) -> list[Authore
 
 
 def _aspects(cell: str | None) -> list[str] | None:
-    """MusicCaps writes a Python list. Other tables write JSON, or part their aspects by `,`, `;` or `|`."""
+    """A list as Python, JSON or NumPy writes it, or text parted by `,`, `;` or `|`."""
     if not (text := values.text(cell, "aspects")):
         return None
     if not text.startswith("["):
         return list(values.texts(re.split("[,;|]", text), "aspects"))
-    try:
-        return list(values.texts(ast.literal_eval(text), "aspects"))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError) as error:
-        raise BadValue("the aspects start with `[`, but are not a list such as ['slow', 'piano']") from error
+    if not text.endswith("]"):
+        raise BadValue("the aspects start with `[`, but are not a list such as ['slow', 'piano']")
+    quoted = [single or double for single, double in _QUOTED.findall(text)]
+    return list(values.texts(quoted or text[1:-1].split(","), "aspects"))
 
 
 def read_keywords(path: Path) -> dict[str, str]:

@@ -4,6 +4,7 @@ import pytest
 from models.audit.authorship import authorship
 from models.audit.categories import Written, category_shares, top_aspects
 from models.audit.corpus import Corpus
+from models.audit.finding import Finding, Naming
 from models.audit.retrieval import found_in_top, retrieval, split_rows
 
 
@@ -43,11 +44,33 @@ def test_only_keywords_of_top_aspects_count_and_only_as_whole_words():
 def test_the_forest_finds_an_author_only_where_the_vectors_show_one():
     random = np.random.default_rng(0)
     authors, noise = np.repeat(list("abcd"), 60).astype(object), random.standard_normal((240, 4))
-    telling = by_measure(authorship("text", noise + 9 * np.repeat(np.eye(4), 60, axis=0), authors, 2))
-    blind = by_measure(authorship("audio", noise, authors, 2))
+    telling = by_measure(
+        authorship("text", noise + 9 * np.repeat(np.eye(4), 60, axis=0), authors, np.arange(240), 2)
+    )
+    blind = by_measure(authorship("audio", noise, authors, np.arange(240), 2))
     assert telling["f1_text", None, None] == telling["annotator_f1_text", "c", None] == 1
     assert blind["chance_f1_audio", None, None] == 0.25
     assert blind["f1_audio", None, None] == pytest.approx(0.25, abs=0.12)
+
+
+def test_the_forest_cannot_know_a_clip_from_its_other_captions():
+    items = np.repeat(np.arange(100), 5)
+    vectors = np.random.default_rng(0).standard_normal((100, 4))[items]
+    found = by_measure(authorship("audio", vectors, np.array(["a", "b"], object)[items % 2], items, 3))
+    assert found["f1_audio", None, None] < 0.7
+
+
+@pytest.mark.parametrize(
+    ("text", "music", "verdict"),
+    [
+        ((0.8, 0.1), (0.55, 0.5), "give away their author far more"),
+        ((0.36, 0.1), (0.08, 0.1), "show who wrote them. A forest"),
+        ((0.8, 0.1), (0.7, 0.1), "but so does the music"),
+        ((0.6, 0.5), (0.25, 0.5), "say little"),
+    ],
+)
+def test_the_finding_holds_each_f1_to_its_own_chance(text, music, verdict):
+    assert verdict in str(Finding(Naming("text", *text), Naming("audio", *music), 0.3))
 
 
 def test_recall_counts_ties_against_a_query_but_not_other_captions_of_its_clip():

@@ -27,11 +27,11 @@ from tests.samples import (
 )
 from warehouse.errors import LinernotesError
 
-IDS = [f"-clip{number}" for number in range(24)]
-VECTORS = np.random.default_rng(0).standard_normal((24, 8)).astype(np.float32)
+IDS = [f"-clip{number}" for number in range(28)]
+VECTORS = np.random.default_rng(0).standard_normal((28, 8)).astype(np.float32)
 
 
-def write_captions(path, header=("ytid", "author_id", "caption"), authors=("brisk", HOSTILE), count=24):
+def write_captions(path, header=("ytid", "author_id", "caption"), authors=("brisk", HOSTILE), count=28):
     styles = list(STYLES.values())
     rows = [(IDS[n], authors[n % 2], styles[n % 2].format(GENRES[n % 3])) for n in range(count)]
     with path.open("w", newline="") as file:
@@ -52,26 +52,26 @@ def overall(cli):
 def test_an_audit_fills_the_warehouse_and_the_report_and_a_second_computes_nothing(
     cli, tmp_path, page, monkeypatch
 ):
-    np.savez(tmp_path / "audio.npz", ytid=IDS[:22], mean=VECTORS[:22])
+    np.savez(tmp_path / "audio.npz", ytid=IDS[:26], mean=VECTORS[:26])
     arguments = ("audit", write_captions(tmp_path / "mine.csv"), "--audio-features", tmp_path / "audio.npz")
     result = cli(*arguments)
     assert result.stdout.startswith("The captions give away their author far more than the music does")
-    assert "2 of 24 captions have no audio" in result.stderr
+    assert "2 of 28 captions have no audio" in result.stderr
     found = overall(cli)
     assert found["f1_text"] == 1 > found["f1_audio"] and found["chance_f1_text"] == 0.5
     shares = "SELECT measure, value FROM audit_results WHERE annotator = 'brisk' AND analysis = 'categories'"
-    assert {"captions": 12, "share_tempo": 1, "share_mood": 0, "share_theme": 0}.items() <= set(
+    assert {"captions": 14, "share_tempo": 1, "share_mood": 0, "share_theme": 0}.items() <= set(
         cli.sql(shares)
     )
 
     page.goto((cli.home / "reports/report.html").as_uri())
     assert page.inner_text("#audit > p >> nth=0") == result.stdout.splitlines()[0]
-    assert f"{HOSTILE} (12)" in page.inner_text("#audit .notice")
+    assert f"{HOSTILE} (14)" in page.inner_text("#audit .notice")
     assert [path.get_attribute("d").count("M") for path in page.locator(".umap path").all()] == [
-        12,
-        12,
-        11,
-        11,
+        14,
+        14,
+        13,
+        13,
     ]
     assert (page.locator(".recall .heat").count(), page.evaluate("window.ran")) == (2 * 3 * 2, None)
 
@@ -146,10 +146,16 @@ def test_bad_audio_features_are_refused(tmp_path, arrays, cause):
 def test_what_embed_writes_and_aspects_in_any_spelling_are_read(tmp_path):
     pq.write_table(pa.table({"path": ["clips/a.b.mp3"], "embedding": [[1.0]]}), tmp_path / "f.parquet")
     assert list(read_features(tmp_path / "f.parquet")) == ["a.b"]
-    spellings = (["slow", "it's"], str(["slow", "it's"]), "slow; it's")
+    spellings = (
+        ["slow", "it's"],
+        str(["slow", "it's"]),
+        "slow; it's",
+        str(np.array(["slow", "it's"])),
+        "[slow, it's]",
+    )
     rows = [{"Annotator": 1.0, "caption": "Text", "aspect_list": aspects} for aspects in spellings]
     read = read_authored_captions(write_jsonl(tmp_path / "c.jsonl", rows), {})
-    assert [(each.author, each.aspects) for each in read] == [("1", ["slow", "it's"])] * 3
+    assert [(each.author, each.aspects) for each in read] == [("1", ["slow", "it's"])] * 5
 
 
 @needs_shared
