@@ -12,7 +12,7 @@ install: .venv/.installed
 	touch $@
 
 .venv/.installed-dev: .venv/.installed
-	$(INSTALL) '.[dev,vggish]'
+	$(INSTALL) '.[dev,vggish,ray,postgres]'
 	touch $@
 
 demo: .venv/.installed

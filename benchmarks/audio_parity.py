@@ -1,13 +1,22 @@
-"""How close our msd-vgg vectors are to musicnn's own: python benchmarks/audio_parity.py MUSIC_FOLDER"""
+"""How close our msd-vgg vectors are to musicnn's own: python -m benchmarks.audio_parity"""
 
-import sys
 from pathlib import Path
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from features.audio.decoding import decode
-from features.audio.msd_vgg import MsdVgg
+from features.audio.msd_vgg.encoder import MsdVgg
 from features.audio.streaming import embed_clips, file_clip
+from tests.samples import SHARED
+
+
+def unit(vectors: list[np.ndarray]) -> np.ndarray:
+    return normalize(np.array(vectors, np.float64))
+
+
+def top_ten(vectors: np.ndarray) -> list[set[int]]:
+    return [set(row) for row in np.argsort(-(vectors @ vectors.T))[:, 1:11].tolist()]
 
 
 def main(music: Path) -> None:
@@ -19,11 +28,17 @@ def main(music: Path) -> None:
 
     reference = np.load(music / "msd_vgg_means.npz")
     clips = [file_clip(name, music / "clips" / name) for name in reference["clip"]]
-    ours = np.array([outcome.embedding for outcome in embed_clips(clips, encoder)], np.float64)
-    theirs = reference["embedding"].astype(np.float64)
-    cosines = (ours * theirs).sum(axis=1) / np.linalg.norm(ours, axis=1) / np.linalg.norm(theirs, axis=1)
+    ours = unit([outcome.embedding for outcome in embed_clips(clips, encoder)])
+    cosines = (ours * unit(reference["embedding"])).sum(axis=1)
     print(f"Lowest cosine, {len(cosines)} MP3 clips: {cosines.min():.7f}")
+
+    rounded = unit([outcome.embedding for outcome in embed_clips(clips, MsdVgg(bfloat16=True))])
+    kept = np.mean([len(a & b) / 10 for a, b in zip(top_ten(ours), top_ten(rounded), strict=True)])
+    print(
+        f"bfloat16 against exact: lowest cosine {(ours * rounded).sum(axis=1).min():.6f}, {kept:.1%} of "
+        "top 10 kept"
+    )
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(SHARED / "music")

@@ -13,6 +13,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from features.captions import Caption
+from features.hardware import pick_device
 from features.inputs import EncoderVersions, PlaylistInputs
 from features.progress import progress
 from features.training_set import Example
@@ -152,11 +153,3 @@ class LearningCaptioner(Captioner):
     @abstractmethod
     def loss(self, examples: Sequence[Example]) -> tuple[Tensor, int]:
         """Mean cross-entropy per token, and the number of tokens."""
-
-
-def pick_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    if name in ("cuda", "mps") and not getattr(torch, name).is_available():
-        raise LinernotesError(f'`device` under [training] is "{name}", but torch finds no such device')
-    return torch.device(name)

@@ -47,7 +47,7 @@ class ModelOptions(Options):
 
 
 class TrainingOptions(Options):
-    """Training keeps the epoch that does best on validation. Changing a setting trains a new model."""
+    """Training keeps the best epoch. Changing a setting, but for the last two, trains a new model."""
 
     max_minutes: float = Field(default=30, gt=0)
     """The time budget. The step and the validation that are under way are finished."""
@@ -63,11 +63,18 @@ class TrainingOptions(Options):
     """Seeds the new weights, the order of the batches and dropout."""
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     """auto takes a CUDA GPU if there is one."""
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    """Of the matrix products in training. auto takes bfloat16 where the hardware has it."""
 
     def resolved(self, kind: Kind) -> Self:
         return self.model_copy(
             update={name: getattr(self, name) or getattr(kind, name) for name in OPEN_TO_MODEL}
         )
+
+
+def run_settings(model: ModelOptions, training: TrainingOptions) -> dict[str, object]:
+    """What tells one run from another. A model is not trained again for having moved to other hardware."""
+    return {"model": model.model_dump(), "training": training.model_dump(exclude={"device", "precision"})}
 
 
 class ScoringOptions(Options):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from features.dataset import DatasetOptions
 from features.inputs import EncoderVersions
 from features.training_set import TrainingSet, example_digests, read_training_set, require_every_split
-from models.options import ModelOptions, TrainingOptions
+from models.options import ModelOptions, TrainingOptions, run_settings
 from warehouse.atomic import write_atomically
 from warehouse.digest import digest
 from warehouse.errors import LinernotesError
@@ -54,7 +54,7 @@ def train_if_new(
 ) -> bool:
     """Makes the model for these examples and settings the current one. Returns whether it had to train."""
     model, options = model.resolved(), options.resolved(model.kind)
-    settings = {"model": model.model_dump(), "training": options.model_dump(exclude={"device"})}
+    settings = run_settings(model, options)
     run_id = digest(training_set.id, settings)
     known = _read_run(store, run_id)
     # A model whose folder was deleted is trained again.

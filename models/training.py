@@ -16,16 +16,15 @@ from features.progress import progress
 from features.training_set import Example
 from models.captioner import Captioner, LearningCaptioner
 from models.checkpoints import Checkpoints, Epoch, History, save_best
+from models.learner import Learner
 from models.options import ModelOptions, TrainingOptions
 from models.runs import RESUME_FILE
 from models.scoring.ngrams import cider
 from warehouse.atomic import write_atomically
-from warehouse.errors import LinernotesError
 
 log = logging.getLogger("linernotes")
 
 _RESULT_FILE = "training.json"
-_MAX_GRADIENT_NORM = 1.0
 # The state that resumes is gigabytes, so it is saved after this many times what the last save took.
 _WORK_PER_SAVE = 20
 _FIRST_SAVE_SECONDS = 60.0
@@ -97,9 +96,8 @@ class _Training:
         self.captioner, self.folder, self.options = captioner, folder, options
         self.train, self.validation = train, validation
         self.steps_per_epoch = math.ceil(len(train) / options.batch_size)
-        self.learned = [weights for weights in captioner.network.parameters() if weights.requires_grad]
-        self.optimizer = torch.optim.AdamW(self.learned, options.learning_rate, fused=True)
-        self.checkpoints = Checkpoints(folder, captioner.network, self.optimizer)
+        self.learner = Learner(captioner, options)
+        self.checkpoints = Checkpoints(folder, captioner.network, self.learner.optimizer)
         self.history = self.checkpoints.restore_state()
         self.best = self.checkpoints.best()
         self.started = time.monotonic() - self.history.seconds
@@ -139,17 +137,7 @@ class _Training:
         epoch, batch = divmod(self.history.steps, self.steps_per_epoch)
         order = np.random.default_rng([seed, epoch]).permutation(len(self.train))
         torch.manual_seed(int(np.random.default_rng([seed, epoch, batch]).integers(2**63)))
-        self.captioner.network.train()
-        loss, _ = self.captioner.loss(
-            [self.train[index] for index in order[batch * size : (batch + 1) * size]]
-        )
-        if not loss.isfinite():
-            raise LinernotesError("Training diverged: lower `learning_rate` under [training]")
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.learned, _MAX_GRADIENT_NORM)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
-        return loss.item()
+        return self.learner.step([self.train[index] for index in order[batch * size : (batch + 1) * size]])
 
     def _end_epoch(self) -> None:
         history = self.history

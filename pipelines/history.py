@@ -1,19 +1,23 @@
 """A home's Dagster instance, and what its history says about failures."""
 
+import os
 import time
 from dataclasses import dataclass
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
+import yaml
 from filelock import Timeout
 
 from pipelines.home import Home
 from warehouse.atomic import write_atomically
-from warehouse.errors import LinernotesError
+from warehouse.errors import LinernotesError, missing_extra
 
 IMPORT_JOB, AUDIT_JOB = "cli_import", "cli_audit"
+POSTGRES_VARIABLE = "LINERNOTES_POSTGRES_URL"
 IN_PROGRESS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 _JOBS_ON_REQUEST = (IMPORT_JOB, AUDIT_JOB, "compare")  # whoever started one has seen it fail
 _RUNS_SEARCHED = 20
@@ -36,12 +40,44 @@ def dagster_folder(home: Home) -> Path:
     if not (folder / "dagster.yaml").exists():
         folder.mkdir(exist_ok=True)
         write_atomically(folder / "dagster.yaml", (files("pipelines") / "dagster.yaml").read_text("utf-8"))
-    return folder
+    return _with_postgres(folder) if home.settings.storage.history == "postgres" else folder
+
+
+def _with_postgres(own: Path) -> Path:
+    """A folder whose dagster.yaml is the user's with another storage. The SQLite history stays as it is."""
+    if not find_spec("dagster_postgres"):
+        raise missing_extra("`history` under [storage]", "postgres")
+    if not os.environ.get(POSTGRES_VARIABLE, "").startswith("postgresql://"):
+        raise LinernotesError(
+            f"`history` under [storage] needs {POSTGRES_VARIABLE}=postgresql://USER:PASSWORD@HOST/NAME"
+        )
+    settings = yaml.safe_load((own / "dagster.yaml").read_bytes()) or {}
+    settings["storage"] = {"postgres": {"postgres_url": {"env": POSTGRES_VARIABLE}}}
+    (own / "postgres").mkdir(exist_ok=True)
+    write_atomically(
+        own / "postgres" / "dagster.yaml", f"# Made from ../dagster.yaml\n{yaml.safe_dump(settings)}"
+    )
+    return own / "postgres"
+
+
+def _check_postgres() -> None:
+    """Dagster would retry for a while, and then give a stack trace."""
+    import psycopg2
+
+    try:
+        psycopg2.connect(os.environ[POSTGRES_VARIABLE], connect_timeout=10).close()
+    except psycopg2.OperationalError as error:
+        raise LinernotesError(f"Cannot open Dagster's history in PostgreSQL: {error}") from None
+    except psycopg2.Error:  # whose message would quote the password
+        raise LinernotesError(f"{POSTGRES_VARIABLE} is not a valid URL") from None
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
     with home.store.lock("dagster"):  # two processes must not both create its databases
-        instance = dg.DagsterInstance.from_config(str(dagster_folder(home)))
+        folder = dagster_folder(home)
+        if home.settings.storage.history == "postgres":
+            _check_postgres()
+        instance = dg.DagsterInstance.from_config(str(folder))
         instance.event_log_storage, instance.schedule_storage  # noqa: B018 - they are created on first use
         fail_killed_runs(home, instance)
     return instance
@@ -51,10 +87,9 @@ def fail_killed_runs(home: Home, instance: dg.DagsterInstance) -> None:
     """A killed run would hold its pool for ever. A live one holds a lock; a killed one leaves its file."""
     for record in instance.get_run_records(dg.RunsFilter(statuses=IN_PROGRESS)):
         lock = home.store.lock(f"run-{record.dagster_run.run_id}")
-        if (
-            Path(lock.lock_file).exists()
-            or time.time() - record.update_timestamp.timestamp() > _START_UP_SECONDS
-        ):
+        # In a shared history, a run without a lock here may be alive on another machine.
+        stalled = time.time() - record.update_timestamp.timestamp() > _START_UP_SECONDS
+        if Path(lock.lock_file).exists() or (stalled and home.settings.storage.history == "sqlite"):
             try:
                 with lock.acquire(blocking=False):
                     instance.report_run_failed(record.dagster_run, "Its process was killed.")

@@ -1,13 +1,17 @@
 """A home: the one folder that holds all state."""
 
+import json
 import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warehouse.atomic import write_atomically
+from warehouse.digest import digest
 from warehouse.errors import LinernotesError
 from warehouse.layout import user_path
+from warehouse.storage import Storage
 from warehouse.store import Store
 
 if TYPE_CHECKING:
@@ -32,12 +36,23 @@ class Home:
         self.path = locate_home(path)
         if self.path.is_file():
             raise LinernotesError(f"{self.path} is a file, and a home is a folder")
-        self.store = Store(self.path)
+        Store(self.path)  # a home of a later format is refused before its settings are
         self.settings_file = self.path / SETTINGS_FILE
         if not self.settings_file.exists():
             from pipelines.settings import Settings, render_settings
 
             write_atomically(self.settings_file, render_settings(initial or Settings()))
+        self.store = Store(self.path, self._storage())
+
+    def _storage(self) -> Storage:
+        """Checking the settings takes longer than a quick query, so it is done once per change."""
+        record = self.path / "locks" / "settings.json"
+        checked = digest(self.settings_file.read_bytes().hex(), Path(__file__).stat().st_mtime_ns)
+        with suppress(FileNotFoundError, KeyError, ValueError):
+            return Storage(**json.loads(record.read_bytes())[checked])
+        values = self.settings.storage.model_dump(exclude={"history"})
+        write_atomically(record, json.dumps({checked: values}))
+        return Storage(**values)
 
     @cached_property
     def settings(self) -> "Settings":

@@ -29,7 +29,6 @@ def materialize(
                 f" Did you mean {close}?" for close in difflib.get_close_matches(asset, ASSETS, n=1)
             )
             raise LinernotesError(f"There is no asset {asset!r}.{hint} The assets are {', '.join(ASSETS)}")
-    home.settings  # noqa: B018 - a bad setting is reported before a run is recorded
     selection = dg.AssetSelection.assets(*(assets or ASSETS)).upstream().required_multi_asset_neighbors()
     defined = definitions(home.path, dg.define_asset_job(job, selection))
     result = _execute(home, defined, job, ops={"playlists": {"config": playlists_config}})

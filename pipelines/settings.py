@@ -14,6 +14,7 @@ from features.options import Options
 from features.tags.encoders import TagOptions
 from models.audit.options import AuditOptions
 from models.options import ComparisonOptions, ModelOptions, ScoringOptions, TrainingOptions
+from pipelines.options import StorageOptions
 from pipelines.refresh.options import RefreshOptions
 from pipelines.sources.options import DeezerOptions, DiscogsOptions, NetworkOptions, SpotifyOptions
 from warehouse.atomic import write_atomically
@@ -34,6 +35,7 @@ class Settings(Options):
     scoring: ScoringOptions = ScoringOptions()
     comparison: ComparisonOptions = ComparisonOptions()
     audit: AuditOptions = AuditOptions()
+    storage: StorageOptions = StorageOptions()
 
 
 def read_settings(path: Path) -> Settings:

@@ -1,5 +1,4 @@
 import logging
-import os
 import shutil
 
 import pytest
@@ -15,7 +14,6 @@ from tests.standins.server import StandIn
 from tests.standins.spotify import CLIENT_ID, CLIENT_SECRET, SpotifyStandIn
 from warehouse.store import Store
 
-os.environ["NUMBA_DISABLE_JIT"] = "1"  # compiling UMAP takes far longer than running it on a few rows
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
 

@@ -35,7 +35,7 @@ def test_sources_are_plain_python():
     [
         ("pipelines.cli.main", {"dagster", "pyarrow", "duckdb", "torch"}),
         ("linernotes", {"dagster", "torch"}),
-        ("pipelines.definitions", {"torch", "transformers", "librosa", "onnxruntime"}),
+        ("pipelines.definitions", {"torch", "transformers", "librosa", "numba", "ray"}),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(module, heavy):

@@ -25,13 +25,13 @@ def publish(layout: Layout, force: bool) -> None:
 
     def state() -> str:
         stat = layout.database.stat()
-        return json.dumps([str(layout.root), versions, catalog.version(), stat.st_size, stat.st_mtime_ns])
+        return json.dumps([str(layout.tables), versions, catalog.version(), stat.st_size, stat.st_mtime_ns])
 
     with suppress(FileNotFoundError):
         if not force and record.read_text(encoding="utf-8") == state():
             return
     snapshot = Snapshot.of(layout, versions)
-    with duckdb.connect() as db, _new_database(db, layout.database):
+    with layout.storage.connect() as db, _new_database(db, layout.database):
         whole = catalog.create_views(db, snapshot.files, snapshot.unreadable, {})
         catalog.create_macros(db)
         db.execute("BEGIN")

@@ -3,12 +3,17 @@
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from warehouse.atomic import write_atomically
 from warehouse.errors import LinernotesError
+from warehouse.storage import S3Path, Storage
 from warehouse.tables import FORMAT_VERSION, TABLES
+
+if TYPE_CHECKING:
+    from deltalake import DeltaTable
 
 _NOTE = "_last_version"  # a vacuum leaves names that start with an underscore
 
@@ -21,13 +26,24 @@ def user_path(path: Path | str) -> Path:
 @dataclass(frozen=True)
 class Layout:
     root: Path
+    storage: Storage = field(default_factory=Storage)
 
     @property
     def database(self) -> Path:
         return self.root / "linernotes.duckdb"
 
-    def table(self, name: str) -> Path:
-        return self.root / "tables" / name
+    @property
+    def tables(self) -> Path | S3Path:
+        return self.storage.path(self.storage.tables or str(self.root / "tables"))
+
+    def table(self, name: str) -> Path | S3Path:
+        return self.tables / name
+
+    def open_table(self, name: str, version: int | None = None) -> "DeltaTable":
+        from deltalake import DeltaTable
+
+        self.check_log(name)
+        return DeltaTable(str(self.table(name)), version, self.storage.delta_options())
 
     def versions(self) -> dict[str, int]:
         """The latest Delta version of each table that has been written.
@@ -35,24 +51,28 @@ class Layout:
         Tables are listed against the order of writing, so that a row seen in one never refers to a
         row that was missed in another.
         """
-        latest = (
-            (table.name, max(self._noted(table.name), self._logged(table.name))) for table in reversed(TABLES)
-        )
+        latest = ((table.name, self.version(table.name)) for table in reversed(TABLES))
         return {name: version for name, version in latest if version >= 0}
+
+    def version(self, name: str) -> int:
+        """-1 before the first write. It starts from the note, so a long log costs nothing."""
+        version = self._noted(name)
+        while self._is_logged(name, version + 1):
+            version += 1
+        return version
 
     def note_version(self, name: str) -> None:
         """Beside the log, so that a log that has lost its end reads as damaged and not as older."""
-        write_atomically(self.table(name) / _NOTE, str(self._logged(name)))
+        _write_whole(self.table(name) / _NOTE, str(self.version(name)))
 
     def check_log(self, name: str) -> None:
-        if self._noted(name) > self._logged(name):
+        if (noted := self._noted(name)) >= 0 and not self._is_logged(name, noted):
             raise LinernotesError(
                 f"{self.table(name) / '_delta_log'} has lost commits: restore it from a backup"
             )
 
-    def _logged(self, name: str) -> int:
-        commits = (self.table(name) / "_delta_log").glob("[0-9]" * 20 + ".json")
-        return max((int(commit.stem) for commit in commits), default=-1)
+    def _is_logged(self, name: str, version: int) -> bool:
+        return (self.table(name) / "_delta_log" / f"{version:020}.json").exists()
 
     def _noted(self, name: str) -> int:
         try:
@@ -68,15 +88,35 @@ class Layout:
 
     def check_format(self) -> None:
         """Stamps a new home with today's format, and refuses one from a later release."""
-        stamp = self.root / "format.json"
-        if not stamp.exists():
-            write_atomically(stamp, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
-        try:
-            version = int(json.loads(stamp.read_bytes())["format_version"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise LinernotesError(f"{stamp} is damaged: it should hold the home's format_version") from error
-        if version > FORMAT_VERSION:
-            raise LinernotesError(
-                f"{self.root} is in format {version}, and this Linernotes reads up to format "
-                f"{FORMAT_VERSION}: upgrade Linernotes to open it"
-            )
+        _check_stamp(self.root / "format.json")
+        if self.storage.tables:
+            if any((self.root / "tables").glob("*")):
+                raise LinernotesError(
+                    f"`tables` under [storage] would hide those in {self.root / 'tables'}: move them there"
+                )
+            try:
+                _check_stamp(self.tables / "format.json")
+            except OSError as error:
+                raise LinernotesError(f"Cannot reach the tables at {self.tables}: {error}") from error
+
+
+def _check_stamp(stamp: Path | S3Path) -> None:
+    if not stamp.exists():
+        _write_whole(stamp, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
+    try:
+        version = int(json.loads(stamp.read_bytes())["format_version"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise LinernotesError(f"{stamp} is damaged: it should hold the home's format_version") from error
+    if version > FORMAT_VERSION:
+        raise LinernotesError(
+            f"{stamp} says format {version}, and this Linernotes reads up to format {FORMAT_VERSION}: "
+            "upgrade Linernotes to open it"
+        )
+
+
+def _write_whole(path: Path | S3Path, text: str) -> None:
+    if isinstance(path, Path):
+        write_atomically(path, text)
+    else:
+        with path.open("wb") as file:
+            file.write(text.encode())

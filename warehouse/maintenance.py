@@ -8,12 +8,12 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
-from deltalake import DeltaTable
 
 from warehouse.checks import bad_vectors, duplicate_keys
 from warehouse.queries import scalar
 from warehouse.schema import Table
-from warehouse.store import Store
+from warehouse.storage import S3Path
+from warehouse.store import Store, writer_properties
 from warehouse.tables import TABLES, TRAINING_SETS
 
 log = logging.getLogger("linernotes")
@@ -60,16 +60,18 @@ def _verify(store: Store, table: Table, pinned: set[int], set_aside: bool) -> Ou
             )
     outcome = Outcome(name, len(current.files[name]), len(current.files[name]))
     given_up = {file.name for file in _damaged_folder(store, name).glob("*")}
-    needed = {
-        Path(file) for snapshot in older for file in snapshot.files[name] if Path(file).name not in given_up
-    }
-    damaged = sorted(file for file in needed | set(map(Path, current.files[name])) if not _is_readable(file))
+    needed = {file for snapshot in older for file in snapshot.files[name] if Path(file).name not in given_up}
+    damaged = [
+        file
+        for file in sorted(needed | set(current.files[name]))
+        if not _is_readable(layout.storage.path(file))
+    ]
     if damaged and not set_aside:
         remedy = "Restore it from a backup, or give up its rows with `maintain --set-aside`"
         outcome.problems = [f"{file} is missing or damaged. {remedy}" for file in damaged]
         return outcome
     if damaged:
-        _set_aside(store, name, damaged)
+        _set_aside(store, name, list(map(layout.storage.path, damaged)))
     if needed & set(damaged):
         log.warning(
             "Training sets that were read from the damaged files of %s can no longer be rebuilt", name
@@ -84,9 +86,9 @@ def _verify(store: Store, table: Table, pinned: set[int], set_aside: bool) -> Ou
     return outcome
 
 
-def _is_readable(file: Path) -> bool:
+def _is_readable(file: Path | S3Path) -> bool:
     try:
-        with pq.ParquetFile(file) as parquet:
+        with file.open("rb") as opened, pq.ParquetFile(opened) as parquet:
             for batch in parquet.iter_batches(batch_size=8192):
                 batch.validate(full=True)
     except (OSError, pa.ArrowException):
@@ -98,14 +100,16 @@ def _damaged_folder(store: Store, name: str) -> Path:
     return store.layout.root / "damaged" / name
 
 
-def _set_aside(store: Store, name: str, files: list[Path]) -> None:
+def _set_aside(store: Store, name: str, files: list[Path | S3Path]) -> None:
     folder = _damaged_folder(store, name)
     folder.mkdir(parents=True, exist_ok=True)
     with store.lock(f"write-{name}"):
         for file in files:
-            file.touch()  # an empty file stands for one that was missing
-            file.replace(folder / file.name)
-        DeltaTable(store.layout.table(name)).repair()
+            present = file.exists()  # an empty file stands for one that was missing
+            (folder / file.name).write_bytes(file.read_bytes() if present else b"")
+            if present:
+                file.unlink()
+        store.layout.open_table(name).repair()
         store.layout.note_version(name)
 
 
@@ -127,8 +131,9 @@ def _pinned_versions(store: Store) -> dict[str, set[int]] | None:
 
 def _compact(store: Store, outcome: Outcome) -> None:
     with store.lock(f"write-{outcome.table}"):
-        delta = DeltaTable(store.layout.table(outcome.table))
-        delta.optimize.compact()
+        delta = store.layout.open_table(outcome.table)
+        [table] = (table for table in TABLES if table.name == outcome.table)
+        delta.optimize.compact(max_concurrent_tasks=2, writer_properties=writer_properties(table))
         delta.create_checkpoint()
         store.layout.note_version(outcome.table)
     outcome.files_after = len(delta.file_uris())
@@ -137,7 +142,7 @@ def _compact(store: Store, outcome: Outcome) -> None:
 def _vacuum(store: Store, outcome: Outcome, pinned: set[int], keep_days: int) -> None:
     with store.lock(f"write-{outcome.table}"):
         # A full vacuum also takes the files that a killed writer never committed.
-        deleted = DeltaTable(store.layout.table(outcome.table)).vacuum(
+        deleted = store.layout.open_table(outcome.table).vacuum(
             retention_hours=24 * keep_days,
             enforce_retention_duration=False,
             keep_versions=sorted(pinned),

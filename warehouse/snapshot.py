@@ -12,6 +12,7 @@ from warehouse import catalog
 from warehouse.errors import LinernotesError
 from warehouse.layout import Layout
 from warehouse.schema import Table
+from warehouse.storage import Storage
 
 
 @dataclass(frozen=True)
@@ -19,18 +20,17 @@ class Snapshot:
     files: dict[str, list[str]] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
     """Per table whose log cannot be read, the cause."""
+    storage: Storage = field(default_factory=Storage)
 
     @classmethod
     def of(cls, layout: Layout, versions: Mapping[str, int]) -> "Snapshot":
-        snapshot = cls()
+        snapshot = cls(storage=layout.storage)
         for name, version in versions.items():
-            from deltalake import DeltaTable
             from deltalake.exceptions import DeltaError
 
             folder = layout.table(name)
             try:
-                layout.check_log(name)
-                uris = DeltaTable(folder, version=version).file_uris()
+                uris = layout.open_table(name, version).file_uris()
             except (DeltaError, OSError, LinernotesError) as error:
                 snapshot.unreadable[name] = f"{folder / '_delta_log'}: {' '.join(str(error).split())[:200]}"
             else:
@@ -39,14 +39,13 @@ class Snapshot:
 
     def is_whole(self) -> bool:
         return not self.unreadable and all(
-            Path(file).exists() for files in self.files.values() for file in files
+            self.storage.path(file).exists() for files in self.files.values() for file in files
         )
 
     def connect(
         self, as_of: datetime | None = None, unsaved: Mapping[Table, pa.Table] | None = None
     ) -> duckdb.DuckDBPyConnection:
         """With `as_of` (UTC), what was observed later is left out of every view."""
-        db = duckdb.connect()
-        db.execute("SET GLOBAL TimeZone = 'UTC'")
+        db = self.storage.connect()
         catalog.create_views(db, self.files, self.unreadable, unsaved or {}, as_of)
         return db

@@ -1,9 +1,12 @@
 """Writes Delta tables, and reads them through DuckDB."""
 
-from collections.abc import Mapping
+import random
+import time
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import duckdb
 import pyarrow as pa
@@ -14,7 +17,12 @@ from warehouse.layout import Layout
 from warehouse.queries import literal, scalar
 from warehouse.schema import Table
 from warehouse.snapshot import Snapshot
+from warehouse.storage import Storage
 
+if TYPE_CHECKING:
+    from deltalake import WriterProperties
+
+_COMMIT_ATTEMPTS = 30
 _TABLE_PROPERTIES = {
     # A training run is rebuilt from old table versions, so their log entries must never expire.
     "delta.enableExpiredLogCleanup": "false",
@@ -24,8 +32,8 @@ _TABLE_PROPERTIES = {
 
 
 class Store:
-    def __init__(self, root: Path) -> None:
-        self.layout = Layout(root.resolve())
+    def __init__(self, root: Path, storage: Storage | None = None) -> None:
+        self.layout = Layout(root.resolve(), storage or Storage())
         self._shared: tuple[dict[str, int], duckdb.DuckDBPyConnection] | None = None
         self.layout.check_path()
         (self.layout.root / "locks").mkdir(parents=True, exist_ok=True)
@@ -55,18 +63,22 @@ class Store:
         return Snapshot.of(self.layout, self.layout.versions() if versions is None else versions)
 
     def append(self, table: Table, rows: pa.Table) -> int:
-        if rows.num_rows:
-            self._write(table, rows, "append")
-        return rows.num_rows
+        if self.layout.storage.tables and "stored_at" not in table.key:
+            return self.append_new(table, rows)  # another machine may have done the same work
+        return self._commit(table, lambda: rows, "append")
 
     def append_new(self, table: Table, rows: pa.Table) -> int:
         """Appends the rows whose key the table lacks, each once."""
         same_key = " AND ".join(f'fresh."{c}" IS NOT DISTINCT FROM old."{c}"' for c in table.key)
         key = ", ".join(f'"{column}"' for column in table.key)
-        with self.lock(f"new-{table.name}"), self.connect() as db:
-            db.register("fresh", rows)
-            query = f"SELECT DISTINCT ON ({key}) * FROM fresh ANTI JOIN stored.{table.name} old ON {same_key}"
-            return self.append(table, db.sql(query).to_arrow_table())
+
+        def unknown_rows() -> pa.Table:
+            with self.connect() as db:
+                db.register("fresh", rows.select(table.key).append_column("nth", pa.arange(0, rows.num_rows)))
+                query = f"SELECT min(nth) FROM fresh ANTI JOIN stored.{table.name} old ON {same_key}"
+                return rows.take(db.sql(f"{query} GROUP BY {key} ORDER BY 1").to_arrow_table()[0])
+
+        return self._commit(table, unknown_rows, "append") if rows.num_rows else 0
 
     def replace(self, table: Table, rows: pa.Table, *only: str) -> bool:
         """Replaces all rows, or those whose key starts with `only`. Writes nothing if they are the same."""
@@ -78,7 +90,7 @@ class Store:
             db.register("fresh", rows)
             changed = scalar(db, f"SELECT EXISTS ({old} EXCEPT ALL {new}) OR EXISTS ({new} EXCEPT ALL {old})")
         if changed:
-            self._write(table, rows, "overwrite", predicate)
+            self._commit(table, lambda: rows, "overwrite", predicate)
         return bool(changed)
 
     def publish(self, force: bool = False) -> Path:
@@ -87,23 +99,59 @@ class Store:
             databases.publish(self.layout, force)
         return self.layout.database
 
-    def _write(
-        self, table: Table, rows: pa.Table, mode: Literal["append", "overwrite"], predicate: str | None = None
-    ) -> None:
-        from deltalake import write_deltalake
+    def _commit(
+        self,
+        table: Table,
+        prepare: Callable[[], pa.Table],
+        mode: Literal["append", "overwrite"],
+        predicate: str | None = None,
+    ) -> int:
+        """Commits the version after the one that `prepare` saw, so `stored_at` follows the commits' order.
 
-        # Under the lock, commits cannot conflict, and `stored_at` follows their order.
-        with self.lock(f"write-{table.name}"):
-            self.layout.check_log(table.name)
-            write_deltalake(
-                self.layout.table(table.name),
-                _stamp(table, rows),
-                mode=mode,  # type: ignore[arg-type]
-                predicate=predicate if table.name in self.layout.versions() else None,
-                description=table.doc,
-                configuration=_TABLE_PROPERTIES,
-            )
-            self.layout.note_version(table.name)
+        The lock keeps out this machine's other writers. If another machine's comes first, it starts again.
+        """
+        from deltalake import CommitProperties, write_deltalake
+        from deltalake.exceptions import DeltaError
+
+        layout, name = self.layout, table.name
+        with self.lock(f"write-{name}"):
+            for attempt in count(1):
+                seen = layout.version(name)
+                rows = prepare()
+                if mode == "append" and not rows.num_rows:
+                    break
+                try:
+                    write_deltalake(
+                        layout.open_table(name, seen) if seen >= 0 else str(layout.table(name)),
+                        _stamp(table, rows),
+                        mode=mode if seen >= 0 else "error",  # type: ignore[arg-type]
+                        predicate=predicate if seen >= 0 else None,
+                        description=table.doc,
+                        configuration=_TABLE_PROPERTIES,
+                        storage_options=layout.storage.delta_options(),
+                        writer_properties=writer_properties(table),
+                        commit_properties=CommitProperties(max_commit_retries=0),
+                    )
+                except DeltaError:
+                    if layout.version(name) == seen or attempt == _COMMIT_ATTEMPTS:
+                        raise
+                    time.sleep(random.uniform(0, 0.05 * attempt))
+                else:
+                    layout.note_version(name)
+                    break
+        return rows.num_rows
+
+
+def writer_properties(table: Table) -> "WriterProperties | None":
+    """Vectors neither repeat nor compress, and are read several times faster as they are."""
+    from deltalake import ColumnProperties, WriterProperties
+
+    if "embedding" not in table.schema.names:
+        return None
+    plain = ColumnProperties(dictionary_enabled=False)
+    return WriterProperties(
+        compression="UNCOMPRESSED", default_column_properties=plain, max_row_group_size=32_768
+    )
 
 
 def _stamp(table: Table, rows: pa.Table) -> pa.Table:

@@ -35,20 +35,38 @@ def decode(file: BinaryIO) -> np.ndarray:
         with av.open(
             file, mode="r", container_options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
         ) as container:
-            # Converting in large blocks is several times faster than a codec's frame at a time.
-            to_float = av.AudioResampler(format="flt", frame_size=65_536)
-            blocks = [block for frame in _first_frames(container) for block in to_float.resample(frame)]
-            blocks += to_float.resample(None)
+            frames = list(_first_frames(container))
+            if len({(frame.format.name, frame.layout.name, frame.sample_rate) for frame in frames}) > 1:
+                raise UnusableAudio("undecodable", "its sample rate or channels change midway")
+            channels = _channels(frames) if frames else None
     except (av.FFmpegError, ValueError, OSError) as error:
         raise UnusableAudio("undecodable", "it is damaged or not audio") from error
-    if not blocks:
+    if channels is None:
         raise UnusableAudio("undecodable", "it holds no samples")
-    rate = blocks[0].sample_rate
-    channels = np.concatenate([block.to_ndarray().reshape(block.samples, -1) for block in blocks])
-    mono = np.ascontiguousarray(channels[: CLIP_SECONDS * rate].T).mean(axis=0)
+    rate = frames[0].sample_rate
+    mono = channels[:, : CLIP_SECONDS * rate].mean(axis=0)
     if not np.isfinite(mono).all():
         raise UnusableAudio("undecodable", "it holds samples that are not numbers")
     return mono if rate == SAMPLE_RATE else soxr.resample(mono, rate, SAMPLE_RATE, quality="HQ")
+
+
+def _channels(frames: list[Any]) -> np.ndarray:
+    """(channels, samples) in float32."""
+    import av
+
+    count = len(frames[0].layout.channels)
+    if frames[0].format.name == "fltp" and count <= 2:  # what MP3, AAC and Ogg decode to
+        planes = [(frame.planes, frame.samples) for frame in frames]
+        return np.stack(
+            [
+                np.concatenate([np.frombuffer(own[at], np.float32, n) for own, n in planes])
+                for at in range(count)
+            ]
+        )
+    # Converting in large blocks is several times faster than a codec's frame at a time.
+    to_float = av.AudioResampler(format="flt", frame_size=65_536)
+    blocks = [block for frame in [*frames, None] for block in to_float.resample(frame)]
+    return np.ascontiguousarray(np.concatenate([block.to_ndarray().reshape(-1, count) for block in blocks]).T)
 
 
 def _first_frames(container: Any) -> Iterator[Any]:

@@ -1,13 +1,13 @@
 """What an audio encoder is, and which one the settings choose."""
 
 from pathlib import Path
-from typing import Annotated, Protocol
+from typing import Annotated, Literal, Protocol
 
 import numpy as np
 from pydantic import Field
 
 from features.audio.embedding import Embedding
-from features.audio.msd_vgg import MsdVgg
+from features.audio.msd_vgg.encoder import MsdVgg
 from features.audio.vggish import HANDLE, Vggish
 from features.imported import PREFIX, ImportedAudio, encoder_choice
 from features.options import Options
@@ -30,9 +30,14 @@ class AudioEncoder(Protocol):
 class AudioOptions(Options):
     """How audio becomes vectors."""
 
-    encoder: Annotated[str, encoder_choice("msd-vgg", "vggish")] = "msd-vgg"
-    """msd-vgg is the paper's network. vggish needs the extra of that name. imported:NAME uses imported
-    vectors. After a change, a run embeds what the new encoder lacks, and the old vectors stay."""
+    encoder: Annotated[str, encoder_choice("msd-vgg", "msd-vgg-bf16", "vggish")] = "msd-vgg"
+    """msd-vgg is the paper's network, and msd-vgg-bf16 the same in bfloat16, for hardware that has it.
+    vggish needs the extra of that name. imported:NAME uses imported vectors.
+    After a change, a run embeds what the new encoder lacks, and the old vectors stay."""
+    device: Literal["cpu", "cuda"] = "cpu"
+    """Where msd-vgg runs. Decoding always takes the CPU."""
+    ray_address: str = ""
+    """A Ray cluster that embeds a run's audio: auto, or HOST:PORT. It needs the extra `ray`."""
     weights: str = ""
     """The path of musicnn-0.1.0-py3-none-any.whl. If empty, pip downloads it to your cache folder."""
     vggish_model: str = HANDLE
@@ -49,4 +54,5 @@ class AudioOptions(Options):
             return Vggish(
                 self.vggish_model if "://" in self.vggish_model else home / user_path(self.vggish_model)
             )
-        return MsdVgg(home / user_path(self.weights) if self.weights else None)
+        wheel = home / user_path(self.weights) if self.weights else None
+        return MsdVgg(wheel, self.device, bfloat16=self.encoder == "msd-vgg-bf16")

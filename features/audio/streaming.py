@@ -1,6 +1,5 @@
 """Opens, decodes and embeds many clips on every core, holding only a few at a time."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,8 +10,11 @@ from typing import BinaryIO
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from features.audio.cluster import RayEmbedder
 from features.audio.decoding import AUDIO_SUFFIXES, UnusableAudio, decode
+from features.audio.embedding import Embedding, embed_waveform
 from features.audio.encoders import AudioEncoder
+from features.hardware import usable_cores
 from features.progress import progress
 from features.streams import map_in_threads
 
@@ -52,7 +54,7 @@ def audio_files(folder: Path) -> list[Path]:
 
 
 def embed_clips(
-    clips: Sequence[Clip], encoder: AudioEncoder, workers: int = 0, downloads: int = 0
+    clips: Sequence[Clip], encoder: AudioEncoder, workers: int = 0, downloads: int = 0, ray_address: str = ""
 ) -> Iterator[Outcome]:
     """An outcome for each clip, in order. The decoder and the network release the GIL.
 
@@ -61,24 +63,27 @@ def embed_clips(
     if not clips:
         return
     encoder.load()
-    workers = workers or _usable_cores()
-    embed = partial(_embed_clip, encoder=encoder, cores=Semaphore(workers))
+    work: Callable[[BinaryIO], Embedding]
+    if ray_address:
+        work = RayEmbedder(ray_address, encoder)
+        workers = workers or work.slots
+    else:
+        work, workers = partial(_embed_here, encoder), workers or usable_cores()
+    embed = partial(_embed_clip, work=work, cores=Semaphore(workers))
     with threadpool_limits(1, user_api="blas"), progress("Embedding audio", len(clips), "clips") as bar:
         for outcome in map_in_threads(embed, clips, workers + downloads):
             yield outcome
             bar.update()
 
 
-def _embed_clip(clip: Clip, encoder: AudioEncoder, cores: Semaphore) -> Outcome:
+def _embed_here(encoder: AudioEncoder, file: BinaryIO) -> Embedding:
+    return embed_waveform(encoder, decode(file))
+
+
+def _embed_clip(clip: Clip, work: Callable[[BinaryIO], Embedding], cores: Semaphore) -> Outcome:
     try:
-        with clip.open() as file, cores, np.errstate(over="ignore", invalid="ignore"):
-            embedding = encoder.embed(decode(file))
-        if not np.isfinite(embedding.vector).all():
-            raise UnusableAudio("undecodable", "its samples are far outside the range of sound")
+        with clip.open() as file, cores:
+            embedding = work(file)
     except UnusableAudio as error:
         return Outcome(clip.key, error.status, str(error))
     return Outcome(clip.key, "ok", None, embedding.vector, embedding.tag_probabilities)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

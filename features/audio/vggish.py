@@ -11,7 +11,7 @@ import numpy as np
 from features.audio.decoding import SAMPLE_RATE, UnusableAudio
 from features.audio.embedding import Embedding
 from warehouse.digest import digest
-from warehouse.errors import LinernotesError
+from warehouse.errors import LinernotesError, missing_extra
 
 HANDLE = "https://www.kaggle.com/models/google/vggish/TensorFlow2/vggish/1"
 _SAME_MODEL = "https://tfhub.dev/google/vggish/1"
@@ -28,6 +28,10 @@ class Vggish:
         self._model: Any = None
         self.version = f"{self.name}@{digest(_identity(location), 'soxr-hq', 'mean', length=8)}"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A TensorFlow model cannot be sent to another machine, which loads its own."""
+        return vars(self) | {"_model": None}
+
     def load(self) -> None:
         if self._model is not None:
             return
@@ -36,9 +40,7 @@ class Vggish:
             with warnings.catch_warnings(action="ignore"):
                 import tensorflow_hub
         except ImportError as error:
-            raise LinernotesError(
-                f"The vggish encoder needs an extra ({error}): in the checkout, run `pip install '.[vggish]'`"
-            ) from error
+            raise missing_extra("The vggish encoder", "vggish") from error
         try:
             model = tensorflow_hub.load(str(self._location))
             shape = tuple(model(np.zeros(_MIN_SAMPLES, np.float32)).shape)

@@ -11,7 +11,7 @@ from features.inputs import EncoderVersions
 from features.training_set import Example
 from models.captioner import Captioner, NothingToRead
 from models.comparison.folds import Fold, deal_folds
-from models.options import OPEN_TO_MODEL, ComparisonOptions, ModelOptions, TrainingOptions
+from models.options import OPEN_TO_MODEL, ComparisonOptions, ModelOptions, TrainingOptions, run_settings
 from models.scoring.scores import Novelty
 from models.training import train
 from warehouse.digest import digest
@@ -34,7 +34,7 @@ class _Plan:
 
     @property
     def settings(self) -> dict[str, object]:
-        return {"model": self.model.model_dump(), "training": self.training.model_dump(exclude={"device"})}
+        return run_settings(self.model, self.training)
 
     @property
     def run_id(self) -> str:

@@ -48,7 +48,7 @@ class BertMatcher:
     def __init__(self, model: str, layer: int, device: str) -> None:
         from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-        from models.captioner import pick_device
+        from features.hardware import pick_device
 
         depth = load_pretrained(AutoConfig, model).num_hidden_layers
         layer = layer or _USUAL_LAYERS.get(model.rpartition("/")[2], depth)

@@ -41,7 +41,7 @@ def track_aliases(home: HomeResource) -> dg.MaterializeResult:
         dg.AssetSpec(
             "audio_embeddings",
             deps=["previews"],
-            kinds={"deltalake", "onnx"},
+            kinds={"deltalake", "numpy"},
             description="One vector per track, from the first 30 s of its audio.",
         ),
     ],

@@ -26,6 +26,5 @@ def open_home(path: Path | None) -> "Home":
     from pipelines.home import Home
 
     home = Home(path)
-    home.settings  # noqa: B018 - every command reports a bad setting
     home.store.publish()
     return home

@@ -29,11 +29,9 @@ _DESCRIBE = """SELECT column_name, data_type, comment FROM duckdb_columns()
 
 def open_database(store: Store) -> duckdb.DuckDBPyConnection:
     try:
-        db = duckdb.connect(store.layout.database, read_only=True)
+        return store.layout.storage.connect(store.layout.database)
     except duckdb.Error:  # a client that may write holds it, and a new file is free of its lock
-        db = duckdb.connect(store.publish(force=True), read_only=True)
-    db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-    return db
+        return store.layout.storage.connect(store.publish(force=True))
 
 
 def print_query(db: duckdb.DuckDBPyConnection, query: str, form: str, *parameters: object) -> None:

@@ -45,9 +45,8 @@ def audio_source(home: Home, track: dict[str, Any], with_deezer: bool) -> Source
 
 def embed_sources(home: Home, sources: list[Source]) -> Iterable[Outcome]:
     waiting = REQUEST_THREADS if any(source.fingerprint == DEEZER for source in sources) else 0
-    return embed_clips(
-        [source.clip for source in sources], home.audio_encoder, home.settings.audio.workers, waiting
-    )
+    clips, options = [source.clip for source in sources], home.settings.audio
+    return embed_clips(clips, home.audio_encoder, options.workers, waiting, options.ray_address)
 
 
 def _file_source(track_id: str, path: Path) -> Source:

@@ -16,7 +16,7 @@ from pipelines.sources.deezer import Deezer
 from pipelines.sources.http import ServiceError
 from pipelines.sources.records import Playlist
 from pipelines.sources.spotify import Spotify
-from warehouse.queries import records, scalar, sql_file
+from warehouse.queries import records, sql_file
 from warehouse.store import Store
 
 log = logging.getLogger("linernotes")
@@ -29,20 +29,27 @@ _PLAYLISTS_NAMED = 5
 def refresh_playlists(store: Store, service: Deezer | Spotify, max_loss: float) -> Refresh:
     """Follows what the settings name or discover, and what was followed before and is not gone."""
     with store.connect() as db:
-        known = scalar(db, "SELECT list(playlist_id) FROM playlists WHERE source = ?", service.name) or []
+        stored = db.sql(
+            "SELECT playlist_id, track_ids FROM playlists WHERE source = ?", params=[service.name]
+        ).to_arrow_table()
+    known = dict(zip(stored[0].to_pylist(), stored[1], strict=True))
     tally = Tally(service.name, "playlists")
-    staged = _fetch(service, set(filter(service.knows_id, known)), tally)
+    staged = _fetch(service, {key: known[key] for key in filter(service.knows_id, known)}, tally)
     with store.connect() as db:
         loss = _mass_loss(db, service.name, staged.snapshots(), max_loss)
     return tally.record(store, 0 if loss else staged.store(store).playlists, loss)
 
 
-def _fetch(service: Deezer | Spotify, known: set[str], tally: Tally) -> Staged:
-    ids = _discover(service, tally.errors) | known
+def _fetch(service: Deezer | Spotify, known: dict[str, pa.ListScalar], tally: Tally) -> Staged:
+    ids = _discover(service, tally.errors) | known.keys()
 
     def fetch_one(playlist_id: str) -> Playlist | ServiceError:
         try:
-            if playlist := service.playlist(playlist_id):
+            if isinstance(service, Deezer) and playlist_id in known:
+                playlist = service.playlist(playlist_id, known[playlist_id].as_py())
+            else:
+                playlist = service.playlist(playlist_id)
+            if playlist:
                 return playlist
         except ServiceError as error:
             return error

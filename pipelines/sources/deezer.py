@@ -1,7 +1,7 @@
 """Deezer's public API. Its JSON stops here."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -99,6 +99,7 @@ class _Playlist(Reply):
 
 class _WholePlaylist(_Playlist):
     description: str | None
+    tracks: _Page[_Track] | None = None
 
 
 class _Album(Reply):
@@ -159,12 +160,20 @@ class Deezer:
         listed = self._list(f"/chart/{_checked(genre)}/playlists", f"chart {genre}")
         return [str(row.id) for row in listed if not editors or row.owner.id in editors]
 
-    def playlist(self, playlist_id: str) -> Playlist | None:
-        """Always read in full, as the checksum may not cover the description."""
+    def playlist(self, playlist_id: str, known_tracks: Sequence[str] = ()) -> Playlist | None:
+        """One call, if its reply lists just the known tracks. The checksum may not cover the description."""
         path = f"/playlist/{_checked(playlist_id)}"
         if (head := self._get(_WholePlaylist, path)) is None:
             return None
-        tracks: list[Track] = []
+        tracks = [row.record() for row in head.tracks.data] if head.tracks else []
+        if not (len(tracks) == head.nb_tracks > 0 and [track.id for track in tracks] == list(known_tracks)):
+            tracks = self._tracks(playlist_id)
+        if head.nb_tracks and not tracks:
+            raise ServiceError(f"Deezer lists no tracks for playlist {playlist_id}, which should have some")
+        return Playlist(playlist_id, tuple(tracks), head.title, head.description or None, head.owner.id)
+
+    def _tracks(self, playlist_id: str) -> list[Track]:
+        path, tracks = f"/playlist/{playlist_id}", list[Track]()
         versions = set()
         # The tracks inside the playlist's own reply stop at 400, without a `next`.
         for page in self._pages(_Page[_Track], f"{path}/tracks", f"tracks for playlist {playlist_id}"):
@@ -175,9 +184,7 @@ class Deezer:
         stated = [name for name, value in versions if value is not None]
         if len(stated) > len(set(stated)):
             raise ServiceError(f"Deezer's playlist {playlist_id} changed while it was being read")
-        if head.nb_tracks and not tracks:
-            raise ServiceError(f"Deezer lists no tracks for playlist {playlist_id}, which should have some")
-        return Playlist(playlist_id, tuple(tracks), head.title, head.description or None, head.owner.id)
+        return tracks
 
     def track(self, track_id: str) -> Track | None:
         found = self._get(_Track, f"/track/{_checked(track_id)}")

@@ -10,7 +10,7 @@ from filelock import FileLock
 from warehouse.atomic import write_atomically
 
 # The service counts calls as they arrive, which is less evenly than they are sent.
-_MARGIN = 1.1
+_MARGIN = 1.06
 
 
 class Quota:

@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from features.audio.decoding import decode
-from features.audio.msd_vgg import MsdVgg
+from features.audio.msd_vgg.encoder import MsdVgg
 from features.audio.streaming import Clip, embed_clips, file_clip
 from features.tags.words import tag_words
 from tests.samples import SHARED, needs_shared, query, tone, write_tone

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from features.audio.msd_vgg.encoder import MsdVgg
 from models.audit.categories import Written, category_shares
 from pipelines.assets.audit import OUR_KEYWORDS
 from pipelines.history import open_instance
@@ -21,6 +22,7 @@ from tests.samples import (
     SHARED,
     STYLES,
     needs_shared,
+    tone,
     write_catalogue,
     write_jsonl,
     write_tone,
@@ -40,7 +42,9 @@ def write_captions(path, header=("ytid", "author_id", "caption"), authors=("bris
 
 
 @pytest.fixture
-def cli(cli, tiny_bert):
+def cli(cli, tiny_bert, monkeypatch):
+    MsdVgg().embed(tone())  # compiled first: only UMAP, which takes a minute to compile, is to go without
+    monkeypatch.setattr("numba.config.DISABLE_JIT", True)
     cli.configure(audit={"text_model": str(tiny_bert), "seeds": 2})
     return cli
 
@@ -104,7 +108,7 @@ def test_audio_files_are_embedded_once_whether_named_by_id_or_by_a_column(cli, t
         write_tone(tmp_path / "clips" / f"{name}.wav", frequency=200 + 900 * (number % 2) + number)
     cli("audit", write_captions(tmp_path / "a.csv", count=10), "--audio", tmp_path / "clips")
     assert overall(cli)["f1_audio"] == 1
-    monkeypatch.delattr("features.audio.msd_vgg.MsdVgg.load")
+    monkeypatch.delattr("features.audio.msd_vgg.encoder.MsdVgg.load")
     rows = [{"author": n % 2, "caption": "Songs", "audio": f"clips/{IDS[n]}.wav"} for n in range(10)]
     assert "say little of who wrote them" in cli("audit", write_jsonl(tmp_path / "b.jsonl", rows)).stdout
     assert cli.sql("SELECT audit, count(music) FROM audit_captions GROUP BY 1 ORDER BY 1") == [

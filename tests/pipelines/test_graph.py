@@ -62,7 +62,7 @@ def test_runs_and_their_metadata_are_in_dagsters_history(trained):
 
 def test_a_second_run_embeds_trains_and_writes_nothing(trained, monkeypatch):
     for work in (
-        "features.audio.msd_vgg.MsdVgg.load",
+        "features.audio.msd_vgg.encoder.MsdVgg.load",
         "features.tags.minilm.MiniLm._embed_batch",
         "models.captioner.Captioner.untrained",
         "models.captioner.Captioner.load",

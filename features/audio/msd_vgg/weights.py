@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,28 @@ from warehouse.errors import LinernotesError
 WHEEL = "musicnn-0.1.0-py3-none-any.whl"
 WHEEL_SHA256 = "f38a4890c648c1ddbb141c5d96d2b0a8cfcd36746002d896989f7b88beb65cfa"
 _CHECKPOINT = "musicnn/MSD_vgg/.data-00000-of-00001"
+_NORM_EPSILON = 1e-3
+_POOLS = [(4, 1), (2, 2), (2, 2), (2, 2), (4, 4)]
+
+
+@dataclass(frozen=True)
+class Block:
+    """A 3×3 convolution, ReLU, batch norm as a scale and a shift, and a max pool."""
+
+    kernel: np.ndarray  # (time, mel, in, out)
+    bias: np.ndarray
+    scale: np.ndarray
+    shift: np.ndarray
+    pool: tuple[int, int]  # (time, mel). It is also the stride, but for the first block's, which is 2×2
+
+
+@dataclass(frozen=True)
+class Weights:
+    scale: np.ndarray
+    shift: np.ndarray
+    blocks: list[Block]
+    tag_kernel: np.ndarray
+    tag_bias: np.ndarray
 
 
 def _checkpoint_tensors() -> list[tuple[str, tuple[int, ...], int]]:
@@ -31,7 +54,7 @@ def _checkpoint_tensors() -> list[tuple[str, tuple[int, ...], int]]:
     return [*tensors, ("adam.powers", (2,), 1), ("dense.bias", (50,), 3), ("dense.kernel", (256, 50), 3)]
 
 
-def load_weights(wheel: Path | None) -> dict[str, np.ndarray]:
+def load_weights(wheel: Path | None) -> Weights:
     """The checksum fixes the file, and with it where each tensor lies."""
     content = read_checked(wheel or _download_wheel(), WHEEL_SHA256, "the musicnn 0.1.0 wheel")
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -40,7 +63,19 @@ def load_weights(wheel: Path | None) -> dict[str, np.ndarray]:
     for name, shape, copies in _checkpoint_tensors():
         weights[name] = values[start : start + math.prod(shape)].reshape(shape)
         start += copies * math.prod(shape)
-    return weights
+
+    def norm(block: int) -> tuple[np.ndarray, np.ndarray]:
+        gamma, beta, mean, variance = (
+            weights[f"norm{block}.{n}"] for n in ("gamma", "beta", "mean", "variance")
+        )
+        scale = gamma / np.sqrt(variance + _NORM_EPSILON)
+        return scale, beta - mean * scale
+
+    blocks = [
+        Block(weights[f"conv{n}.kernel"], weights[f"conv{n}.bias"], *norm(n), pool)
+        for n, pool in enumerate(_POOLS, start=1)
+    ]
+    return Weights(*norm(0), blocks, weights["dense.kernel"], weights["dense.bias"])
 
 
 def _download_wheel() -> Path:

@@ -1,0 +1,1 @@
+"""The paper's audio encoder: layer pool5 of musicnn's MSD_vgg."""

@@ -1,0 +1,82 @@
+"""From a waveform to the network's vector and tags."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from features.audio.decoding import SAMPLE_RATE, UnusableAudio
+from features.audio.embedding import Embedding
+from features.audio.msd_vgg.weights import WHEEL_SHA256, load_weights
+from warehouse.digest import digest
+
+_FFT, _HOP, _BANDS, _PATCH_FRAMES = 512, 256, 96, 187
+_MIN_SAMPLES = (_PATCH_FRAMES - 1) * _HOP
+_RECIPE = (WHEEL_SHA256, _FFT, _HOP, _BANDS, _PATCH_FRAMES, "reflect", "soxr-hq")
+
+
+class MsdVgg:
+    dimensions = 256
+    can_embed = True
+
+    def __init__(self, weights: Path | None = None, device: str = "cpu", bfloat16: bool = False) -> None:
+        self.name = "msd-vgg-bf16" if bfloat16 else "msd-vgg"
+        self.version = f"{self.name}@{digest((*_RECIPE, 'bfloat16' if bfloat16 else 'float32'), length=8)}"
+        self._wheel, self._device, self._bfloat16 = weights, device, bfloat16
+        self._network: Callable[[np.ndarray], np.ndarray] | None = None
+
+    def load(self) -> None:
+        if self._network is not None:
+            return
+        weights = load_weights(self._wheel)
+        self._tagger, self._filters = (weights.tag_kernel, weights.tag_bias), _mel_filters()
+        if self._device == "cpu" and not self._bfloat16:
+            from features.audio.msd_vgg.winograd import WinogradNetwork
+
+            self._network = WinogradNetwork(weights)
+        else:
+            from features.audio.msd_vgg.direct import DirectNetwork
+
+            self._network = DirectNetwork(weights, self._device, self._bfloat16)
+
+    def patches(self, waveform: np.ndarray) -> np.ndarray:
+        """(patches, 187, 96) of log-mel power, in float32: musicnn's own float16 overflows on loud music.
+
+        This equals `librosa.feature.melspectrogram`, whose first call spends half a minute compiling.
+        """
+        from scipy.fft import rfft
+
+        if len(waveform) < _MIN_SAMPLES:
+            raise UnusableAudio(
+                "too_short", f"it lasts {len(waveform) / SAMPLE_RATE:.1f} s, and 3 s are needed"
+            )
+        self.load()
+        frames = np.lib.stride_tricks.sliding_window_view(np.pad(waveform, _FFT // 2, mode="reflect"), _FFT)[
+            ::_HOP
+        ]
+        whole = frames[: len(frames) - len(frames) % _PATCH_FRAMES]
+        spectrum = rfft(whole * np.hanning(_FFT + 1)[:-1]).astype(np.complex64)
+        bands = np.log10(10_000 * ((spectrum.real**2 + spectrum.imag**2) @ self._filters.T) + 1)
+        if not np.isfinite(bands).all():
+            raise UnusableAudio("undecodable", "its samples are far outside the range of sound")
+        return bands.reshape(-1, _PATCH_FRAMES, _BANDS)
+
+    def embed_patches(self, waveform: np.ndarray) -> np.ndarray:
+        """(patches, 256)."""
+        patches = self.patches(waveform)
+        assert self._network is not None
+        return self._network(patches)
+
+    def embed(self, waveform: np.ndarray) -> Embedding:
+        patches = self.embed_patches(waveform)
+        kernel, bias = self._tagger
+        probabilities = 1 / (1 + np.exp(-(patches @ kernel + bias)))
+        return Embedding(patches.mean(axis=0), probabilities.mean(axis=0))
+
+
+@cache
+def _mel_filters() -> np.ndarray:
+    from librosa.filters import mel
+
+    return mel(sr=SAMPLE_RATE, n_fft=_FFT, n_mels=_BANDS)
