@@ -1,4 +1,7 @@
-"""Previews to stored vectors, against musicnn as shipped and in a warm session: python -m benchmarks.audio_speed"""
+"""Previews to stored vectors, against musicnn as shipped and in a warm session.
+
+python -m benchmarks.audio_speed
+"""
 
 import tempfile
 from pathlib import Path

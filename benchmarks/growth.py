@@ -15,7 +15,8 @@ from tests.standins.deezer import DeezerStandIn
 
 READ = """import sys, linernotes
 data = linernotes.FeatureStore(sys.argv[1]).training_set()
-assert sum(len(batch) - batch["audio"].null_count for batch in data.batches("train", seed=0)) == data.count("train")"""
+read = sum(len(batch) - batch["audio"].null_count for batch in data.batches("train", seed=0))
+assert read == data.count("train")"""
 NEW_SHARE = 0.001
 
 

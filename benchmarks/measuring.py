@@ -53,7 +53,7 @@ def run(*command: object) -> tuple[float, float]:
 
 
 class Peer:
-    """A script in `peers/`, in an environment of its own. It answers each line with the seconds that it took."""
+    """A script in `peers/`, in an environment of its own. It answers a request with its seconds."""
 
     def __init__(self, name: str, installs: Sequence[Sequence[str]], *arguments: object) -> None:
         folder = cache_folder() / "peers" / name

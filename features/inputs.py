@@ -9,9 +9,11 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from features.artists import create_artist_shares
-from warehouse.queries import sql_file
+from features.spool import Spool
+from warehouse.queries import literal, sql_file
 
 _VECTORS = ("audio", "tags", "artists")
+_VECTORS_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,13 @@ def list_inputs(db: DuckDBPyConnection, playlists: str, encoders: EncoderVersion
     return db.sql(sql_file("features", "inputs"), params=parameters).to_arrow_table()
 
 
-def load_inputs(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> list[PlaylistInputs]:
+def load_inputs(
+    db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions, spooled: Spool | None = None
+) -> list[PlaylistInputs]:
     """Fetches the vectors for rows of `list_inputs`."""
-    audio = _gather(db, "audio_embeddings", "track_id", encoders.audio, listed["audio_track_ids"])
-    tags = _gather(db, "tag_embeddings", "word", encoders.tags, listed["tag_words"])
+    audio = _stack(listed["audio_track_ids"], spooled or _in_memory(_audio(db, listed, encoders)))
+    words = _vectors(db, "tag_embeddings", "word", encoders.tags, listed["tag_words"])
+    tags = _stack(listed["tag_words"], _in_memory(words))
     shares = [np.array([row], np.float32) if row else None for row in listed["artist_shares"].to_pylist()]
     artists, names, counts, tracks = (
         listed[column].to_pylist()
@@ -71,9 +76,16 @@ def load_inputs(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersi
     return list(map(PlaylistInputs, audio, tags, shares, artists, tag_counts, tracks))
 
 
-def with_vectors(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> pa.Table:
+def spool_audio(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> Spool:
+    """For loading many rows a few at a time: without it, each load scans all of the audio vectors."""
+    return Spool(_audio(db, listed, encoders))
+
+
+def with_vectors(
+    db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions, spooled: Spool | None = None
+) -> pa.Table:
     """The same as `load_inputs`, as the columns `audio` and `tags` beside the rows."""
-    inputs = load_inputs(db, listed, encoders)
+    inputs = load_inputs(db, listed, encoders, spooled)
     shown = listed.drop_columns("inputs_hash")
     for name in ("audio", "tags"):
         sets = [None if (rows := getattr(given, name)) is None else list(rows) for given in inputs]
@@ -81,14 +93,22 @@ def with_vectors(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVers
     return shown
 
 
-def _gather(
+def _audio(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> pa.RecordBatchReader:
+    return _vectors(db, "audio_embeddings", "track_id", encoders.audio, listed["audio_track_ids"])
+
+
+def _vectors(
     db: DuckDBPyConnection, table: str, key: str, version: str, wanted: pa.ChunkedArray
-) -> list[np.ndarray | None]:
+) -> pa.RecordBatchReader:
     db.register("gathered", pa.table({"keys": wanted}))
-    found = db.sql(
-        f"""SELECT {key}, embedding::FLOAT[] AS embedding FROM {table}
-        WHERE encoder_version = ? AND {key} IN (SELECT unnest(keys) FROM gathered)""",
-        params=[version],
-    ).to_arrow_table()
-    vectors = dict(zip(found[key].to_pylist(), found["embedding"].to_numpy(), strict=True))
+    return db.sql(f"""SELECT {key}, embedding::FLOAT[] FROM {table} WHERE encoder_version = {literal(version)}
+        AND {key} IN (SELECT unnest(keys) FROM gathered)""").to_arrow_reader(_VECTORS_AT_ONCE)
+
+
+def _in_memory(batches: pa.RecordBatchReader) -> dict[str, np.ndarray]:
+    names, vectors = batches.read_all().columns
+    return dict(zip(names.to_pylist(), vectors.to_numpy(), strict=True))
+
+
+def _stack(wanted: pa.ChunkedArray, vectors: Spool | dict[str, np.ndarray]) -> list[np.ndarray | None]:
     return [np.stack([vectors[name] for name in names]) if names else None for names in wanted.to_pylist()]

@@ -13,11 +13,18 @@ _SPACE = regex.compile(r"[\s\p{Cc}]+")
 @lru_cache(maxsize=65536)
 def fold(text: str) -> str:
     """Without case or accents. Punctuation stays, since it is all there is of a name such as "!!!"."""
+    if text.isascii():
+        return text.lower()
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", plain).replace("’", "'")
 
 
 def name_key(*names: str | None) -> str | None:
     """One key for an artist, or for an artist and a title. None if a part is missing."""
-    parts = [_SPACE.sub(" ", fold(name or "")).strip() for name in names]
+    parts = [_spaced(name) if name else "" for name in names]
     return " :: ".join(parts) if all(parts) else None
+
+
+@lru_cache(maxsize=1024)
+def _spaced(name: str) -> str:
+    return _SPACE.sub(" ", fold(name)).strip()

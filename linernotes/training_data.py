@@ -1,6 +1,7 @@
 """A training set whose vectors stay on disk until they are asked for."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from features.inputs import EncoderVersions, with_vectors
+from features.inputs import EncoderVersions, spool_audio, with_vectors
 from warehouse.errors import LinernotesError
 from warehouse.snapshot import Snapshot
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 Split = Literal["train", "validation", "test"]
 
-# Each fetch scans the vectors' files, so one serves many batches.
+# A fetch has a fixed cost, so one serves many batches.
 _PLAYLISTS_PER_FETCH = 256
 
 
@@ -67,7 +68,10 @@ class TrainingData:
         )
         mine = order[np.arange(len(order)) // size % workers == worker]
         per_fetch = size * max(1, _PLAYLISTS_PER_FETCH // size)
-        with self._snapshot.connect() as db:
+        with (
+            self._snapshot.connect() as db,
+            closing(spool_audio(db, rows.take(mine), self._encoders)) as spool,
+        ):
             for start in range(0, len(mine), per_fetch):
-                fetched = with_vectors(db, rows.take(mine[start : start + per_fetch]), self._encoders)
+                fetched = with_vectors(db, rows.take(mine[start : start + per_fetch]), self._encoders, spool)
                 yield from (fetched.slice(at, size) for at in range(0, fetched.num_rows, size))

@@ -32,7 +32,11 @@ _MEASURES = {
     "track_aliases": _Measure(
         "track_aliases", _share("same_as IS NOT NULL", "track_aliases"), "tracks matched"
     ),
-    "previews": _Measure("previews", _share("audio_status = 'ok'", "track_coverage"), "tracks with audio"),
+    "previews": _Measure(
+        "previews",
+        "count(*) FILTER (status = 'ok') / nullif((SELECT count(*) FROM tracks), 0)",
+        "tracks with audio",
+    ),
     "audio_embeddings": _Measure(
         "audio_embeddings",
         _share(
@@ -42,7 +46,11 @@ _MEASURES = {
         ),
         "tracks embedded",
     ),
-    "track_tags": _Measure("track_tags", _share("tag_status = 'ok'", "track_coverage"), "tracks tagged"),
+    "track_tags": _Measure(
+        "track_tags",
+        "count(DISTINCT track_id) FILTER (provider != 'audio') / nullif((SELECT count(*) FROM tracks), 0)",
+        "tracks tagged",
+    ),
     "tag_embeddings": _Measure(
         "tag_embeddings",
         _share("embedding IS NOT NULL", "stored.tag_embeddings WHERE encoder_version = getvariable('tags')"),

@@ -50,14 +50,14 @@ def import_files(
 
 
 def import_vectors(home: Home, paths: Sequence[Path], name: str) -> int:
-    """Each file is stored whole or not at all. Returns how many vectors were new."""
+    """A file is checked whole before any of it is stored. Returns how many vectors were new."""
     encoder = PREFIX + name.removeprefix(PREFIX)
     if not is_imported_name(encoder):
         raise LinernotesError("--vectors needs --encoder NAME, of letters, digits, `.`, `-` and `_`")
     added = 0
     for path in paths:
         with home.store.connect() as db:
-            added += home.store.append_new(*read_vectors(db, path, encoder))
+            added += sum(home.store.append_new(*part) for part in read_vectors(db, path, encoder))
     return added
 
 

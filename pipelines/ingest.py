@@ -1,7 +1,8 @@
 """Turns playlists and tags into rows, and stores those that are news."""
 
 import logging
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -14,6 +15,7 @@ from features.names import name_key
 from features.progress import progress
 from features.tags.words import tag_words
 from pipelines.sources.records import Album, Playlist, Tag, Track
+from pipelines.staged_rows import StagedRows
 from warehouse.digest import digest
 from warehouse.queries import scalar, sql_file
 from warehouse.schema import Table
@@ -22,7 +24,14 @@ from warehouse.tables import ALBUM_LOOKUPS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_ALIA
 
 log = logging.getLogger("linernotes")
 
-_ROWS_PER_BATCH = 50_000
+# In the order of writing, each with a column on which the rows that compete with each other agree.
+_DEALT_BY = (
+    (TRACKS, "track_id"),
+    (TRACK_ALIASES, "track_id"),
+    (TAGS, "subject"),
+    (ALBUM_LOOKUPS, "release_key"),
+    (PLAYLIST_SNAPSHOTS, "playlist_id"),
+)
 
 
 @dataclass(frozen=True)
@@ -37,9 +46,7 @@ class Staged:
     """Rows that are read and checked but not stored, so that a bad line changes nothing."""
 
     def __init__(self) -> None:
-        tables = (TRACKS, TRACK_ALIASES, TAGS, ALBUM_LOOKUPS, PLAYLIST_SNAPSHOTS)
-        self._batches: dict[Table, list[pa.Table]] = {table: [] for table in tables}
-        self._pending: dict[str, list[dict[str, Any]]] = {table.name: [] for table in tables}
+        self._staged = {table.name: StagedRows(table, key) for table, key in _DEALT_BY}
 
     def add_playlists(self, source: str, playlists: Iterable[Playlist]) -> None:
         with progress("Reading playlists", None, "playlists") as bar:
@@ -90,43 +97,42 @@ class Staged:
         self._add(TAGS, row | {"words": words or tag_words(tag.tag)})
 
     def snapshots(self) -> pa.Table:
-        return self._rows(PLAYLIST_SNAPSHOTS)
+        return self._staged[PLAYLIST_SNAPSHOTS.name].all()
 
     def news(self, db: DuckDBPyConnection) -> dict[Table, pa.Table]:
         """Per table, in the order of writing, the rows that change what `db` shows."""
-        found = {}
-        for table in self._batches:
-            rows = self._rows(table)
-            db.register(f"staged_{table.name}", rows.append_column("arrival", pa.arange(0, rows.num_rows)))
-            found[table] = db.sql(sql_file("pipelines", f"new_{table.name}")).to_arrow_table()
-        if reused := scalar(db, sql_file("pipelines", "reused_track_ids")):
+        found: dict[Table, list[pa.Table]] = defaultdict(list)
+        for table, rows in self._news(db):
+            found[table].append(rows)
+        return {table: pa.concat_tables(parts) for table, parts in found.items()}
+
+    def store(self, store: Store) -> Added:
+        """Playlists go last, so one is never seen without its tracks. After a kill, store again."""
+        added: Counter[Table] = Counter()
+        if any(staged.count for staged in self._staged.values()):
+            with store.lock("ingest"), store.connect() as db:
+                for table, rows in self._news(db):
+                    added[table] += store.append(table, rows)
+        return Added(added[PLAYLIST_SNAPSHOTS], added[TRACKS], added[TAGS], added[TRACK_ALIASES])
+
+    def _news(self, db: DuckDBPyConnection) -> Iterator[tuple[Table, pa.Table]]:
+        reused: list[str] = []
+        for name, staged in self._staged.items():
+            for part in staged.parts():
+                db.register(f"staged_{name}", part)
+                if staged.table is TRACKS:
+                    reused += scalar(db, sql_file("pipelines", "reused_track_ids")) or ()
+                yield staged.table, db.sql(sql_file("pipelines", f"new_{name}")).to_arrow_table()
+        if reused:
             log.warning(
                 "%d track ids, such as %r, stand for more than one song. An id has one vector and one set of "
                 "tags, so give different songs different ids",
                 len(reused),
                 reused[0],
             )
-        return found
-
-    def store(self, store: Store) -> Added:
-        """Playlists go last, so one is never seen without its tracks. After a kill, store again."""
-        if not any(self._pending.values()) and not any(self._batches.values()):
-            return Added(0, 0, 0)
-        with store.lock("ingest"):
-            with store.connect() as db:
-                news = self.news(db)
-            added = {table: store.append(table, rows) for table, rows in news.items()}
-        return Added(added[PLAYLIST_SNAPSHOTS], added[TRACKS], added[TAGS], added[TRACK_ALIASES])
-
-    def _rows(self, table: Table) -> pa.Table:
-        return pa.concat_tables([*self._batches[table], table.rows(self._pending[table.name])])
 
     def _add(self, table: Table, row: dict[str, Any]) -> None:
-        pending = self._pending[table.name]
-        pending.append(row)
-        if len(pending) == _ROWS_PER_BATCH:
-            self._batches[table].append(table.rows(pending))
-            pending.clear()
+        self._staged[table.name].add(row)
 
 
 def _snapshot_row(source: str, playlist: Playlist) -> dict[str, Any]:
@@ -150,6 +156,7 @@ def _snapshot_row(source: str, playlist: Playlist) -> dict[str, Any]:
 
 
 def _track_row(track: Track) -> dict[str, Any]:
+    album_key = name_key(track.artist, track.album)
     return {
         "track_id": track.track_id,
         "title": track.title,
@@ -160,10 +167,10 @@ def _track_row(track: Track) -> dict[str, Any]:
         "duration_ms": track.duration_ms,
         "audio_path": track.audio_path,
         "artist_key": name_key(track.artist),
-        "album_key": name_key(track.artist, track.album),
+        "album_key": album_key,
         "song_key": name_key(track.artist, track.title),
         "service": track.service,
         "album_id": track.album_id,
         "album_artist": track.album_artist,
-        "release_key": track.album_id or name_key(track.artist, track.album),
+        "release_key": track.album_id or album_key,
     }

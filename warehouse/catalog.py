@@ -91,7 +91,8 @@ def _read_files(table: Table, files: Sequence[str]) -> str:
 
 def _view_source(view: View) -> str:
     with suppress(FileNotFoundError):
-        return f"({sql_file('warehouse', view.name)})"
+        means = ", ".join(f"avg(part[{at}])" for at in range(1, 257))
+        return f"({sql_file('warehouse', view.name).replace('/* 256 × avg(part[i]) */', means)})"
     return f"stored.{view.name}"
 
 

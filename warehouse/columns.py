@@ -92,9 +92,9 @@ _GLOSSARY = {
     ),
     "audio_tag.position": ("BIGINT", "The tag's place in `tag_probabilities`, from 1."),
     "probability": ("FLOAT", "How likely the audio network finds the tag, from 0 to 1."),
-    "basis": ("VARCHAR", "`audio`: the mean audio vector. `tags`: tracks counted by tag and by artist."),
-    "feature": ("VARCHAR", "A dimension of the vector, or a tag or an artist."),
-    "weight": ("DOUBLE", "That dimension's value, or the number of tracks."),
+    "mean.embedding": ("FLOAT[]", "The mean over its distinct tracks."),
+    "feature": ("VARCHAR", "A tag or an artist."),
+    "weight": ("DOUBLE", "The number of tracks that have it."),
     # Dataset
     "fewest_tracks": ("DOUBLE", "The source's lower cut-off for `n_tracks`."),
     "most_tracks": ("DOUBLE", "The source's upper cut-off for `n_tracks`."),

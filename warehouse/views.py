@@ -56,9 +56,15 @@ VIEWS = (
     ),
     _like(tables.TAG_EMBEDDINGS, "One vector per tag word and encoder version; unknown words are left out."),
     View(
+        "playlist_vectors",
+        "The mean audio vector of each playlist that has audio, by the encoder version with the most "
+        "vectors.",
+        columns("source playlist_id mean.embedding"),
+    ),
+    View(
         "playlist_profiles",
-        "Each playlist as sparse vectors, by which `similar_playlists` compares them.",
-        columns("source playlist_id basis feature weight"),
+        "Each playlist's tracks, counted by tag and by artist.",
+        columns("source playlist_id feature weight"),
     ),
     _like(tables.DATASET),
     _like(tables.TRAINING_SETS),

@@ -1,4 +1,4 @@
-"""musicnn 0.1.0: `shipped` calls its extractor per clip; `warm N` keeps one session, and feeds it N clips at once."""
+"""musicnn 0.1.0: `shipped` calls its extractor per clip, and `warm` feeds batches to one session."""
 
 import os
 import sys

@@ -16,8 +16,10 @@ from pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
 from pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
 from pipelines.sources.deezer import UnknownTrack
 from pipelines.sources.http import ServiceError
-from warehouse.queries import records, sql_file
+from warehouse.queries import sql_file
 from warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
+
+_TRACKS_AT_ONCE = 200_000
 
 
 def embedding_rows(outcomes: Iterable[Outcome], encoder: AudioEncoder) -> list[dict[str, Any]]:
@@ -30,12 +32,20 @@ def embedding_rows(outcomes: Iterable[Outcome], encoder: AudioEncoder) -> list[d
 
 def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
     """Returns how many clips were tried, by status. A kill loses at most half a minute's work."""
-    deezer, encoder = home.settings.deezer, home.audio_encoder
     with home.store.connect() as db:
-        create_matchable(db, deezer)
-        rows = records(db, sql_file("pipelines", "pending_audio"), encoder.version, misses_before)
-    pending = {row["track_id"]: row for row in rows}
+        create_matchable(db, home.settings.deezer)
+        query = sql_file("pipelines", "pending_audio")
+        rows = db.sql(query, params=[home.audio_encoder.version, misses_before]).to_arrow_table()
+    tried, tally = Counter[str](), Tally(DEEZER, "previews")
+    for batch in rows.to_batches(_TRACKS_AT_ONCE):
+        tried += _embed_tracks(home, {row["track_id"]: row for row in batch.to_pylist()}, tally)
+    if home.settings.deezer.enabled:
+        tally.record(home.store)
+    return tried
 
+
+def _embed_tracks(home: Home, pending: dict[str, dict[str, Any]], tally: Tally) -> Counter[str]:
+    deezer, encoder = home.settings.deezer, home.audio_encoder
     settled, sources = [], {}
     for track_id, track in pending.items():
         source = audio_source(home, track, deezer.enabled and track["wanted"]) if encoder.can_embed else None
@@ -75,7 +85,6 @@ def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
     commit(settled)
     remote = {track_id for track_id, source in sources.items() if source.fingerprint == DEEZER}
     fresh = {track_id for track_id in remote if pending[track_id]["status"] != "no_preview"}
-    tally = Tally(DEEZER, "previews")
 
     def counted(outcome: Outcome) -> Outcome:
         if outcome.key in remote and outcome.status == "retry":
@@ -87,8 +96,6 @@ def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
     commit_as_it_goes(
         map(counted, _doubting_mass_absence(embed_sources(home, list(sources.values())), fresh)), commit
     )
-    if deezer.enabled:
-        tally.record(home.store)
     return tried
 
 

@@ -11,6 +11,12 @@ MAX_POINTS = 1500
 _COMPONENTS = 30
 _FEWEST_FOR_TSNE = 60
 _GOLDEN_ANGLE = 2.39996
+_FEATURES = {
+    "tags": "FROM playlist_profiles",
+    "audio": """SELECT source, playlist_id, unnest(range(len(embedding))) AS feature,
+        unnest(embedding)::DOUBLE AS weight
+        FROM playlist_vectors SEMI JOIN mapped USING (source, playlist_id)""",
+}
 
 
 @dataclass(frozen=True)
@@ -41,13 +47,10 @@ def playlist_map(db: DuckDBPyConnection) -> PlaylistMap | None:
         ))::INT) FROM mapped""",
     )
     basis = "audio" if (with_audio or 0) > 0.5 else "tags"
-    db.execute(
-        """CREATE OR REPLACE TEMP TABLE weights AS
+    db.execute(f"""CREATE OR REPLACE TEMP TABLE weights AS
         SELECT source, playlist_id, weight, dense_rank() OVER (ORDER BY source, playlist_id) - 1 AS "row",
             dense_rank() OVER (ORDER BY feature) - 1 AS "column"
-        FROM playlist_profiles SEMI JOIN mapped USING (source, playlist_id) WHERE basis = ?""",
-        [basis],
-    )
+        FROM ({_FEATURES[basis]}) SEMI JOIN mapped USING (source, playlist_id)""")
     rows = records(
         db, "FROM mapped SEMI JOIN weights USING (source, playlist_id) ORDER BY source, playlist_id"
     )

@@ -1,6 +1,7 @@
 """Vectors of the user's own, in Parquet: `embedding`, and `track_id` for audio or `word` for tags."""
 
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
@@ -8,18 +9,19 @@ import pyarrow as pa
 
 from warehouse.catalog import parquet_files
 from warehouse.errors import LinernotesError
-from warehouse.queries import scalar, sql_file
+from warehouse.queries import literal, scalar, sql_file
 from warehouse.schema import Table
 from warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
 
 log = logging.getLogger("linernotes")
 
 MAX_DIMENSIONS = 65_536
+_VALUES_AT_ONCE = 2**25
 _TABLES = {"track_id": AUDIO_EMBEDDINGS, "word": TAG_EMBEDDINGS}
 
 
-def read_vectors(db: duckdb.DuckDBPyConnection, path: Path, encoder: str) -> tuple[Table, pa.Table]:
-    """The table that they belong in, and their rows, checked against those that `db` has of this encoder."""
+def read_vectors(db: duckdb.DuckDBPyConnection, path: Path, encoder: str) -> Iterator[tuple[Table, pa.Table]]:
+    """Their table and their rows, in parts, once all are checked against the stored ones."""
     source = parquet_files([str(path)])
     try:
         found = {name.strip().lower().replace(" ", "_"): name for name in db.sql(f"FROM {source}").columns}
@@ -37,23 +39,22 @@ def read_vectors(db: duckdb.DuckDBPyConnection, path: Path, encoder: str) -> tup
         db.execute(f"""CREATE OR REPLACE TEMP VIEW given AS
             SELECT {name} AS name, {vector_column}::FLOAT[] AS embedding FROM {source}""")
         db.execute(
-            f"""CREATE OR REPLACE TEMP TABLE known AS SELECT {key} AS name, embedding
-            FROM stored.{table.name} WHERE encoder_version = ?""",
-            [encoder],
+            f"""CREATE OR REPLACE TEMP VIEW known AS SELECT {key} AS name, embedding
+            FROM stored.{table.name} WHERE encoder_version = {literal(encoder)}"""
         )
         if fault := scalar(db, sql_file("pipelines", "vector_faults"), MAX_DIMENSIONS):
             raise LinernotesError(f"{path}: {fault}")
-        if key == "track_id" and (
-            strays := scalar(db, "SELECT list(name) FROM given ANTI JOIN tracks ON name = track_id")
-        ):
-            log.warning("%s: %d ids, such as %r, are of no stored track", path, len(strays), strays[0])
-        rows = db.sql(
-            f"""SELECT name AS {key}, embedding, len(embedding) AS dimensions, $1 AS encoder,
-            $1 AS encoder_version, NULL::FLOAT[] AS tag_probabilities FROM given""",
-            params=[encoder],
-        ).to_arrow_table()
+        [(count, length)] = db.execute("SELECT count(*), max(len(embedding)) FROM given").fetchall()
+        if not count:
+            raise LinernotesError(f"{path} holds no vectors")
+        if key == "track_id":
+            query = "SELECT count(*), min(name) FROM given ANTI JOIN tracks ON name = track_id"
+            [(strays, stray)] = db.execute(query).fetchall()
+            if strays:
+                log.warning("%s: %d ids, such as %r, are of no stored track", path, strays, stray)
+        parts = db.sql(f"""SELECT name AS {key}, embedding, {length} AS dimensions,
+            {literal(encoder)} AS encoder, encoder AS encoder_version, NULL::FLOAT[] AS tag_probabilities FROM given""")
     except duckdb.Error as error:
         raise LinernotesError(f"Cannot read {path} as vectors: {str(error).splitlines()[0]}") from error
-    if not rows.num_rows:
-        raise LinernotesError(f"{path} holds no vectors")
-    return table, rows
+    for batch in parts.to_arrow_reader(_VALUES_AT_ONCE // length):
+        yield table, pa.Table.from_batches([batch])

@@ -1,15 +1,22 @@
-WITH profiles AS MATERIALIZED (
-    SELECT source, playlist_id, basis, feature,
-        weight / sqrt(sum(weight * weight) OVER (PARTITION BY source, playlist_id, basis)) AS weight
-    FROM playlist_profiles
+WITH sounds AS MATERIALIZED (
+    FROM playlist_vectors
+), heard AS MATERIALIZED (
+    FROM sounds WHERE playlist_id = playlist::VARCHAR ORDER BY source LIMIT 1
+), profiles AS MATERIALIZED (
+    FROM playlist_profiles LIMIT CASE WHEN EXISTS (FROM heard) THEN 0 END
 ), asked AS (
-    SELECT * FROM profiles WHERE playlist_id = playlist::VARCHAR QUALIFY rank() OVER (ORDER BY basis, source) = 1
+    SELECT feature, weight / sqrt(sum(weight * weight) OVER ()) AS weight
+    FROM (FROM profiles WHERE playlist_id = playlist::VARCHAR QUALIFY rank() OVER (ORDER BY source) = 1)
+), compared AS (
+    SELECT other.source, other.playlist_id, 'audio' AS basis,
+        list_cosine_similarity(other.embedding, heard.embedding)::DOUBLE AS similarity
+    FROM sounds AS other, heard
+    UNION ALL
+    SELECT source, playlist_id, 'tags', sum(other.weight * asked.weight) / sqrt(sum(other.weight * other.weight))
+    FROM profiles AS other LEFT JOIN asked USING (feature) GROUP BY source, playlist_id
 ), nearest AS (
-    SELECT other.source, other.playlist_id, basis, sum(other.weight * asked.weight) AS similarity
-    FROM asked JOIN profiles AS other USING (basis, feature)
-    WHERE other.playlist_id != asked.playlist_id
-    GROUP BY other.source, other.playlist_id, basis
-    ORDER BY similarity DESC, other.playlist_id LIMIT k
+    FROM compared WHERE playlist_id != playlist::VARCHAR AND similarity IS NOT NULL
+    ORDER BY similarity DESC, playlist_id LIMIT k
 )
 SELECT source, playlist_id, title, similarity, basis
 FROM nearest JOIN playlists USING (source, playlist_id)

@@ -22,8 +22,10 @@ WHERE provider != 'deezer' OR track_id NOT IN (SELECT track_id FROM given WHERE 
 UNION ALL
 SELECT track_id, 'tag', tag, 'audio', words, NULL
 FROM (
-    SELECT * FROM audio_tags WHERE probability >= 0.1
-    QUALIFY row_number() OVER (PARTITION BY track_id ORDER BY probability DESC, tag) <= 3
+    SELECT track_id, unnest(list_filter(
+        list_grade_up(tag_probabilities, 'DESC')[:3], lambda i: tag_probabilities[i] >= 0.1
+    )) AS position
+    FROM audio_embeddings
+    WHERE tag_probabilities IS NOT NULL AND track_id NOT IN (SELECT track_id FROM given WHERE provider = 'discogs')
 )
-JOIN audio_tag_names USING (tag)
-WHERE track_id NOT IN (SELECT track_id FROM given WHERE provider = 'discogs')
+JOIN audio_tag_names USING (position)
