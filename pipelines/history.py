@@ -18,6 +18,7 @@ from warehouse.errors import LinernotesError, missing_extra
 
 IMPORT_JOB, AUDIT_JOB = "cli_import", "cli_audit"
 POSTGRES_VARIABLE = "LINERNOTES_POSTGRES_URL"
+_WITH_DRIVER = f"{POSTGRES_VARIABLE}_FOR_DAGSTER"
 IN_PROGRESS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 _JOBS_ON_REQUEST = (IMPORT_JOB, AUDIT_JOB, "compare")  # whoever started one has seen it fail
 _RUNS_SEARCHED = 20
@@ -51,8 +52,10 @@ def _with_postgres(own: Path) -> Path:
         raise LinernotesError(
             f"`history` under [storage] needs {POSTGRES_VARIABLE}=postgresql://USER:PASSWORD@HOST/NAME"
         )
+    # SQLAlchemy's default driver is not the one that Dagster installs. Child processes inherit this.
+    os.environ[_WITH_DRIVER] = os.environ[POSTGRES_VARIABLE].replace("postgresql", "postgresql+psycopg2", 1)
     settings = yaml.safe_load((own / "dagster.yaml").read_bytes()) or {}
-    settings["storage"] = {"postgres": {"postgres_url": {"env": POSTGRES_VARIABLE}}}
+    settings["storage"] = {"postgres": {"postgres_url": {"env": _WITH_DRIVER}}}
     (own / "postgres").mkdir(exist_ok=True)
     write_atomically(
         own / "postgres" / "dagster.yaml", f"# Made from ../dagster.yaml\n{yaml.safe_dump(settings)}"

@@ -23,6 +23,7 @@ def _isolated_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in ("LINERNOTES_HOME", "LINERNOTES_WEBHOOK_URL", "DISCOGS_TOKEN"):
             patch.delenv(name, raising=False)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("LINERNOTES_MUSIC_W2V", "/no/such/music-w2v.npy")
         yield
 

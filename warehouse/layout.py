@@ -49,10 +49,14 @@ class Layout:
         """The latest Delta version of each table that has been written.
 
         Tables are listed against the order of writing, so that a row seen in one never refers to a
-        row that was missed in another.
+        row that was missed in another. If a table appears meanwhile, they are listed again.
         """
-        latest = ((table.name, self.version(table.name)) for table in reversed(TABLES))
-        return {name: version for name, version in latest if version >= 0}
+        present: set[str] = set()
+        latest: dict[str, int] = {}
+        while present != (now := {folder.name for folder in self.tables.glob("*")}):
+            present = now
+            latest = {t.name: self.version(t.name) for t in reversed(TABLES) if t.name in present}
+        return {name: version for name, version in latest.items() if version >= 0}
 
     def version(self, name: str) -> int:
         """-1 before the first write. It starts from the note, so a long log costs nothing."""

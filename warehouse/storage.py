@@ -6,7 +6,7 @@ import uuid
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import duckdb
 
@@ -72,6 +72,11 @@ class S3Path:
 
     def exists(self) -> bool:
         return self.storage.s3().get_file_info(self.key).type.name != "NotFound"
+
+    def glob(self, _: Literal["*"]) -> list["S3Path"]:
+        from pyarrow.fs import FileSelector
+
+        return [self / found.base_name for found in self.storage.s3().get_file_info(FileSelector(self.key))]
 
     def open(self, mode: str) -> IO[bytes]:
         s3 = self.storage.s3()

@@ -53,7 +53,8 @@ def read_vectors(db: duckdb.DuckDBPyConnection, path: Path, encoder: str) -> Ite
             if strays:
                 log.warning("%s: %d ids, such as %r, are of no stored track", path, strays, stray)
         parts = db.sql(f"""SELECT name AS {key}, embedding, {length} AS dimensions,
-            {literal(encoder)} AS encoder, encoder AS encoder_version, NULL::FLOAT[] AS tag_probabilities FROM given""")
+            {literal(encoder)} AS encoder, encoder AS encoder_version,
+            NULL::FLOAT[] AS tag_probabilities FROM given""")
     except duckdb.Error as error:
         raise LinernotesError(f"Cannot read {path} as vectors: {str(error).splitlines()[0]}") from error
     for batch in parts.to_arrow_reader(_VALUES_AT_ONCE // length):

@@ -6,7 +6,9 @@ import pytest
 import soundfile
 
 from features.audio.decoding import decode
+from features.audio.msd_vgg.direct import DirectNetwork
 from features.audio.msd_vgg.encoder import MsdVgg
+from features.audio.msd_vgg.weights import load_weights
 from features.audio.streaming import Clip, embed_clips, file_clip
 from features.tags.words import tag_words
 from tests.samples import SHARED, needs_shared, query, tone, write_tone
@@ -113,6 +115,18 @@ def test_the_number_of_workers_changes_no_vector(encoder, tmp_path):
     alone, together = ([outcome.embedding for outcome in embed_clips(clips, encoder, n)] for n in (1, 3))
     np.testing.assert_array_equal(alone, together)
     assert not np.allclose(alone[0], alone[8])
+
+
+def test_winograd_equals_the_direct_network_and_bfloat16_stays_close(encoder):
+    noise = np.random.default_rng(0).uniform(-0.3, 0.3, 150_000).astype(np.float32)
+    waveform = noise * np.linspace(0, 1, len(noise), dtype=np.float32) ** 4 + tone(10)[: len(noise)]
+    ours = encoder.embed_patches(waveform)
+    np.testing.assert_allclose(
+        ours, DirectNetwork(load_weights(None))(encoder.patches(waveform)), atol=2e-4, rtol=0
+    )
+    rounding = MsdVgg(bfloat16=True)
+    rounded = rounding.embed_patches(waveform)
+    assert rounding.version != encoder.version and 1e-3 < np.abs(rounded - ours).max() < 0.1
 
 
 def test_other_weights_are_refused(tmp_path):

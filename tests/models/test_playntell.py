@@ -7,7 +7,8 @@ from transformers import GPT2LMHeadModel
 from features.inputs import PlaylistInputs
 from models.beam_search import beam_search
 from models.captioner import Captioner
-from models.options import ModelOptions
+from models.learner import Learner
+from models.options import ModelOptions, TrainingOptions
 from models.playntell.captioner import PlayNTellDecoding
 from models.playntell.network import Cache
 from models.playntell.packing import Packed
@@ -99,3 +100,32 @@ def test_a_modality_that_no_playlist_has_gets_no_branch(tiny_gpt2):
     assert list(captioner.network.branches) == ["tags", "artists"]
     captioner.loss(silent)[0].backward()
     assert all(parameter.grad.isfinite().all() for parameter in captioner.network.parameters())
+
+
+def test_a_packed_step_equals_one_playlist_at_a_time_with_plain_clipping_and_adamw(tiny_gpt2, monkeypatch):
+    monkeypatch.setattr(
+        "torch.nn.Module.train", lambda self, mode=True: self.apply(lambda m: setattr(m, "training", False))
+    )
+    monkeypatch.setattr("models.learner.MAX_GRADIENT_NORM", 0.01)
+
+    def start():
+        torch.manual_seed(0)
+        return Captioner.untrained(
+            ModelOptions(name="playntell", decoder=str(tiny_gpt2)), ENCODERS, EXAMPLES, "cpu"
+        )
+
+    ours, plain, rounded = start(), start(), start()
+    options = TrainingOptions(learning_rate=1e-3, precision="float32")
+    learner, optimizer = Learner(ours, options), torch.optim.AdamW(plain.network.parameters(), 1e-3)
+    rounding = Learner(rounded, options.model_copy(update={"precision": "bfloat16"}))
+    for batch in (EXAMPLES[:2], EXAMPLES[2:], EXAMPLES):
+        plain.network.eval()
+        singly = [plain.loss([example]) for example in batch]
+        loss = sum(mean * tokens for mean, tokens in singly) / sum(tokens for _, tokens in singly)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(plain.network.parameters(), 0.01)
+        optimizer.step()
+        optimizer.zero_grad()
+        assert learner.step(batch) == pytest.approx(loss.item(), rel=1e-5)
+        assert 0 < abs(rounding.step(batch) - loss.item()) < 0.02
+    torch.testing.assert_close(ours.network.state_dict(), plain.network.state_dict(), atol=1e-4, rtol=0)

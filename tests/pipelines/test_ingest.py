@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 from pipelines.ingest import Added
 from pipelines.sources.records import Tag, Track
 from tests.samples import add, playlist, query
+from warehouse.store import Store
 
 
 def month(number):
@@ -73,3 +74,20 @@ def test_tags_reach_tracks_that_arrive_later(store):
         ("ok",),
         ("not_looked_up",),
     ]
+
+
+def test_rows_that_wait_on_disk_give_the_same_tables(store, tmp_path, monkeypatch):
+    tracks = [Track(f"t{n % 7}", f"Take {n}", ("Unit",), tags=(f"tag {n % 3}",)) for n in range(40)]
+    playlists = [
+        playlist(f"p{n % 5}", tracks[n : n + 9], observed_at=datetime(2020, 1, 1 + n, tzinfo=UTC))
+        for n in range(30)
+    ]
+    other = Store(tmp_path / "other")
+    added = add(other, playlists)
+    monkeypatch.setattr("pipelines.staged_rows.ROWS_IN_MEMORY", 15)
+    monkeypatch.setattr("pipelines.staged_rows.ROWS_PER_PART", 100)
+    assert add(store, playlists) == added
+    assert store.layout.versions()["tracks"] > 0
+    for table in ("tracks", "tags", "playlist_snapshots"):
+        rows = f"SELECT * EXCLUDE (stored_at) FROM stored.{table} ORDER BY ALL"
+        assert query(store, rows) == query(other, rows)

@@ -114,3 +114,16 @@ def test_playlists_as_of_honours_a_zone_whatever_the_clients_own(store):
             "'2021-01-01 13:00'",
         ):
             assert db.execute(f"SELECT description FROM playlists_as_of({time})").fetchall() == [("At 12",)]
+
+
+@pytest.mark.parametrize("length", [3, 600])
+def test_a_playlists_vector_is_the_mean_of_its_distinct_tracks(store, length):
+    vectors = np.random.default_rng(0).random((3, length), np.float32)
+    add(store, [playlist("p", [Track("0"), Track("1"), Track("1"), Track("silent")])])
+    rows = [
+        {"track_id": str(n), "encoder_version": "v", "dimensions": length, "embedding": v}
+        for n, v in enumerate(vectors)
+    ]
+    store.append(AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows(rows))
+    [(mean,)] = query_published(store, "SELECT embedding FROM playlist_vectors")
+    assert mean == pytest.approx(vectors[:2].mean(axis=0))

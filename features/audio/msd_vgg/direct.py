@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn.functional import conv2d, max_pool2d
 
@@ -18,7 +19,9 @@ class DirectNetwork:
         """(patches, 187, 96) to (patches, 256)."""
         device, weights = pick_device(self._device), self._weights
         if device.type == "cpu":
-            torch.set_num_threads(1)  # for this thread: a clip per core is faster than a clip across cores
+            # A clip per core is faster than a clip across cores. OpenMP's limit is this thread's own.
+            torch.get_num_threads()  # which torch sets on a thread's first call
+            threadpool_limits(1, user_api="openmp")
         # TF32, which is cuDNN's default, would make other vectors than a CPU does.
         torch.backends.cudnn.allow_tf32 = False
         images = torch.from_numpy(patches * weights.scale + weights.shift).to(device)[:, None]

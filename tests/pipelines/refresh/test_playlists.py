@@ -126,3 +126,19 @@ def test_two_real_snapshots_give_exactly_their_changes_and_download_only_new_tra
     new = tracks_of["2021-03"] - tracks_of["2020-12"]
     assert sorted(deezer.paths("/track/")) == sorted(f"/track/{track_id}" for track_id in new)
     assert sorted(deezer.downloads()) == sorted(track_id for track_id in new if track_id % 50 == 0)
+
+
+def test_a_playlist_with_the_same_tracks_takes_one_call_and_still_gets_its_new_text(configured, cli, deezer):
+    deezer.add_playlist(1, range(3))
+    deezer.add_playlist(2, range(3))
+    configured(deezer=deezer.settings())
+    cli("run", "playlists")
+    deezer.requests.clear()
+    deezer.add_playlist(1, range(3), description="Edited")
+    deezer.add_playlist(2, [2, 1, 0])
+    cli("run", "playlists")
+    assert sorted(deezer.paths("/playlist")) == ["/playlist/1", "/playlist/2", "/playlist/2/tracks"]
+    assert cli.sql("SELECT description, track_ids FROM playlists ORDER BY playlist_id") == [
+        ("Edited", ["0", "1", "2"]),
+        ("Good songs", ["2", "1", "0"]),
+    ]

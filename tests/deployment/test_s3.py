@@ -1,0 +1,125 @@
+"""Tables on a real S3 server, SeaweedFS. Each home stands for a machine: they share no lock."""
+
+import json
+import socket
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from pyarrow.fs import S3FileSystem
+
+from linernotes import FeatureStore
+from pipelines.home import Home
+from tests.cli import Cli
+from tests.deployment.servers import free_ports, program, serving
+from tests.samples import add, playlist, write_catalogue
+from warehouse.tables import TAG_EMBEDDINGS
+
+KEY, SECRET = "test-key", "never-shown-secret"
+
+
+@pytest.fixture(scope="module")
+def endpoint(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("s3")
+    identity = {
+        "name": "test",
+        "credentials": [{"accessKey": KEY, "secretKey": SECRET}],
+        "actions": ["Admin"],
+    }
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
+    ports = dict(zip(names, free_ports(len(names)), strict=True))
+    command = [program("weed"), "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", f"-dir={folder}"]
+    command += [
+        f"-s3.config={folder}/s3.json",
+        "-s3.port.iceberg=0",
+        "-master.telemetry=false",
+        "-master.peers=none",
+    ]
+    command += ["-master.volumeSizeLimitMB=64", *(f"-{name}={port}" for name, port in ports.items())]
+    url = f"http://127.0.0.1:{ports['s3.port']}"
+
+    def create_bucket():
+        socket.create_connection(("127.0.0.1", ports["s3.port"])).close()
+        s3 = S3FileSystem(
+            access_key=KEY,
+            secret_key=SECRET,
+            region="us-east-1",
+            endpoint_override=url,
+            allow_bucket_creation=True,
+        )
+        s3.create_dir("music/ready")
+
+    with serving(command, folder / "log", create_bucket, cwd=folder):
+        yield url
+
+
+@pytest.fixture
+def homes(endpoint, tmp_path, monkeypatch):
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", KEY)
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", SECRET)
+    storage = {"tables": f"s3://music/{uuid.uuid4().hex}", "s3_endpoint": endpoint}
+    homes = [Cli(tmp_path / name) for name in ("one", "other")]
+    for cli in homes:
+        cli.configure(storage=storage, tags={"encoder": "imported:none"})
+    return homes
+
+
+def test_what_one_home_stores_another_queries_and_maintains(homes, tmp_path):
+    one, other = homes
+    one("import", write_catalogue(tmp_path / "in"))
+    one("run", "audio_embeddings")
+    add(Home(other.home).store, [playlist("late")])
+    assert [
+        row["files_deleted"] for row in other.json("maintain", "--keep-days", 0) if row["table"] == "tracks"
+    ] == [2]
+    assert one.sql("SELECT count(*) FROM playlists") == [(31,)]
+    assert other.sql("SELECT track_id FROM similar_tracks('rock-0', 2) ORDER BY 1") == [
+        ("rock-1",),
+        ("rock-2",),
+    ]
+    assert len(FeatureStore(other.home).track_features(["rock-0"])["embedding"][0]) == 256
+    assert not (one.home / "tables").exists()
+    assert not [
+        file for file in tmp_path.rglob("*") if file.is_file() and SECRET.encode() in file.read_bytes()
+    ]
+
+
+def test_two_writers_lose_and_double_nothing(homes):
+    def write(name, store):
+        for step in range(6):
+            words = [f"shared {step}", f"{name} {step}"]
+            store.append(
+                TAG_EMBEDDINGS,
+                TAG_EMBEDDINGS.rows({"word": w, "dimensions": 1, "embedding": [1]} for w in words),
+            )
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(write, "ab", [Home(cli.home).store for cli in homes]))
+    assert homes[0].sql("SELECT count(*), count(DISTINCT word) FROM tag_embeddings") == [(18, 18)]
+
+
+def test_a_writer_that_is_overtaken_looks_again(homes, monkeypatch):
+    one, other = (Home(cli.home).store for cli in homes)
+    one.append(TAG_EMBEDDINGS, TAG_EMBEDDINGS.rows([{"word": "first", "dimensions": 1}]))
+    rows, layout = TAG_EMBEDDINGS.rows([{"word": "raced", "dimensions": 1}]), type(one.layout)
+    check_log = layout.check_log
+
+    def overtake(self, name):
+        monkeypatch.setattr(layout, "check_log", check_log)
+        other.append(TAG_EMBEDDINGS, rows)
+
+    one.connect().close()  # so that the next look at the log is the commit's own
+    monkeypatch.setattr(layout, "check_log", overtake)
+    assert one.append(TAG_EMBEDDINGS, rows) == 0
+    assert homes[0].sql("SELECT count(*) FROM stored.tag_embeddings") == [(2,)]
+
+
+def test_missing_or_wrong_keys_and_hidden_local_tables_are_named(homes, monkeypatch):
+    one, other = homes
+    (other.home / "tables" / "tracks").mkdir(parents=True)
+    assert "would hide" in other.error("status")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+    assert "Cannot reach the tables at s3://music/" in one.error("status")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    assert "needs AWS_SECRET_ACCESS_KEY" in one.error("status")
