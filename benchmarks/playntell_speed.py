@@ -1,6 +1,6 @@
 """PlayNTell (GPT-2 small) on made-up playlists of the paper's shape, against the way its authors run it.
 
-python -m benchmarks.playntell_speed [DECODER]
+python -m benchmarks.playntell_speed train|caption [DECODER]
 """
 
 import sys
@@ -127,14 +127,16 @@ def time_captioning(captioner: PlayNTellCaptioner, playlists: list[PlaylistInput
     print_ratio(f"{len(playlists)} captions: singly / ours", singly, batched)
 
 
-def main(decoder: str = "") -> None:
+def main(work: str, decoder: str = "") -> None:
     print_machine()
     examples = made_up_examples(100)
     options = ModelOptions(name="playntell", decoder=decoder, max_caption_tokens=32)
     captioner = Captioner.untrained(options, ENCODERS, examples)
     print("On", torch.cuda.get_device_name() if captioner.device.type == "cuda" else "the CPU")
-    time_training(captioner, examples)
-    time_captioning(captioner, [each.inputs for each in examples])
+    if work == "train":
+        time_training(captioner, examples)
+    else:
+        time_captioning(captioner, [each.inputs for each in examples])
 
 
 if __name__ == "__main__":

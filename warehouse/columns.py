@@ -93,8 +93,7 @@ _GLOSSARY = {
     "audio_tag.position": ("BIGINT", "The tag's place in `tag_probabilities`, from 1."),
     "probability": ("FLOAT", "How likely the audio network finds the tag, from 0 to 1."),
     "mean.embedding": ("FLOAT[]", "The mean over its distinct tracks."),
-    "feature": ("VARCHAR", "A tag or an artist."),
-    "weight": ("DOUBLE", "The number of tracks that have it."),
+    "term": ("VARCHAR", "`tag …` or `artist …`; `track …` for a track without an artist."),
     # Dataset
     "fewest_tracks": ("DOUBLE", "The source's lower cut-off for `n_tracks`."),
     "most_tracks": ("DOUBLE", "The source's upper cut-off for `n_tracks`."),

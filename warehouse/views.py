@@ -62,9 +62,9 @@ VIEWS = (
         columns("source playlist_id mean.embedding"),
     ),
     View(
-        "playlist_profiles",
-        "Each playlist's tracks, counted by tag and by artist.",
-        columns("source playlist_id feature weight"),
+        "playlist_terms",
+        "A row for each tag and main artist of each of a playlist's distinct tracks.",
+        columns("source playlist_id term"),
     ),
     _like(tables.DATASET),
     _like(tables.TRAINING_SETS),

@@ -19,7 +19,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import dropout, scaled_dot_product_attention
 
 from models.playntell.packing import Packed, from_heads, to_heads
 
@@ -102,6 +102,9 @@ class CrossAttention(nn.Module):
     def forward(self, states: Tensor, mask: Tensor, modality: Attended) -> Tensor:
         mask = mask.reshape(len(modality.mask), -1)  # a playlist's beams share its keys: (B, beams × L)
         present = modality.mask.any(dim=1, keepdim=True)  # (B, 1)
+        if modality.mask.shape[1] == 1:  # as for artists: one row takes all attention, whatever the query
+            answers = self.output(modality.values.flatten(1)) * present  # (B, D)
+            return dropout(answers[mask.nonzero()[:, 0]], _DROPOUT, self.training)
         # A softmax over nothing is NaN, so a playlist without this modality sees padding, and gets zero.
         visible = (modality.mask | ~present)[:, None, None, :]
         queries = to_heads(self.query(states), mask, self.heads)
@@ -183,8 +186,8 @@ class PlayNTell(nn.Module):
         if cache is not None:
             keys, values = cache.extend(index, keys, values)
         # Padding is on the right, where the causal mask already hides it.
-        dropout = layer.attn_dropout.p if self.training else 0.0
+        dropped = layer.attn_dropout.p if self.training else 0.0
         mixed = scaled_dot_product_attention(
-            queries, keys, values, None, dropout, is_causal=mask.shape[1] > 1
+            queries, keys, values, None, dropped, is_causal=mask.shape[1] > 1
         )
         return layer.resid_dropout(layer.c_proj(from_heads(mixed, mask)))

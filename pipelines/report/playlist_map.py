@@ -12,7 +12,8 @@ _COMPONENTS = 30
 _FEWEST_FOR_TSNE = 60
 _GOLDEN_ANGLE = 2.39996
 _FEATURES = {
-    "tags": "FROM playlist_profiles",
+    "tags": """SELECT source, playlist_id, term AS feature, count(*)::DOUBLE AS weight
+        FROM playlist_terms SEMI JOIN mapped USING (source, playlist_id) GROUP BY ALL""",
     "audio": """SELECT source, playlist_id, unnest(range(len(embedding))) AS feature,
         unnest(embedding)::DOUBLE AS weight
         FROM playlist_vectors SEMI JOIN mapped USING (source, playlist_id)""",
@@ -50,7 +51,7 @@ def playlist_map(db: DuckDBPyConnection) -> PlaylistMap | None:
     db.execute(f"""CREATE OR REPLACE TEMP TABLE weights AS
         SELECT source, playlist_id, weight, dense_rank() OVER (ORDER BY source, playlist_id) - 1 AS "row",
             dense_rank() OVER (ORDER BY feature) - 1 AS "column"
-        FROM ({_FEATURES[basis]}) SEMI JOIN mapped USING (source, playlist_id)""")
+        FROM ({_FEATURES[basis]})""")
     rows = records(
         db, "FROM mapped SEMI JOIN weights USING (source, playlist_id) ORDER BY source, playlist_id"
     )

@@ -99,7 +99,7 @@ def test_a_modality_that_no_playlist_has_gets_no_branch(tiny_gpt2):
     )
     assert list(captioner.network.branches) == ["tags", "artists"]
     captioner.loss(silent)[0].backward()
-    assert all(parameter.grad.isfinite().all() for parameter in captioner.network.parameters())
+    assert all(each.grad is None or each.grad.isfinite().all() for each in captioner.network.parameters())
 
 
 def test_a_packed_step_equals_one_playlist_at_a_time_with_plain_clipping_and_adamw(tiny_gpt2, monkeypatch):
@@ -129,3 +129,10 @@ def test_a_packed_step_equals_one_playlist_at_a_time_with_plain_clipping_and_ada
         assert learner.step(batch) == pytest.approx(loss.item(), rel=1e-5)
         assert 0 < abs(rounding.step(batch) - loss.item()) < 0.02
     torch.testing.assert_close(ours.network.state_dict(), plain.network.state_dict(), atol=1e-4, rtol=0)
+
+
+def test_attending_to_one_row_equals_attending_to_two_copies_of_it(captioner):
+    doubled = [replace(each, artists=each.artists.repeat(2, axis=0)) for each in PLAYLISTS[:12]]
+    torch.testing.assert_close(
+        states(captioner, PLAYLISTS[:12]), states(captioner, doubled), atol=1e-4, rtol=0
+    )

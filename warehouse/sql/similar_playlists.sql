@@ -3,7 +3,8 @@ WITH sounds AS MATERIALIZED (
 ), heard AS MATERIALIZED (
     FROM sounds WHERE playlist_id = playlist::VARCHAR ORDER BY source LIMIT 1
 ), profiles AS MATERIALIZED (
-    FROM playlist_profiles LIMIT CASE WHEN EXISTS (FROM heard) THEN 0 END
+    SELECT source, playlist_id, term AS feature, count(*)::DOUBLE AS weight
+    FROM playlist_terms WHERE NOT EXISTS (FROM heard) GROUP BY source, playlist_id, term
 ), asked AS (
     SELECT feature, weight / sqrt(sum(weight * weight) OVER ()) AS weight
     FROM (FROM profiles WHERE playlist_id = playlist::VARCHAR QUALIFY rank() OVER (ORDER BY source) = 1)
