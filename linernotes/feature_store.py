@@ -51,19 +51,9 @@ class FeatureStore:
         """A row per id, in the order given. What a track lacks is null, and `audio_status` says why."""
         with self._connect(as_of) as db:
             _register_ids(db, track_ids)
-            # Arrow puts the vectors in order with one copy, where a join and a sort would make several.
-            vectors = db.sql(
-                """SELECT track_id, embedding::FLOAT[] AS embedding, tag_probabilities FROM audio_embeddings
-                WHERE encoder_version = ? AND track_id IN (SELECT id FROM asked)""",
-                params=[self._encoders.audio],
+            return db.sql(
+                sql_file("features", "track_features"), params=[self._encoders.audio]
             ).to_arrow_table()
-            db.register(
-                "embedded", pa.table({"track_id": vectors[0], "vector_row": pa.arange(0, len(vectors))})
-            )
-            rows = db.sql(sql_file("features", "track_features")).to_arrow_table()
-        for name in ("embedding", "tag_probabilities"):
-            rows = rows.append_column(name, vectors[name].take(rows["vector_row"]))
-        return rows.drop_columns("vector_row")
 
     def playlist_features(
         self, playlist_ids: Iterable[str], *, source: str | None = None, as_of: Time | None = None
