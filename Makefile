@@ -21,7 +21,7 @@ demo: .venv/.installed
 # Two workers of one thread each, since many tests wait on servers and other processes.
 # Without cached bytecode, each of those processes would compile Dagster and torch again.
 test: .venv/.installed-dev
-	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

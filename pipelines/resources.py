@@ -1,13 +1,16 @@
 """What assets are given to work with."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Timer
 
 import dagster as dg
 from pydantic import PrivateAttr
 
 from pipelines.home import Home
+
+_PUBLISH_WITHIN_SECONDS = 10
 
 
 class HomeResource(dg.ConfigurableResource):
@@ -16,6 +19,8 @@ class HomeResource(dg.ConfigurableResource):
     path: str
 
     _home: Home | None = PrivateAttr(None)
+    _publisher: Timer | None = PrivateAttr(None)
+    _publisher_is_due: bool = PrivateAttr(False)
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["HomeResource"]:
@@ -26,6 +31,9 @@ class HomeResource(dg.ConfigurableResource):
                 yield self
         finally:
             Path(lock.lock_file).unlink(missing_ok=True)
+            if self._publisher:
+                self._publisher.cancel()
+                self.open().store.publish()
 
     def open(self) -> Home:
         """Settings are read once per run."""
@@ -35,13 +43,26 @@ class HomeResource(dg.ConfigurableResource):
 
     @contextmanager
     def working_on(self, asset: str) -> Iterator[Home]:
-        """One process at a time finds and fills an asset's gaps. What it stored is published after."""
+        """One process at a time finds and fills an asset's gaps. What it stored is published soon after."""
         home = self.open()
         with home.store.lock(f"asset-{asset}"):
             try:
                 yield home
             finally:
-                home.store.publish()
+                self._publish_soon()
+
+    def _publish_soon(self) -> None:
+        """Publishing takes longer than a small asset does, so those that end close together share it."""
+
+        def publish() -> None:
+            self._publisher_is_due = False
+            with suppress(Exception):  # the end of the run tries again, and reports the cause
+                self.open().store.publish()
+
+        if not self._publisher_is_due:
+            self._publisher_is_due = True
+            self._publisher = Timer(_PUBLISH_WITHIN_SECONDS, publish)
+            self._publisher.start()
 
 
 class AuditRequest(dg.ConfigurableResource):

@@ -69,6 +69,7 @@ def _execute(home: Home, defined: dg.Definitions, job: str, **config: Any) -> dg
         post_new_problems(home, instance)
     if not result.success:
         raise LinernotesError(_cause(result))
+    home.store.publish()  # the run has done so, but Dagster only logs a failure at its end
     return result
 
 

@@ -1,6 +1,8 @@
 """Runs the command line as a user would, in this process or in one of its own."""
 
 import json
+import multiprocessing
+import os
 import subprocess
 import sys
 
@@ -8,6 +10,24 @@ from click.testing import CliRunner
 
 from pipelines.cli.main import main
 from pipelines.settings import change_settings
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    [
+        __name__,
+        "pipelines.runner",
+        "features.audio.msd_vgg.winograd",
+        "deltalake",
+        "librosa.filters",
+        "spotipy",
+    ]
+)
+
+
+def _run(arguments, environment):
+    os.environ.clear()
+    os.environ.update(environment)
+    main(arguments)
 
 
 class Cli:
@@ -39,6 +59,12 @@ class Cli:
     def spawn(self, *arguments, **options):
         program = [sys.executable, "-c", "from pipelines.cli.main import main; main()"]
         return subprocess.Popen([*program, *self._arguments(arguments)], text=True, **options)
+
+    def fork(self, *arguments):
+        """A process of its own too, but one that has the slow imports behind it."""
+        process = _FORKS.Process(target=_run, args=(self._arguments(arguments), dict(os.environ)))
+        process.start()
+        return process
 
     def configure(self, **sections):
         self.home.mkdir(parents=True, exist_ok=True)

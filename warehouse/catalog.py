@@ -22,8 +22,13 @@ def create_views(
     unreadable: Mapping[str, str],
     unsaved: Mapping[Table, pa.Table],
     as_of: datetime | None = None,
+    lazy: bool = False,
 ) -> bool:
-    """Returns whether every table could be read. One that cannot fails only the queries that need it."""
+    """Returns whether every table could be read. One that cannot fails only the queries that need it.
+
+    `lazy` views are bound when first used, which is far quicker, but other clients cannot list their columns.
+    """
+    options = "WITH (DEFER_BINDING)" if lazy else ""
     db.execute("CREATE SCHEMA stored")
     faults = dict(unreadable)
     for table in TABLES:
@@ -34,7 +39,7 @@ def create_views(
         if as_of and "observed_at" in table.key:
             body = f"FROM ({body}) WHERE observed_at IS NULL OR observed_at <= TIMESTAMP '{as_of:%F %T.%f}'"
         try:
-            db.execute(f"CREATE VIEW stored.{table.name} AS {body}")
+            db.execute(f"CREATE VIEW stored.{table.name} {options} AS {body}")
         except duckdb.Error as error:
             faults[table.name] = str(error).partition("\n")[0]
         if table.name in faults:
@@ -43,7 +48,7 @@ def create_views(
             db.execute(f"""CREATE OR REPLACE VIEW stored.{table.name} AS SELECT {failing}
                 FROM (SELECT error({literal(message)})::VARCHAR AS fault) WHERE fault IS NULL""")
     for view in VIEWS:
-        db.execute(f"CREATE VIEW {view.name} AS {_view_body(db, view)}")
+        db.execute(f"CREATE VIEW {view.name} {options} AS {_view_body(db, view)}")
     return not faults
 
 

@@ -1,11 +1,13 @@
 """Running SQL and getting plain values back."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 
+@cache
 def sql_file(package: str, name: str) -> str:
     return (files(package) / "sql" / f"{name}.sql").read_text(encoding="utf-8")
 

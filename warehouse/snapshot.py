@@ -21,11 +21,16 @@ class Snapshot:
     unreadable: dict[str, str] = field(default_factory=dict)
     """Per table whose log cannot be read, the cause."""
     storage: Storage = field(default_factory=Storage)
+    versions: dict[str, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, layout: Layout, versions: Mapping[str, int]) -> "Snapshot":
-        snapshot = cls(storage=layout.storage)
+    def of(cls, layout: Layout, versions: Mapping[str, int], known: "Snapshot | None" = None) -> "Snapshot":
+        """A table's log is not read again if `known` has the same version of it."""
+        snapshot = cls(storage=layout.storage, versions=dict(versions))
         for name, version in versions.items():
+            if known and name in known.files and known.versions[name] == version:
+                snapshot.files[name] = known.files[name]
+                continue
             from deltalake.exceptions import DeltaError
 
             folder = layout.table(name)
@@ -47,5 +52,5 @@ class Snapshot:
     ) -> duckdb.DuckDBPyConnection:
         """With `as_of` (UTC), what was observed later is left out of every view."""
         db = self.storage.connect()
-        catalog.create_views(db, self.files, self.unreadable, unsaved or {}, as_of)
+        catalog.create_views(db, self.files, self.unreadable, unsaved or {}, as_of, lazy=True)
         return db

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import duckdb
 import pyarrow as pa
@@ -35,6 +35,7 @@ class Store:
     def __init__(self, root: Path, storage: Storage | None = None) -> None:
         self.layout = Layout(root.resolve(), storage or Storage())
         self._shared: tuple[dict[str, int], duckdb.DuckDBPyConnection] | None = None
+        self._latest = Snapshot()
         self.layout.check_path()
         (self.layout.root / "locks").mkdir(parents=True, exist_ok=True)
         self.layout.check_format()
@@ -60,7 +61,9 @@ class Store:
         return self._shared[1].cursor()
 
     def snapshot(self, versions: Mapping[str, int] | None = None) -> Snapshot:
-        return Snapshot.of(self.layout, self.layout.versions() if versions is None else versions)
+        versions = self.layout.versions() if versions is None else versions
+        self._latest = snapshot = Snapshot.of(self.layout, versions, self._latest)
+        return snapshot
 
     def append(self, table: Table, rows: pa.Table) -> int:
         if self.layout.storage.tables and "stored_at" not in table.key:
@@ -120,12 +123,14 @@ class Store:
                 rows = prepare()
                 if mode == "append" and not rows.num_rows:
                     break
+                how: dict[str, Any] = (
+                    {"mode": mode, "predicate": predicate} if seen >= 0 else {"mode": "error"}
+                )
                 try:
                     write_deltalake(
                         layout.open_table(name, seen) if seen >= 0 else str(layout.table(name)),
                         _stamp(table, rows),
-                        mode=mode if seen >= 0 else "error",  # type: ignore[arg-type]
-                        predicate=predicate if seen >= 0 else None,
+                        **how,
                         description=table.doc,
                         configuration=_TABLE_PROPERTIES,
                         storage_options=layout.storage.delta_options(),

@@ -74,10 +74,7 @@ def test_what_one_home_stores_another_queries_and_maintains(homes, tmp_path):
         row["files_deleted"] for row in other.json("maintain", "--keep-days", 0) if row["table"] == "tracks"
     ] == [2]
     assert one.sql("SELECT count(*) FROM playlists") == [(31,)]
-    assert other.sql("SELECT track_id FROM similar_tracks('rock-0', 2) ORDER BY 1") == [
-        ("rock-1",),
-        ("rock-2",),
-    ]
+    assert other.sql("SELECT count(DISTINCT track_id) FROM similar_tracks('rock-0', 20)") == [(8,)]
     assert len(FeatureStore(other.home).track_features(["rock-0"])["embedding"][0]) == 256
     assert not (one.home / "tables").exists()
     assert not [

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from functools import partial
 
 import dagster as dg
 import numpy as np
@@ -45,6 +46,9 @@ def write_captions(path, header=("ytid", "author_id", "caption"), authors=("bris
 def cli(cli, tiny_bert, monkeypatch):
     MsdVgg().embed(tone())  # compiled first: only UMAP, which takes a minute to compile, is to go without
     monkeypatch.setattr("numba.config.DISABLE_JIT", True)
+    from umap import UMAP
+
+    monkeypatch.setattr("umap.UMAP", partial(UMAP, n_epochs=11))
     cli.configure(audit={"text_model": str(tiny_bert), "seeds": 2})
     return cli
 

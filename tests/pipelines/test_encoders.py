@@ -110,10 +110,10 @@ def test_imported_vectors_stand_beside_the_others_and_train_a_model(trained, tmp
 )
 def test_bad_vectors_are_named(store, tmp_path, columns, cause):
     pq.write_table(pa.table({"track_id": ["a"], "embedding": [[1, 2]]}), tmp_path / "v.parquet")
-    store.append_new(*read_vectors(store.connect(), tmp_path / "v.parquet", "imported:x"))
+    store.append_new(*next(read_vectors(store.connect(), tmp_path / "v.parquet", "imported:x")))
     pq.write_table(pa.table(columns), tmp_path / "v.parquet")
     with pytest.raises(LinernotesError, match=cause):
-        read_vectors(store.connect(), tmp_path / "v.parquet", "imported:x")
+        next(read_vectors(store.connect(), tmp_path / "v.parquet", "imported:x"))
 
 
 def test_audio_tags_are_offered_where_discogs_has_none_and_read_only_on_request(trained):

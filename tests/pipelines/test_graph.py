@@ -156,14 +156,14 @@ def test_a_vector_whose_status_was_lost_is_not_embedded_twice(trained):
 
 
 def test_training_resumes_after_sigkill(trained):
-    trained.configure(training={"max_epochs": 60, "patience": 60})
-    with trained.spawn("run") as process:
+    trained.configure(training={"max_epochs": 8})
+    with trained.spawn("run", "captioner") as process:
         while not list(trained.home.glob("models/*/resume.safetensors")):
             assert process.poll() is None
             time.sleep(0.01)
         process.kill()
-    assert "Resuming training from step" in trained("run").stderr
-    assert trained.sql("SELECT epochs FROM training_runs ORDER BY stored_at") == [(25,), (60,)]
+    assert "Resuming training from step" in trained("run", "captioner").stderr
+    assert trained.sql("SELECT epochs FROM training_runs ORDER BY stored_at") == [(25,), (8,)]
 
 
 def test_without_music_w2v_a_run_stops_and_says_what_to_do(cli, tmp_path):

@@ -13,7 +13,7 @@ from features.audio.msd_vgg.weights import Block, Weights
 _C = 128  # channels: as a constant, it lets the compiler use SIMD
 _TILES_AT_ONCE = 300  # so that they stay in the CPU's cache
 _KERNEL_TRANSFORM = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
-_2, _4, _5, _8 = np.float32([2, 4, 5, 8])
+_2, _4, _5, _8 = np.float32(2), np.float32(4), np.float32(5), np.float32(8)
 
 _compiled = njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"})
 _inlined = njit(inline="always")

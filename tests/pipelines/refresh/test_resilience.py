@@ -3,7 +3,6 @@
 import random
 import shutil
 import signal
-import subprocess
 import time
 
 import dagster as dg
@@ -73,17 +72,18 @@ def test_twenty_killed_runs_lose_and_double_nothing(clean, deezer, cli):
     kills, held = 0, set()
     while kills < 20:
         requests, due = len(deezer.requests), commits() + chance.randrange(6)
-        with cli.spawn("run", *FEATURES, stdout=subprocess.DEVNULL) as process:
-            while (len(deezer.requests) == requests or commits() < due) and process.poll() is None:
-                time.sleep(0.005)
-            time.sleep(chance.uniform(0, 0.2))
-            process.kill()
+        process = cli.fork("run", *FEATURES)
+        while (len(deezer.requests) == requests or commits() < due) and process.is_alive():
+            time.sleep(0.02)
+        time.sleep(chance.uniform(0, 0.2))
+        process.kill()
+        process.join()
         found = contents(cli)
         held.add(sum(map(len, found.values())))
-        if process.returncode == -signal.SIGKILL:
+        if process.exitcode == -signal.SIGKILL:
             kills += 1
         else:
-            assert (process.returncode, found) == (0, clean)
+            assert (process.exitcode, found) == (0, clean)
         if found == clean:
             shutil.rmtree(cli.home / "tables")
     assert len(held) > 3  # the kills did fall at different stages
@@ -94,7 +94,7 @@ def test_twenty_killed_runs_lose_and_double_nothing(clean, deezer, cli):
 
 
 def test_two_runs_at_once_both_finish_and_share_the_work(clean, deezer, cli):
-    runs = [cli.spawn("run", *FEATURES, stdout=subprocess.DEVNULL) for _ in range(2)]
-    assert [run.wait(timeout=180) for run in runs] == [0, 0]
+    runs = [cli.fork("run", *FEATURES) for _ in range(2)]
+    assert [run.join(timeout=180) or run.exitcode for run in runs] == [0, 0]
     assert contents(cli) == clean
     assert len(deezer.downloads()) == len(set(deezer.downloads()))
