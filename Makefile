@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
 
-.PHONY: install demo test lint docs lock
+.PHONY: install demo test test-all lint docs lock
 
 install: .venv/.installed
 
@@ -20,8 +20,13 @@ demo: .venv/.installed
 
 # Two workers of one thread each, since many tests wait on servers and other processes.
 # Without cached bytecode, each of those processes would compile Dagster and torch again.
+PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
+
 test: .venv/.installed-dev
-	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+	$(PYTEST) -m 'not slow'
+
+test-all: .venv/.installed-dev
+	$(PYTEST)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -33,4 +38,4 @@ docs: .venv/.installed
 
 # Pins what .venv holds. Local version labels such as +cpu are dropped, so that any index serves the pins.
 lock:
-	$(BIN)/python -m pip freeze --all --exclude-editable --exclude pip | sed 's/+.*//' > requirements.lock
+	$(BIN)/python -m pip freeze --all --exclude-editable --exclude pip --exclude uv | sed 's/+.*//' > requirements.lock

@@ -60,9 +60,9 @@ def create_macros(db: DuckDBPyConnection) -> None:
 def add_comments(db: DuckDBPyConnection, kind: str, relations: Iterable[tuple[str, Table | View]]) -> None:
     """`kind` is VIEW or TABLE. The macros get theirs too."""
     for name, relation in relations:
-        db.execute(f"COMMENT ON {kind} {name} IS {literal(relation.doc)}")
-        for column in relation.columns:
-            db.execute(f'COMMENT ON COLUMN {name}."{column.name}" IS {literal(column.doc)}')
+        docs = {f"{kind} {name}": relation.doc}
+        docs |= {f'COLUMN {name}."{column.name}"': column.doc for column in relation.columns}
+        db.execute("; ".join(f"COMMENT ON {what} IS {literal(doc)}" for what, doc in docs.items()))
     for macro in MACROS:
         db.execute(f"COMMENT ON MACRO TABLE {macro.name} IS {literal(macro.doc)}")
 

@@ -68,8 +68,7 @@ def embed_clips(
         work = RayEmbedder(ray_address, encoder)
         workers = workers or work.slots
     else:
-        # One to spare takes the core of a clip that waits for the GIL behind a download.
-        work, workers = partial(_embed_here, encoder), workers or usable_cores() + bool(downloads)
+        work, workers = partial(_embed_here, encoder), workers or usable_cores()
     embed = partial(_embed_clip, work=work, cores=Semaphore(workers))
     with threadpool_limits(1, user_api="blas"), progress("Embedding audio", len(clips), "clips") as bar:
         for outcome in map_in_threads(embed, clips, workers + downloads):

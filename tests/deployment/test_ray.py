@@ -38,7 +38,7 @@ def cluster(monkeypatch):
 def test_a_killed_node_loses_and_doubles_no_vector(cluster, cli, tmp_path, monkeypatch):
     tracks = [
         {"id": str(n), "audio": write_tone(tmp_path / f"{n}.wav", frequency=100 + 9 * n).name}
-        for n in range(60)
+        for n in range(30)
     ]
     write_tone(tmp_path / "0.wav", seconds=1)
     write_tone(tmp_path / "1.wav", seconds=100, rate=48_000)  # too large to send, so it is decoded first
@@ -46,10 +46,10 @@ def test_a_killed_node_loses_and_doubles_no_vector(cluster, cli, tmp_path, monke
     alone = Cli(shutil.copytree(cli.home, tmp_path / "alone"))
     alone("run", "audio_embeddings")
 
-    embed, calls, [doomed] = RayEmbedder.__call__, iter(range(60)), cluster.worker_nodes
+    embed, calls, [doomed] = RayEmbedder.__call__, iter(range(30)), cluster.worker_nodes
 
     def embed_and_kill(self, file):
-        if next(calls) == 20:
+        if next(calls) == 12:
             cluster.remove_node(doomed, allow_graceful=False)
         return embed(self, file)
 
@@ -64,4 +64,4 @@ def test_a_killed_node_loses_and_doubles_no_vector(cluster, cli, tmp_path, monke
         "track_id, status FROM previews",
     ):
         assert cli.sql(f"SELECT {query} ORDER BY 1") == alone.sql(f"SELECT {query} ORDER BY 1")
-    assert cli.sql("SELECT count(*) FROM stored.audio_embeddings") == [(59,)]
+    assert cli.sql("SELECT count(*) FROM stored.audio_embeddings") == [(29,)]

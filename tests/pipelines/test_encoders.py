@@ -33,6 +33,7 @@ tf.saved_model.save(Model(), sys.argv[1])
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("tensorflow_hub"), reason="needs the vggish extra")
+@pytest.mark.slow
 def test_vggish_is_backfilled_beside_msd_vgg_from_a_folder_and_loads_from_a_handle(
     cli, tmp_path, bystander, monkeypatch
 ):

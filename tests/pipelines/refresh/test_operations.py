@@ -27,6 +27,7 @@ def webhook(bystander, monkeypatch):
     return lambda: [json.loads(request.body) for request in bystander.requests]
 
 
+@pytest.mark.slow
 def test_the_daemon_fires_the_schedule_while_a_reader_holds_the_database(deezer, configured, cli):
     deezer.add_playlist(1, [1, 2])
     home = configured(deezer=deezer.settings(), refresh={"scheduled": True, "cron": "* * * * *"})

@@ -109,6 +109,7 @@ def test_a_deferred_service_holds_up_no_other(deezer, home, spotify, cli):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_two_real_snapshots_give_exactly_their_changes_and_download_only_new_tracks(deezer, configured, cli):
     """One track in fifty has a preview, to keep this quick."""
     configured(deezer=deezer.settings())

@@ -35,6 +35,7 @@ def clean(deezer, spotify, discogs, cli, tmp_path):
     return found
 
 
+@pytest.mark.slow
 def test_with_a_fifth_of_requests_failing_repeated_runs_end_in_the_same_tables(
     clean, deezer, spotify, discogs, cli
 ):
@@ -58,7 +59,8 @@ def test_with_a_fifth_of_requests_failing_repeated_runs_end_in_the_same_tables(
     ]
 
 
-def test_twenty_killed_runs_lose_and_double_nothing(clean, deezer, cli):
+@pytest.mark.parametrize("count", [4, pytest.param(20, marks=pytest.mark.slow)])
+def test_killed_runs_lose_and_double_nothing(clean, deezer, cli, count):
     """Each kill comes a random moment after the run has begun to fetch and has made a few commits.
 
     Once the tables are complete they are emptied, so that the kills that remain fall on real work too.
@@ -70,7 +72,7 @@ def test_twenty_killed_runs_lose_and_double_nothing(clean, deezer, cli):
         return sum(version + 1 for version in layout.versions().values())
 
     kills, held = 0, set()
-    while kills < 20:
+    while kills < count:
         requests, due = len(deezer.requests), commits() + chance.randrange(6)
         process = cli.fork("run", *FEATURES)
         while (len(deezer.requests) == requests or commits() < due) and process.is_alive():
@@ -86,7 +88,7 @@ def test_twenty_killed_runs_lose_and_double_nothing(clean, deezer, cli):
             assert (process.exitcode, found) == (0, clean)
         if found == clean:
             shutil.rmtree(cli.home / "tables")
-    assert len(held) > 3  # the kills did fall at different stages
+    assert len(held) > max(1, count // 6)  # the kills did fall at different stages
     cli("run", *FEATURES)
     assert contents(cli) == clean
     with open_instance(Home(cli.home)) as instance:
