@@ -28,7 +28,11 @@ def seconds_per_clip(clips: list[Path], **audio: str) -> float:
         add(
             home.store, [playlist("p", [Track(str(n), audio_path=str(clip)) for n, clip in enumerate(clips)])]
         )
-        return seconds(lambda: embed_missing_tracks(home, home.settings.refresh.misses_before())) / len(clips)
+        return seconds(lambda: embed_all(home, len(clips))) / len(clips)
+
+
+def embed_all(home: Home, count: int) -> None:
+    assert embed_missing_tracks(home, home.settings.refresh.misses_before()) == {"ok": count}
 
 
 def peak_gflops() -> float:

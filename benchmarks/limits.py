@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import resource
 import struct
 import subprocess
@@ -67,6 +68,7 @@ def main(folder: Path) -> None:
         )
         said = (result.stdout or result.stderr).strip().splitlines()[-1].replace(str(folder), "")
         print(f"{name}: {time.perf_counter() - started:.1f} s, exit {result.returncode}, {json.dumps(said)}")
+        assert re.match(r"Added|Wrote|Error: .*(larger|longer|more) than", said)
 
 
 if __name__ == "__main__":

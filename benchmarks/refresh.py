@@ -9,12 +9,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.audio_speed import seconds_per_clip
+from benchmarks.audio_speed import embed_all, seconds_per_clip
 from benchmarks.measuring import LINERNOTES, ROUNDS, print_machine, print_ratio, run, seconds
 from benchmarks.previews import previews
 from pipelines.home import Home
 from pipelines.refresh.playlists import refresh_playlists
-from pipelines.refresh.previews import embed_missing_tracks
 from tests.cli import Cli
 from tests.standins.deezer import DeezerStandIn
 
@@ -41,7 +40,7 @@ def fetched_per_second(clips: list[Path], *quota: float) -> float:
         deezer.add_playlist(1, range(len(clips)))
         home = home_following(deezer, folder)
         refresh_playlists(home.store, home.services.deezer, 1)
-        taken = seconds(lambda: embed_missing_tracks(home, home.settings.refresh.misses_before()))
+        taken = seconds(lambda: embed_all(home, len(clips)))
         assert (len(deezer.downloads()), deezer.breaches) == (len(clips), 0)
     return len(clips) / taken
 

@@ -1,6 +1,7 @@
 """A home's Dagster instance, and what its history says about failures."""
 
 import os
+import re
 import time
 from dataclasses import dataclass
 from importlib.resources import files
@@ -48,9 +49,11 @@ def _with_postgres(own: Path) -> Path:
     """A folder whose dagster.yaml is the user's with another storage. The SQLite history stays as it is."""
     if not find_spec("dagster_postgres"):
         raise missing_extra("`history` under [storage]", "postgres")
-    if not os.environ.get(POSTGRES_VARIABLE, "").startswith("postgresql://"):
+    # Otherwise a part of the password is taken for the host, which errors then quote.
+    if not re.fullmatch(r"postgresql://(?:[^@/?#]*@)?[^@]*", os.environ.get(POSTGRES_VARIABLE, "")):
         raise LinernotesError(
-            f"`history` under [storage] needs {POSTGRES_VARIABLE}=postgresql://USER:PASSWORD@HOST/NAME"
+            f"`history` under [storage] needs {POSTGRES_VARIABLE}=postgresql://USER:PASSWORD@HOST/NAME, "
+            "with any @, /, ? or # in the password percent-encoded"
         )
     # SQLAlchemy's default driver is not the one that Dagster installs. Child processes inherit this.
     os.environ[_WITH_DRIVER] = os.environ[POSTGRES_VARIABLE].replace("postgresql", "postgresql+psycopg2", 1)
@@ -90,9 +93,10 @@ def fail_killed_runs(home: Home, instance: dg.DagsterInstance) -> None:
     """A killed run would hold its pool for ever. A live one holds a lock; a killed one leaves its file."""
     for record in instance.get_run_records(dg.RunsFilter(statuses=IN_PROGRESS)):
         lock = home.store.lock(f"run-{record.dagster_run.run_id}")
-        # In a shared history, a run without a lock here may be alive on another machine.
         stalled = time.time() - record.update_timestamp.timestamp() > _START_UP_SECONDS
-        if Path(lock.lock_file).exists() or (stalled and home.settings.storage.history == "sqlite"):
+        # In a shared history, a run that has started and has no lock here may be alive on another machine.
+        elsewhere = home.settings.storage.history != "sqlite" and record.start_time is not None
+        if Path(lock.lock_file).exists() or (stalled and not elsewhere):
             try:
                 with lock.acquire(blocking=False):
                     instance.report_run_failed(record.dagster_run, "Its process was killed.")

@@ -26,7 +26,7 @@ def create_views(
 ) -> bool:
     """Returns whether every table could be read. One that cannot fails only the queries that need it.
 
-    `lazy` views are bound when first used, which is far quicker, but other clients cannot list their columns.
+    If `lazy`, the public views are bound on first use: that is quicker, but leaves no columns to comment on.
     """
     options = "WITH (DEFER_BINDING)" if lazy else ""
     db.execute("CREATE SCHEMA stored")
@@ -39,7 +39,7 @@ def create_views(
         if as_of and "observed_at" in table.key:
             body = f"FROM ({body}) WHERE observed_at IS NULL OR observed_at <= TIMESTAMP '{as_of:%F %T.%f}'"
         try:
-            db.execute(f"CREATE VIEW stored.{table.name} {options} AS {body}")
+            db.execute(f"CREATE VIEW stored.{table.name} AS {body}")
         except duckdb.Error as error:
             faults[table.name] = str(error).partition("\n")[0]
         if table.name in faults:

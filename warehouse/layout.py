@@ -60,7 +60,9 @@ class Layout:
 
     def version(self, name: str) -> int:
         """-1 before the first write. It starts from the note, so a long log costs nothing."""
-        version = self._noted(name)
+        if (version := self._noted(name)) < 0:
+            logged = (re.fullmatch(r"(\d{20})\.json", each.name) for each in self._log(name).glob("*"))
+            version = max((int(found[1]) for found in logged if found), default=-1)
         while self._is_logged(name, version + 1):
             version += 1
         return version
@@ -71,12 +73,16 @@ class Layout:
 
     def check_log(self, name: str) -> None:
         if (noted := self._noted(name)) >= 0 and not self._is_logged(name, noted):
-            raise LinernotesError(
-                f"{self.table(name) / '_delta_log'} has lost commits: restore it from a backup"
-            )
+            raise LinernotesError(f"{self._log(name)} has lost commits: restore it from a backup")
+
+    def commit_file(self, name: str, version: int) -> Path | S3Path:
+        return self._log(name) / f"{version:020}.json"
+
+    def _log(self, name: str) -> Path | S3Path:
+        return self.table(name) / "_delta_log"
 
     def _is_logged(self, name: str, version: int) -> bool:
-        return (self.table(name) / "_delta_log" / f"{version:020}.json").exists()
+        return self.commit_file(name, version).exists()
 
     def _noted(self, name: str) -> int:
         try:

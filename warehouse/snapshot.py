@@ -21,16 +21,11 @@ class Snapshot:
     unreadable: dict[str, str] = field(default_factory=dict)
     """Per table whose log cannot be read, the cause."""
     storage: Storage = field(default_factory=Storage)
-    versions: dict[str, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, layout: Layout, versions: Mapping[str, int], known: "Snapshot | None" = None) -> "Snapshot":
-        """A table's log is not read again if `known` has the same version of it."""
-        snapshot = cls(storage=layout.storage, versions=dict(versions))
+    def of(cls, layout: Layout, versions: Mapping[str, int]) -> "Snapshot":
+        snapshot = cls(storage=layout.storage)
         for name, version in versions.items():
-            if known and name in known.files and known.versions[name] == version:
-                snapshot.files[name] = known.files[name]
-                continue
             from deltalake.exceptions import DeltaError
 
             folder = layout.table(name)

@@ -76,7 +76,8 @@ class S3Path:
     def glob(self, _: Literal["*"]) -> list["S3Path"]:
         from pyarrow.fs import FileSelector
 
-        return [self / found.base_name for found in self.storage.s3().get_file_info(FileSelector(self.key))]
+        listed = self.storage.s3().get_file_info(FileSelector(self.key, allow_not_found=True))
+        return [self / found.base_name for found in listed]
 
     def open(self, mode: str) -> IO[bytes]:
         s3 = self.storage.s3()

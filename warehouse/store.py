@@ -2,6 +2,7 @@
 
 import random
 import time
+import uuid
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from itertools import count
@@ -35,7 +36,6 @@ class Store:
     def __init__(self, root: Path, storage: Storage | None = None) -> None:
         self.layout = Layout(root.resolve(), storage or Storage())
         self._shared: tuple[dict[str, int], duckdb.DuckDBPyConnection] | None = None
-        self._latest = Snapshot()
         self.layout.check_path()
         (self.layout.root / "locks").mkdir(parents=True, exist_ok=True)
         self.layout.check_format()
@@ -61,9 +61,7 @@ class Store:
         return self._shared[1].cursor()
 
     def snapshot(self, versions: Mapping[str, int] | None = None) -> Snapshot:
-        versions = self.layout.versions() if versions is None else versions
-        self._latest = snapshot = Snapshot.of(self.layout, versions, self._latest)
-        return snapshot
+        return Snapshot.of(self.layout, self.layout.versions() if versions is None else versions)
 
     def append(self, table: Table, rows: pa.Table) -> int:
         if self.layout.storage.tables and "stored_at" not in table.key:
@@ -116,7 +114,7 @@ class Store:
         from deltalake import CommitProperties, write_deltalake
         from deltalake.exceptions import DeltaError
 
-        layout, name = self.layout, table.name
+        layout, name, mark = self.layout, table.name, uuid.uuid4().hex
         with self.lock(f"write-{name}"):
             for attempt in count(1):
                 seen = layout.version(name)
@@ -135,15 +133,17 @@ class Store:
                         configuration=_TABLE_PROPERTIES,
                         storage_options=layout.storage.delta_options(),
                         writer_properties=writer_properties(table),
-                        commit_properties=CommitProperties(max_commit_retries=0),
+                        commit_properties=CommitProperties({"linernotes": mark}, max_commit_retries=0),
                     )
                 except DeltaError:
                     if layout.version(name) == seen or attempt == _COMMIT_ATTEMPTS:
                         raise
-                    time.sleep(random.uniform(0, 0.05 * attempt))
-                else:
-                    layout.note_version(name)
-                    break
+                    # Ours may have landed, and only what follows a commit, such as a checkpoint, failed.
+                    if mark.encode() not in layout.commit_file(name, seen + 1).read_bytes():
+                        time.sleep(random.uniform(0, 0.05 * attempt))
+                        continue
+                layout.note_version(name)
+                break
         return rows.num_rows
 
 

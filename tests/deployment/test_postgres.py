@@ -51,6 +51,9 @@ def test_runs_are_recorded_there_and_the_password_nowhere(cli, url, tmp_path, mo
     monkeypatch.setenv(POSTGRES_VARIABLE, url.replace(PASSWORD, f"{PASSWORD}2"))
     refusal = cli.error("status")
     assert "password authentication failed" in refusal and PASSWORD not in refusal
+    monkeypatch.setenv(POSTGRES_VARIABLE, url.replace(PASSWORD, f"{PASSWORD}/2"))
+    refusal = cli.error("status")
+    assert "percent-encoded" in refusal and PASSWORD not in refusal
 
     monkeypatch.setenv(POSTGRES_VARIABLE, url)
     cli("import", write_catalogue(tmp_path, audio=False))

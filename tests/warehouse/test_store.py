@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import pytest
-from deltalake import DeltaTable
+from deltalake import DeltaTable, write_deltalake
+from deltalake.exceptions import DeltaError
 
 from tests.samples import add, playlist, query
 from warehouse import checks
@@ -151,3 +152,28 @@ def test_a_connection_keeps_its_snapshot_and_its_temporary_tables(store):
     add(store, [playlist("p")])
     assert query(store, "SELECT count(*) FROM playlists") == [(1,)]
     assert first.execute("SELECT (FROM mine), count(*) FROM playlists").fetchall() == [(0, 0)]
+
+
+def test_a_commit_that_lands_before_an_error_is_not_made_again(store, monkeypatch):
+    def write_and_fail(*arguments, **options):
+        write_deltalake(*arguments, **options)
+        raise DeltaError("the checkpoint could not be written")
+
+    monkeypatch.setattr("deltalake.write_deltalake", write_and_fail)
+    assert store.append(AUDIO_EMBEDDINGS, vectors(x=[1, 2])) == 1
+    assert query(store, "SELECT count(*) FROM stored.audio_embeddings") == [(1,)]
+
+
+def test_a_gap_in_the_log_is_found_without_the_note_of_its_end(store):
+    for name in "abc":
+        store.append(AUDIO_EMBEDDINGS, vectors(**{name: [1, 2]}))
+    (store.layout.table("audio_embeddings") / "_last_version").unlink()
+    store.layout.commit_file("audio_embeddings", 1).unlink()
+    with pytest.raises(duckdb.Error, match="is damaged"):
+        query(store, "FROM audio_embeddings")
+
+
+def test_a_second_encoder_repeats_no_audio_tag(store):
+    row = {"track_id": "t", "dimensions": 1, "embedding": [1], "tag_probabilities": [0.5] * 50}
+    store.append(AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows(row | {"encoder_version": each} for each in "ab"))
+    assert query(store, "SELECT count(*), count(DISTINCT tag) FROM track_tags") == [(3, 3)]

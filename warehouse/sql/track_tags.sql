@@ -22,10 +22,12 @@ WHERE provider != 'deezer' OR track_id NOT IN (SELECT track_id FROM given WHERE 
 UNION ALL
 SELECT track_id, 'tag', tag, 'audio', words, NULL
 FROM (
-    SELECT track_id, unnest(list_filter(
+    -- By the first of a track's encoders, so that a second adds none.
+    SELECT track_id, unnest(arg_min(list_filter(
         list_grade_up(tag_probabilities, 'DESC')[:3], lambda i: tag_probabilities[i] >= 0.1
-    )) AS position
+    ), stored_at)) AS position
     FROM audio_embeddings
     WHERE tag_probabilities IS NOT NULL AND track_id NOT IN (SELECT track_id FROM given WHERE provider = 'discogs')
+    GROUP BY track_id
 )
 JOIN audio_tag_names USING (position)
