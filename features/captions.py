@@ -7,7 +7,8 @@ import regex
 
 PARTS = ("full", "title", "description")
 
-_MARKER = regex.compile(r"<(title|description)>")
+_MARKER = regex.compile(r"<+(title|description)>+", regex.I)
+MARKED = regex.compile(r"(?:<title>)?(.*?)<description>(.*)", regex.I | regex.S)
 # Apostrophes and "&" stay inside a word: "today's", "r&b".
 WORD = regex.compile(r"[\p{L}\p{N}]\w*(?:['&]\w+)*")
 
@@ -29,7 +30,9 @@ class Caption:
 
     @classmethod
     def parse(cls, text: str) -> "Caption":
-        title, _, description = text.removeprefix("<title>").partition("<description>")
+        """Text without the marker of a description is all title."""
+        marked = MARKED.match(text)
+        title, description = marked.groups() if marked else (regex.sub("(?i)^<title>", "", text), "")
         return cls(title.strip(), description.strip())
 
 

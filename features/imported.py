@@ -19,7 +19,9 @@ def is_imported_name(name: str) -> bool:
 
 def encoder_choice(*built_in: str) -> AfterValidator:
     def check(name: str) -> str:
-        if name not in built_in and not is_imported_name(name):
+        if name.lower() in built_in:
+            return name.lower()
+        if not is_imported_name(name):
             raise ValueError(f"should be {', '.join(built_in)} or {PREFIX}NAME")
         return name
 

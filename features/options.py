@@ -1,9 +1,32 @@
 """The base of each section of the settings."""
 
-from pydantic import BaseModel, ConfigDict
+import re
+from typing import Any, Literal, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
 
 
 class Options(BaseModel):
     """A field's docstring becomes its comment in `linernotes.toml`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_in_any_case(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        lowered = {key.lower(): value for key, value in given.items()}
+        if len(lowered) < len(given):
+            raise ValueError("two names differ only in letter case: keep one")
+        return lowered
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_people_type_it(cls, value: Any, field: ValidationInfo) -> Any:
+        # In double quotes, TOML reads the \t of C:\temp as a tab.
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, str) and re.search(r"[\x00-\x1f]", item):
+                raise ValueError("it holds a control character: put a Windows path in single quotes")
+        is_choice = get_origin(cls.model_fields[str(field.field_name)].annotation) is Literal
+        return value.lower() if is_choice and isinstance(value, str) else value

@@ -1,16 +1,14 @@
 """What assets are given to work with."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
-from threading import Timer
 
 import dagster as dg
 from pydantic import PrivateAttr
 
 from pipelines.home import Home
-
-_PUBLISH_WITHIN_SECONDS = 10
+from warehouse.publisher import Publisher
 
 
 class HomeResource(dg.ConfigurableResource):
@@ -19,21 +17,18 @@ class HomeResource(dg.ConfigurableResource):
     path: str
 
     _home: Home | None = PrivateAttr(None)
-    _publisher: Timer | None = PrivateAttr(None)
-    _publisher_is_due: bool = PrivateAttr(False)
+    _publisher: Publisher = PrivateAttr()
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["HomeResource"]:
         """Holds the lock by which others can tell that this run's process is alive."""
-        lock = self.open().store.lock(f"run-{context.run.run_id if context.run else 'none'}")
+        store = self.open().store
+        lock = store.lock(f"run-{context.run.run_id if context.run else 'none'}")
         try:
-            with lock:
+            with lock, closing(Publisher(store)) as self._publisher:
                 yield self
         finally:
             Path(lock.lock_file).unlink(missing_ok=True)
-            if self._publisher:
-                self._publisher.cancel()
-                self.open().store.publish()
 
     def open(self) -> Home:
         """Settings are read once per run."""
@@ -49,20 +44,7 @@ class HomeResource(dg.ConfigurableResource):
             try:
                 yield home
             finally:
-                self._publish_soon()
-
-    def _publish_soon(self) -> None:
-        """Publishing takes longer than a small asset does, so those that end close together share it."""
-
-        def publish() -> None:
-            self._publisher_is_due = False
-            with suppress(Exception):  # the end of the run tries again, and reports the cause
-                self.open().store.publish()
-
-        if not self._publisher_is_due:
-            self._publisher_is_due = True
-            self._publisher = Timer(_PUBLISH_WITHIN_SECONDS, publish)
-            self._publisher.start()
+                self._publisher.soon()
 
 
 class AuditRequest(dg.ConfigurableResource):

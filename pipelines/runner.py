@@ -9,8 +9,9 @@ import dagster as dg
 
 from pipelines.comparing import compare
 from pipelines.coverage import ASSETS
+from pipelines.failures import AUDIT_JOB, IMPORT_JOB, failure_cause, stops_the_run
 from pipelines.graph import definitions
-from pipelines.history import AUDIT_JOB, IMPORT_JOB, failure_cause, open_instance, stops_the_run
+from pipelines.history import open_instance
 from pipelines.home import Home
 from pipelines.refresh.alerts import post_new_problems
 from pipelines.resources import AuditRequest

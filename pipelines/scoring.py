@@ -4,9 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import regex
-
-from features.captions import PARTS, Caption
+from features.captions import MARKED, PARTS, Caption
 from models.options import ScoringOptions
 from models.scoring.scores import Item, Novelty, Scorer
 from pipelines.sources.caption_tables import read_caption_table
@@ -15,7 +13,6 @@ from pipelines.sources.text_files import BadValue, at_line
 MAX_WORDS = 300  # ROUGE-L and METEOR grow with the square
 
 _COLUMNS = {"reference": ("references",), "prediction": ("predictions",), "baseline": ()}
-_MARKED = regex.compile(r"(?:<title>)?(.*?)<description>(.*)", regex.I | regex.S)
 
 
 def score_file(
@@ -24,14 +21,14 @@ def score_file(
     """Titles and descriptions are scored apart only if every caption has its markers."""
     rows = read_caption_table(path, _COLUMNS, ["reference", "prediction"])
     novelty = training_file and Novelty(
-        _caption(row.get("caption", ""))
+        Caption.parse(row.get("caption", ""))
         for _, row in read_caption_table(training_file, {"caption": ()}, ["caption"])
     )
     sides = ["prediction", "baseline"] if any("baseline" in row for _, row in rows) else ["prediction"]
     items: dict[str, list[Item]] = {"prediction": [], "baseline": []}
     for line, row in rows:
         with at_line(path, line):
-            captions = {name: _caption(row.get(name, "")) for name in _COLUMNS}
+            captions = {name: Caption.parse(row.get(name, "")) for name in _COLUMNS}
             if not captions["reference"].words():
                 raise BadValue("the `reference` has no words")
             if max(len(caption.words()) for caption in captions.values()) > MAX_WORDS:
@@ -40,7 +37,7 @@ def score_file(
             novel_parts = novelty.parts_of(captions[side]) if novelty else None
             items[side].append(Item(captions["reference"], captions[side], novel_parts))
 
-    marked = all(_MARKED.match(text) for _, row in rows for text in row.values())
+    marked = all(MARKED.match(text) for _, row in rows for text in row.values())
     options = options.model_copy(update={"markers": options.markers and marked})
     scorer = Scorer(
         [*items["prediction"], *items["baseline"]], options, device, PARTS if marked else ["full"]
@@ -50,9 +47,3 @@ def score_file(
         tested = {"baseline_value": score.pop("rival_value"), "p_value": score.pop("p_value")}
         score |= tested if items["baseline"] else {}
     return scores
-
-
-def _caption(text: str) -> Caption:
-    if marked := _MARKED.match(text):
-        return Caption(marked[1], marked[2])
-    return Caption("", regex.sub("(?i)^<title>", "", text))

@@ -2,6 +2,7 @@
 
 import difflib
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +42,13 @@ class Settings(Options):
 def read_settings(path: Path) -> Settings:
     try:
         return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise LinernotesError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    except UnicodeDecodeError as error:
+        raise LinernotesError(f"{path} is not UTF-8 text. Save the file as UTF-8") from error
+    except tomllib.TOMLDecodeError as error:
+        raise LinernotesError(
+            f"{path} is not valid TOML: {error}. Text goes in straight quotes, a Windows path in single "
+            "ones, and true and false in lower case"
+        ) from error
     except ValidationError as error:
         raise LinernotesError(f"{path}: {_explain(error.errors()[0])}") from error
 
@@ -65,8 +71,13 @@ def change_settings(path: Path, changes: dict[str, dict[str, Any]]) -> None:
     """Keeps the user's other lines and comments."""
     document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
     for section, values in changes.items():
-        document.setdefault(section, {}).update(values)
+        table = document.setdefault(_as_spelled(section, document), {})
+        table.update({_as_spelled(key, table): value for key, value in values.items()})
     write_atomically(path, tomlkit.dumps(document))
+
+
+def _as_spelled(name: str, names: Iterable[str]) -> str:
+    return next((each for each in names if each.lower() == name), name)
 
 
 def _comment(section: Any, text: str) -> None:
@@ -77,7 +88,7 @@ def _comment(section: Any, text: str) -> None:
 def _explain(problem: Any) -> str:
     where = ".".join(map(str, problem["loc"]))
     if problem["type"] != "extra_forbidden":
-        return f"`{where}`: {problem['msg'].removeprefix('Value error, ')}"
+        return f"`{where}`: " * bool(where) + problem["msg"].removeprefix("Value error, ")
     known = [f"{name}.{key}" for name, options in Settings() for key in type(options).model_fields]
     elsewhere = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
     close = difflib.get_close_matches(

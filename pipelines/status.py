@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 
 from pipelines.coverage import ASSETS, coverage
-from pipelines.history import last_materialized
+from pipelines.failures import last_materialized
 from pipelines.home import Home
 from pipelines.refresh.alerts import find_problems
 

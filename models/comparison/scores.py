@@ -17,8 +17,8 @@ _RIVAL = "playntell"
 ByPlaylist = dict[tuple[str, str], Item]
 
 
-def score_comparison(store: Store, run_ids: Sequence[str], options: ScoringOptions, device: str) -> bool:
-    """Returns whether it had to score."""
+def score_comparison(store: Store, run_ids: Sequence[str], options: ScoringOptions, device: str) -> None:
+    """Does nothing if these predictions are already scored in this way."""
     with store.connect() as db:
         rows = records(
             db,
@@ -27,7 +27,7 @@ def score_comparison(store: Store, run_ids: Sequence[str], options: ScoringOptio
         )
         known = scalar(db, "SELECT any_value(scored_hash) FROM comparison_scores")
     if known == scored_hash(rows, options, sorted(run_ids)):
-        return False
+        return
 
     pools: dict[tuple[str, str, str], ByPlaylist] = defaultdict(dict)
     runs: dict[str, set[str]] = defaultdict(set)
@@ -50,4 +50,3 @@ def score_comparison(store: Store, run_ids: Sequence[str], options: ScoringOptio
             for score in scorer.score(list(pool.values()), rival)
         ]
     store.replace(COMPARISON_SCORES, COMPARISON_SCORES.rows(scores))
-    return True

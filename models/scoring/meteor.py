@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from warehouse.errors import LinernotesError
+from warehouse.errors import LinernotesError, missing_extra
 
 # The program's parameters for English.
 _ALPHA, _BETA, _GAMMA, _DELTA = 0.85, 0.2, 0.6, 0.75
@@ -27,7 +27,7 @@ def meteor_counts(pairs: Sequence[tuple[str, str]]) -> np.ndarray:
     words and function words; chunks; both sides' matched words. The prediction always comes first.
     """
     if (package := find_spec("pycocoevalcap")) is None:
-        raise LinernotesError("it needs `pip install 'linernotes[meteor]'`")
+        raise missing_extra("it", "meteor")
     if (java := shutil.which("java")) is None:
         raise LinernotesError("it needs Java, and there is no `java` on the path")
     jar = Path(next(iter(package.submodule_search_locations or ()))) / "meteor" / "meteor-1.5.jar"

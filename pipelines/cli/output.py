@@ -39,6 +39,8 @@ def one_line(error: BaseException) -> str:
 
 def _plain(value: Any) -> Any:
     """The value in JSON's own types."""
+    if isinstance(value, Decimal) and value == value.to_integral_value():
+        return int(value)  # as a float, a long one would lose its last digits
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, list | tuple):

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
-from pipelines.history import standing_failures
+from pipelines.failures import standing_failures
 from pipelines.home import Home
 from pipelines.sources.http import ServiceError, ServiceSession
 from warehouse.atomic import write_atomically

@@ -55,7 +55,8 @@ def read_authored_captions(
             author = values.identifier(cells["author"], header["author"])
             if author and (caption := values.text(cells["caption"], header["caption"])):
                 item = values.identifier(cells["id"], header["id"])
-                audio = path.parent / cells["audio"] if cells["audio"] else None
+                file = values.path_from(path.parent, cells["audio"], header["audio"])
+                audio = Path(file) if file else None
                 captions.append(AuthoredCaption(item, author, caption, _aspects(cells["aspects"]), audio))
     if skipped := len(rows) - len(captions):
         log.warning("%s: skipping %d rows that have no author or no caption", path, skipped)

@@ -1,13 +1,17 @@
 """Exportify's CSV files: one playlist each, named only by the file, and without a description."""
 
+import logging
 import re
+from datetime import date, timedelta
 from pathlib import Path
 
 from pipelines.sources import values
 from pipelines.sources.playlist_fields import check_length
-from pipelines.sources.records import Album, Playlist, Track
+from pipelines.sources.records import Album, Playlist, Track, plain_isrc
 from pipelines.sources.tables import CsvTable, Header, Row, names_of
 from pipelines.sources.text_files import BadValue, at_line
+
+log = logging.getLogger("linernotes")
 
 _COLUMNS = {
     "uri": ("Track URI", "Spotify URI"),
@@ -55,14 +59,25 @@ def read_exportify(table: CsvTable) -> Playlist:
         separator = r"(?<!\\), "
     else:
         separator = ";" if "uri" in header else r";|,(?! |\d{3})"
-    tracks = []
+    tracks, undated = [], 0
     for line, row in table.rows():
         with at_line(path, line):
             if track := _track(row, separator):
                 tracks.append(track)
             check_length(len(tracks))
+        undated += bool(row.get("released", "").strip("0-")) and not _release_year(row)
+    if undated:
+        log.warning("%s: %d release dates have no year of four digits, and so give no tag", path, undated)
     name = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
     return Playlist(name, tuple(tracks), title=name.replace("_", " "))
+
+
+def _release_year(row: Row) -> int | None:
+    written = row.get("released", "")
+    if re.fullmatch("[0-9]{5}", written):  # a spreadsheet's count of days
+        return (date(1899, 12, 30) + timedelta(days=int(written))).year
+    year = re.search(r"(?<!\d)\d{4}(?!\d)", written)
+    return Album.year_in(year and year[0])
 
 
 def _track(row: Row, separator: str) -> Track | None:
@@ -72,14 +87,13 @@ def _track(row: Row, separator: str) -> Track | None:
     uri = _URI.fullmatch(row.get("uri", ""))
     if uri and uri[1] == "episode":
         return None
-    year = re.search(r"(?<!\d)\d{4}(?!\d)", row.get("released", ""))
-    tags = [*row.get("genres", "").split(","), Album.year_in(year and year[0])]
+    tags = [*row.get("genres", "").split(","), _release_year(row)]
     track = Track(
         id=values.identifier(uri[2] if uri and uri[1] == "track" else row.get("bare_id"), "id"),
         title=values.text(row.get("title"), "title"),
         artists=names(row.get("artists") or row.get("old_artists", "")),
         album=values.text(row.get("album"), "album"),
-        isrc=row.get("isrc", "").replace("-", "").upper() or None,
+        isrc=plain_isrc(row.get("isrc")),
         duration_ms=values.milliseconds(row.get("duration_ms"), "duration"),
         tags=values.texts(tags, "genres"),
         album_id=row.get("album_uri", "").replace(":album:", ":") or None,

@@ -1,13 +1,12 @@
 """Builds records from the fields of a playlist file, whatever its format."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from features.audio.decoding import AUDIO_SUFFIXES
 from pipelines.sources import values
-from pipelines.sources.records import Playlist, Track
+from pipelines.sources.records import Playlist, Track, plain_isrc
 from pipelines.sources.text_files import BadValue
 
 MAX_TRACKS = 20_000
@@ -16,22 +15,19 @@ MAX_TRACKS = 20_000
 def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
     """Audio paths start at `folder`."""
     track_id = values.identifier(fields.get("id"), "id")
-    audio = values.text(fields.get("audio"), "audio")
+    audio = values.path_from(folder, fields.get("audio"), "audio")
     if audio is None and track_id and track_id.lower().endswith(tuple(AUDIO_SUFFIXES)):
         # PlayNTell's playlist.json names a track by its file, and another folder's "1.mp3" is another song.
-        track_id, audio = None, track_id
-    if audio and "\0" in audio:
-        raise BadValue("`audio` is not a path")
-    isrc = values.text(fields.get("isrc"), "isrc")
+        track_id, audio = None, values.path_from(folder, fields["id"], "id")
     track = Track(
         id=track_id,
         title=values.text(fields.get("title"), "title"),
         artists=values.texts(fields.get("artists") or fields.get("artist"), "artists"),
         album=values.text(fields.get("album"), "album"),
-        isrc=isrc and isrc.replace("-", "").upper(),
+        isrc=plain_isrc(values.text(fields.get("isrc"), "isrc")),
         duration_ms=values.milliseconds(fields.get("duration_ms"), "duration_ms"),
         tags=values.texts(fields.get("tags"), "tags"),
-        audio_path=audio and os.path.normpath(folder.absolute() / audio.replace("\\", "/")),
+        audio_path=audio,
     )
     if not track.track_id:
         raise BadValue("a track has no id, title, ISRC or audio to name it")

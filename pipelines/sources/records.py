@@ -7,6 +7,10 @@ from datetime import datetime
 from features.names import name_key
 
 
+def plain_isrc(code: str | None) -> str | None:
+    return re.sub(r"[\s-]", "", code or "").upper() or None
+
+
 @dataclass(frozen=True, slots=True)
 class Track:
     id: str | None = None

@@ -27,7 +27,7 @@ from pipelines.sources.http import (
 from pipelines.sources.options import NetworkOptions, SpotifyOptions
 from pipelines.sources.playlist_fields import MAX_TRACKS
 from pipelines.sources.quota import Quota
-from pipelines.sources.records import Playlist, Track
+from pipelines.sources.records import Playlist, Track, plain_isrc
 
 _SECRETS = ("SPOTIPY_CLIENT_ID", "SPOTIPY_CLIENT_SECRET")
 _TOKEN_URL = "https://accounts.spotify.com/api/token"
@@ -62,7 +62,7 @@ class _Item(_Named):
             title=self.name or None,
             artists=tuple(artist.name for artist in self.artists if artist.name),
             album=album.name or None,
-            isrc=(self.external_ids.get("isrc") or "").replace("-", "").upper() or None,
+            isrc=plain_isrc(self.external_ids.get("isrc")),
             duration_ms=self.duration_ms or None,
             service="spotify",
             album_id=album.id and f"spotify:{album.id}",

@@ -34,8 +34,9 @@ def read_tags(path: Path) -> Iterator[Tag]:
             if tag is None:
                 raise BadValue("`tag` is empty")
             scope, subject = _subject(row)
+            kind = (values.text(row.get("kind"), "kind") or "tag").lower()
             observed_at = values.moment(row.get("observed_at"), "observed_at")
-        yield Tag(scope, subject, tag, row.get("kind", "tag"), observed_at=observed_at)
+        yield Tag(scope, subject, tag, kind, observed_at=observed_at)
 
 
 def _subject(row: Row) -> tuple[str, str]:

@@ -1,9 +1,11 @@
 """Reads single values from JSON or a CSV cell, and refuses those that could mean two things."""
 
 import math
+import os
 import re
 import warnings
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from dateutil import parser
@@ -11,6 +13,7 @@ from dateutil import parser
 from pipelines.sources.text_files import BadValue
 
 MAX_TEXT_CHARACTERS = 10_000
+_FORMATTED_NUMBER = re.compile(r"\d[.,]\d+[eE]\+\d+|[1-9]\d{0,2}([,.'\s])\d{3}(?:\1\d{3})+")
 _BOOLEANS = {
     "true": True,
     "yes": True,
@@ -34,14 +37,27 @@ def text(value: Any, name: str, strip: bool = True) -> str | None:
         raise BadValue(f"`{name}` is longer than {MAX_TEXT_CHARACTERS:,} characters")
     if not written.isascii() and re.search("[\ud800-\udfff]", written):
         raise BadValue(f"`{name}` holds half of a Unicode surrogate pair")
-    return (written.strip() if strip else written) or None
+    return (written.replace("\xa0", " ").strip() if strip else written) or None
 
 
 def identifier(value: Any, name: str) -> str | None:
+    """An id that a spreadsheet or pandas took for a number is restored where that is safe, else refused."""
     written = text(value, name)
-    if written and re.fullmatch(r"\d[.,]\d+[eE]\+\d+", written):
-        raise BadValue(f"`{name}` is {written}, as a spreadsheet rounds a long id: format the column as text")
-    return written
+    if not (written and written[0].isdigit()):
+        return written
+    if _FORMATTED_NUMBER.fullmatch(written):
+        raise BadValue(f"`{name}` is {written}, as a spreadsheet shows a number: format the column as text")
+    return whole[1] if (whole := re.fullmatch(r"(\d{1,15})[.,]0", written)) else written
+
+
+def path_from(folder: Path, value: Any, name: str) -> str | None:
+    """Absolute, whether it was written with slashes or with Windows' backslashes."""
+    written = text(value, name, strip=False)
+    if written and "\0" in written:
+        raise BadValue(f"`{name}` is not a path")
+    if not (written and written.strip()):
+        return None
+    return os.path.normpath(folder.absolute() / written.strip().replace("\\", "/"))
 
 
 def texts(value: Any, name: str) -> tuple[str, ...]:
@@ -65,6 +81,8 @@ def milliseconds(value: Any, name: str) -> int | None:
         return int(re.sub(r"\D", "", written))
     if whole := re.fullmatch(r"(\d{1,12})(?:[.,]\d+)?", written):
         return int(whole[1])
+    if re.fullmatch(r"\d[.,]\d+[eE]\+0?\d", written):
+        return round(float(written.replace(",", ".")))
     raise BadValue(f"`{name}` should be a number of milliseconds, not {_show(value)}")
 
 

@@ -72,7 +72,7 @@ def test_vggish_names_its_extra_and_its_version_follows_its_weights(tmp_path, mo
         versions.add(Vggish(tmp_path).version)
     assert len(versions) == 3
     monkeypatch.setitem(sys.modules, "tensorflow_hub", None)
-    with pytest.raises(LinernotesError, match=r"pip install '\.\[vggish\]'"):
+    with pytest.raises(LinernotesError, match=r"-m pip install 'linernotes\[vggish\]'"):
         Vggish(tmp_path).load()
 
 
