@@ -16,7 +16,7 @@ from models.runs import Run, current_run
 from pipelines.home import Home
 from pipelines.ingest import Staged
 from pipelines.refresh.albums import lookup_steps
-from pipelines.refresh.audio_sources import audio_source, embed_sources
+from pipelines.refresh.audio_sources import as_text, audio_source, embed_sources
 from pipelines.refresh.previews import embedding_rows
 from pipelines.sources.deezer import playlist_id_in
 from pipelines.sources.playlist_files import read_playlists
@@ -81,7 +81,8 @@ def _read_request(path: Path) -> list[Playlist]:
         files = audio_files(path) if path.is_dir() else [path]
         if not files:
             raise LinernotesError(f"{path} holds no audio files")
-        return [Playlist(path.resolve().name, tuple(Track(audio_path=str(file.resolve())) for file in files))]
+        tracks = tuple(Track(audio_path=as_text(file.resolve())) for file in files)
+        return [Playlist(Path(as_text(path.resolve())).name, tracks)]
     return list(read_playlists(path))
 
 

@@ -82,6 +82,11 @@ _MEASURES = {
 ASSETS = tuple(_MEASURES)
 
 
+def relation_of(asset: str) -> str | None:
+    """The view that holds an asset's rows, with a condition if it holds others too."""
+    return _MEASURES[asset].view
+
+
 def coverage(db: DuckDBPyConnection, asset: str, encoders: EncoderVersions) -> Coverage:
     measure = _MEASURES[asset]
     if measure.view is None:

@@ -2,6 +2,10 @@
 telemetry:
   enabled: false
 
+# The dialog that asks for an e-mail address.
+nux:
+  enabled: false
+
 # Standard output stays with the terminal, where the progress bars are. Events are still logged.
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager

@@ -6,16 +6,27 @@ from typing import Any
 
 import dagster as dg
 
-from pipelines.assets import audit, captioning, catalogue, features
+from pipelines.assets import audit, captioning, catalogue, features, reporting
 from pipelines.checks import CHECKS
 from pipelines.comparing import compare
+from pipelines.coverage import relation_of
 from pipelines.home import SETTINGS_FILE
 from pipelines.resources import AuditRequest, HomeResource
 from pipelines.schedules import MODEL_GROUPS, REFRESH, RETRAIN, schedules, watchdog
 from pipelines.settings import Settings, read_settings
 from warehouse.errors import LinernotesError
+from warehouse.views import VIEWS
 
-ASSETS: Any = dg.load_assets_from_modules([catalogue, features, audit, captioning])
+ASSETS: Any = dg.load_assets_from_modules([catalogue, features, audit, captioning, reporting])
+
+
+def _with_columns(spec: dg.AssetSpec) -> dg.AssetSpec:
+    """Shows, on an asset's page, the view in which to query it."""
+    if not (rows := relation_of(spec.key.to_user_string())):
+        return spec
+    [view] = (view for view in VIEWS if view.name == rows.split()[0])
+    columns = dg.TableSchema([dg.TableColumn(each.name, each.type, each.doc) for each in view.columns])
+    return spec.merge_attributes(metadata={"dagster/column_schema": columns, "query": f"FROM {rows}"})
 
 
 def definitions(home: Path, *jobs: Any) -> dg.Definitions:
@@ -37,7 +48,7 @@ def definitions(home: Path, *jobs: Any) -> dg.Definitions:
             f"{file}: `cron` and `retrain_cron` under [refresh] must be like '0 3 * * *'"
         ) from error
     return dg.Definitions(
-        assets=dg.map_asset_specs(with_freshness, ASSETS),
+        assets=dg.map_asset_specs(lambda spec: with_freshness(_with_columns(spec)), ASSETS),
         asset_checks=CHECKS,
         jobs=[REFRESH, RETRAIN, compare, *jobs],
         schedules=scheduled,

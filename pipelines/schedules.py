@@ -11,7 +11,7 @@ from pipelines.home import Home
 from pipelines.refresh.alerts import post_new_problems
 from pipelines.refresh.options import RefreshOptions
 
-MODEL_GROUPS = ("captioning", "audit")
+MODEL_GROUPS = ("captioning", "audit", "reporting")
 _MODEL_ASSETS = dg.AssetSelection.groups(*MODEL_GROUPS)
 REFRESH = dg.define_asset_job(
     "refresh", dg.AssetSelection.all() - _MODEL_ASSETS, description="Fetches playlists, audio and tags."

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from click.testing import CliRunner
 
@@ -57,7 +58,7 @@ class Cli:
         return [tuple(row.values()) for row in self.json("sql", query)]
 
     def spawn(self, *arguments, **options):
-        program = [sys.executable, "-c", "from pipelines.cli.main import main; main()"]
+        program = [Path(sys.executable).with_name("linernotes")]
         return subprocess.Popen([*program, *self._arguments(arguments)], text=True, **options)
 
     def fork(self, *arguments):

@@ -4,14 +4,14 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from features.captions import caption_words
 from pipelines.home import Home
 from tests.cli import Cli
-from tests.samples import GENRES, QUICK_NETWORK, QUICK_SCORING, STYLES, write_catalogue
+from tests.samples import QUICK_NETWORK, QUICK_SCORING, write_catalogue
 from tests.standins.deezer import DeezerStandIn
 from tests.standins.discogs import TOKEN, DiscogsStandIn
 from tests.standins.server import StandIn
 from tests.standins.spotify import CLIENT_ID, CLIENT_SECRET, SpotifyStandIn
+from tests.tiny_models import write_tiny_bert, write_tiny_gpt2
 from warehouse.store import Store
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
@@ -40,46 +40,12 @@ def cli(tmp_path):
 
 @pytest.fixture(scope="session")
 def tiny_gpt2(tmp_path_factory):
-    """A real GPT-2 and tokeniser, small enough to train in a second."""
-    import torch
-    from tokenizers import ByteLevelBPETokenizer
-    from transformers import GPT2Config, GPT2Model, PreTrainedTokenizerFast
-
-    folder = tmp_path_factory.mktemp("tiny-gpt2")
-    pairs = ByteLevelBPETokenizer()
-    text = [f" {genre} mix the best {genre} by artist1" for genre in GENRES] * 2
-    pairs.train_from_iterator(text, vocab_size=300, special_tokens=["<|endoftext|>"], show_progress=False)
-    pairs.save(str(folder / "tokenizer.json"))
-    tokenizer = PreTrainedTokenizerFast(
-        tokenizer_file=str(folder / "tokenizer.json"), eos_token="<|endoftext|>"
-    )
-    tokenizer.save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"vocab_size": len(tokenizer), "n_embd": 32, "n_layer": 2, "n_head": 2}
-    GPT2Model(GPT2Config(**sizes, bos_token_id=0, eos_token_id=0)).save_pretrained(folder)
-    return folder
+    return write_tiny_gpt2(tmp_path_factory.mktemp("tiny-gpt2"))
 
 
 @pytest.fixture(scope="session")
 def tiny_bert(tmp_path_factory):
-    """Untrained, with weights large enough that a caption's words show at [CLS]."""
-    import torch
-    from transformers import BertConfig, BertModel, BertTokenizer
-
-    folder = tmp_path_factory.mktemp("tiny-bert")
-    words = [
-        "[PAD]",
-        "[UNK]",
-        "[CLS]",
-        "[SEP]",
-        *GENRES,
-        *sorted(set(caption_words(" ".join(STYLES.values())))),
-    ]
-    BertTokenizer({word: at for at, word in enumerate(words)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=len(words) + 1, initializer_range=0.2, **sizes)).save_pretrained(folder)
-    return folder
+    return write_tiny_bert(tmp_path_factory.mktemp("tiny-bert"))
 
 
 @pytest.fixture(scope="session")
@@ -149,25 +115,28 @@ def configured(cli):
 
 
 @pytest.fixture
-def page():
-    """An offline page of a phone's width, which must load nothing and log no error."""
+def browser():
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium:
         pytest.skip("needs Chromium on the PATH")
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        )
-        page = browser.new_context(offline=True, viewport={"width": 360, "height": 740}).new_page()
-        faults = []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
-        yield page
-        assert not faults
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        yield playwright.chromium.launch(executable_path=chromium, args=offline)
+
+
+@pytest.fixture
+def page(browser):
+    """An offline page of a phone's width, which must load nothing and log no error."""
+    page = browser.new_context(offline=True, viewport={"width": 360, "height": 740}).new_page()
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+    yield page
+    assert not faults
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the real da
 QUICK_NETWORK = {"backoff_seconds": 0, "attempts": 3}
 QUICK_SCORING = {"meteor": False, "bertscore_model": ""}
 HOSTILE = "<script>window.ran=1</script>\"'><img src=x onerror=window.ran=1>" + "W" * 120
+NAMES = ["Eve", "!!!", "P!nk", "Beyoncé", "AC/DC", "방탄소년단", "Panic! At The Disco", "A$AP Rocky", "\\1"]
 GENRES = ("rock", "jazz", "techno")
 STYLES = {"brisk": "Fast {} at a high tempo.", "wistful": "Sad {} that could be playing in the rain."}
 

@@ -69,16 +69,3 @@ def scores(home: HomeResource) -> dg.MaterializeResult:
                 [run.id],
             ).fetchall()
         return materialized(here, "scores", scored=scored, **dict(headline))
-
-
-@dg.asset(
-    deps=[scores, suggested_captions, "audit_categories", "audit_authorship", "audit_retrieval"],
-    group_name="captioning",
-    kinds={"html"},
-)
-def report(context: dg.AssetExecutionContext, home: HomeResource) -> dg.MaterializeResult:
-    """One self-contained HTML page on the filter, coverage, the model, its captions and the audits."""
-    from pipelines.report.page import write_report
-
-    with home.working_on("report") as here:
-        return materialized(here, "report", path=str(write_report(here, context.instance)))

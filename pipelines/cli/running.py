@@ -102,17 +102,10 @@ def ui(port: int, home: Path | None) -> None:
     open_instance(here).dispose()
     folder = dagster_folder(here)
     os.chdir(folder)  # away from any `models` or `features` of the user's own, which would shadow ours
-    command = [
-        "-m",
-        "dagster",
-        "dev",
-        "-m",
-        "pipelines.definitions",
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-    ]
+    workspace = Path(__file__).parents[1] / "workspace.yaml"
+    command = ["-W", "ignore:Function `dev_command`", "-m", "dagster", "dev", "--workspace", str(workspace)]
+    command += ["--host", "127.0.0.1", "--port", str(port)]
+    click.echo(f"The graph will be at http://127.0.0.1:{port}/asset-groups. Ctrl-C stops it.", err=True)
     environment = os.environ | {HOME_VARIABLE: str(here.path), "DAGSTER_HOME": str(folder)}
     os.execve(sys.executable, [sys.executable, *command], environment)
 

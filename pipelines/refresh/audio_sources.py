@@ -1,10 +1,12 @@
 """Where a track's audio is: in a file, among the kept previews, or on Deezer."""
 
 import io
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
+from urllib.parse import unquote_to_bytes
 
 from features.audio.decoding import UnusableAudio
 from features.audio.streaming import Clip, Outcome, embed_clips, file_clip
@@ -29,7 +31,7 @@ def audio_source(home: Home, track: dict[str, Any], with_deezer: bool) -> Source
     """For a row of `tracks`: its own file, a preview that was kept, or Deezer's."""
     track_id = track["track_id"]
     if track["audio_path"]:
-        return _file_source(track_id, Path(track["audio_path"]))
+        return _file_source(track_id, _path_of(track["audio_path"]))
     if track["service"] != DEEZER or not is_id(track_id):
         return None
     kept = home.path / "audio" / f"{track_id}.mp3"
@@ -47,6 +49,16 @@ def embed_sources(home: Home, sources: list[Source]) -> Iterable[Outcome]:
     waiting = REQUEST_THREADS if any(source.fingerprint == DEEZER for source in sources) else 0
     clips, options = [source.clip for source in sources], home.settings.audio
     return embed_clips(clips, home.audio_encoder, options.workers, waiting, options.ray_address)
+
+
+def as_text(path: Path) -> str:
+    """Tables hold only UTF-8, so a file whose name is not becomes a URI."""
+    return str(path) if str(path).isprintable() else path.as_uri()
+
+
+def _path_of(text: str) -> Path:
+    is_uri = text.startswith("file://")
+    return Path(os.fsdecode(unquote_to_bytes(text.removeprefix("file://"))) if is_uri else text)
 
 
 def _file_source(track_id: str, path: Path) -> Source:

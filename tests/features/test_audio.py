@@ -1,6 +1,5 @@
 import io
 
-import av
 import numpy as np
 import pytest
 import soundfile
@@ -66,30 +65,6 @@ def test_tag_probabilities_and_their_names_are_musicnns_own(encoder, store):
 @pytest.mark.parametrize(("seconds", "patches"), [(3, 1), (7, 2), (45, 10)])
 def test_a_clip_is_embedded_from_the_patches_of_its_first_30_seconds(encoder, seconds, patches):
     assert encoder.embed_patches(decode(io.BytesIO(wav(tone(seconds))))).shape == (patches, 256)
-
-
-@pytest.mark.parametrize(
-    ("container", "codec", "rate", "layout"),
-    [
-        ("mp3", "libmp3lame", 44_100, "stereo"),
-        ("ipod", "aac", 48_000, "stereo"),
-        ("flac", "flac", 96_000, "5.1"),
-        ("ogg", "libopus", 48_000, "mono"),
-        ("wav", "pcm_s16le", 8_000, "mono"),
-    ],
-)
-def test_common_formats_decode_to_the_same_sound(container, codec, rate, layout):
-    file = io.BytesIO()
-    with av.open(file, "w", format=container) as output:
-        stream = output.add_stream(codec, rate=rate, layout=layout)
-        frame = av.AudioFrame.from_ndarray(np.tile(tone(4, rate=rate), (stream.channels, 1)), "fltp", layout)
-        frame.sample_rate = rate
-        output.mux([*stream.encode(frame), *stream.encode(None)])
-    file.seek(0)
-    waveform = decode(file)
-    assert len(waveform) == pytest.approx(64_000, abs=1500)
-    assert np.abs(np.fft.rfft(waveform[16_000:32_000])).argmax() == 440
-    assert waveform[16_000:32_000].std() == pytest.approx(0.5 / 2**0.5, rel=0.1)
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,15 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from features.dataset import DatasetOptions, build_dataset
 from features.splits import split_of
+from pipelines.ingest import Staged
 from pipelines.sources.records import Track
-from tests.samples import add, playlist
+from tests.samples import NAMES, add, playlist
+from warehouse.store import Store
 
 
 def dataset(store, **options):
@@ -94,3 +98,31 @@ def test_a_share_of_editors_is_held_out_whole(store):
     rows = dataset(store, held_out_editor_share=0.3).values()
     held_out = Counter(int(row["playlist_id"]) % 100 for row in rows if row["test_set"] == "unseen_editors")
     assert set(held_out.values()) == {3} and 20 < len(held_out) < 40
+
+
+@settings(max_examples=12)
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 12), st.integers(0, 6), st.sampled_from(NAMES)), min_size=1, max_size=25
+    ),
+    st.sampled_from([(5, 95), (0, 100), (25, 50), (50, 50)]),
+)
+def test_any_catalogue_is_filtered_as_numpy_would(tmp_path_factory, shapes, percentiles):
+    store, staged = Store(tmp_path_factory.mktemp("home")), Staged()
+    for number, (length, words, name) in enumerate(shapes):
+        tracks = [Track(f"{name}{at}", artists=(name,)) for at in range(length)]
+        staged.add_playlist("files", playlist(f"{number:02}", tracks, "word " * words, title=None))
+    options = DatasetOptions(lower_percentile=percentiles[0], upper_percentile=percentiles[1])
+    rows = build_dataset(store.connect(unsaved=staged.news(store.connect())), options).to_pylist()
+
+    described = [shape[:2] for shape in shapes if shape[1]] or [(0, 0)]
+    (fewest, _), (most, longest) = np.percentile(described, percentiles, axis=0)
+    for row, (length, words, name) in zip(rows, shapes, strict=True):
+        faults = {
+            "no_description": not words,
+            "too_few_tracks": length < max(fewest, 1),
+            "too_many_tracks": length > most,
+            "caption_too_long": words > longest,
+        }
+        assert row["dropped_reason"] == next(filter(faults.get, faults), None)
+        assert (row["split"] is None, row["ranked_artists"] or []) == (any(faults.values()), [name][:length])

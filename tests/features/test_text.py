@@ -6,8 +6,7 @@ from features.captions import Caption, caption_words
 from features.cleaning import clean_description, clean_title
 from features.masking import mask_artists, unmask_artists
 from features.tags.words import tag_words
-
-NAMES = ["Eve", "!!!", "P!nk", "Beyoncé", "AC/DC", "방탄소년단", "Panic! At The Disco", "A$AP Rocky", "\\1"]
+from tests.samples import NAMES
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.utils.data import DataLoader
 
-import linernotes
 from features.tags.words import tag_words
 from linernotes import FeatureStore, LinernotesError, training_data
 from pipelines.home import Home
@@ -81,10 +80,6 @@ def test_a_read_as_of_a_time_equals_a_naive_replay(tmp_path_factory, arrivals, d
         assert [tuple(row.values()) for row in rows] == expected
         macro = "SELECT playlist_id, description, track_ids FROM playlists_as_of(?) ORDER BY 1"
         assert query_published(store, macro, f"2021-03-0{today}") == [row[:3] for row in expected]
-
-
-def test_the_public_surface_is_three_names():
-    assert linernotes.__all__ == ["FeatureStore", "LinernotesError", "TrainingData"]
 
 
 def test_opening_creates_no_home(tmp_path):

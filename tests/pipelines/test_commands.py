@@ -1,48 +1,12 @@
 import csv
 import io
 import json
-import os
-import signal
-import socket
-import subprocess
-import time
-from contextlib import suppress
 
 import pyarrow.parquet as pq
-import pytest
-import requests
 
 from models.options import ModelOptions, TrainingOptions
-from pipelines.settings import Settings, read_settings
 from tests.samples import write_catalogue, write_jsonl, write_tone
 from warehouse.store import Store
-
-
-def test_any_command_writes_commented_default_settings_and_init_keeps_them(cli):
-    cli("sql", "SELECT 1")
-    file = cli.home / "linernotes.toml"
-    assert read_settings(file) == Settings()
-    assert "# The time budget" in file.read_text()
-    cli.configure(training={"seed": 7})
-    cli("init")
-    assert read_settings(file).training.seed == 7
-
-
-@pytest.mark.parametrize(
-    ("settings", "cause"),
-    [
-        ("[training]\nmax_minuts = 1", "Did you mean `training.max_minutes`"),
-        ("[model]\nbatch_size = 1", "Did you mean `training.batch_size`"),
-        ("[trainnig]", "Did you mean `training`"),
-        ('[tags]\nencoder = "w2v"', "`tags.encoder`: should be music-w2v, minilm or"),
-        ("[dataset]\ntest_share = 0.9", "nothing to train on"),
-        ("[training\n", "line 1"),
-    ],
-)
-def test_a_bad_setting_is_explained(cli, settings, cause):
-    cli.home.mkdir()
-    (cli.home / "linernotes.toml").write_text(settings)
-    assert cause in cli.error("run")
 
 
 def test_a_malformed_line_changes_nothing(cli, tmp_path):
@@ -151,28 +115,6 @@ def test_the_demo_runs_the_graph_and_says_that_it_switched_encoders(cli, monkeyp
 def test_the_demo_leaves_a_users_home_alone(cli):
     cli("status")
     assert "a home of your own" in cli.error("demo")
-
-
-def test_the_ui_shows_the_command_lines_runs(trained):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    query = "{ runsOrError { ... on Runs { results { jobName } } } assetNodes { assetKey { path } } }"
-    data = None
-    with trained.spawn("ui", "--port", port, start_new_session=True, stdout=subprocess.DEVNULL) as server:
-        try:
-            for _ in range(240):
-                assert server.poll() is None
-                with suppress(requests.ConnectionError):
-                    data = requests.post(
-                        f"http://127.0.0.1:{port}/graphql", json={"query": query}, timeout=60
-                    ).json()["data"]
-                    break
-                time.sleep(0.5)
-        finally:
-            os.killpg(server.pid, signal.SIGKILL)
-    assert [run["jobName"] for run in data["runsOrError"]["results"]] == ["cli_run", "cli_import"]
-    assert {"assetKey": {"path": ["scores"]}} in data["assetNodes"]
 
 
 def test_caption_reads_a_files_own_audio_where_its_track_id_is_taken(trained, tmp_path):

@@ -23,6 +23,7 @@ def test_every_asset_is_described_checked_and_connected():
         graph = defs.resolve_asset_graph()
     assert {key.to_user_string() for key in graph.get_all_asset_keys()} == set(ASSETS)
     assert all(node.description for node in graph.asset_nodes)
+    assert {node.key.path[0] for node in graph.asset_nodes if "query" not in node.metadata} == {"report"}
     unchecked = {node.key.to_user_string() for node in graph.asset_nodes if not node.check_keys}
     assert unchecked == {"report", "audit_categories", "audit_retrieval"}
     warning = [key.name for key in graph.asset_check_keys if not graph.get_check_spec(key).blocking]

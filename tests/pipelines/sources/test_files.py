@@ -47,6 +47,7 @@ SPELLINGS = {
     "semicolons.csv": "sep=;\n"
     + HEADER.replace(",", ";")
     + '007;Café;Warm, slow;1999;Earth, Wind & Unit;soul, funk\n007;;;NA;"311; Guest";',
+    "pasted.csv": CSV.replace("Wind & Unit", "Wind\xa0&\xa0Unit"),
     "zipped.csv.gz": gzip.compress(CSV.encode()),
     "lines.jsonl": "\n" + json.dumps(JSON) + "\r\n\n",
     "lines.jsonl.gz": gzip.compress(json.dumps(JSON).encode()),
@@ -94,6 +95,8 @@ FAULTS = {
     "cut.csv": (HEADER + "1,a,d,t,a,\n1,a,d,ne", "line 3: .*middle of a row"),
     "conflict.csv": (HEADER + "1,a,d,t,a\n1,b,d,u,a\n", "line 3: `playlist_title` differs"),
     "rounded.csv": (HEADER + "1.23457E+11,a,d,t,a\n", "line 2: .*spreadsheet"),
+    "grouped.csv": (HEADER + '"908,622,995",a,d,t,a\n', "line 2: .*spreadsheet"),
+    "utf-16.csv": (CSV.encode("utf-16"), "line 1: not UTF-8"),
     "rivals.csv": ("playlist_id,track_title,Track Name\n", "line 1: .*both mean"),
     "headless.csv": ("a,b\n1,2\n", "no header.*playlist_id"),
     "empty.jsonl": ("", "holds no playlists"),
@@ -162,3 +165,16 @@ def test_the_real_playlists_are_read_whole():
 def test_a_date_on_a_playlists_first_row_holds_for_the_rest(tmp_path):
     [playlist] = read(tmp_path, "p.csv", "playlist_id,snapshot_date,song\n1,2021-03-25,a\n1,,b\n")
     assert (playlist.observed_at.day, len(playlist.tracks)) == (25, 2)
+
+
+def test_numbers_that_pandas_or_a_spreadsheet_respelled_are_restored(tmp_path):
+    content = "playlist_id,track_id,duration_ms,audio\n42.0,3135556.0,2.15E+05,clips\\a.mp3\n"
+    track = Track("3135556", duration_ms=215_000, audio_path=str(tmp_path / "clips/a.mp3"))
+    assert read(tmp_path, "p.csv", content) == [Playlist("42", (track,))]
+
+
+def test_exportifys_year_survives_a_spreadsheet_or_is_missed_aloud(tmp_path, warnings):
+    rows = "".join(f"Neon,Unit,{date}\n" for date in ("2009-07-30", "7/30/2009", "40024", "30/07/09"))
+    [playlist] = read(tmp_path, "mix.csv", "Track Name,Artist Name(s),Release Date\n" + rows)
+    assert [track.tags for track in playlist.tracks] == [("2009",)] * 3 + [()]
+    assert "1 release dates have no year" in warnings.text

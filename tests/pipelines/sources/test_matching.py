@@ -1,7 +1,17 @@
-import pytest
+import unicodedata
 
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipelines.sources.discogs_names import album_key, credited_keys
 from pipelines.sources.matching import isrc_is_credible, same_recording
 from pipelines.sources.records import Track
+from tests.samples import NAMES
+
+NAME = st.sampled_from(NAMES)
+EDITION = st.sampled_from(["", " (Remastered 2011)", " - Radio Edit", " (feat. P!nk)", " [Deluxe Edition]"])
+OTHER_VERSION = st.sampled_from([" (Live)", " - Karaoke Version", " (AC/DC Remix)", " [Part 2]"])
 
 
 def track(title="Neon", artists=("Beyoncé",), seconds=200, album="Roads"):
@@ -61,3 +71,33 @@ def test_an_isrc_is_believed_only_if_the_rest_agrees():
     assert not isrc_is_credible(track(), track("Another Song", seconds=205))
     assert not isrc_is_credible(track(), track(artists=("Other",), seconds=208))
     assert not isrc_is_credible(track(), track("Neon (Karaoke Version)"))
+
+
+@given(NAME, NAME, EDITION, EDITION, st.integers(-3, 3))
+def test_any_name_matches_itself_in_another_spelling_and_edition(artist, title, ours, theirs, gap):
+    respelled = (unicodedata.normalize("NFD", artist).upper(),)
+    pair = track(title + ours, (artist,)), track(title.lower() + theirs, respelled, 200 + gap)
+    assert same_recording(*pair) and same_recording(*reversed(pair))
+
+
+@given(st.permutations(NAMES), EDITION, OTHER_VERSION)
+def test_another_artist_title_or_version_never_matches(names, edition, version):
+    artist, title, other, *_ = names
+    for found in (
+        track(title, (other,)),
+        track(other, (artist,)),
+        track(title + version + edition, (artist,)),
+    ):
+        assert not same_recording(track(title + edition, (artist,)), found)
+
+
+@given(st.permutations(NAMES), st.sampled_from(["{}", "{} (2)", "{}*", "{} & Guest", "Guest Feat. {}"]))
+def test_a_discogs_credit_is_found_by_its_artist_alone(names, credit):
+    artist, title, other, *_ = names
+    keys = credited_keys(credit.format(artist), title)
+    assert album_key(artist, f"{title} (Deluxe)") in keys and album_key(other, title) not in keys
+
+
+@given(st.text(min_size=1), st.text())
+def test_every_titled_track_is_its_own_recording(title, artist):
+    assert same_recording(track(title, (artist,)), track(title, (artist,)))

@@ -1,0 +1,21 @@
+"""The page that sums up all the other assets."""
+
+import dagster as dg
+
+from pipelines.assets.audit import audit_authorship, audit_categories, audit_retrieval
+from pipelines.assets.captioning import scores, suggested_captions
+from pipelines.assets.results import materialized
+from pipelines.resources import HomeResource
+
+
+@dg.asset(
+    deps=[scores, suggested_captions, audit_categories, audit_authorship, audit_retrieval],
+    group_name="reporting",
+    kinds={"html"},
+)
+def report(context: dg.AssetExecutionContext, home: HomeResource) -> dg.MaterializeResult:
+    """One self-contained HTML page on the filter, coverage, the model, its captions and the audits."""
+    from pipelines.report.page import write_report
+
+    with home.working_on("report") as here:
+        return materialized(here, "report", path=str(write_report(here, context.instance)))

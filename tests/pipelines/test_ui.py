@@ -1,0 +1,72 @@
+"""Dagster's UI, in Chromium."""
+
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+import requests
+
+from pipelines.history import open_instance
+from pipelines.home import Home
+from pipelines.sources.records import Track
+from tests.deployment.servers import free_ports
+from tests.samples import add, playlist
+
+
+@pytest.fixture
+def url(trained, tmp_path):
+    """Started from a folder that has a `models` of its own."""
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/__init__.py").write_text("raise SystemExit('the wrong package')")
+    [port] = free_ports(1)
+    quiet = {"stdout": subprocess.DEVNULL, "start_new_session": True}
+    with trained.spawn("ui", "--port", port, cwd=tmp_path, **quiet) as server:
+        try:
+            wait_for(lambda: server.poll() is not None or answers(f"http://127.0.0.1:{port}/server_info"))
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)
+
+
+def answers(url):
+    try:
+        return requests.get(url, timeout=60).ok
+    except requests.ConnectionError:
+        return False
+
+
+def wait_for(condition):
+    assert any(condition() or time.sleep(1) for _ in range(300))
+
+
+def test_the_graph_reads_left_to_right_and_materialize_all_works(browser, trained, url):
+    home = Home(trained.home)
+    add(home.store, [playlist("new", [Track("rock-0")], description=None)])
+    page = browser.new_page(viewport={"width": 2000, "height": 1000})
+    page.set_default_timeout(120_000)
+    page.goto(f"{url}/asset-groups")
+    graph = page.locator("svg foreignObject")
+    left = {
+        group: graph.get_by_text(group, exact=True).bounding_box()["x"]
+        for group in ("catalogue", "features", "captioning", "audit", "reporting")
+    }
+    assert left["catalogue"] < left["features"] < min(left["captioning"], left["audit"])
+    assert max(left["captioning"], left["audit"]) < left["reporting"]
+
+    page.get_by_role("button", name="Materialize all").click()
+    with open_instance(home) as instance:
+        wait_for(lambda: len(instance.get_runs()) == 3)
+        page.goto(f"{url}/assets/audio_embeddings")
+        for text in (
+            "One vector per track, from",
+            "tracks embedded",
+            "FROM audio_embeddings",
+            "tag_probabilities",
+        ):
+            page.get_by_text(text).first.wait_for()
+        page.close()
+        wait_for(lambda: instance.get_runs()[0].is_finished)
+        assert [run.is_success for run in instance.get_runs()] == [True] * 3
+    assert trained.sql("SELECT playlist_id FROM suggested_captions ORDER BY 1") == [("new",), ("p29",)]

@@ -1,0 +1,71 @@
+"""What a release stored opens, whole, in every later one."""
+
+import shutil
+
+import pytest
+
+from features.inputs import PlaylistInputs
+from linernotes import FeatureStore
+from models.captioner import Captioner
+from pipelines.home import Home
+from tests.cli import Cli
+from tests.released.freeze import encoder_versions
+from tests.released.home import FROZEN, build_home, entries, rows_of
+from tests.samples import query, write_catalogue
+from warehouse.tables import FORMAT_VERSION, TABLES
+
+
+@pytest.fixture(scope="module", params=FROZEN, ids=lambda file: file.stem)
+def frozen(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def _built(frozen, tmp_path_factory):
+    return build_home(frozen, tmp_path_factory.mktemp("released"))
+
+
+@pytest.fixture
+def old(_built, tmp_path):
+    return Cli(shutil.copytree(_built, tmp_path / "old"))
+
+
+def test_a_changed_table_takes_a_new_format():
+    [today] = [file for file in FROZEN if file.stem == f"format_{FORMAT_VERSION}"]
+    assert {name: rows_of(table).schema for name, table in entries(today, "table").items()} == {
+        table.name: table.schema for table in TABLES
+    }
+
+
+def test_every_row_and_materialisation_is_there_also_after_maintenance(frozen, old):
+    old("maintain", "--keep-days", 0)
+    store = Home(old.home).store
+    for name, table in entries(frozen, "table").items():
+        expected = rows_of(table)
+        found = store.connect().sql(f"FROM stored.{name}").to_arrow_table().select(expected.schema.names)
+        assert found.cast(expected.schema).equals(expected), name
+    for name, view in entries(frozen, "view").items():
+        assert query(store, f"SELECT count(*) FROM {name}") == [(view["rows"],)], name
+    assert {row["asset"] for row in old.json("status") if row["materialized_at"]} == set(
+        entries(frozen, "asset")
+    )
+
+
+def test_every_model_loads_and_its_training_set_is_rebuilt(old):
+    runs = old.sql("SELECT run_id, n_train FROM training_runs JOIN training_sets USING (training_set_id)")
+    assert len(runs) == 6
+    for run_id, count in runs:
+        captioner = Captioner.load(old.home / "models" / run_id)
+        playlist = PlaylistInputs(ranked_artists=["Eve"], tag_counts={"rock": 1}, tracks=["rock-0"])
+        assert len(captioner.caption([playlist], captioner.recipe.encoders)) == 1
+        assert FeatureStore(old.home).training_set_of(run_id).to_arrow("train").num_rows == count
+
+
+def test_nothing_is_imported_embedded_or_trained_again(frozen, old, tmp_path):
+    assert (
+        "updated 0 playlist snapshots, 0 tracks and 0 tags"
+        in old("import", write_catalogue(tmp_path, 12, False)).stdout
+    )
+    assert "trained=False" in old.json("run", "captioner")[-1]["details"]
+    assert old.json("caption", "p0")[0]["title"].endswith(" mix")
+    assert {name: each["version"] for name, each in entries(frozen, "encoder").items()} == encoder_versions()
