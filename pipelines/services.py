@@ -7,6 +7,7 @@ from pathlib import Path
 from pipelines.settings import Settings
 from pipelines.sources.deezer import Deezer
 from pipelines.sources.discogs import Discogs, calls_allowed
+from pipelines.sources.playlist_service import PlaylistService
 from pipelines.sources.quota import Quota
 from pipelines.sources.spotify import Spotify
 from warehouse.digest import digest
@@ -41,10 +42,10 @@ class Services:
         return Discogs(options, self.settings.network, quota)
 
     @property
-    def playlist_services(self) -> list[Deezer | Spotify]:
+    def playlist_services(self) -> list[PlaylistService]:
         """Those that are enabled."""
-        both: list[Deezer | Spotify] = [self.deezer, self.spotify]
-        return [service for service in both if service.options.enabled]
+        every: list[PlaylistService] = [self.deezer, self.spotify]
+        return [service for service in every if service.options.enabled]
 
     def _quota(self, base_url: str, calls: int, seconds: float) -> Quota:
         return Quota(self.home / "locks" / f"quota-{digest(base_url)}.json", calls, seconds)

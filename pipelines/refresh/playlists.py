@@ -14,8 +14,8 @@ from pipelines.refresh.tally import Refresh, Tally
 from pipelines.services import REQUEST_THREADS
 from pipelines.sources.deezer import Deezer
 from pipelines.sources.http import ServiceError
+from pipelines.sources.playlist_service import PlaylistService
 from pipelines.sources.records import Playlist
-from pipelines.sources.spotify import Spotify
 from warehouse.queries import records, sql_file
 from warehouse.store import Store
 
@@ -26,7 +26,7 @@ _FEWEST_PLAYLISTS_IN_A_MASS_LOSS = 3
 _PLAYLISTS_NAMED = 5
 
 
-def refresh_playlists(store: Store, service: Deezer | Spotify, max_loss: float) -> Refresh:
+def refresh_playlists(store: Store, service: PlaylistService, max_loss: float) -> Refresh:
     """Follows what the settings name or discover, and what was followed before and is not gone."""
     with store.connect() as db:
         stored = db.sql(
@@ -40,7 +40,7 @@ def refresh_playlists(store: Store, service: Deezer | Spotify, max_loss: float) 
     return tally.record(store, 0 if loss else staged.store(store).playlists, loss)
 
 
-def _fetch(service: Deezer | Spotify, known: dict[str, pa.ListScalar], tally: Tally) -> Staged:
+def _fetch(service: PlaylistService, known: dict[str, pa.ListScalar], tally: Tally) -> Staged:
     ids = _discover(service, tally.errors) | known.keys()
 
     def fetch_one(playlist_id: str) -> Playlist | ServiceError:
@@ -70,7 +70,7 @@ def _fetch(service: Deezer | Spotify, known: dict[str, pa.ListScalar], tally: Ta
     return staged
 
 
-def _discover(service: Deezer | Spotify, errors: list[ServiceError]) -> set[str]:
+def _discover(service: PlaylistService, errors: list[ServiceError]) -> set[str]:
     listings: list[Callable[[], list[str]]] = [
         partial(service.editor_playlists, editor) for editor in service.options.editors
     ]

@@ -11,8 +11,8 @@ from pipelines.sources.discogs import Discogs, calls_allowed
 from pipelines.sources.discogs_names import Sought
 from pipelines.sources.http import ServiceError, UnexpectedReply
 from pipelines.sources.matching import search_words
+from pipelines.sources.playlist_service import PlaylistService
 from pipelines.sources.records import Playlist, Track
-from pipelines.sources.spotify import Spotify
 from warehouse.errors import LinernotesError
 
 Found = TypeVar("Found")
@@ -56,7 +56,7 @@ def check_services(services: Services) -> list[dict[str, Any]]:
     return [row for report in reports for row in report.rows]
 
 
-def _check_playlist_service(service: Deezer | Spotify) -> _Report:
+def _check_playlist_service(service: PlaylistService) -> _Report:
     report, ids = _Report(service.name), list(service.options.playlists)
     if editors := service.options.editors:
         listing = f"account {editors[0]} lists no playlists of its own"

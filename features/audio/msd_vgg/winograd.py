@@ -5,6 +5,8 @@ matrix products, which BLAS does. The transforms around them are compiled here, 
 batch norm. Channels come last, and every image has a border of zeros.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -100,7 +102,7 @@ def _first_block(
 
 
 @_inlined
-def _to_tile(a: float, b: float, c: float, d: float, e: float, f: float) -> tuple[float, ...]:
+def _to_tile(a: float, b: float, c: float, d: float, e: float, f: float) -> tuple[Any, ...]:
     return (
         _4 * a - _5 * c + e,
         (e - _4 * c) + (d - _4 * b),
@@ -112,7 +114,7 @@ def _to_tile(a: float, b: float, c: float, d: float, e: float, f: float) -> tupl
 
 
 @_inlined
-def _from_tile(a: float, b: float, c: float, d: float, e: float, f: float) -> tuple[float, ...]:
+def _from_tile(a: float, b: float, c: float, d: float, e: float, f: float) -> tuple[Any, ...]:
     return a + (b + c) + (d + e), (b - c) + _2 * (d - e), (b + c) + _4 * (d + e), (b - c) + _8 * (d - e) + f
 
 

@@ -1,0 +1,34 @@
+"""What a refresh needs of a service that has playlists."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from pipelines.sources.records import Playlist
+
+
+class Followed(Protocol):
+    @property
+    def enabled(self) -> bool: ...
+    @property
+    def playlists(self) -> Sequence[str]: ...
+    @property
+    def editors(self) -> Sequence[str]: ...
+
+
+class PlaylistService(Protocol):
+    """A request that fails raises `ServiceError`."""
+
+    name: str
+    """The `source` of its playlists, and its section of the settings."""
+
+    @property
+    def options(self) -> Followed: ...
+
+    def knows_id(self, playlist_id: str) -> bool:
+        """Whether it could be one of the service's ids, and not that of an imported playlist."""
+
+    def editor_playlists(self, editor: str) -> list[str]:
+        """The ids of the playlists that the account owns."""
+
+    def playlist(self, playlist_id: str) -> Playlist | None:
+        """None only if the service says that it does not exist."""
