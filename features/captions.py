@@ -7,7 +7,7 @@ import regex
 
 PARTS = ("full", "title", "description")
 
-_MARKER = regex.compile(r"<+(title|description)>+", regex.I)
+_MARKER = regex.compile(r"(?<!<)<++(title|description)>+", regex.I)
 MARKED = regex.compile(r"(?:<title>)?(.*?)<description>(.*)", regex.I | regex.S)
 # Apostrophes and "&" stay inside a word: "today's", "r&b".
 WORD = regex.compile(r"[\p{L}\p{N}]\w*(?:['&]\w+)*")

@@ -6,10 +6,10 @@ import unicodedata
 import regex
 
 # Only tags that services use are markup: "<3" and a title such as "<script>" are text.
-_INLINE_TAG = regex.compile(r"</?(?:a|b|i|u|em|strong|span)(?:\s[^<>]*=[^<>]*)?\s*>", regex.I)
+_INLINE_TAG = regex.compile(r"</?(?:a|b|i|u|em|strong|span)(?:\s[^<>=]*+=[^<>]*+)?\s*+>", regex.I)
 _BREAK_TAG = regex.compile(r"</?(?:br|p|div)\s*/?>", regex.I)
 _MARKDOWN_LINK = regex.compile(r"\[([^\[\]]*)\]\((?:https?://|spotify:)[^()\s]*\)")
-_BARE_LINK = regex.compile(r"\b(?:https?://|spotify:\w+:)\S*[^\s.,!?)]")
+_BARE_LINK = regex.compile(r"\b(?:https?://|spotify:\w+:)[^\s。！？]*[^\s.,!?)。！？]")
 # `html.unescape` alone also reads "&copy" and "&not" without the semicolon, as in "rock&notes".
 _ENTITY = regex.compile(r"&#?\w{1,10};")
 
@@ -23,9 +23,11 @@ _BRACKETED_CREDIT = regex.compile(rf"\( ?{_LABEL}(?:[^()]|\([^()]*\))*\)", regex
 # ends nothing, nor does one before a single last word, nor the one in "Panic! At The Unit".
 _SENTENCE_END = (
     r"(?<!\b(?:\p{L}(?=\. \p{L}\.)|\p{L}\.\p{L}|dr|mr|mrs|ms|st|jr|feat|ft|vs))"
-    r"[.!?] (?=(?-i:[\p{Lu}\d]\S* (?:\S+ )*?\p{Ll}))| \| "
+    r"[.!?] (?=(?-i:[\p{Lu}\d]\S* (?:\S+ )*?\p{Ll}))| \| |。(?=.)"
 )
-_CREDIT = regex.compile(rf"(?:[/|;,–—-] )?(?<!\p{{Latin}}){_LABEL} ?.+?(?:{_SENTENCE_END}|$)", regex.I)
+# In "Under cover: spy themes", the label is part of a phrase.
+_STARTS_ANEW = r"(?<!\p{Latin})(?!(?<=^\p{Latin}+ )(?-i:cover|photo|artwork))"
+_CREDIT = regex.compile(rf"(?:[/|;,–—-] )?{_STARTS_ANEW}{_LABEL} ?.+?(?:{_SENTENCE_END}|$)", regex.I)
 
 
 def _tidy(text: str) -> str:

@@ -75,7 +75,7 @@ def build_dataset(db: DuckDBPyConnection, options: DatasetOptions) -> pa.Table:
     parameters = {
         "lower": options.lower_percentile / 100,
         "upper": options.upper_percentile / 100,
-        "test_only": list(options.test_only_sources),
+        "test_only": [source.lower() for source in options.test_only_sources],
         "held_out": _held_out_editors(db, options),
     }
     return db.sql(sql_file("features", "dataset"), params=parameters).to_arrow_table()

@@ -43,7 +43,9 @@ def _whole_word(key: str) -> str:
     # One character, such as the artist "愛", would be found inside other words.
     letter = _SPACED_LETTER if len(key) > 1 else r"\w"
     # The apostrophe rule keeps an artist "M" out of "I'm", and "Don" out of "don't", but allows "Eve's".
-    return rf"(?<!{letter}|\w'){regex.escape(key)}(?!{letter}|'(?!s\b)\w)"
+    # French elides before a name, as in "d'Orelsan".
+    apostrophe = r"(?<!\b[dl]'|qu')(?<=\w')" if len(key) > 2 else r"(?<=\w')"
+    return rf"(?<!{letter})(?!{apostrophe}){regex.escape(key)}(?!{letter}|'(?!s\b)\w)"
 
 
 def unmask_artists(caption: Caption, ranked_artists: Sequence[str]) -> Caption:

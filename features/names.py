@@ -7,6 +7,7 @@ import regex
 
 # Latin, Greek and Cyrillic accents only: in kana or Devanagari a mark makes another letter.
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
+_VIETNAMESE = regex.compile(r"[ơư\u1ea0-\u1ef9]")
 _SPACE = regex.compile(r"[\s\p{Cc}]+")
 
 
@@ -23,6 +24,14 @@ def name_key(*names: str | None) -> str | None:
     """One key for an artist, or for an artist and a title. None if a part is missing."""
     parts = [_spaced(name) if name else "" for name in names]
     return " :: ".join(parts) if all(parts) else None
+
+
+def song_id(artist: str | None, title: str | None) -> str | None:
+    """Stored as a track's id, so it may never change. In Vietnamese, other tone marks make another song."""
+    exact = unicodedata.normalize("NFC", (title or "").casefold())
+    if (by := name_key(artist)) and _VIETNAMESE.search(exact):
+        return f"{by} :: {' '.join(exact.split())}"
+    return name_key(artist, title)
 
 
 @lru_cache(maxsize=1024)

@@ -72,9 +72,15 @@ class TrainingOptions(Options):
         )
 
 
-def run_settings(model: ModelOptions, training: TrainingOptions) -> dict[str, object]:
-    """What tells one run from another. A model is not trained again for having moved to other hardware."""
-    return {"model": model.model_dump(), "training": training.model_dump(exclude={"device", "precision"})}
+def run_settings(model: ModelOptions, training: TrainingOptions, whole: bool = True) -> dict[str, object]:
+    """What tells one run from another. A model is not trained again for having moved to other hardware.
+
+    A run's id leaves the defaults out, so that a setting which a later release adds changes none.
+    """
+    return {
+        "model": model.model_dump(exclude_defaults=not whole),
+        "training": training.model_dump(exclude={"device", "precision"}, exclude_defaults=not whole),
+    }
 
 
 class ScoringOptions(Options):

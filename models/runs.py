@@ -55,7 +55,7 @@ def train_if_new(
     """Makes the model for these examples and settings the current one. Returns whether it had to train."""
     model, options = model.resolved(), options.resolved(model.kind)
     settings = run_settings(model, options)
-    run_id = digest(training_set.id, settings)
+    run_id = digest(training_set.id, run_settings(model, options, whole=False))
     known = _read_run(store, run_id)
     # A model whose folder was deleted is trained again.
     if must_train := not (known and known.folder.exists()):

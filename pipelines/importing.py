@@ -44,6 +44,8 @@ def import_files(
         for table, rows in vectors.items():
             home.store.append_new(table, rows)
     added = staged.store(home.store)
+    if added.playlists:
+        _warn_of_shared_ids(home, source)
     if releases:
         _use_released_vectors(home)
     return added
@@ -59,6 +61,23 @@ def import_vectors(home: Home, paths: Sequence[Path], name: str) -> int:
         with home.store.connect() as db:
             added += sum(home.store.append_new(*part) for part in read_vectors(db, path, encoder))
     return added
+
+
+def _warn_of_shared_ids(home: Home, source: str) -> None:
+    with home.store.connect() as db:
+        if scalar(db, "SELECT count(DISTINCT source) FROM stored.playlist_snapshots") < 2:
+            return
+        query = """SELECT list(playlist_id ORDER BY playlist_id)
+            FROM playlists AS ours JOIN playlists AS theirs USING (playlist_id)
+            WHERE ours.source = $1 AND theirs.source != $1 AND ours.title IS DISTINCT FROM theirs.title
+                AND NOT list_has_any(ours.track_ids, theirs.track_ids)"""
+        if shared := scalar(db, query, source):
+            log.warning(
+                "%d playlist ids, such as %r, name other playlists in another source. The splits take one id "
+                "for one playlist, so give different playlists different ids",
+                len(shared),
+                shared[0],
+            )
 
 
 def _stage_corrections(home: Home, staged: Staged, path: Path) -> None:

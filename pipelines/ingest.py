@@ -139,6 +139,9 @@ def _snapshot_row(source: str, playlist: Playlist) -> dict[str, Any]:
     content = {
         "raw_title": playlist.title,
         "raw_description": playlist.description,
+        # Digested too, so that a better cleaner reaches a playlist when it is next seen.
+        "title": clean_title(playlist.title),
+        "description": clean_description(playlist.description),
         "owner": playlist.owner,
         "train_only": playlist.train_only,
         "track_ids": [track.track_id for track in playlist.tracks],
@@ -149,8 +152,6 @@ def _snapshot_row(source: str, playlist: Playlist) -> dict[str, Any]:
         "source": source,
         "playlist_id": playlist.id,
         "observed_at": playlist.observed_at,
-        "title": clean_title(playlist.title),
-        "description": clean_description(playlist.description),
         "content_hash": digest(content),
     }
 

@@ -1,5 +1,5 @@
 WITH measured AS (
-    SELECT *, list_contains($test_only::VARCHAR[], source) AS test_only,
+    SELECT *, list_contains($test_only::VARCHAR[], lower(source)) AS test_only,
         bool_or(list_contains($held_out::VARCHAR[], owner)) OVER (PARTITION BY playlist_id) AS held_out
     FROM playlists
     JOIN artist_shares USING (source, playlist_id)
@@ -18,7 +18,7 @@ WITH measured AS (
         bool_or(train_only) AS ever_train_only,
         arg_max(fixed_split, stored_at) AS fixed_split,
         list(source) FILTER (fixed_split IS NOT NULL) AS fixed_by,
-        bool_or(NOT list_contains($test_only::VARCHAR[], source) AND description IS NOT NULL) AS trainable
+        bool_or(NOT list_contains($test_only::VARCHAR[], lower(source)) AND description IS NOT NULL) AS trainable
     FROM stored.playlist_snapshots GROUP BY playlist_id
 ), judged AS (
     SELECT *, CASE

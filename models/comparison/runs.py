@@ -38,7 +38,8 @@ class _Plan:
 
     @property
     def run_id(self) -> str:
-        return digest(self.fold.digest, astuple(self.encoders), self.settings)
+        settings = run_settings(self.model, self.training, whole=False)
+        return digest(self.fold.digest, astuple(self.encoders), settings)
 
 
 def run_folds(

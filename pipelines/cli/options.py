@@ -10,9 +10,16 @@ from pipelines.cli.output import FORMATS
 if TYPE_CHECKING:
     from pipelines.home import Home
 
+
+def folder(name: str) -> Path:
+    if not str(name):  # as from a variable that is not set. It would mean this folder
+        raise ValueError("it is empty")
+    return Path(name)
+
+
 home_option = click.option(
     "--home",
-    type=click.Path(path_type=Path),
+    type=folder,
     metavar="DIR",
     help="The folder that holds all state. Default: $LINERNOTES_HOME, else ./linernotes-home.",
 )

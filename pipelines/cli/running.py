@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from pipelines.cli.options import format_option, home_option, open_home
+from pipelines.cli.options import folder, format_option, home_option, open_home
 from pipelines.cli.output import print_records
 from warehouse.errors import LinernotesError
 
@@ -15,7 +15,7 @@ _FILE = click.Path(path_type=Path)
 
 
 @click.command()
-@click.option("--home", type=_FILE, metavar="DIR", help="Default: $LINERNOTES_HOME, else ./linernotes-demo.")
+@click.option("--home", type=folder, metavar="DIR", help="Default: $LINERNOTES_HOME, else ./linernotes-demo.")
 def demo(home: Path | None) -> None:
     """Run the whole graph on a small synthetic catalogue."""
     from pipelines.demo.tour import run_demo
@@ -36,6 +36,8 @@ def init(home: Path | None) -> None:
     click.echo(f"Settings: {here.settings_file}")
     if here.settings.deezer.enabled:
         click.echo("`linernotes run` will fetch from Deezer, which allows non-commercial use only.")
+    else:
+        click.echo("They exist already, with Deezer off. To follow it, remove them and run `init` again.")
 
 
 @click.command("import")

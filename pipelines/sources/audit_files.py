@@ -1,7 +1,6 @@
 """A table of captions with their authors, and a list of keywords with their categories."""
 
 import logging
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +20,6 @@ COLUMNS = {
     "aspects": ("aspect_list",),
     "audio": ("audio_path",),
 }
-_QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,10 @@ def read_authored_captions(
     path: Path, named: Mapping[str, str], with_audio: bool = True
 ) -> list[AuthoredCaption]:
     """`named` gives the header of any of `COLUMNS` that this table calls otherwise."""
-    header = {role: named.get(role, role) for role in COLUMNS}
+    if len(set(named.values())) < len(named):
+        raise LinernotesError("Two of the --…-column flags name the same column")
+    # A role whose usual header is named for another has no column.
+    header = {role: named.get(role, f"{role} column" if role in named.values() else role) for role in COLUMNS}
     columns = {header[role]: () if role in named else others for role, others in COLUMNS.items()}
     if not (with_audio or "audio" in named):
         del columns[header["audio"]]
@@ -57,22 +58,11 @@ def read_authored_captions(
                 item = values.identifier(cells["id"], header["id"])
                 file = values.path_from(path.parent, cells["audio"], header["audio"])
                 audio = Path(file) if file else None
-                captions.append(AuthoredCaption(item, author, caption, _aspects(cells["aspects"]), audio))
+                aspects = list(values.labels(cells["aspects"], "aspects")) if cells["aspects"] else None
+                captions.append(AuthoredCaption(item, author, caption, aspects, audio))
     if skipped := len(rows) - len(captions):
         log.warning("%s: skipping %d rows that have no author or no caption", path, skipped)
     return captions
-
-
-def _aspects(cell: str | None) -> list[str] | None:
-    """A list as Python, JSON or NumPy writes it, or text parted by `,`, `;` or `|`."""
-    if not (text := values.text(cell, "aspects")):
-        return None
-    if not text.startswith("["):
-        return list(values.texts(re.split("[,;|]", text), "aspects"))
-    if not text.endswith("]"):
-        raise BadValue("the aspects start with `[`, but are not a list such as ['slow', 'piano']")
-    quoted = [single or double for single, double in _QUOTED.findall(text)]
-    return list(values.texts(quoted or text[1:-1].split(","), "aspects"))
 
 
 def read_keywords(path: Path) -> dict[str, str]:

@@ -10,7 +10,9 @@ from pipelines.sources.records import Track
 _LENGTH_TOLERANCE_MS = 3_000
 _ISRC_LENGTH_TOLERANCE_MS = 10_000
 _QUALIFIER = regex.compile(r"[(\[]([^()\[\]]*)[)\]]|\s[-–]\s((?:(?!\s[-–]\s)[^(\[])*)")
-_UNBRACKETED_GUEST = regex.compile(r"\s(?:feat|ft|featuring)\.?\s[^(\[]*?(?=\s[-–]\s|[(\[]|$)", regex.I)
+_UNBRACKETED_GUEST = regex.compile(
+    r"\s(?:feat|(?<!\d\s)ft|featuring)\.?\s[^(\[]*?(?=\s[-–]\s|[(\[]|$)", regex.I
+)
 # Qualifiers that name a guest, a master or an edition, and so leave the performance as it is.
 _NEUTRAL = regex.compile(
     r"(?:feat|ft|featuring|with) .*|from .*(?:soundtrack|motion picture|film|series)"

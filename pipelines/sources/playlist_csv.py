@@ -1,8 +1,7 @@
 """Playlists in CSV, a row per track."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipelines.sources import exportify, values
@@ -28,6 +27,7 @@ _COLUMNS = {
     "audio": (),
 }
 _NAMES_A_TRACK = {"track_title", "track_id", "isrc", "audio"}
+_OPTIONAL = _COLUMNS.keys() - {"playlist_id", "playlist_title", "track_title", "artist"}
 _PLAYLIST_FIELDS = {
     "playlist_title": "title",
     "description": "description",
@@ -53,14 +53,16 @@ def read_csv_playlists(path: Path) -> Iterator[tuple[int, Playlist]]:
 
 def _recognise(cells: list[str], first_row: list[str]) -> Header | None:
     header = names_of(cells, _COLUMNS)
-    if header.count("track_title") > 1:  # beside a track's own title, a bare "title" is the playlist's
-        header = [
-            "playlist_title" if cell.lower() == "title" else name
-            for cell, name in zip(cells, header, strict=True)
-        ]
-    if "playlist_id" in header:
-        return header if _NAMES_A_TRACK & set(header) else None
-    return exportify.recognise(cells, first_row)
+    spelled = [cell.lower() for cell in cells]
+    # Beside a track's own title, a bare "title" is the playlist's. A bare "track" may be a number.
+    if header.count("track_title") > 1 and "title" in spelled and "track" not in spelled:
+        header[spelled.index("title")] = "playlist_title"
+    if "playlist_id" not in header:
+        of_many = {"playlist_title", "description"} & set(header)
+        return None if of_many else exportify.recognise(cells, first_row)
+    if "title" in spelled and "description" in header and "playlist_title" not in header:
+        raise BadValue("the column `title` could be either: call it playlist_title or track_title")
+    return header if _NAMES_A_TRACK & set(header) else None
 
 
 def _playlists(table: CsvTable) -> Iterator[tuple[int, Playlist]]:
@@ -69,7 +71,7 @@ def _playlists(table: CsvTable) -> Iterator[tuple[int, Playlist]]:
     path = table.path
     drafts: dict[tuple[str, str], _Draft] = {}
     dates: dict[str, str] = {}
-    for line, row in table.rows():
+    for line, row in table.rows(_OPTIONAL):
         with at_line(path, line):
             if not (playlist_id := row.get("playlist_id")):
                 raise BadValue("`playlist_id` is empty")
@@ -92,11 +94,6 @@ def _playlists(table: CsvTable) -> Iterator[tuple[int, Playlist]]:
 
 
 def _track(row: Row, folder: Path) -> Track:
-    track = build_track({**row, "id": row.get("track_id"), "title": row.get("track_title")}, folder)
-    # Commas part tags but not artists: "Earth, Wind & Fire" is one name.
-    tags = row.get("tags", "")
-    return replace(
-        track,
-        artists=values.texts(row.get("artist", "").split(";"), "artist"),
-        tags=values.texts(re.split("[;|]" if re.search("[;|]", tags) else ",", tags), "tags"),
-    )
+    artists = list(values.artists(row.get("artist", "")))
+    named = {"id": row.get("track_id"), "title": row.get("track_title"), "artist": artists}
+    return build_track({**row, **named}, folder)

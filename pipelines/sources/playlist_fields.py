@@ -26,7 +26,7 @@ def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
         album=values.text(fields.get("album"), "album"),
         isrc=plain_isrc(values.text(fields.get("isrc"), "isrc")),
         duration_ms=values.milliseconds(fields.get("duration_ms"), "duration_ms"),
-        tags=values.texts(fields.get("tags"), "tags"),
+        tags=values.labels(fields.get("tags"), "tags"),
         audio_path=audio,
     )
     if not track.track_id:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from features.names import name_key
+from features.names import song_id
 
 
 def plain_isrc(code: str | None) -> str | None:
@@ -34,10 +34,10 @@ class Track:
         """None if nothing names the track. An artist alone does not."""
         return (
             self.id
-            or name_key(self.artist, self.title)
+            or song_id(self.artist, self.title)
             or (self.isrc and f"isrc:{self.isrc}")
             or (self.audio_path and f"file:{self.audio_path}")
-            or name_key("?", self.title)
+            or song_id("?", self.title)
         )
 
 

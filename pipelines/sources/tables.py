@@ -4,12 +4,13 @@ import csv
 import logging
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from pipelines.sources.text_files import read_lines
+from pipelines.sources.text_files import at_line, read_lines
+from pipelines.sources.values import NO_VALUE
 from warehouse.errors import LinernotesError
 
 log = logging.getLogger("linernotes")
@@ -41,8 +42,8 @@ class CsvTable:
         if unread := [cell for cell, name in zip(self._cells, self.header, strict=True) if cell and not name]:
             log.warning("%s: ignoring the columns %s", self.path, ", ".join(unread[:20]))
 
-    def rows(self) -> Iterator[tuple[int, Row]]:
-        """Each row's first line number and its non-empty cells."""
+    def rows(self, optional: Collection[str] = ()) -> Iterator[tuple[int, Row]]:
+        """Each row's first line number and its non-empty cells. In `optional` columns, NA is empty too."""
         self._refuse_repeated_columns()
         last_line = ""
         # Strict, since an unclosed quote would otherwise swallow the rows after it.
@@ -52,20 +53,31 @@ class CsvTable:
         try:
             for raw in reader:
                 cells = [cell.strip() for cell in raw]
-                if any(cells) and cells != self._cells:  # files that were joined repeat their header
+                if any(cells) and not self._repeats_header(cells):
                     if len(cells) > width:
                         raise csv.Error(
                             f"{len(cells)} cells under {width} headers: quote any {self._delimiter!r}"
                         )
                     if any(self.header[len(cells) :]) and not last_line.endswith("\n"):
                         raise csv.Error("the file ends in the middle of a row")
+                    named = zip(self.header, cells, strict=False)
                     yield (
                         line,
-                        {name: cell for name, cell in zip(self.header, cells, strict=False) if name and cell},
+                        {
+                            name: cell
+                            for name, cell in named
+                            if name and cell and not (cell in NO_VALUE and name in optional)
+                        },
                     )
                 line = self._line + reader.line_num + 1
         except csv.Error as error:
             raise LinernotesError(f"{self.path}, line {line}: malformed CSV ({error})") from error
+
+    def _repeats_header(self, cells: list[str]) -> bool:
+        """As files do that were joined."""
+        if cells[0] in self._cells and cells != self._cells and sorted(cells) == sorted(self._cells):
+            raise csv.Error("a second header has the columns in another order: give each file by itself")
+        return cells == self._cells
 
     def _refuse_repeated_columns(self) -> None:
         for name in filter(None, self.header):
@@ -92,7 +104,9 @@ def open_table(
         following = next((text for text in head[index + 1 :] if text.strip(_DELIMITERS + ' "\n')), "")
         for delimiter in _DELIMITERS:
             cells = _split(line, delimiter)
-            if any(cells) and (header := recognise(cells, _split(following, delimiter))):
+            with at_line(path, index + 1):
+                header = recognise(cells, _split(following, delimiter)) if any(cells) else None
+            if header:
                 return CsvTable(path, header, cells, delimiter, index + 1, chain(head[index + 1 :], lines))
     raise LinernotesError(f"{path}: found no header in the first {_HEADER_WITHIN_LINES} lines with {needs}")
 

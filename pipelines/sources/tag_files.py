@@ -14,7 +14,7 @@ _COLUMNS = {
     "kind": (),
     "artist": ("artist_name",),
     "album": ("album_name", "album_title"),
-    "track_title": ("title", "track", "track_name", "song"),
+    "track_title": ("title", "track", "track_name", "song", "song_title"),
     "track_id": (),
     "observed_at": ("snapshot_date", "date"),
 }
@@ -28,7 +28,7 @@ def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
 def read_tags(path: Path) -> Iterator[Tag]:
     table = open_table(path, _recognise, "the columns tag, and artist or track_id")
     table.warn_of_unread_columns()
-    for line, row in table.rows():
+    for line, row in table.rows(_COLUMNS.keys() - {"tag", "artist"}):
         with at_line(path, line):
             tag = values.text(row.get("tag"), "tag")
             if tag is None:

@@ -47,7 +47,7 @@ def read_lines(path: Path) -> Iterator[str]:
                 if size > MAX_FILE_CHARACTERS:
                     raise _too_large(path)
                 line.encode()
-                yield line
+                yield line.removeprefix("\ufeff")  # files that were joined have a mark each
     except UnicodeError as error:
         raise LinernotesError(f"{path}, line {number}: not UTF-8 text. Save the file as UTF-8") from error
     except (OSError, EOFError, zlib.error) as error:

@@ -1,5 +1,6 @@
 """Reads single values from JSON or a CSV cell, and refuses those that could mean two things."""
 
+import json
 import math
 import os
 import re
@@ -14,6 +15,9 @@ from pipelines.sources.text_files import BadValue
 
 MAX_TEXT_CHARACTERS = 10_000
 _FORMATTED_NUMBER = re.compile(r"\d[.,]\d+[eE]\+\d+|[1-9]\d{0,2}([,.'\s])\d{3}(?:\1\d{3})+")
+# As R, pandas, spreadsheets and databases write it.
+NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"})
+_QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 _BOOLEANS = {
     "true": True,
     "yes": True,
@@ -65,6 +69,35 @@ def texts(value: Any, name: str) -> tuple[str, ...]:
     return tuple(filter(None, (text(item, name) for item in items)))
 
 
+def labels(value: Any, name: str) -> tuple[str, ...]:
+    """Tags or aspects: a list, or text parted by `;` or `|`, or else by commas."""
+    if not isinstance(value, str):
+        return texts(value, name)
+    written = value.strip()
+    if (items := _printed_list(written)) is None:
+        if written.startswith("[") and "]" not in written:
+            raise BadValue(f"`{name}` starts with `[`, but is not a list such as ['slow', 'piano']")
+        inner = written[1:-1] if re.fullmatch(r"\[[^\[\]]*\]", written) else written
+        items = re.split("[;|]" if re.search("[;|]", inner) else ",", inner)
+    return texts(items, name)
+
+
+def artists(cell: str) -> tuple[str, ...]:
+    """Commas do not part them: "Earth, Wind & Fire" is one name."""
+    items = _printed_list(cell)
+    return texts(cell.split(";") if items is None else items, "artist")
+
+
+def _printed_list(written: str) -> list[str] | None:
+    """The items of a list of quoted text, as JSON, Python or NumPy prints it."""
+    if not re.fullmatch(r"""\[\s*(?:['"].*['"]\s*)?\]""", written, re.S):
+        return None
+    try:
+        return json.loads(written)
+    except (ValueError, RecursionError):
+        return [re.sub(r"""\\(['"\\])""", r"\1", one or two) for one, two in _QUOTED.findall(written)]
+
+
 def boolean(value: Any, name: str) -> bool:
     written = "false" if value in (None, "") else str(value).strip().lower()
     if written not in _BOOLEANS:
@@ -74,7 +107,7 @@ def boolean(value: Any, name: str) -> bool:
 
 def milliseconds(value: Any, name: str) -> int | None:
     written = text(value, name)
-    if written is None or written.lower() in ("na", "n/a", "nan", "null", "-"):
+    if written is None or written in NO_VALUE or written == "-":
         return None
     # No track is timed to a thousandth of a millisecond, so "215.000" has a thousands separator.
     if re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3}){1,3}", written):

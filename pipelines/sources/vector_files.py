@@ -7,6 +7,7 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
+from pipelines.sources.tables import names_of
 from warehouse.catalog import parquet_files
 from warehouse.errors import LinernotesError
 from warehouse.queries import literal, scalar, sql_file
@@ -24,7 +25,8 @@ def read_vectors(db: duckdb.DuckDBPyConnection, path: Path, encoder: str) -> Ite
     """Their table and their rows, in parts, once all are checked against the stored ones."""
     source = parquet_files([str(path)])
     try:
-        found = {name.strip().lower().replace(" ", "_"): name for name in db.sql(f"FROM {source}").columns}
+        stored = db.sql(f"FROM {source}").columns
+        found = dict(zip(names_of(stored, dict.fromkeys([*_TABLES, "embedding"], ())), stored, strict=True))
         key = next((name for name in _TABLES if name in found), None)
         if key is None or "embedding" not in found:
             raise LinernotesError(f"{path} needs the columns embedding, and track_id or word")

@@ -36,7 +36,7 @@ def summarise_answers(home: Home, files: Sequence[Path], against: str | None) ->
     """A row per author and criterion. A pair is a playlist, since its raters all judge the same captions."""
     ratings = _ratings(home, files)
     authors = sorted({author for author, _ in ratings}, key=lambda author: (author != EDITOR, author))
-    against = against or ("playntell" if "playntell" in authors else EDITOR)
+    against = against or ("playntell" if "playntell" in authors else authors[0])
     if against not in authors:
         raise LinernotesError(f"Nobody rated a caption by {against!r}. The authors are {', '.join(authors)}")
     rows = []

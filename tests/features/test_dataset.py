@@ -57,14 +57,14 @@ def test_new_playlists_move_no_old_one_to_another_split(store):
 def test_train_only_playlists_never_test_and_test_only_sources_never_train(store):
     add(store, [playlist(str(n), train_only=True) for n in range(20)])
     add(store, [playlist(str(n), description="Edited") for n in range(20)])
-    add(store, [playlist(str(n)) for n in range(19, 40)], source="spotify")
+    add(store, [playlist(str(n)) for n in range(19, 40)], source="Spotify")
     found = Counter(
         (r["source"], r["split"], r["test_set"], r["dropped_reason"]) for r in dataset(store).values()
     )
     assert found == {
         ("files", "train", None, None): 20,
-        ("spotify", "test", "external", None): 20,
-        ("spotify", None, None, "duplicate"): 1,
+        ("Spotify", "test", "external", None): 20,
+        ("Spotify", None, None, "duplicate"): 1,
     }
 
 

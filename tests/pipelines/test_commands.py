@@ -122,3 +122,12 @@ def test_caption_reads_a_files_own_audio_where_its_track_id_is_taken(trained, tm
     playlists = [{"id": "p", "tracks": [{"id": "rock-0", "audio": "other.wav"}]}]
     [caption] = trained.json("caption", write_jsonl(tmp_path / "new.jsonl", playlists))
     assert "Rock Unit" not in caption["description"]
+
+
+def test_one_id_for_unrelated_playlists_of_two_sources_is_warned_of(cli, tmp_path):
+    def imported(source, title, track):
+        file = write_jsonl(tmp_path / "p.jsonl", [{"id": "1", "title": title, "tracks": [{"id": track}]}])
+        return cli("import", file, "--source", source).stderr
+
+    assert "different ids" not in imported("a", "Mix", "t") + imported("b", "Renamed", "t")
+    assert "such as '1', name other playlists" in imported("c", "Other", "u")

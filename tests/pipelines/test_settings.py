@@ -11,7 +11,7 @@ def test_any_command_writes_commented_default_settings_and_init_keeps_them(cli):
     assert read_settings(file) == Settings()
     assert "# The time budget" in file.read_text()
     cli.configure(training={"seed": 7})
-    cli("init")
+    assert "with Deezer off" in cli("init").stdout
     assert read_settings(file).training.seed == 7
 
 

@@ -18,7 +18,7 @@ from pipelines.home import Home
 from tests.cli import Cli
 from tests.samples import GENRES, QUICK_SCORING, write_catalogue
 from tests.tiny_models import write_tiny_gpt2
-from warehouse.tables import FORMAT_VERSION, TABLES
+from warehouse.tables import AUDIO_EMBEDDINGS, FORMAT_VERSION, TABLES
 from warehouse.views import VIEWS
 
 FILLERS = {"VARCHAR": "Beyoncé", "BOOLEAN": True, "BIGINT": 2, "DOUBLE": 0.5, "FLOAT[]": [0.5, 0.25]}
@@ -48,6 +48,9 @@ def fill_home(folder):
     cli("run")
     cli("study", "--playlists", 1)
     home = Home(cli.home)
+    tagged = {"track_id": "rock-0", "encoder_version": encoder_versions()["msd-vgg"], "dimensions": 256}
+    tagged |= {"encoder": "msd-vgg", "embedding": [1] * 256, "tag_probabilities": [0.5] * 50}
+    home.store.append(AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows([tagged]))
     for table in TABLES:
         if table.name not in home.store.layout.versions():
             row = {each.name: FILLERS[each.type] for each in table.columns}

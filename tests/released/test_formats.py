@@ -5,9 +5,11 @@ import shutil
 import pytest
 
 from features.inputs import PlaylistInputs
+from features.splits import split_of
 from linernotes import FeatureStore
 from models.captioner import Captioner
 from pipelines.home import Home
+from pipelines.sources.records import Track
 from tests.cli import Cli
 from tests.released.freeze import encoder_versions
 from tests.released.home import FROZEN, build_home, entries, rows_of
@@ -69,3 +71,24 @@ def test_nothing_is_imported_embedded_or_trained_again(frozen, old, tmp_path):
     assert "trained=False" in old.json("run", "captioner")[-1]["details"]
     assert old.json("caption", "p0")[0]["title"].endswith(" mix")
     assert {name: each["version"] for name, each in entries(frozen, "encoder").items()} == encoder_versions()
+
+
+@pytest.mark.parametrize(
+    ("track", "stored"),
+    [
+        (Track(title=" Déjà  Vu", artists=("BEYONCÉ", "Guest")), "beyonce :: deja vu"),
+        (Track(title="Don’t", artists=("!!!",)), "!!! :: don't"),
+        (Track(title="봄날", artists=("방탄소년단",)), "방탄소년단 :: 봄날"),
+        (Track(title="Mất", artists=("Đen",)), "đen :: mất"),
+        (Track(title="Neon", isrc="XX0000000001"), "isrc:XX0000000001"),
+        (Track(audio_path="/music/a.mp3"), "file:/music/a.mp3"),
+        (Track(title="Neon"), "? :: neon"),
+    ],
+)
+def test_a_track_without_an_id_keeps_the_one_that_it_was_given(track, stored):
+    assert track.track_id == stored
+
+
+def test_a_playlist_keeps_its_split():
+    """By second letters: tRain, vAlidation, tEst."""
+    assert "".join(split_of(str(n), 0, 0.2, 0.2)[1] for n in range(20)) == "rrrrarrerarrrrrerrer"

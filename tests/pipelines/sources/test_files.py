@@ -48,6 +48,13 @@ SPELLINGS = {
     + HEADER.replace(",", ";")
     + '007;Café;Warm, slow;1999;Earth, Wind & Unit;soul, funk\n007;;;NA;"311; Guest";',
     "pasted.csv": CSV.replace("Wind & Unit", "Wind\xa0&\xa0Unit"),
+    "joined-marks.csv": "\ufeff" + CSV.replace("\n007,,", f"\n\ufeff{HEADER}007,,"),
+    "pandas.csv": CSV.replace("soul|funk", "\"['soul', 'funk']\"").replace(
+        "311; Guest,", '"[""311"", ""Guest""]",[]'
+    ),
+    "r.csv": CSV.replace("tags\n", "tags,track_id,audio\n")
+    .replace("funk", "funk,NA,NA")
+    .replace(",,,NA", ",,NA,NA"),
     "zipped.csv.gz": gzip.compress(CSV.encode()),
     "lines.jsonl": "\n" + json.dumps(JSON) + "\r\n\n",
     "lines.jsonl.gz": gzip.compress(json.dumps(JSON).encode()),
@@ -97,6 +104,10 @@ FAULTS = {
     "rounded.csv": (HEADER + "1.23457E+11,a,d,t,a\n", "line 2: .*spreadsheet"),
     "grouped.csv": (HEADER + '"908,622,995",a,d,t,a\n', "line 2: .*spreadsheet"),
     "utf-16.csv": (CSV.encode("utf-16"), "line 1: not UTF-8"),
+    "reordered.csv": ("playlist_id,song,artist\n1,a,b\nplaylist_id,artist,song\n", "line 3: .*another order"),
+    "whose.csv": ("playlist_id,title,description,track_id\n1,a,b,c\n", "line 1: .*could be either"),
+    "numbered.csv": ("playlist_id,track,title\n1,1,a\n", "line 1: .*both mean"),
+    "idless.csv": ("Playlist Name,Track Name,Artist Name(s)\nP,a,b\n", "no header.*playlist_id"),
     "rivals.csv": ("playlist_id,track_title,Track Name\n", "line 1: .*both mean"),
     "headless.csv": ("a,b\n1,2\n", "no header.*playlist_id"),
     "empty.jsonl": ("", "holds no playlists"),
