@@ -1,3 +1,4 @@
+import gc
 import logging
 import shutil
 
@@ -14,6 +15,7 @@ from tests.standins.spotify import CLIENT_ID, CLIENT_SECRET, SpotifyStandIn
 from tests.tiny_models import write_tiny_bert, write_tiny_gpt2
 from warehouse.store import Store
 
+gc.set_threshold(50_000)  # as the command line does
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
 

@@ -1,5 +1,6 @@
 """The entry point. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import logging
 import re
 import sys
@@ -49,6 +50,7 @@ class _StandardError(logging.Handler):
 def main() -> None:
     """A pipeline and feature store that learns to write playlist titles and descriptions."""
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    gc.set_threshold(50_000)  # or the collector keeps walking the objects of Dagster and torch
     log = logging.getLogger("linernotes")
     log.handlers, log.propagate = [_StandardError()], False
     log.setLevel(logging.INFO)

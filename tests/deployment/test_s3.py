@@ -65,6 +65,7 @@ def homes(endpoint, tmp_path, monkeypatch):
     return homes
 
 
+@pytest.mark.slow
 def test_what_one_home_stores_another_queries_and_maintains(homes, tmp_path):
     one, other = homes
     one("import", write_catalogue(tmp_path / "in"))

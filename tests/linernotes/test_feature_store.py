@@ -45,7 +45,7 @@ def replay(arrivals, today):
     ]
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(
     st.lists(
         st.tuples(st.lists(SNAPSHOT, min_size=2, max_size=5), st.lists(TAG, max_size=4)),

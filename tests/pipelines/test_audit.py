@@ -107,6 +107,7 @@ def test_an_audit_fills_the_warehouse_and_the_report_and_a_second_computes_nothi
     ]
 
 
+@pytest.mark.slow
 def test_audio_files_are_embedded_once_whether_named_by_id_or_by_a_column(cli, tmp_path, monkeypatch):
     for number, name in enumerate(IDS[:10]):
         write_tone(tmp_path / "clips" / f"{name}.wav", frequency=200 + 900 * (number % 2) + number)

@@ -156,6 +156,7 @@ def test_a_vector_whose_status_was_lost_is_not_embedded_twice(trained):
     ) == [("ok", 9)]
 
 
+@pytest.mark.slow
 def test_training_resumes_after_sigkill(trained):
     trained.configure(training={"max_epochs": 8})
     with trained.spawn("run", "captioner") as process:
@@ -174,6 +175,7 @@ def test_without_music_w2v_a_run_stops_and_says_what_to_do(cli, tmp_path):
     assert {row["asset"]: row["failure"] for row in cli.json("status")}["tag_embeddings"] in message
 
 
+@pytest.mark.slow
 def test_a_deleted_model_is_trained_and_scored_again(trained):
     [(run_id, count)] = trained.sql("SELECT run_id, count(*) FROM predictions GROUP BY 1")
     shutil.rmtree(trained.home / "models" / run_id)

@@ -61,6 +61,7 @@ def test_compaction_keeps_the_rows_and_a_week_of_files_for_open_readers(store):
         assert reader.execute(history).fetchall() == before
 
 
+@pytest.mark.slow
 def test_a_reader_in_a_loop_sees_no_error_and_no_half_written_state(store, tmp_path):
     add(store, edition(0))
     command = [sys.executable, "-I", "-c", READER, store.publish(), tmp_path / "stop"]
@@ -115,6 +116,7 @@ def test_a_damaged_log_is_named_and_its_table_works_again_once_restored(cli, sto
     assert cli.sql("SELECT count(*) FROM tracks") == [(20,)]
 
 
+@pytest.mark.slow
 def test_vectors_that_were_set_aside_are_embedded_again(trained):
     before = trained.sql("SELECT track_id, embedding FROM audio_embeddings ORDER BY 1")
     cut(next(trained.home.glob("tables/audio_embeddings/*.parquet")))

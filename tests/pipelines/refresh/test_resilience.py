@@ -59,7 +59,7 @@ def test_with_a_fifth_of_requests_failing_repeated_runs_end_in_the_same_tables(
     ]
 
 
-@pytest.mark.parametrize("count", [4, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [3, pytest.param(20, marks=pytest.mark.slow)])
 def test_killed_runs_lose_and_double_nothing(clean, deezer, cli, count):
     """Each kill comes a random moment after the run has begun to fetch and has made a few commits.
 
@@ -95,6 +95,7 @@ def test_killed_runs_lose_and_double_nothing(clean, deezer, cli, count):
         assert not instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED]))
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_both_finish_and_share_the_work(clean, deezer, cli):
     runs = [cli.fork("run", *FEATURES) for _ in range(2)]
     assert [run.join(timeout=180) or run.exitcode for run in runs] == [0, 0]

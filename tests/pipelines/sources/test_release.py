@@ -40,6 +40,7 @@ def release(tmp_path):
     return tmp_path / "release"
 
 
+@pytest.mark.slow
 def test_one_import_reruns_the_paper_on_its_own_splits_and_vectors(cli, release, quick_settings):
     cli.configure(
         model=quick_settings["model"], scoring=quick_settings["scoring"], training={"max_epochs": 1}
