@@ -34,7 +34,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 
 docs: .venv/.installed
-	$(BIN)/python -m warehouse.dictionary > docs/data-dictionary.md
+	$(BIN)/python -m linernotes.warehouse.dictionary > docs/data-dictionary.md
 
 # Pins what .venv holds. Local version labels such as +cpu are dropped, so that any index serves the pins.
 lock:

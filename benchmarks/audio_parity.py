@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from features.audio.decoding import decode
-from features.audio.msd_vgg.encoder import MsdVgg
-from features.audio.streaming import embed_clips, file_clip
+from linernotes.features.audio.decoding import decode
+from linernotes.features.audio.msd_vgg.encoder import MsdVgg
+from linernotes.features.audio.streaming import embed_clips, file_clip
 from tests.samples import SHARED
 
 

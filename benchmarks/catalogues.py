@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from features.audio.msd_vgg.encoder import MsdVgg
-from pipelines.home import Home
-from warehouse.tables import AUDIO_EMBEDDINGS
+from linernotes.features.audio.msd_vgg.encoder import MsdVgg
+from linernotes.pipelines.home import Home
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS
 
 PLAYLISTS, TRACKS, TRACKS_EACH = 6500, 243_000, 48
 _WORDS = [f"word{number}" for number in range(2000)]

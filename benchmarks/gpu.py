@@ -9,9 +9,9 @@ import torch
 from sklearn.preprocessing import normalize
 
 from benchmarks.measuring import ROUNDS, print_machine, print_ratio, seconds
-from features.audio.decoding import decode
-from features.audio.msd_vgg.encoder import MsdVgg
-from features.audio.streaming import audio_files, embed_clips, file_clip
+from linernotes.features.audio.decoding import decode
+from linernotes.features.audio.msd_vgg.encoder import MsdVgg
+from linernotes.features.audio.streaming import audio_files, embed_clips, file_clip
 
 
 def main(folder: Path) -> None:

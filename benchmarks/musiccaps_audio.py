@@ -15,9 +15,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from features.captions import Caption, caption_words
-from models.scoring.ngrams import cider
-from models.scoring.statistics import paired_t_test
+from linernotes.features.captions import Caption, caption_words
+from linernotes.models.scoring.ngrams import cider
+from linernotes.models.scoring.statistics import paired_t_test
 from tests.cli import Cli
 from tests.samples import SHARED
 

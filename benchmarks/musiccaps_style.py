@@ -14,17 +14,17 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.musiccaps_audio import DATA, first_sentence
-from features.captions import Caption
-from features.inputs import EncoderVersions, PlaylistInputs
-from features.splits import draw_of
-from features.texts import TextEncoder
-from features.training_set import Example
-from models.audit.authorship import grow_forest
-from models.captioner import Captioner
-from models.options import ModelOptions, TrainingOptions
-from models.training import train
-from pipelines.sources.audit_files import read_authored_captions
-from pipelines.sources.feature_files import read_features
+from linernotes.features.captions import Caption
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.splits import draw_of
+from linernotes.features.texts import TextEncoder
+from linernotes.features.training_set import Example
+from linernotes.models.audit.authorship import grow_forest
+from linernotes.models.captioner import Captioner
+from linernotes.models.options import ModelOptions, TrainingOptions
+from linernotes.models.training import train
+from linernotes.pipelines.sources.audit_files import read_authored_captions
+from linernotes.pipelines.sources.feature_files import read_features
 
 ENCODERS = EncoderVersions("imported:vggish", "imported:none")
 CAPTIONED, MOST_PER_SET = 2, 120  # clips per annotator

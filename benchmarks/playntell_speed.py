@@ -13,17 +13,17 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from benchmarks.measuring import ROUNDS, print_machine, print_ratio, seconds
-from features.captions import Caption
-from features.hardware import has_bfloat16
-from features.inputs import EncoderVersions, PlaylistInputs
-from features.training_set import Example
-from models.beam_search import beam_search
-from models.captioner import Captioner
-from models.learner import MAX_GRADIENT_NORM, Learner
-from models.options import ModelOptions, TrainingOptions
-from models.playntell.captioner import PlayNTellCaptioner, PlayNTellDecoding
-from models.playntell.network import Cache
-from models.playntell.packing import Packed
+from linernotes.features.captions import Caption
+from linernotes.features.hardware import has_bfloat16
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.training_set import Example
+from linernotes.models.beam_search import beam_search
+from linernotes.models.captioner import Captioner
+from linernotes.models.learner import MAX_GRADIENT_NORM, Learner
+from linernotes.models.options import ModelOptions, TrainingOptions
+from linernotes.models.playntell.captioner import PlayNTellCaptioner, PlayNTellDecoding
+from linernotes.models.playntell.network import Cache
+from linernotes.models.playntell.packing import Packed
 
 ENCODERS = EncoderVersions("made-up", "made-up")
 WORDS = "the best new songs for a long night out with rock pop and soul hits from today to dance".split()  # noqa: SIM905

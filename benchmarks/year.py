@@ -15,11 +15,11 @@ import numpy as np
 
 from benchmarks.catalogues import TRACKS, add_vectors, track, write_playlists
 from benchmarks.measuring import LINERNOTES, print_machine, print_ratio, run, seconds
-from features.progress import progress
-from pipelines.home import Home
-from warehouse.queries import records
-from warehouse.tables import PLAYLIST_SNAPSHOTS, TAGS
-from warehouse.tables import TRACKS as TRACK_ROWS
+from linernotes.features.progress import progress
+from linernotes.pipelines.home import Home
+from linernotes.warehouse.queries import records
+from linernotes.warehouse.tables import PLAYLIST_SNAPSHOTS, TAGS
+from linernotes.warehouse.tables import TRACKS as TRACK_ROWS
 
 DAYS, NEW_TRACKS, CHANGED_PLAYLISTS = 365, TRACKS // 1000, 65
 QUERIES = {

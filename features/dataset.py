@@ -8,12 +8,12 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from pydantic import ConfigDict, Field, model_validator
 
-from features.artists import create_artist_shares
-from features.captions import Caption
-from features.masking import mask_artists
-from features.options import Options
-from features.splits import draw_of, split_of
-from warehouse.queries import records, scalar, sql_file
+from linernotes.features.artists import create_artist_shares
+from linernotes.features.captions import Caption
+from linernotes.features.masking import mask_artists
+from linernotes.features.options import Options
+from linernotes.features.splits import draw_of, split_of
+from linernotes.warehouse.queries import records, scalar, sql_file
 
 log = logging.getLogger("linernotes")
 
@@ -78,7 +78,7 @@ def build_dataset(db: DuckDBPyConnection, options: DatasetOptions) -> pa.Table:
         "test_only": [source.lower() for source in options.test_only_sources],
         "held_out": _held_out_editors(db, options),
     }
-    return db.sql(sql_file("features", "dataset"), params=parameters).to_arrow_table()
+    return db.sql(sql_file("linernotes.features", "dataset"), params=parameters).to_arrow_table()
 
 
 def _held_out_editors(db: DuckDBPyConnection, options: DatasetOptions) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import platformdirs
 
-from warehouse.errors import LinernotesError
+from linernotes.warehouse.errors import LinernotesError
 
 
 def cache_folder() -> Path:

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from warehouse.errors import LinernotesError
+from linernotes.warehouse.errors import LinernotesError
 
 if TYPE_CHECKING:
     import torch

@@ -8,7 +8,7 @@ from typing import NoReturn
 import numpy as np
 from pydantic import AfterValidator
 
-from warehouse.errors import LinernotesError
+from linernotes.warehouse.errors import LinernotesError
 
 PREFIX = "imported:"
 

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from features.artists import create_artist_shares
-from features.spool import Spool
-from warehouse.queries import literal, sql_file
+from linernotes.features.artists import create_artist_shares
+from linernotes.features.spool import Spool
+from linernotes.warehouse.queries import literal, sql_file
 
 _VECTORS = ("audio", "tags", "artists")
 _VECTORS_AT_ONCE = 16_384
@@ -57,7 +57,7 @@ def list_inputs(db: DuckDBPyConnection, playlists: str, encoders: EncoderVersion
         "tag_encoder": encoders.tags,
         "audio_tags": encoders.audio_tags,
     }
-    return db.sql(sql_file("features", "inputs"), params=parameters).to_arrow_table()
+    return db.sql(sql_file("linernotes.features", "inputs"), params=parameters).to_arrow_table()
 
 
 def load_inputs(

@@ -5,8 +5,8 @@ from itertools import accumulate
 
 import regex
 
-from features.captions import Caption
-from features.names import fold, name_key
+from linernotes.features.captions import Caption
+from linernotes.features.names import fold, name_key
 
 PLACEHOLDER = regex.compile(r"\bartist(\d{1,6})\b")
 # Scripts written without spaces have no word edges to respect, and Korean joins particles to a name.

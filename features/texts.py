@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from features.downloads import load_pretrained
-from features.progress import progress
-from features.streams import commit_as_it_goes
-from features.vectors import vector_row
-from warehouse.digest import digest
-from warehouse.queries import scalar
-from warehouse.store import Store
-from warehouse.tables import TEXT_EMBEDDINGS
+from linernotes.features.downloads import load_pretrained
+from linernotes.features.progress import progress
+from linernotes.features.streams import commit_as_it_goes
+from linernotes.features.vectors import vector_row
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import TEXT_EMBEDDINGS
 
 BERT = "google-bert/bert-base-uncased"
 _MAX_TOKENS = 512

@@ -9,13 +9,13 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from features.captions import Caption
-from features.inputs import EncoderVersions, PlaylistInputs, list_inputs, load_inputs
-from warehouse.digest import digest
-from warehouse.errors import LinernotesError
-from warehouse.queries import records, scalar
-from warehouse.store import Store
-from warehouse.tables import TRAINING_SETS
+from linernotes.features.captions import Caption
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs, list_inputs, load_inputs
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import records, scalar
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import TRAINING_SETS
 
 TOLD_APART_BY = ("source", "playlist_id", "caption", "masked_caption", "owner", "inputs_hash")
 

@@ -12,14 +12,14 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from features.captions import Caption
-from features.hardware import pick_device
-from features.inputs import EncoderVersions, PlaylistInputs
-from features.progress import progress
-from features.training_set import Example
-from models.options import ModelOptions
-from warehouse.atomic import write_atomically
-from warehouse.errors import LinernotesError
+from linernotes.features.captions import Caption
+from linernotes.features.hardware import pick_device
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.progress import progress
+from linernotes.features.training_set import Example
+from linernotes.models.options import ModelOptions
+from linernotes.warehouse.atomic import write_atomically
+from linernotes.warehouse.errors import LinernotesError
 
 WEIGHTS_FILE = "model.safetensors"
 _RECIPE_FILE = "linernotes.json"

@@ -8,9 +8,9 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from models.captioner import WEIGHTS_FILE
-from models.runs import RESUME_FILE
-from warehouse.atomic import replacing
+from linernotes.models.captioner import WEIGHTS_FILE
+from linernotes.models.runs import RESUME_FILE
+from linernotes.warehouse.atomic import replacing
 
 
 class Epoch(BaseModel):

@@ -19,16 +19,16 @@ class Kind:
 
 _PLAYNTELL = Kind(
     "PlayNTell",
-    "models.playntell.captioner:PlayNTellCaptioner",
+    "linernotes.models.playntell.captioner:PlayNTellCaptioner",
     "openai-community/gpt2",
     learning_rate=1e-4,
     patience=40,
 )
 _ABLATION = replace(_PLAYNTELL, ablation=True)
-_FROM_SCRATCH = "models.baselines.captioner:BaselineCaptioner"
+_FROM_SCRATCH = "linernotes.models.baselines.captioner:BaselineCaptioner"
 
 KINDS = {
-    "nn": Kind("NN", "models.baselines.nearest:NearestCaptioner", modalities=("audio", "tags")),
+    "nn": Kind("NN", "linernotes.models.baselines.nearest:NearestCaptioner", modalities=("audio", "tags")),
     "muscaps": Kind("MusCaps", _FROM_SCRATCH, modalities=("audio", "tags")),
     "dohrnn": Kind("DohRNN", _FROM_SCRATCH, modalities=("tracks",)),
     "dohtra": Kind("DohTra", _FROM_SCRATCH, modalities=("tracks",)),
@@ -38,7 +38,7 @@ KINDS = {
     "playntell": _PLAYNTELL,
     "linernotes": Kind(
         "Linernotes",
-        "models.linernotes.captioner:LinernotesCaptioner",
+        "linernotes.models.linernotes.captioner:LinernotesCaptioner",
         "distilbert/distilgpt2",
         learning_rate=2e-3,
         batch_size=5,

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import torch
 
-from features.hardware import has_bfloat16
-from features.training_set import Example
-from models.captioner import LearningCaptioner
-from models.options import TrainingOptions
-from warehouse.errors import LinernotesError
+from linernotes.features.hardware import has_bfloat16
+from linernotes.features.training_set import Example
+from linernotes.models.captioner import LearningCaptioner
+from linernotes.models.options import TrainingOptions
+from linernotes.warehouse.errors import LinernotesError
 
 MAX_GRADIENT_NORM = 1.0
 

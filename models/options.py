@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field
 
-from features.options import Options
-from models.kinds import KINDS, Kind
+from linernotes.features.options import Options
+from linernotes.models.kinds import KINDS, Kind
 
 OPEN_TO_MODEL = ("patience", "batch_size", "learning_rate")
 

@@ -3,14 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
-from features.captions import Caption
-from features.inputs import load_inputs
-from features.training_set import list_dataset
-from models.runs import Run
-from warehouse.queries import records
-from warehouse.schema import Table
-from warehouse.store import Store
-from warehouse.tables import PREDICTIONS, SUGGESTED_CAPTIONS
+from linernotes.features.captions import Caption
+from linernotes.features.inputs import load_inputs
+from linernotes.features.training_set import list_dataset
+from linernotes.models.runs import Run
+from linernotes.warehouse.queries import records
+from linernotes.warehouse.schema import Table
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import PREDICTIONS, SUGGESTED_CAPTIONS
 
 _PLAYLISTS_IN_MEMORY = 1024
 _INPUT_COLUMNS = {

@@ -6,16 +6,21 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from features.dataset import DatasetOptions
-from features.inputs import EncoderVersions
-from features.training_set import TrainingSet, example_digests, read_training_set, require_every_split
-from models.options import ModelOptions, TrainingOptions, run_settings
-from warehouse.atomic import write_atomically
-from warehouse.digest import digest
-from warehouse.errors import LinernotesError
-from warehouse.queries import records
-from warehouse.store import Store
-from warehouse.tables import (
+from linernotes.features.dataset import DatasetOptions
+from linernotes.features.inputs import EncoderVersions
+from linernotes.features.training_set import (
+    TrainingSet,
+    example_digests,
+    read_training_set,
+    require_every_split,
+)
+from linernotes.models.options import ModelOptions, TrainingOptions, run_settings
+from linernotes.warehouse.atomic import write_atomically
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import records
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import (
     EDITOR_SCORES,
     PREDICTIONS,
     SCORES,
@@ -25,7 +30,7 @@ from warehouse.tables import (
 )
 
 if TYPE_CHECKING:
-    from models.captioner import Captioner
+    from linernotes.models.captioner import Captioner
 
 RESUME_FILE = "resume.safetensors"
 
@@ -40,7 +45,7 @@ class Run:
     folder: Path
 
     def load(self, device: str) -> "Captioner":
-        from models.captioner import Captioner
+        from linernotes.models.captioner import Captioner
 
         return Captioner.load(self.folder, device)
 
@@ -59,7 +64,7 @@ def train_if_new(
     known = _read_run(store, run_id)
     # A model whose folder was deleted is trained again.
     if must_train := not (known and known.folder.exists()):
-        from models.training import train
+        from linernotes.models.training import train
 
         folder = _models(store) / run_id
         for table in (SCORES, EDITOR_SCORES, PREDICTIONS, SUGGESTED_CAPTIONS):  # of weights that are no more

@@ -11,16 +11,16 @@ import numpy as np
 import torch
 from pydantic import BaseModel
 
-from features.inputs import EncoderVersions
-from features.progress import progress
-from features.training_set import Example
-from models.captioner import Captioner, LearningCaptioner
-from models.checkpoints import Checkpoints, Epoch, History, save_best
-from models.learner import Learner
-from models.options import ModelOptions, TrainingOptions
-from models.runs import RESUME_FILE
-from models.scoring.ngrams import cider
-from warehouse.atomic import write_atomically
+from linernotes.features.inputs import EncoderVersions
+from linernotes.features.progress import progress
+from linernotes.features.training_set import Example
+from linernotes.models.captioner import Captioner, LearningCaptioner
+from linernotes.models.checkpoints import Checkpoints, Epoch, History, save_best
+from linernotes.models.learner import Learner
+from linernotes.models.options import ModelOptions, TrainingOptions
+from linernotes.models.runs import RESUME_FILE
+from linernotes.models.scoring.ngrams import cider
+from linernotes.warehouse.atomic import write_atomically
 
 log = logging.getLogger("linernotes")
 

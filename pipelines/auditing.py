@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from features.audio.clips import embed_files
-from features.audio.streaming import audio_files
-from features.inputs import list_inputs, load_inputs
-from models.audit.corpus import FEWEST_CAPTIONS, MOST_AUTHORS, studied_authors
-from pipelines.home import Home
-from pipelines.sources.audit_files import AuthoredCaption, read_authored_captions
-from pipelines.sources.feature_files import read_features
-from warehouse.errors import LinernotesError
-from warehouse.queries import records
-from warehouse.tables import AUDIT_CAPTIONS, AUDIT_MAPS, AUDIT_RESULTS
+from linernotes.features.audio.clips import embed_files
+from linernotes.features.audio.streaming import audio_files
+from linernotes.features.inputs import list_inputs, load_inputs
+from linernotes.models.audit.corpus import FEWEST_CAPTIONS, MOST_AUTHORS, studied_authors
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.sources.audit_files import AuthoredCaption, read_authored_captions
+from linernotes.pipelines.sources.feature_files import read_features
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import records
+from linernotes.warehouse.tables import AUDIT_CAPTIONS, AUDIT_MAPS, AUDIT_RESULTS
 
 log = logging.getLogger("linernotes")
 

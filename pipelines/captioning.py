@@ -8,23 +8,23 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from features.audio.decoding import AUDIO_SUFFIXES
-from features.audio.streaming import audio_files
-from features.inputs import PlaylistInputs, list_inputs, load_inputs
-from features.tags.embedding import embed_new_words
-from models.runs import Run, current_run
-from pipelines.home import Home
-from pipelines.ingest import Staged
-from pipelines.refresh.albums import lookup_steps
-from pipelines.refresh.audio_sources import as_text, audio_source, embed_sources
-from pipelines.refresh.previews import embedding_rows
-from pipelines.sources.deezer import playlist_id_in
-from pipelines.sources.playlist_files import read_playlists
-from pipelines.sources.records import Playlist, Track
-from warehouse.errors import LinernotesError
-from warehouse.queries import records, sql_file
-from warehouse.schema import Table
-from warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+from linernotes.features.audio.decoding import AUDIO_SUFFIXES
+from linernotes.features.audio.streaming import audio_files
+from linernotes.features.inputs import PlaylistInputs, list_inputs, load_inputs
+from linernotes.features.tags.embedding import embed_new_words
+from linernotes.models.runs import Run, current_run
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.refresh.albums import lookup_steps
+from linernotes.pipelines.refresh.audio_sources import as_text, audio_source, embed_sources
+from linernotes.pipelines.refresh.previews import embedding_rows
+from linernotes.pipelines.sources.deezer import playlist_id_in
+from linernotes.pipelines.sources.playlist_files import read_playlists
+from linernotes.pipelines.sources.records import Playlist, Track
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import records, sql_file
+from linernotes.warehouse.schema import Table
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
 
 log = logging.getLogger("linernotes")
 
@@ -128,7 +128,7 @@ def _inputs(
                 for lookup in step(db):
                     lookup.stage(staged)
     with connect() as db:
-        [given] = records(db, sql_file("pipelines", "given_modalities"))
+        [given] = records(db, sql_file("linernotes.pipelines", "given_modalities"))
         if "tags" in run.modalities:
             vectors[TAG_EMBEDDINGS] = embed_new_words(db, home.tag_encoder, encoders.audio_tags, "wanted")
         if ("audio" in run.modalities or encoders.audio_tags) and home.audio_encoder.can_embed:

@@ -6,10 +6,10 @@ import dagster as dg
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pipelines.resources import HomeResource
-from warehouse import tables
-from warehouse.checks import bad_vectors, duplicate_keys, playlists_in_two_splits
-from warehouse.schema import Table
+from linernotes.pipelines.resources import HomeResource
+from linernotes.warehouse import tables
+from linernotes.warehouse.checks import bad_vectors, duplicate_keys, playlists_in_two_splits
+from linernotes.warehouse.schema import Table
 
 _ROWS_NAMED = 20
 _ROWS_IN_SUMMARY = 3

@@ -2,13 +2,13 @@
 
 import dagster as dg
 
-from pipelines.resources import HomeResource
+from linernotes.pipelines.resources import HomeResource
 
 
 @dg.op(pool="training")
 def train_on_folds(home: HomeResource) -> list[str]:
     """Trains each model on each fold, and captions its test playlists. It resumes if it was killed."""
-    from models.comparison.runs import run_folds
+    from linernotes.models.comparison.runs import run_folds
 
     with home.working_on("comparison") as here:
         settings = here.settings
@@ -25,7 +25,7 @@ def train_on_folds(home: HomeResource) -> list[str]:
 @dg.op
 def score_folds(home: HomeResource, run_ids: list[str]) -> None:
     """Scores each model's pooled predictions, and tests them against PlayNTell's."""
-    from models.comparison.scores import score_comparison
+    from linernotes.models.comparison.scores import score_comparison
 
     with home.working_on("comparison") as here:
         score_comparison(here.store, run_ids, here.settings.scoring, here.settings.training.device)
@@ -34,7 +34,7 @@ def score_folds(home: HomeResource, run_ids: list[str]) -> None:
 @dg.op(ins={"scored": dg.In(dg.Nothing)})
 def report_comparison(context: dg.OpExecutionContext, home: HomeResource) -> None:
     """Writes the report, with the comparison's tables."""
-    from pipelines.report.page import write_report
+    from linernotes.pipelines.report.page import write_report
 
     with home.working_on("report") as here:
         context.add_output_metadata({"path": str(write_report(here, context.instance))})

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
-from features.inputs import EncoderVersions
+from linernotes.features.inputs import EncoderVersions
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from warehouse.errors import LinernotesError
+from linernotes.warehouse.errors import LinernotesError
 
 IMPORT_JOB, AUDIT_JOB = "cli_import", "cli_audit"
 _JOBS_ON_REQUEST = (IMPORT_JOB, AUDIT_JOB, "compare")  # whoever started one has seen it fail

@@ -6,16 +6,16 @@ from typing import Any
 
 import dagster as dg
 
-from pipelines.assets import audit, captioning, catalogue, features, reporting
-from pipelines.checks import CHECKS
-from pipelines.comparing import compare
-from pipelines.coverage import relation_of
-from pipelines.home import SETTINGS_FILE
-from pipelines.resources import AuditRequest, HomeResource
-from pipelines.schedules import MODEL_GROUPS, REFRESH, RETRAIN, schedules, watchdog
-from pipelines.settings import Settings, read_settings
-from warehouse.errors import LinernotesError
-from warehouse.views import VIEWS
+from linernotes.pipelines.assets import audit, captioning, catalogue, features, reporting
+from linernotes.pipelines.checks import CHECKS
+from linernotes.pipelines.comparing import compare
+from linernotes.pipelines.coverage import relation_of
+from linernotes.pipelines.home import SETTINGS_FILE
+from linernotes.pipelines.resources import AuditRequest, HomeResource
+from linernotes.pipelines.schedules import MODEL_GROUPS, REFRESH, RETRAIN, schedules, watchdog
+from linernotes.pipelines.settings import Settings, read_settings
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.views import VIEWS
 
 ASSETS: Any = dg.load_assets_from_modules([catalogue, features, audit, captioning, reporting])
 

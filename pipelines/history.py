@@ -11,9 +11,9 @@ import dagster as dg
 import yaml
 from filelock import Timeout
 
-from pipelines.home import Home
-from warehouse.atomic import write_atomically
-from warehouse.errors import LinernotesError, missing_extra
+from linernotes.pipelines.home import Home
+from linernotes.warehouse.atomic import write_atomically
+from linernotes.warehouse.errors import LinernotesError, missing_extra
 
 POSTGRES_VARIABLE = "LINERNOTES_POSTGRES_URL"
 _WITH_DRIVER = f"{POSTGRES_VARIABLE}_FOR_DAGSTER"
@@ -25,7 +25,9 @@ def dagster_folder(home: Home) -> Path:
     folder = home.path / "dagster"
     if not (folder / "dagster.yaml").exists():
         folder.mkdir(exist_ok=True)
-        write_atomically(folder / "dagster.yaml", (files("pipelines") / "dagster.yaml").read_text("utf-8"))
+        write_atomically(
+            folder / "dagster.yaml", (files("linernotes.pipelines") / "dagster.yaml").read_text("utf-8")
+        )
     return _with_postgres(folder) if home.settings.storage.history == "postgres" else folder
 
 

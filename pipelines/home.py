@@ -7,19 +7,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse.atomic import write_atomically
-from warehouse.digest import digest
-from warehouse.errors import LinernotesError
-from warehouse.layout import user_path
-from warehouse.storage import Storage
-from warehouse.store import Store
+from linernotes.warehouse.atomic import write_atomically
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.layout import user_path
+from linernotes.warehouse.storage import Storage
+from linernotes.warehouse.store import Store
 
 if TYPE_CHECKING:
-    from features.audio.encoders import AudioEncoder
-    from features.inputs import EncoderVersions
-    from features.tags.encoders import TagEncoder
-    from pipelines.services import Services
-    from pipelines.settings import Settings
+    from linernotes.features.audio.encoders import AudioEncoder
+    from linernotes.features.inputs import EncoderVersions
+    from linernotes.features.tags.encoders import TagEncoder
+    from linernotes.pipelines.services import Services
+    from linernotes.pipelines.settings import Settings
 
 SETTINGS_FILE = "linernotes.toml"
 HOME_VARIABLE = "LINERNOTES_HOME"
@@ -39,7 +39,7 @@ class Home:
         Store(self.path)  # a home of a later format is refused before its settings are
         self.settings_file = self.path / SETTINGS_FILE
         if not self.settings_file.exists():
-            from pipelines.settings import Settings, render_settings
+            from linernotes.pipelines.settings import Settings, render_settings
 
             write_atomically(self.settings_file, render_settings(initial or Settings()))
         self.store = Store(self.path, self._storage())
@@ -56,13 +56,13 @@ class Home:
 
     @cached_property
     def settings(self) -> "Settings":
-        from pipelines.settings import read_settings
+        from linernotes.pipelines.settings import read_settings
 
         return read_settings(self.settings_file)
 
     @cached_property
     def services(self) -> "Services":
-        from pipelines.services import Services
+        from linernotes.pipelines.services import Services
 
         return Services(self.settings, self.path)
 
@@ -76,7 +76,7 @@ class Home:
 
     @property
     def encoders(self) -> "EncoderVersions":
-        from features.inputs import EncoderVersions
+        from linernotes.features.inputs import EncoderVersions
 
         return EncoderVersions(
             self.audio_encoder.version, self.tag_encoder.version, self.settings.tags.from_audio

@@ -7,22 +7,22 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from features.imported import PREFIX, Imported, is_imported_name
-from features.vectors import vector_row
-from pipelines.home import Home
-from pipelines.ingest import Added, Staged
-from pipelines.settings import change_settings
-from pipelines.sources import release
-from pipelines.sources.alias_files import read_aliases
-from pipelines.sources.deezer import is_id
-from pipelines.sources.playlist_files import read_playlists
-from pipelines.sources.records import Tag, Track
-from pipelines.sources.tag_files import read_tags
-from pipelines.sources.vector_files import read_vectors
-from warehouse.errors import LinernotesError
-from warehouse.queries import scalar
-from warehouse.schema import Table
-from warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+from linernotes.features.imported import PREFIX, Imported, is_imported_name
+from linernotes.features.vectors import vector_row
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.ingest import Added, Staged
+from linernotes.pipelines.settings import change_settings
+from linernotes.pipelines.sources import release
+from linernotes.pipelines.sources.alias_files import read_aliases
+from linernotes.pipelines.sources.deezer import is_id
+from linernotes.pipelines.sources.playlist_files import read_playlists
+from linernotes.pipelines.sources.records import Tag, Track
+from linernotes.pipelines.sources.tag_files import read_tags
+from linernotes.pipelines.sources.vector_files import read_vectors
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.schema import Table
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
 
 log = logging.getLogger("linernotes")
 

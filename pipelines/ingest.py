@@ -10,17 +10,17 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from features.cleaning import clean_description, clean_title
-from features.names import name_key
-from features.progress import progress
-from features.tags.words import tag_words
-from pipelines.sources.records import Album, Playlist, Tag, Track
-from pipelines.staged_rows import StagedRows
-from warehouse.digest import digest
-from warehouse.queries import scalar, sql_file
-from warehouse.schema import Table
-from warehouse.store import Store
-from warehouse.tables import ALBUM_LOOKUPS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_ALIASES, TRACKS
+from linernotes.features.cleaning import clean_description, clean_title
+from linernotes.features.names import name_key
+from linernotes.features.progress import progress
+from linernotes.features.tags.words import tag_words
+from linernotes.pipelines.sources.records import Album, Playlist, Tag, Track
+from linernotes.pipelines.staged_rows import StagedRows
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.queries import scalar, sql_file
+from linernotes.warehouse.schema import Table
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import ALBUM_LOOKUPS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_ALIASES, TRACKS
 
 log = logging.getLogger("linernotes")
 
@@ -121,8 +121,8 @@ class Staged:
             for part in staged.parts():
                 db.register(f"staged_{name}", part)
                 if staged.table is TRACKS:
-                    reused += scalar(db, sql_file("pipelines", "reused_track_ids")) or ()
-                yield staged.table, db.sql(sql_file("pipelines", f"new_{name}")).to_arrow_table()
+                    reused += scalar(db, sql_file("linernotes.pipelines", "reused_track_ids")) or ()
+                yield staged.table, db.sql(sql_file("linernotes.pipelines", f"new_{name}")).to_arrow_table()
         if reused:
             log.warning(
                 "%d track ids, such as %r, stand for more than one song. An id has one vector and one set of "

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from features.options import Options
+from linernotes.features.options import Options
 
 
 class StorageOptions(Options):

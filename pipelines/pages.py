@@ -11,14 +11,14 @@ import jinja2
 def render_page(page: str, /, **content: Any) -> str:
     """From `templates/<page>.html` and `<page>.js`."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pipelines"),
+        loader=jinja2.PackageLoader("linernotes.pipelines"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {"number": "{:,}".format, "percent": _percent, "time": "{:%Y-%m-%d %H:%M}".format}
-    script = (files("pipelines") / "templates" / f"{page}.js").read_text(encoding="utf-8")
+    script = (files("linernotes.pipelines") / "templates" / f"{page}.js").read_text(encoding="utf-8")
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.get_template(f"{page}.html").render(content, script=script, script_hash=script_hash)
 

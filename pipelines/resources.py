@@ -7,8 +7,8 @@ from pathlib import Path
 import dagster as dg
 from pydantic import PrivateAttr
 
-from pipelines.home import Home
-from warehouse.publisher import Publisher
+from linernotes.pipelines.home import Home
+from linernotes.warehouse.publisher import Publisher
 
 
 class HomeResource(dg.ConfigurableResource):

@@ -7,15 +7,15 @@ from typing import Any
 
 import dagster as dg
 
-from pipelines.comparing import compare
-from pipelines.coverage import ASSETS
-from pipelines.failures import AUDIT_JOB, IMPORT_JOB, failure_cause, stops_the_run
-from pipelines.graph import definitions
-from pipelines.history import open_instance
-from pipelines.home import Home
-from pipelines.refresh.alerts import post_new_problems
-from pipelines.resources import AuditRequest
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.comparing import compare
+from linernotes.pipelines.coverage import ASSETS
+from linernotes.pipelines.failures import AUDIT_JOB, IMPORT_JOB, failure_cause, stops_the_run
+from linernotes.pipelines.graph import definitions
+from linernotes.pipelines.history import open_instance
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.refresh.alerts import post_new_problems
+from linernotes.pipelines.resources import AuditRequest
+from linernotes.warehouse.errors import LinernotesError
 
 Metadata = dict[str, Any]
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import dagster as dg
 
-from models.runs import share_changed
-from pipelines.history import IN_PROGRESS, fail_killed_runs
-from pipelines.home import Home
-from pipelines.refresh.alerts import post_new_problems
-from pipelines.refresh.options import RefreshOptions
+from linernotes.models.runs import share_changed
+from linernotes.pipelines.history import IN_PROGRESS, fail_killed_runs
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.refresh.alerts import post_new_problems
+from linernotes.pipelines.refresh.options import RefreshOptions
 
 MODEL_GROUPS = ("captioning", "audit", "reporting")
 _MODEL_ASSETS = dg.AssetSelection.groups(*MODEL_GROUPS)

@@ -4,11 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from features.captions import MARKED, PARTS, Caption
-from models.options import ScoringOptions
-from models.scoring.scores import Item, Novelty, Scorer
-from pipelines.sources.caption_tables import read_caption_table
-from pipelines.sources.text_files import BadValue, at_line
+from linernotes.features.captions import MARKED, PARTS, Caption
+from linernotes.models.options import ScoringOptions
+from linernotes.models.scoring.scores import Item, Novelty, Scorer
+from linernotes.pipelines.sources.caption_tables import read_caption_table
+from linernotes.pipelines.sources.text_files import BadValue, at_line
 
 MAX_WORDS = 300  # ROUGE-L and METEOR grow with the square
 

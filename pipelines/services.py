@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pipelines.settings import Settings
-from pipelines.sources.deezer import Deezer
-from pipelines.sources.discogs import Discogs, calls_allowed
-from pipelines.sources.playlist_service import PlaylistService
-from pipelines.sources.quota import Quota
-from pipelines.sources.spotify import Spotify
-from warehouse.digest import digest
+from linernotes.pipelines.settings import Settings
+from linernotes.pipelines.sources.deezer import Deezer
+from linernotes.pipelines.sources.discogs import Discogs, calls_allowed
+from linernotes.pipelines.sources.playlist_service import PlaylistService
+from linernotes.pipelines.sources.quota import Quota
+from linernotes.pipelines.sources.spotify import Spotify
+from linernotes.warehouse.digest import digest
 
 # Enough requests in flight to use a quota of ten a second over a slow line.
 REQUEST_THREADS = 8

@@ -9,17 +9,17 @@ from typing import Any
 import tomlkit
 from pydantic import ValidationError
 
-from features.audio.encoders import AudioOptions
-from features.dataset import DatasetOptions
-from features.options import Options
-from features.tags.encoders import TagOptions
-from models.audit.options import AuditOptions
-from models.options import ComparisonOptions, ModelOptions, ScoringOptions, TrainingOptions
-from pipelines.options import StorageOptions
-from pipelines.refresh.options import RefreshOptions
-from pipelines.sources.options import DeezerOptions, DiscogsOptions, NetworkOptions, SpotifyOptions
-from warehouse.atomic import write_atomically
-from warehouse.errors import LinernotesError
+from linernotes.features.audio.encoders import AudioOptions
+from linernotes.features.dataset import DatasetOptions
+from linernotes.features.options import Options
+from linernotes.features.tags.encoders import TagOptions
+from linernotes.models.audit.options import AuditOptions
+from linernotes.models.options import ComparisonOptions, ModelOptions, ScoringOptions, TrainingOptions
+from linernotes.pipelines.options import StorageOptions
+from linernotes.pipelines.refresh.options import RefreshOptions
+from linernotes.pipelines.sources.options import DeezerOptions, DiscogsOptions, NetworkOptions, SpotifyOptions
+from linernotes.warehouse.atomic import write_atomically
+from linernotes.warehouse.errors import LinernotesError
 
 
 class Settings(Options):

@@ -10,8 +10,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from warehouse.catalog import parquet_files
-from warehouse.schema import Table
+from linernotes.warehouse.catalog import parquet_files
+from linernotes.warehouse.schema import Table
 
 ROWS_IN_MEMORY = 50_000
 ROWS_PER_PART = 500_000

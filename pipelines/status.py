@@ -5,10 +5,10 @@ from typing import Any
 
 import dagster as dg
 
-from pipelines.coverage import ASSETS, coverage
-from pipelines.failures import last_materialized
-from pipelines.home import Home
-from pipelines.refresh.alerts import find_problems
+from linernotes.pipelines.coverage import ASSETS, coverage
+from linernotes.pipelines.failures import last_materialized
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.refresh.alerts import find_problems
 
 
 def asset_status(home: Home, instance: dg.DagsterInstance) -> list[dict[str, Any]]:

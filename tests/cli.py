@@ -9,15 +9,15 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from pipelines.cli.main import main
-from pipelines.settings import change_settings
+from linernotes.pipelines.cli.main import main
+from linernotes.pipelines.settings import change_settings
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
         __name__,
-        "pipelines.runner",
-        "features.audio.msd_vgg.winograd",
+        "linernotes.pipelines.runner",
+        "linernotes.features.audio.msd_vgg.winograd",
         "deltalake",
         "librosa.filters",
         "spotipy",

@@ -5,7 +5,8 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from pipelines.home import Home
+from linernotes.pipelines.home import Home
+from linernotes.warehouse.store import Store
 from tests.cli import Cli
 from tests.samples import QUICK_NETWORK, QUICK_SCORING, write_catalogue
 from tests.standins.deezer import DeezerStandIn
@@ -13,7 +14,6 @@ from tests.standins.discogs import TOKEN, DiscogsStandIn
 from tests.standins.server import StandIn
 from tests.standins.spotify import CLIENT_ID, CLIENT_SECRET, SpotifyStandIn
 from tests.tiny_models import write_tiny_bert, write_tiny_gpt2
-from warehouse.store import Store
 
 gc.set_threshold(50_000)  # as the command line does
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)

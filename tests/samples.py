@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from pipelines.ingest import Staged
-from pipelines.sources.records import Playlist, Track
+from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.sources.records import Playlist, Track
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the real data in ../shared/data")

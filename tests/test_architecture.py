@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from warehouse.dictionary import render
+from linernotes.warehouse.dictionary import render
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ["linernotes", "pipelines", "models", "features", "warehouse"]
@@ -33,9 +33,9 @@ def test_sources_are_plain_python():
 @pytest.mark.parametrize(
     ("module", "heavy"),
     [
-        ("pipelines.cli.main", {"dagster", "pyarrow", "duckdb", "torch"}),
+        ("linernotes.pipelines.cli.main", {"dagster", "pyarrow", "duckdb", "torch"}),
         ("linernotes", {"dagster", "torch"}),
-        ("pipelines.definitions", {"torch", "transformers", "librosa", "numba", "ray"}),
+        ("linernotes.pipelines.definitions", {"torch", "transformers", "librosa", "numba", "ray"}),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(module, heavy):

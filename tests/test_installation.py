@@ -40,4 +40,7 @@ def test_the_api_and_a_users_own_models_work_side_by_side(cli, tmp_path, first, 
 
 def test_a_file_that_hides_another_package_is_named(tmp_path):
     (tmp_path / "features.py").touch()
-    assert "features.py hides Linernotes' own package" in python_in(tmp_path, "import linernotes").stderr
+    assert (
+        "linernotes.features.py hides Linernotes' own package"
+        in python_in(tmp_path, "import linernotes").stderr
+    )

@@ -3,7 +3,7 @@
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from warehouse.schema import Table
+from linernotes.warehouse.schema import Table
 
 
 def _key(table: Table) -> str:

@@ -1,6 +1,6 @@
 """Every column, declared once. A `prefix.` tells apart columns that share a name but not a meaning."""
 
-from warehouse.schema import Column
+from linernotes.warehouse.schema import Column
 
 _GLOSSARY = {
     "stored_at": ("TIMESTAMP", "When Linernotes stored the row (UTC)."),

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import duckdb
 
-from warehouse import catalog
-from warehouse.atomic import replacing, write_atomically
-from warehouse.layout import Layout
-from warehouse.queries import literal
-from warehouse.snapshot import Snapshot
-from warehouse.tables import TABLES
-from warehouse.views import VIEWS
+from linernotes.warehouse import catalog
+from linernotes.warehouse.atomic import replacing, write_atomically
+from linernotes.warehouse.layout import Layout
+from linernotes.warehouse.queries import literal
+from linernotes.warehouse.snapshot import Snapshot
+from linernotes.warehouse.tables import TABLES
+from linernotes.warehouse.views import VIEWS
 
 _PUBLIC = [(view.name, view) for view in VIEWS]
 

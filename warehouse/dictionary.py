@@ -1,7 +1,7 @@
 """Writes the data dictionary from the declarations."""
 
-from warehouse.tables import FORMAT_VERSION, TABLES
-from warehouse.views import MACROS, VIEWS
+from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
+from linernotes.warehouse.views import MACROS, VIEWS
 
 
 def render() -> str:

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse.atomic import write_atomically
-from warehouse.errors import LinernotesError
-from warehouse.storage import S3Path, Storage
-from warehouse.tables import FORMAT_VERSION, TABLES
+from linernotes.warehouse.atomic import write_atomically
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.storage import S3Path, Storage
+from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable

@@ -9,12 +9,12 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from warehouse.checks import bad_vectors, duplicate_keys
-from warehouse.queries import scalar
-from warehouse.schema import Table
-from warehouse.storage import S3Path
-from warehouse.store import Store, writer_properties
-from warehouse.tables import TABLES, TRAINING_SETS
+from linernotes.warehouse.checks import bad_vectors, duplicate_keys
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.schema import Table
+from linernotes.warehouse.storage import S3Path
+from linernotes.warehouse.store import Store, writer_properties
+from linernotes.warehouse.tables import TABLES, TRAINING_SETS
 
 log = logging.getLogger("linernotes")
 

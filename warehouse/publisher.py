@@ -3,7 +3,7 @@
 from contextlib import suppress
 from threading import Timer
 
-from warehouse.store import Store
+from linernotes.warehouse.store import Store
 
 WITHIN_SECONDS = 10
 

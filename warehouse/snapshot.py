@@ -8,11 +8,11 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from warehouse import catalog
-from warehouse.errors import LinernotesError
-from warehouse.layout import Layout
-from warehouse.schema import Table
-from warehouse.storage import Storage
+from linernotes.warehouse import catalog
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.layout import Layout
+from linernotes.warehouse.schema import Table
+from linernotes.warehouse.storage import Storage
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ import duckdb
 import pyarrow as pa
 from filelock import FileLock
 
-from warehouse import databases
-from warehouse.layout import Layout
-from warehouse.queries import literal, scalar
-from warehouse.schema import Table
-from warehouse.snapshot import Snapshot
-from warehouse.storage import Storage
+from linernotes.warehouse import databases
+from linernotes.warehouse.layout import Layout
+from linernotes.warehouse.queries import literal, scalar
+from linernotes.warehouse.schema import Table
+from linernotes.warehouse.snapshot import Snapshot
+from linernotes.warehouse.storage import Storage
 
 if TYPE_CHECKING:
     from deltalake import WriterProperties

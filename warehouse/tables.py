@@ -1,7 +1,7 @@
 """The stored tables. Facts are only appended; what is derived from them is replaced."""
 
-from warehouse.columns import columns
-from warehouse.schema import Table
+from linernotes.warehouse.columns import columns
+from linernotes.warehouse.schema import Table
 
 FORMAT_VERSION = 1
 

@@ -1,8 +1,8 @@
 """The public views, each after those that it reads."""
 
-from warehouse import tables
-from warehouse.columns import columns
-from warehouse.schema import Macro, Table, View
+from linernotes.warehouse import tables
+from linernotes.warehouse.columns import columns
+from linernotes.warehouse.schema import Macro, Table, View
 
 _PLAYLIST = (
     "source playlist_id title description owner n_tracks observed_at raw_title raw_description "

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from features.audio.encoders import AudioEncoder
-from features.audio.streaming import Outcome, embed_clips, file_clip
-from features.streams import commit_as_it_goes
-from features.vectors import vector_row
-from warehouse.queries import scalar
-from warehouse.store import Store
-from warehouse.tables import CLIP_EMBEDDINGS
+from linernotes.features.audio.encoders import AudioEncoder
+from linernotes.features.audio.streaming import Outcome, embed_clips, file_clip
+from linernotes.features.streams import commit_as_it_goes
+from linernotes.features.vectors import vector_row
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import CLIP_EMBEDDINGS
 
 log = logging.getLogger("linernotes")
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from features.audio.decoding import UnusableAudio, decode
-from features.audio.embedding import Embedding, embed_waveform
-from warehouse.errors import LinernotesError, missing_extra
+from linernotes.features.audio.decoding import UnusableAudio, decode
+from linernotes.features.audio.embedding import Embedding, embed_waveform
+from linernotes.warehouse.errors import LinernotesError, missing_extra
 
 if TYPE_CHECKING:
-    from features.audio.encoders import AudioEncoder
+    from linernotes.features.audio.encoders import AudioEncoder
 
 _LARGEST_FILE_SENT = 8 * 2**20
 _TRIES = 5

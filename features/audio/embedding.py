@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from features.audio.decoding import UnusableAudio
+from linernotes.features.audio.decoding import UnusableAudio
 
 if TYPE_CHECKING:
-    from features.audio.encoders import AudioEncoder
+    from linernotes.features.audio.encoders import AudioEncoder
 
 
 @dataclass(frozen=True)

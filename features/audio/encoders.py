@@ -6,12 +6,12 @@ from typing import Annotated, Literal, Protocol
 import numpy as np
 from pydantic import Field
 
-from features.audio.embedding import Embedding
-from features.audio.msd_vgg.encoder import MsdVgg
-from features.audio.vggish import HANDLE, Vggish
-from features.imported import PREFIX, ImportedAudio, encoder_choice
-from features.options import Options
-from warehouse.layout import user_path
+from linernotes.features.audio.embedding import Embedding
+from linernotes.features.audio.msd_vgg.encoder import MsdVgg
+from linernotes.features.audio.vggish import HANDLE, Vggish
+from linernotes.features.imported import PREFIX, ImportedAudio, encoder_choice
+from linernotes.features.options import Options
+from linernotes.warehouse.layout import user_path
 
 
 class AudioEncoder(Protocol):

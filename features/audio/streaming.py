@@ -10,13 +10,13 @@ from typing import BinaryIO
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from features.audio.cluster import RayEmbedder
-from features.audio.decoding import AUDIO_SUFFIXES, UnusableAudio, decode
-from features.audio.embedding import Embedding, embed_waveform
-from features.audio.encoders import AudioEncoder
-from features.hardware import usable_cores
-from features.progress import progress
-from features.streams import map_in_threads
+from linernotes.features.audio.cluster import RayEmbedder
+from linernotes.features.audio.decoding import AUDIO_SUFFIXES, UnusableAudio, decode
+from linernotes.features.audio.embedding import Embedding, embed_waveform
+from linernotes.features.audio.encoders import AudioEncoder
+from linernotes.features.hardware import usable_cores
+from linernotes.features.progress import progress
+from linernotes.features.streams import map_in_threads
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from features.imported import PREFIX
-from features.tags.encoders import TagEncoder
-from features.vectors import vector_row
-from warehouse.queries import scalar
-from warehouse.tables import TAG_EMBEDDINGS
+from linernotes.features.imported import PREFIX
+from linernotes.features.tags.encoders import TagEncoder
+from linernotes.features.vectors import vector_row
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.tables import TAG_EMBEDDINGS
 
 
 def embed_new_words(

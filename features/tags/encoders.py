@@ -7,11 +7,11 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from features.imported import PREFIX, ImportedTags, encoder_choice
-from features.options import Options
-from features.tags.minilm import MiniLm
-from features.tags.music_w2v import URL, MusicW2v
-from warehouse.layout import user_path
+from linernotes.features.imported import PREFIX, ImportedTags, encoder_choice
+from linernotes.features.options import Options
+from linernotes.features.tags.minilm import MiniLm
+from linernotes.features.tags.music_w2v import URL, MusicW2v
+from linernotes.warehouse.layout import user_path
 
 
 class TagEncoder(Protocol):

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from features.downloads import load_pretrained
-from features.progress import progress
-from warehouse.digest import digest
+from linernotes.features.downloads import load_pretrained
+from linernotes.features.progress import progress
+from linernotes.warehouse.digest import digest
 
 _MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _BATCH = 256

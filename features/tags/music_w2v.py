@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from features.downloads import cache_folder, read_checked
-from warehouse.digest import digest
-from warehouse.errors import LinernotesError
+from linernotes.features.downloads import cache_folder, read_checked
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.errors import LinernotesError
 
 FILE = "discogs_tags_embeddings.npy"
 URL = f"https://raw.githubusercontent.com/deezer/playntell/143f3e6eda4c/data/{FILE}"

@@ -7,8 +7,8 @@ from itertools import chain
 
 import regex
 
-from features.captions import caption_words
-from models.audit.results import Result
+from linernotes.features.captions import caption_words
+from linernotes.models.audit.results import Result
 
 THEME = "theme"
 _TOP = 50

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from features.options import Options
-from features.texts import BERT
+from linernotes.features.options import Options
+from linernotes.features.texts import BERT
 
 
 class AuditOptions(Options):

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from warehouse.digest import digest
-from warehouse.queries import scalar
-from warehouse.store import Store
-from warehouse.tables import AUDIT_RESULTS
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import AUDIT_RESULTS
 
 
 @dataclass(frozen=True)

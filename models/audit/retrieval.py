@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from features.progress import progress
-from features.splits import draw_of
-from models.audit.corpus import Corpus, studied_authors
-from models.audit.results import Result
+from linernotes.features.progress import progress
+from linernotes.features.splits import draw_of
+from linernotes.models.audit.corpus import Corpus, studied_authors
+from linernotes.models.audit.results import Result
 
 log = logging.getLogger("linernotes")
 
@@ -66,7 +66,7 @@ def retrieval(corpus: Corpus, seeds: int) -> Iterator[Result]:
     """Each author's test rows are searched for among all test rows, in both directions."""
     from sklearn.preprocessing import StandardScaler
 
-    from models.audit.dual_encoder import project
+    from linernotes.models.audit.dual_encoder import project
 
     recalls: dict[tuple[str, str, str | None], list[float]] = defaultdict(list)
     seeds = min(seeds, _SEEDS)

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from features.texts import TextEncoder
-from models.audit.authorship import authorship
-from models.audit.categories import Keywords, Written, category_shares
-from models.audit.corpus import Corpus, read_corpus
-from models.audit.maps import map_points
-from models.audit.options import AuditOptions
-from models.audit.results import Result, analyse_if_changed
-from models.audit.retrieval import retrieval
-from warehouse.store import Store
-from warehouse.tables import AUDIT_MAPS
+from linernotes.features.texts import TextEncoder
+from linernotes.models.audit.authorship import authorship
+from linernotes.models.audit.categories import Keywords, Written, category_shares
+from linernotes.models.audit.corpus import Corpus, read_corpus
+from linernotes.models.audit.maps import map_points
+from linernotes.models.audit.options import AuditOptions
+from linernotes.models.audit.results import Result, analyse_if_changed
+from linernotes.models.audit.retrieval import retrieval
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import AUDIT_MAPS
 
 
 def audit_categories(store: Store, audit: str, keywords: Keywords) -> bool:

@@ -10,14 +10,21 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from features.captions import Caption, caption_words
-from features.inputs import EncoderVersions, PlaylistInputs
-from features.training_set import Example
-from models.baselines.mean_vectors import mean_vector_recipe, mean_vectors
-from models.baselines.networks import PADDING, UNKNOWN_TRACK, DohRnn, DohTransformer, MusCaps, State
-from models.beam_search import beam_search
-from models.captioner import LearningCaptioner, Recipe
-from models.options import ModelOptions
+from linernotes.features.captions import Caption, caption_words
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.training_set import Example
+from linernotes.models.baselines.mean_vectors import mean_vector_recipe, mean_vectors
+from linernotes.models.baselines.networks import (
+    PADDING,
+    UNKNOWN_TRACK,
+    DohRnn,
+    DohTransformer,
+    MusCaps,
+    State,
+)
+from linernotes.models.beam_search import beam_search
+from linernotes.models.captioner import LearningCaptioner, Recipe
+from linernotes.models.options import ModelOptions
 
 Network = MusCaps | DohRnn | DohTransformer
 

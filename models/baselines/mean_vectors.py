@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from features.inputs import EncoderVersions, PlaylistInputs
-from features.training_set import Example
-from models.captioner import NothingToRead, Recipe
-from models.options import ModelOptions
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.training_set import Example
+from linernotes.models.captioner import NothingToRead, Recipe
+from linernotes.models.options import ModelOptions
 
 
 def mean_vector_recipe(options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Recipe:

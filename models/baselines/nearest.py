@@ -9,12 +9,12 @@ from pydantic import TypeAdapter
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from features.captions import Caption
-from features.inputs import EncoderVersions, PlaylistInputs
-from features.training_set import Example
-from models.baselines.mean_vectors import mean_vector_recipe, mean_vectors
-from models.captioner import Captioner, Recipe
-from models.options import ModelOptions
+from linernotes.features.captions import Caption
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.training_set import Example
+from linernotes.models.baselines.mean_vectors import mean_vector_recipe, mean_vectors
+from linernotes.models.captioner import Captioner, Recipe
+from linernotes.models.options import ModelOptions
 
 _CAPTIONS_FILE = "captions.json"
 _CAPTIONS = TypeAdapter(list[Caption])

@@ -5,12 +5,12 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from features.inputs import EncoderVersions, load_inputs
-from features.splits import draw_of
-from features.training_set import TOLD_APART_BY, Example, list_dataset
-from warehouse.digest import digest
-from warehouse.errors import LinernotesError
-from warehouse.queries import scalar
+from linernotes.features.inputs import EncoderVersions, load_inputs
+from linernotes.features.splits import draw_of
+from linernotes.features.training_set import TOLD_APART_BY, Example, list_dataset
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import scalar
 
 
 @dataclass(frozen=True)

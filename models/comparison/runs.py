@@ -7,18 +7,24 @@ from dataclasses import astuple, dataclass
 
 import regex
 
-from features.inputs import EncoderVersions
-from features.training_set import Example
-from models.captioner import Captioner, NothingToRead
-from models.comparison.folds import Fold, deal_folds
-from models.options import OPEN_TO_MODEL, ComparisonOptions, ModelOptions, TrainingOptions, run_settings
-from models.scoring.scores import Novelty
-from models.training import train
-from warehouse.digest import digest
-from warehouse.errors import LinernotesError
-from warehouse.queries import scalar
-from warehouse.store import Store
-from warehouse.tables import COMPARISON_PREDICTIONS, COMPARISON_RUNS
+from linernotes.features.inputs import EncoderVersions
+from linernotes.features.training_set import Example
+from linernotes.models.captioner import Captioner, NothingToRead
+from linernotes.models.comparison.folds import Fold, deal_folds
+from linernotes.models.options import (
+    OPEN_TO_MODEL,
+    ComparisonOptions,
+    ModelOptions,
+    TrainingOptions,
+    run_settings,
+)
+from linernotes.models.scoring.scores import Novelty
+from linernotes.models.training import train
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import COMPARISON_PREDICTIONS, COMPARISON_RUNS
 
 log = logging.getLogger("linernotes")
 

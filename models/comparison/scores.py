@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from models.options import ScoringOptions
-from models.scoring.scores import Item, Scorer
-from models.scoring.stored import item_of, scored_hash
-from warehouse.queries import records, scalar
-from warehouse.store import Store
-from warehouse.tables import COMPARISON_SCORES
+from linernotes.models.options import ScoringOptions
+from linernotes.models.scoring.scores import Item, Scorer
+from linernotes.models.scoring.stored import item_of, scored_hash
+from linernotes.warehouse.queries import records, scalar
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import COMPARISON_SCORES
 
 _RIVAL = "playntell"
 

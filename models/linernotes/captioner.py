@@ -13,20 +13,20 @@ from pydantic import TypeAdapter
 from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from features.captions import Caption
-from features.downloads import load_pretrained
-from features.inputs import EncoderVersions, PlaylistInputs
-from features.masking import PLACEHOLDER
-from features.training_set import Example
-from models.captioner import LearningCaptioner, NothingToRead, Recipe
-from models.linernotes.claims import Claims
-from models.linernotes.consensus import rank_by_consensus, varied
-from models.linernotes.copy_editing import CopyEditor, polish, trimmed
-from models.linernotes.precedents import Brief, Precedent, Precedents, Profile, key_of
-from models.linernotes.writer import Writer
-from models.options import ModelOptions
-from warehouse.digest import digest
-from warehouse.errors import LinernotesError
+from linernotes.features.captions import Caption
+from linernotes.features.downloads import load_pretrained
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.masking import PLACEHOLDER
+from linernotes.features.training_set import Example
+from linernotes.models.captioner import LearningCaptioner, NothingToRead, Recipe
+from linernotes.models.linernotes.claims import Claims
+from linernotes.models.linernotes.consensus import rank_by_consensus, varied
+from linernotes.models.linernotes.copy_editing import CopyEditor, polish, trimmed
+from linernotes.models.linernotes.precedents import Brief, Precedent, Precedents, Profile, key_of
+from linernotes.models.linernotes.writer import Writer
+from linernotes.models.options import ModelOptions
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.errors import LinernotesError
 
 log = logging.getLogger("linernotes")
 

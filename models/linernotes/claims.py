@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from features.captions import Caption
-from models.linernotes.precedents import Brief, Precedent, Profile
+from linernotes.features.captions import Caption
+from linernotes.models.linernotes.precedents import Brief, Precedent, Profile
 
 _DECADE = regex.compile(r"\b(19|20)?(\d0)['’]?s\b")
 _YEAR = regex.compile(r"\b(?:19|20)\d\d\b")

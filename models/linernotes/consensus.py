@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from features.captions import Caption
-from features.masking import PLACEHOLDER
-from models.linernotes.precedents import Brief, Precedents
+from linernotes.features.captions import Caption
+from linernotes.features.masking import PLACEHOLDER
+from linernotes.models.linernotes.precedents import Brief, Precedents
 
 _DRAFTS_SAY = 0.5  # against 1 for the similar playlists' captions
 

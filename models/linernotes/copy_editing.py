@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import regex
 
-from features.captions import WORD, Caption, caption_words
-from features.masking import PLACEHOLDER, unmask_artists
-from features.names import fold
-from models.linernotes.precedents import Precedent, Profile
-from models.scoring.ngrams import ngrams
+from linernotes.features.captions import WORD, Caption, caption_words
+from linernotes.features.masking import PLACEHOLDER, unmask_artists
+from linernotes.features.names import fold
+from linernotes.models.linernotes.precedents import Precedent, Profile
+from linernotes.models.scoring.ngrams import ngrams
 
 _SENTENCE_START = r"(?<=^\W*|(?<!\b(?:ft|feat|vs|\p{L})|\.)[.!?]\W* \W*)"
 _FIRST_LETTER = regex.compile(rf"{_SENTENCE_START}(?!artist\d)\p{{Ll}}")

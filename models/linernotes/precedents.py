@@ -13,12 +13,12 @@ from pydantic import BaseModel
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.preprocessing import normalize
 
-from features.captions import Caption, caption_words
-from features.inputs import PlaylistInputs
-from features.masking import PLACEHOLDER, mask_artists
-from features.training_set import Example
-from models.scoring.ngrams import Rarity
-from warehouse.digest import digest
+from linernotes.features.captions import Caption, caption_words
+from linernotes.features.inputs import PlaylistInputs
+from linernotes.features.masking import PLACEHOLDER, mask_artists
+from linernotes.features.training_set import Example
+from linernotes.models.scoring.ngrams import Rarity
+from linernotes.warehouse.digest import digest
 
 _NEIGHBOURS = 20
 _TEMPERATURE = 0.2

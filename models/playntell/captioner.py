@@ -10,18 +10,18 @@ import torch
 from torch import Tensor
 from transformers import AutoConfig, AutoTokenizer, GPT2Model
 
-from features.captions import Caption
-from features.downloads import load_pretrained
-from features.inputs import EncoderVersions, PlaylistInputs
-from features.masking import unmask_artists
-from features.training_set import Example
-from models.beam_search import beam_search
-from models.captioner import LearningCaptioner, NothingToRead, Recipe
-from models.options import ModelOptions
-from models.playntell.network import Cache, Memory, PlayNTell
-from models.playntell.packing import Packed
-from models.playntell.vocabulary import Vocabulary
-from warehouse.errors import LinernotesError
+from linernotes.features.captions import Caption
+from linernotes.features.downloads import load_pretrained
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.masking import unmask_artists
+from linernotes.features.training_set import Example
+from linernotes.models.beam_search import beam_search
+from linernotes.models.captioner import LearningCaptioner, NothingToRead, Recipe
+from linernotes.models.options import ModelOptions
+from linernotes.models.playntell.network import Cache, Memory, PlayNTell
+from linernotes.models.playntell.packing import Packed
+from linernotes.models.playntell.vocabulary import Vocabulary
+from linernotes.warehouse.errors import LinernotesError
 
 _STANDARDISING_PLAYLISTS = 2000
 

@@ -21,7 +21,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, scaled_dot_product_attention
 
-from models.playntell.packing import Packed, from_heads, to_heads
+from linernotes.models.playntell.packing import Packed, from_heads, to_heads
 
 _DROPOUT = 0.1
 _OPEN_GATE, _SHUT_GATE = 0.0, 4.0  # logits: alpha is 0.5 and 0.98

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from features.captions import Caption, caption_words
+from linernotes.features.captions import Caption, caption_words
 
 
 class Vocabulary:

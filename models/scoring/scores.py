@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from features.captions import PARTS, Caption
-from models.options import ScoringOptions
-from models.scoring import bertscore, meteor, ngrams
-from models.scoring.statistics import Measure
-from warehouse.errors import LinernotesError
+from linernotes.features.captions import PARTS, Caption
+from linernotes.models.options import ScoringOptions
+from linernotes.models.scoring import bertscore, meteor, ngrams
+from linernotes.models.scoring.statistics import Measure
+from linernotes.warehouse.errors import LinernotesError
 
 log = logging.getLogger("linernotes")
 

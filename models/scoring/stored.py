@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from features.captions import Caption
-from features.training_set import read_training_set
-from models.options import ScoringOptions
-from models.runs import Run
-from models.scoring.meteor import meteor_can_run
-from models.scoring.scores import Item, Novelty, Scorer
-from warehouse.digest import digest
-from warehouse.queries import records, scalar
-from warehouse.store import Store
-from warehouse.tables import EDITOR_SCORES, SCORES
+from linernotes.features.captions import Caption
+from linernotes.features.training_set import read_training_set
+from linernotes.models.options import ScoringOptions
+from linernotes.models.runs import Run
+from linernotes.models.scoring.meteor import meteor_can_run
+from linernotes.models.scoring.scores import Item, Novelty, Scorer
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.queries import records, scalar
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import EDITOR_SCORES, SCORES
 
 
 def score_run(store: Store, run: Run, options: ScoringOptions, device: str) -> bool:

@@ -5,23 +5,29 @@ from pathlib import Path
 
 import dagster as dg
 
-import models.audit
-from features.texts import TextEncoder, embed_new_texts
-from models.audit import stored
-from models.audit.finding import read_finding
-from pipelines.assets.features import tag_embeddings
-from pipelines.assets.results import materialized
-from pipelines.auditing import Rows, TooFewAuthors, file_captions, playlist_captions, store_captions
-from pipelines.home import Home
-from pipelines.resources import AuditRequest, HomeResource
-from pipelines.sources.audit_files import read_keywords
-from warehouse.errors import LinernotesError
-from warehouse.layout import user_path
-from warehouse.queries import scalar
+import linernotes.models.audit
+from linernotes.features.texts import TextEncoder, embed_new_texts
+from linernotes.models.audit import stored
+from linernotes.models.audit.finding import read_finding
+from linernotes.pipelines.assets.features import tag_embeddings
+from linernotes.pipelines.assets.results import materialized
+from linernotes.pipelines.auditing import (
+    Rows,
+    TooFewAuthors,
+    file_captions,
+    playlist_captions,
+    store_captions,
+)
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.resources import AuditRequest, HomeResource
+from linernotes.pipelines.sources.audit_files import read_keywords
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.layout import user_path
+from linernotes.warehouse.queries import scalar
 
 log = logging.getLogger("linernotes")
 
-OUR_KEYWORDS = Path(models.audit.__file__).with_name("keywords.csv")
+OUR_KEYWORDS = Path(linernotes.models.audit.__file__).with_name("keywords.csv")
 _TEXT_GIVES_LITTLE_AWAY = dg.AssetCheckSpec(
     "author_not_given_away",
     asset="audit_authorship",

@@ -2,15 +2,15 @@
 
 import dagster as dg
 
-from features.training_set import pin_training_set
-from models.predicting import predict_test_set, suggest_captions
-from models.runs import current_run, train_if_new
-from models.scoring.stored import score_run
-from pipelines.assets.catalogue import dataset
-from pipelines.assets.features import tag_embeddings
-from pipelines.assets.results import materialized
-from pipelines.resources import HomeResource
-from warehouse.queries import records
+from linernotes.features.training_set import pin_training_set
+from linernotes.models.predicting import predict_test_set, suggest_captions
+from linernotes.models.runs import current_run, train_if_new
+from linernotes.models.scoring.stored import score_run
+from linernotes.pipelines.assets.catalogue import dataset
+from linernotes.pipelines.assets.features import tag_embeddings
+from linernotes.pipelines.assets.results import materialized
+from linernotes.pipelines.resources import HomeResource
+from linernotes.warehouse.queries import records
 
 
 @dg.asset(deps=[dataset, "audio_embeddings", tag_embeddings], group_name="captioning", kinds={"deltalake"})

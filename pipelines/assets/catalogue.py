@@ -6,15 +6,15 @@ from typing import Any
 
 import dagster as dg
 
-from features.dataset import build_dataset
-from pipelines.assets.results import materialized
-from pipelines.importing import import_files, import_vectors
-from pipelines.refresh.playlists import refresh_playlists
-from pipelines.refresh.tally import Refresh
-from pipelines.resources import HomeResource
-from warehouse.errors import LinernotesError
-from warehouse.queries import scalar
-from warehouse.tables import DATASET
+from linernotes.features.dataset import build_dataset
+from linernotes.pipelines.assets.results import materialized
+from linernotes.pipelines.importing import import_files, import_vectors
+from linernotes.pipelines.refresh.playlists import refresh_playlists
+from linernotes.pipelines.refresh.tally import Refresh
+from linernotes.pipelines.resources import HomeResource
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.tables import DATASET
 
 
 class PlaylistsConfig(dg.Config):

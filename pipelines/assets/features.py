@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from features.tags.embedding import embed_new_words
-from pipelines.assets.catalogue import dataset
-from pipelines.assets.results import materialized
-from pipelines.refresh.albums import look_up_albums
-from pipelines.refresh.aliases import match_tracks
-from pipelines.refresh.previews import embed_missing_tracks
-from pipelines.resources import HomeResource
-from warehouse.tables import TAG_EMBEDDINGS
+from linernotes.features.tags.embedding import embed_new_words
+from linernotes.pipelines.assets.catalogue import dataset
+from linernotes.pipelines.assets.results import materialized
+from linernotes.pipelines.refresh.albums import look_up_albums
+from linernotes.pipelines.refresh.aliases import match_tracks
+from linernotes.pipelines.refresh.previews import embed_missing_tracks
+from linernotes.pipelines.resources import HomeResource
+from linernotes.warehouse.tables import TAG_EMBEDDINGS
 
 log = logging.getLogger("linernotes")
 

@@ -2,10 +2,10 @@
 
 import dagster as dg
 
-from pipelines.assets.audit import audit_authorship, audit_categories, audit_retrieval
-from pipelines.assets.captioning import scores, suggested_captions
-from pipelines.assets.results import materialized
-from pipelines.resources import HomeResource
+from linernotes.pipelines.assets.audit import audit_authorship, audit_categories, audit_retrieval
+from linernotes.pipelines.assets.captioning import scores, suggested_captions
+from linernotes.pipelines.assets.results import materialized
+from linernotes.pipelines.resources import HomeResource
 
 
 @dg.asset(
@@ -15,7 +15,7 @@ from pipelines.resources import HomeResource
 )
 def report(context: dg.AssetExecutionContext, home: HomeResource) -> dg.MaterializeResult:
     """One self-contained HTML page on the filter, coverage, the model, its captions and the audits."""
-    from pipelines.report.page import write_report
+    from linernotes.pipelines.report.page import write_report
 
     with home.working_on("report") as here:
         return materialized(here, "report", path=str(write_report(here, context.instance)))

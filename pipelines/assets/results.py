@@ -4,8 +4,8 @@ from typing import Any
 
 import dagster as dg
 
-from pipelines.coverage import coverage
-from pipelines.home import Home
+from linernotes.pipelines.coverage import coverage
+from linernotes.pipelines.home import Home
 
 
 def materialized(home: Home, asset: str, **details: Any) -> dg.MaterializeResult:

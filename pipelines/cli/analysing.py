@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from pipelines.cli.options import format_option, home_option, open_home
-from pipelines.cli.output import print_records
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.cli.options import format_option, home_option, open_home
+from linernotes.pipelines.cli.output import print_records
+from linernotes.warehouse.errors import LinernotesError
 
 
 @click.command()
@@ -21,16 +21,16 @@ from warehouse.errors import LinernotesError
 def status(strict: bool, check_services: bool, home: Path | None, form: str) -> None:
     """Show rows, coverage, freshness and failures per asset."""
     if check_services:
-        from pipelines.refresh import service_check
+        from linernotes.pipelines.refresh import service_check
 
         rows = service_check.check_services(open_home(home).services)
         faults = [
             f"{row['service']}: {row['detail']}" for row in rows if row["result"] in ("differs", "failed")
         ]
     else:
-        from pipelines.history import open_instance
-        from pipelines.refresh.alerts import post_new_problems
-        from pipelines.status import asset_status
+        from linernotes.pipelines.history import open_instance
+        from linernotes.pipelines.refresh.alerts import post_new_problems
+        from linernotes.pipelines.status import asset_status
 
         here = open_home(home)
         with open_instance(here) as instance:
@@ -51,7 +51,7 @@ def status(strict: bool, check_services: bool, home: Path | None, form: str) -> 
 @format_option
 def sql(query: str | None, out: Path | None, home: Path | None, form: str) -> None:
     """Query the warehouse, read-only, with DuckDB's SQL. Without a QUERY, open a shell."""
-    from pipelines.cli import querying
+    from linernotes.pipelines.cli import querying
 
     if out and not query:
         raise LinernotesError("--out needs a query")
@@ -70,7 +70,7 @@ def sql(query: str | None, out: Path | None, home: Path | None, form: str) -> No
 @home_option
 def export(file: Path, home: Path | None) -> None:
     """Write a self-contained DuckDB FILE, with every view as a table."""
-    from warehouse import databases
+    from linernotes.warehouse import databases
 
     store = open_home(home).store
     if file.suffix.lower() not in (".duckdb", ".db", ".ddb") or not file.parent.is_dir():
@@ -86,8 +86,8 @@ def export(file: Path, home: Path | None) -> None:
 @home_option
 def report(out: Path | None, home: Path | None) -> None:
     """Write the HTML report from what the home holds now, and print its path."""
-    from pipelines.history import open_instance
-    from pipelines.report.page import write_report
+    from linernotes.pipelines.history import open_instance
+    from linernotes.pipelines.report.page import write_report
 
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise LinernotesError(f"Cannot write {out}: name an .html file")

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from pipelines.cli.options import format_option, home_option, open_home
-from pipelines.cli.output import print_records, printable
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.cli.options import format_option, home_option, open_home
+from linernotes.pipelines.cli.output import print_records, printable
+from linernotes.warehouse.errors import LinernotesError
 
 _PATH = click.Path(path_type=Path)
 
@@ -48,11 +48,11 @@ def audit(
         raise LinernotesError("The flags for columns and audio need a FILE of captions")
     if audio and audio_features:
         raise LinernotesError("Give --audio or --audio-features, not both")
-    from pipelines.report.audit import audit_section, rows_by_author
-    from pipelines.report.page import default_path
-    from pipelines.resources import AuditRequest
-    from pipelines.runner import run_audit
-    from warehouse.queries import records
+    from linernotes.pipelines.report.audit import audit_section, rows_by_author
+    from linernotes.pipelines.report.page import default_path
+    from linernotes.pipelines.resources import AuditRequest
+    from linernotes.pipelines.runner import run_audit
+    from linernotes.warehouse.queries import records
 
     here = open_home(home)
     if not file:

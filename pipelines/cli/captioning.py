@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from pipelines.cli.options import format_option, home_option, open_home
-from pipelines.cli.output import print_records
+from linernotes.pipelines.cli.options import format_option, home_option, open_home
+from linernotes.pipelines.cli.output import print_records
 
 
 @click.command()
@@ -14,7 +14,7 @@ from pipelines.cli.output import print_records
 @home_option
 def embed(audio: tuple[Path, ...], out: Path, home: Path | None) -> None:
     """Embed AUDIO files or folders, into columns `path` and `embedding`."""
-    from features.audio.export import embed_to_parquet
+    from linernotes.features.audio.export import embed_to_parquet
 
     here = open_home(home)
     embedded, skipped = embed_to_parquet(audio, out, here.audio_encoder, here.settings.audio.workers)
@@ -31,7 +31,7 @@ def embed(audio: tuple[Path, ...], out: Path, home: Path | None) -> None:
 @format_option
 def caption(request: str, count: int, style: str | None, home: Path | None, form: str) -> None:
     """Write a title and description for a playlist file, a folder of audio, a stored id or a Deezer link."""
-    from pipelines.captioning import caption_request
+    from linernotes.pipelines.captioning import caption_request
 
     print_records(caption_request(open_home(home), request, count, style), form)
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from pipelines.cli.options import format_option, home_option, open_home
-from pipelines.cli.output import print_records
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.cli.options import format_option, home_option, open_home
+from linernotes.pipelines.cli.output import print_records
+from linernotes.warehouse.errors import LinernotesError
 
 _FILE = click.Path(path_type=Path)
 
@@ -31,7 +31,7 @@ def score(
     form: str,
 ) -> None:
     """Score a table with the columns `reference` and `prediction`, and test against a column `baseline`."""
-    from pipelines.scoring import score_file
+    from linernotes.pipelines.scoring import score_file
 
     settings = open_home(home).settings
     flags = {"markers": markers, "bertscore_model": bertscore_model}
@@ -46,9 +46,9 @@ def score(
 @format_option
 def compare(home: Path | None, form: str) -> None:
     """Train the models under [comparison] on the same folds, score them, and write the report."""
-    from pipelines.report.comparison import headline_rows
-    from pipelines.report.page import default_path
-    from pipelines.runner import run_comparison
+    from linernotes.pipelines.report.comparison import headline_rows
+    from linernotes.pipelines.report.page import default_path
+    from linernotes.pipelines.runner import run_comparison
 
     here = open_home(home)
     run_comparison(here)
@@ -79,8 +79,8 @@ def study(
     form: str,
 ) -> None:
     """Write the blind rating survey and print its path, or summarise the raters' ANSWERS files."""
-    from pipelines.study.answers import summarise_answers
-    from pipelines.study.survey import write_survey
+    from linernotes.pipelines.study.answers import summarise_answers
+    from linernotes.pipelines.study.survey import write_survey
 
     if out and (answers or out.suffix.lower() not in (".html", ".htm")):
         raise LinernotesError("--out names the .html file of a new survey, and goes without answers")

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from pipelines.cli import analysing, auditing, captioning, judging, running
-from pipelines.cli.output import one_line, printable
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.cli import analysing, auditing, captioning, judging, running
+from linernotes.pipelines.cli.output import one_line, printable
+from linernotes.warehouse.errors import LinernotesError
 
 # Delta, DuckDB, SQLite and safetensors each wrap the system's error in one of their own.
 _DISK_FULL = re.compile("No space left on device|disk is full|Disk quota exceeded")

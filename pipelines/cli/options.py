@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipelines.cli.output import FORMATS
+from linernotes.pipelines.cli.output import FORMATS
 
 if TYPE_CHECKING:
-    from pipelines.home import Home
+    from linernotes.pipelines.home import Home
 
 
 def folder(name: str) -> Path:
@@ -30,7 +30,7 @@ format_option = click.option(
 
 def open_home(path: Path | None) -> "Home":
     """Also publishes the views, which hold absolute paths, in case the home has moved."""
-    from pipelines.home import Home
+    from linernotes.pipelines.home import Home
 
     home = Home(path)
     home.store.publish()

@@ -9,10 +9,10 @@ from typing import Any
 
 import duckdb
 
-from pipelines.cli.output import one_line, print_rows, printable
-from warehouse.atomic import replacing
-from warehouse.errors import LinernotesError
-from warehouse.store import Store
+from linernotes.pipelines.cli.output import one_line, print_rows, printable
+from linernotes.warehouse.atomic import replacing
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.store import Store
 
 _ROWS_PER_FETCH = 2048
 _QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.S)

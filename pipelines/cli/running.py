@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from pipelines.cli.options import folder, format_option, home_option, open_home
-from pipelines.cli.output import print_records
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.cli.options import folder, format_option, home_option, open_home
+from linernotes.pipelines.cli.output import print_records
+from linernotes.warehouse.errors import LinernotesError
 
 _FILE = click.Path(path_type=Path)
 
@@ -18,7 +18,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--home", type=folder, metavar="DIR", help="Default: $LINERNOTES_HOME, else ./linernotes-demo.")
 def demo(home: Path | None) -> None:
     """Run the whole graph on a small synthetic catalogue."""
-    from pipelines.demo.tour import run_demo
+    from linernotes.pipelines.demo.tour import run_demo
 
     run_demo(home)
 
@@ -27,9 +27,9 @@ def demo(home: Path | None) -> None:
 @home_option
 def init(home: Path | None) -> None:
     """Create a home that follows Deezer's editors. Settings that exist are left alone."""
-    from pipelines.home import Home
-    from pipelines.settings import Settings
-    from pipelines.sources.options import DEEZER_EDITORS, DeezerOptions
+    from linernotes.pipelines.home import Home
+    from linernotes.pipelines.settings import Settings
+    from linernotes.pipelines.sources.options import DEEZER_EDITORS, DeezerOptions
 
     Home(home, Settings(deezer=DeezerOptions(enabled=True, editors=DEEZER_EDITORS, charts=("0",))))
     here = open_home(home)
@@ -64,7 +64,7 @@ def import_files(
         raise LinernotesError("Name playlist files, --tags or --aliases; or else --vectors, on its own")
     if not source.strip():
         raise LinernotesError("--source is empty")
-    from pipelines.runner import import_into
+    from linernotes.pipelines.runner import import_into
 
     if vectors:
         added = import_into(open_home(home), source, encoder, vector_files=vectors)
@@ -87,7 +87,7 @@ def import_files(
 @format_option
 def run(assets: tuple[str, ...], accept_losses: bool, home: Path | None, form: str) -> None:
     """Materialise ASSETS and all that they need; by default the whole graph."""
-    from pipelines.runner import materialize, summarise
+    from linernotes.pipelines.runner import materialize, summarise
 
     print_records(summarise(materialize(open_home(home), assets, accept_losses=accept_losses)), form)
 
@@ -97,8 +97,8 @@ def run(assets: tuple[str, ...], accept_losses: bool, home: Path | None, form: s
 @home_option
 def ui(port: int, home: Path | None) -> None:
     """Serve Dagster's web UI and daemon for this home, on loopback."""
-    from pipelines.history import dagster_folder, open_instance
-    from pipelines.home import HOME_VARIABLE
+    from linernotes.pipelines.history import dagster_folder, open_instance
+    from linernotes.pipelines.home import HOME_VARIABLE
 
     here = open_home(home)
     open_instance(here).dispose()
@@ -125,7 +125,7 @@ def ui(port: int, home: Path | None) -> None:
 @format_option
 def maintain(keep_days: int, set_aside: bool, home: Path | None, form: str) -> None:
     """Verify, compact and vacuum the tables, keeping all that a training run needs."""
-    from warehouse import maintenance
+    from linernotes.warehouse import maintenance
 
     outcomes = maintenance.maintain(open_home(home).store, keep_days, set_aside)
     print_records(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import soundfile
 
-from pipelines.demo.synthesis import RATE, synthesise
+from linernotes.pipelines.demo.synthesis import RATE, synthesise
 
 SOURCE = "synthetic"
 _ACTS_PER_STYLE = 3

@@ -6,18 +6,18 @@ import shlex
 import sys
 from pathlib import Path
 
-from features.tags.encoders import TagOptions
-from models.options import ModelOptions, ScoringOptions, TrainingOptions
-from models.runs import current_run
-from pipelines.captioning import caption_request
-from pipelines.cli.output import print_records
-from pipelines.demo.catalogue import SOURCE, write_catalogue
-from pipelines.home import HOME_VARIABLE, SETTINGS_FILE, Home, locate_home
-from pipelines.report.page import default_path
-from pipelines.runner import import_into, materialize
-from pipelines.settings import Settings
-from warehouse.errors import LinernotesError
-from warehouse.queries import records, scalar
+from linernotes.features.tags.encoders import TagOptions
+from linernotes.models.options import ModelOptions, ScoringOptions, TrainingOptions
+from linernotes.models.runs import current_run
+from linernotes.pipelines.captioning import caption_request
+from linernotes.pipelines.cli.output import print_records
+from linernotes.pipelines.demo.catalogue import SOURCE, write_catalogue
+from linernotes.pipelines.home import HOME_VARIABLE, SETTINGS_FILE, Home, locate_home
+from linernotes.pipelines.report.page import default_path
+from linernotes.pipelines.runner import import_into, materialize
+from linernotes.pipelines.settings import Settings
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import records, scalar
 
 log = logging.getLogger("linernotes")
 

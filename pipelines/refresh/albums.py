@@ -10,20 +10,20 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from features.progress import progress
-from features.streams import commit_as_it_goes, map_in_threads
-from pipelines.ingest import Staged
-from pipelines.refresh.aliases import create_matchable
-from pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
-from pipelines.services import REQUEST_THREADS, Services
-from pipelines.sources import discogs_dumps
-from pipelines.sources.discogs_names import Sought
-from pipelines.sources.http import ServiceError, Withheld
-from pipelines.sources.records import Album
-from warehouse.digest import digest
-from warehouse.layout import user_path
-from warehouse.queries import records, sql_file
-from warehouse.store import Store
+from linernotes.features.progress import progress
+from linernotes.features.streams import commit_as_it_goes, map_in_threads
+from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.refresh.aliases import create_matchable
+from linernotes.pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
+from linernotes.pipelines.services import REQUEST_THREADS, Services
+from linernotes.pipelines.sources import discogs_dumps
+from linernotes.pipelines.sources.discogs_names import Sought
+from linernotes.pipelines.sources.http import ServiceError, Withheld
+from linernotes.pipelines.sources.records import Album
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.layout import user_path
+from linernotes.warehouse.queries import records, sql_file
+from linernotes.warehouse.store import Store
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _pending(
     misses_before: datetime,
     after_deezer: bool,
 ) -> list[Pending]:
-    query = sql_file("pipelines", "pending_albums")
+    query = sql_file("linernotes.pipelines", "pending_albums")
     return [Pending(**row) for row in records(db, query, provider, mark, misses_before, after_deezer)]
 
 

@@ -8,11 +8,11 @@ from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
-from pipelines.failures import standing_failures
-from pipelines.home import Home
-from pipelines.sources.http import ServiceError, ServiceSession
-from warehouse.atomic import write_atomically
-from warehouse.queries import records, scalar
+from linernotes.pipelines.failures import standing_failures
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.sources.http import ServiceError, ServiceSession
+from linernotes.warehouse.atomic import write_atomically
+from linernotes.warehouse.queries import records, scalar
 
 log = logging.getLogger("linernotes")
 

@@ -6,18 +6,18 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from features.progress import progress
-from features.streams import commit_as_it_goes, map_in_threads
-from pipelines.ingest import Staged
-from pipelines.refresh.tally import Tally
-from pipelines.services import REQUEST_THREADS
-from pipelines.sources.deezer import Deezer
-from pipelines.sources.http import ServiceError
-from pipelines.sources.matching import isrc_is_credible, length_gap, same_recording, search_words
-from pipelines.sources.options import DeezerOptions
-from pipelines.sources.records import Track
-from warehouse.queries import records, scalar, sql_file
-from warehouse.store import Store
+from linernotes.features.progress import progress
+from linernotes.features.streams import commit_as_it_goes, map_in_threads
+from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.refresh.tally import Tally
+from linernotes.pipelines.services import REQUEST_THREADS
+from linernotes.pipelines.sources.deezer import Deezer
+from linernotes.pipelines.sources.http import ServiceError
+from linernotes.pipelines.sources.matching import isrc_is_credible, length_gap, same_recording, search_words
+from linernotes.pipelines.sources.options import DeezerOptions
+from linernotes.pipelines.sources.records import Track
+from linernotes.warehouse.queries import records, scalar, sql_file
+from linernotes.warehouse.store import Store
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def find_match(deezer: Deezer, track: Track) -> tuple[str, Track | None]:
 
 
 def create_matchable(db: DuckDBPyConnection, deezer: DeezerOptions) -> None:
-    db.execute(sql_file("pipelines", "matchable"), [deezer.enabled, deezer.match_imported])
+    db.execute(sql_file("linernotes.pipelines", "matchable"), [deezer.enabled, deezer.match_imported])
 
 
 def _unmatched_tracks(db: DuckDBPyConnection, deezer: Deezer, misses_before: datetime) -> list[Track]:

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from urllib.parse import unquote_to_bytes
 
-from features.audio.decoding import UnusableAudio
-from features.audio.streaming import Clip, Outcome, embed_clips, file_clip
-from pipelines.home import Home
-from pipelines.services import REQUEST_THREADS
-from pipelines.sources.deezer import Deezer, UnknownTrack, is_id
-from pipelines.sources.http import ServiceError
-from warehouse.atomic import replacing
+from linernotes.features.audio.decoding import UnusableAudio
+from linernotes.features.audio.streaming import Clip, Outcome, embed_clips, file_clip
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.services import REQUEST_THREADS
+from linernotes.pipelines.sources.deezer import Deezer, UnknownTrack, is_id
+from linernotes.pipelines.sources.http import ServiceError
+from linernotes.warehouse.atomic import replacing
 
 DEEZER = "deezer"
 

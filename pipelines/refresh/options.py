@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
 
-from features.options import Options
+from linernotes.features.options import Options
 
 
 class RefreshOptions(Options):

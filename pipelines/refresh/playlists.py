@@ -7,17 +7,17 @@ from functools import partial
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from features.progress import progress
-from features.streams import map_in_threads
-from pipelines.ingest import Staged
-from pipelines.refresh.tally import Refresh, Tally
-from pipelines.services import REQUEST_THREADS
-from pipelines.sources.deezer import Deezer
-from pipelines.sources.http import ServiceError
-from pipelines.sources.playlist_service import PlaylistService
-from pipelines.sources.records import Playlist
-from warehouse.queries import records, sql_file
-from warehouse.store import Store
+from linernotes.features.progress import progress
+from linernotes.features.streams import map_in_threads
+from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.refresh.tally import Refresh, Tally
+from linernotes.pipelines.services import REQUEST_THREADS
+from linernotes.pipelines.sources.deezer import Deezer
+from linernotes.pipelines.sources.http import ServiceError
+from linernotes.pipelines.sources.playlist_service import PlaylistService
+from linernotes.pipelines.sources.records import Playlist
+from linernotes.warehouse.queries import records, sql_file
+from linernotes.warehouse.store import Store
 
 log = logging.getLogger("linernotes")
 
@@ -87,7 +87,7 @@ def _discover(service: PlaylistService, errors: list[ServiceError]) -> set[str]:
 
 def _mass_loss(db: DuckDBPyConnection, source: str, snapshots: pa.Table, max_loss: float) -> str | None:
     db.register("fetched", snapshots)
-    for loss in records(db, sql_file("pipelines", "losses"), source):
+    for loss in records(db, sql_file("linernotes.pipelines", "losses"), source):
         losers = loss["playlist_ids"] or []
         # Losing every one of two playlists is an alarm. A lone playlist that shrinks is not.
         many = len(losers) >= _FEWEST_PLAYLISTS_IN_A_MASS_LOSS or (loss["share"] == 1 and len(losers) > 1)

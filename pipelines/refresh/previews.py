@@ -6,18 +6,18 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from features.audio.encoders import AudioEncoder
-from features.audio.streaming import Outcome
-from features.streams import commit_as_it_goes
-from features.vectors import vector_row
-from pipelines.home import Home
-from pipelines.refresh.aliases import create_matchable
-from pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
-from pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
-from pipelines.sources.deezer import UnknownTrack
-from pipelines.sources.http import ServiceError
-from warehouse.queries import sql_file
-from warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
+from linernotes.features.audio.encoders import AudioEncoder
+from linernotes.features.audio.streaming import Outcome
+from linernotes.features.streams import commit_as_it_goes
+from linernotes.features.vectors import vector_row
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.refresh.aliases import create_matchable
+from linernotes.pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
+from linernotes.pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
+from linernotes.pipelines.sources.deezer import UnknownTrack
+from linernotes.pipelines.sources.http import ServiceError
+from linernotes.warehouse.queries import sql_file
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
 
 _TRACKS_AT_ONCE = 200_000
 
@@ -34,7 +34,7 @@ def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
     """Returns how many clips were tried, by status. A kill loses at most half a minute's work."""
     with home.store.connect() as db:
         create_matchable(db, home.settings.deezer)
-        query = sql_file("pipelines", "pending_audio")
+        query = sql_file("linernotes.pipelines", "pending_audio")
         rows = db.sql(query, params=[home.audio_encoder.version, misses_before]).to_arrow_table()
     tried, tally = Counter[str](), Tally(DEEZER, "previews")
     for batch in rows.to_batches(_TRACKS_AT_ONCE):

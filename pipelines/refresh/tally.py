@@ -3,10 +3,10 @@
 import logging
 from dataclasses import asdict, dataclass, field
 
-from pipelines.sources.http import Deferred, ServiceDown, ServiceError, Withheld
-from warehouse.queries import scalar
-from warehouse.store import Store
-from warehouse.tables import REFRESHES
+from linernotes.pipelines.sources.http import Deferred, ServiceDown, ServiceError, Withheld
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import REFRESHES
 
 log = logging.getLogger("linernotes")
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from models.audit.corpus import FEWEST_TO_TRUST
-from models.audit.finding import Finding, read_finding
-from models.audit.options import AuditOptions
-from warehouse.queries import records, scalar
+from linernotes.models.audit.corpus import FEWEST_TO_TRUST
+from linernotes.models.audit.finding import Finding, read_finding
+from linernotes.models.audit.options import AuditOptions
+from linernotes.warehouse.queries import records, scalar
 
 _AUTHORS_SHOWN = 50
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from models.kinds import KINDS
-from warehouse.queries import records, sql_file
+from linernotes.models.kinds import KINDS
+from linernotes.warehouse.queries import records, sql_file
 
 
 def comparison_tables(db: DuckDBPyConnection) -> list[dict[str, Any]]:
     """One per test set, subset and part, with the models in the paper's order."""
-    rows = records(db, sql_file("pipelines.report", "comparison"))
+    rows = records(db, sql_file("linernotes.pipelines.report", "comparison"))
     for row in rows:
         row["label"] = KINDS[row["model"]].label
         row["scores"] = {score["metric"]: score for score in row["scores"]}

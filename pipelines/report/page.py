@@ -8,19 +8,19 @@ from typing import Any
 import dagster as dg
 from duckdb import DuckDBPyConnection
 
-from models.audit.corpus import FEWEST_TO_TRUST
-from models.runs import current_run
-from models.scoring.scores import METRICS
-from pipelines.home import Home
-from pipelines.pages import render_page
-from pipelines.report import charts
-from pipelines.report.audit import audit_sections
-from pipelines.report.comparison import comparison_tables
-from pipelines.report.playlist_map import MAX_POINTS, playlist_map
-from pipelines.status import asset_status
-from warehouse.atomic import write_atomically
-from warehouse.errors import LinernotesError
-from warehouse.queries import records, sql_file
+from linernotes.models.audit.corpus import FEWEST_TO_TRUST
+from linernotes.models.runs import current_run
+from linernotes.models.scoring.scores import METRICS
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.pages import render_page
+from linernotes.pipelines.report import charts
+from linernotes.pipelines.report.audit import audit_sections
+from linernotes.pipelines.report.comparison import comparison_tables
+from linernotes.pipelines.report.playlist_map import MAX_POINTS, playlist_map
+from linernotes.pipelines.status import asset_status
+from linernotes.warehouse.atomic import write_atomically
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import records, sql_file
 
 MAX_CAPTIONS = 3000
 _DROPS = {
@@ -68,7 +68,7 @@ def write_report(home: Home, instance: dg.DagsterInstance, out: Path | None = No
 
 
 def _sql(name: str) -> str:
-    return sql_file("pipelines.report", name)
+    return sql_file("linernotes.pipelines.report", name)
 
 
 def _funnel(db: DuckDBPyConnection) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from warehouse.queries import records, scalar
+from linernotes.warehouse.queries import records, scalar
 
 MAX_POINTS = 1500
 _COMPONENTS = 30

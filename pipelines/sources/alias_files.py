@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipelines.sources import values
-from pipelines.sources.tables import Header, names_of, open_table
-from pipelines.sources.text_files import BadValue, at_line
+from linernotes.pipelines.sources import values
+from linernotes.pipelines.sources.tables import Header, names_of, open_table
+from linernotes.pipelines.sources.text_files import BadValue, at_line
 
 _COLUMNS = {"track_id": (), "same_as": ()}
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from models.audit.categories import THEME, phrase
-from pipelines.sources import values
-from pipelines.sources.caption_tables import read_caption_table
-from pipelines.sources.text_files import BadValue, at_line
-from warehouse.errors import LinernotesError
+from linernotes.models.audit.categories import THEME, phrase
+from linernotes.pipelines.sources import values
+from linernotes.pipelines.sources.caption_tables import read_caption_table
+from linernotes.pipelines.sources.text_files import BadValue, at_line
+from linernotes.warehouse.errors import LinernotesError
 
 log = logging.getLogger("linernotes")
 

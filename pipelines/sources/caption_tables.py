@@ -8,11 +8,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipelines.sources import values
-from pipelines.sources.json_files import json_values
-from pipelines.sources.tables import Header, Row, names_of, open_table
-from pipelines.sources.text_files import BadValue, at_line, plain_suffix
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.sources import values
+from linernotes.pipelines.sources.json_files import json_values
+from linernotes.pipelines.sources.tables import Header, Row, names_of, open_table
+from linernotes.pipelines.sources.text_files import BadValue, at_line, plain_suffix
+from linernotes.warehouse.errors import LinernotesError
 
 MAX_ROWS = 200_000
 

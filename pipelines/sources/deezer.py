@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import requests
 from pydantic import AliasChoices, Field
 
-from pipelines.sources.http import (
+from linernotes.pipelines.sources.http import (
     Passing,
     Reply,
     ReplyT,
@@ -22,11 +22,11 @@ from pipelines.sources.http import (
     parse,
     require_json,
 )
-from pipelines.sources.matching import same_recording
-from pipelines.sources.options import DeezerOptions, NetworkOptions
-from pipelines.sources.playlist_fields import MAX_TRACKS
-from pipelines.sources.quota import Quota
-from pipelines.sources.records import Album, Playlist, Track
+from linernotes.pipelines.sources.matching import same_recording
+from linernotes.pipelines.sources.options import DeezerOptions, NetworkOptions
+from linernotes.pipelines.sources.playlist_fields import MAX_TRACKS
+from linernotes.pipelines.sources.quota import Quota
+from linernotes.pipelines.sources.records import Album, Playlist, Track
 
 _QUOTA, _BUSY, _NO_DATA = 4, 700, 800
 _ID = r"-?[0-9]{1,20}"  # a track that a user uploaded has a negative id

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import requests
 
-from pipelines.sources.discogs_names import VARIOUS, Sought, credited_keys, is_various
-from pipelines.sources.http import (
+from linernotes.pipelines.sources.discogs_names import VARIOUS, Sought, credited_keys, is_various
+from linernotes.pipelines.sources.http import (
     Passing,
     Reply,
     ServiceError,
@@ -15,10 +15,10 @@ from pipelines.sources.http import (
     parse,
     require_json,
 )
-from pipelines.sources.matching import bare_title
-from pipelines.sources.options import DiscogsOptions, NetworkOptions
-from pipelines.sources.quota import Quota
-from pipelines.sources.records import Album
+from linernotes.pipelines.sources.matching import bare_title
+from linernotes.pipelines.sources.options import DiscogsOptions, NetworkOptions
+from linernotes.pipelines.sources.quota import Quota
+from linernotes.pipelines.sources.records import Album
 
 TOKEN_VARIABLE = "DISCOGS_TOKEN"
 # The headers lag a call behind, so the last call that they offer may be gone already.

@@ -13,12 +13,12 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from features.progress import progress
-from pipelines.sources.discogs_names import Sought, credited_keys
-from pipelines.sources.records import Album
-from warehouse.atomic import replacing
-from warehouse.digest import digest
-from warehouse.errors import LinernotesError
+from linernotes.features.progress import progress
+from linernotes.pipelines.sources.discogs_names import Sought, credited_keys
+from linernotes.pipelines.sources.records import Album
+from linernotes.warehouse.atomic import replacing
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.errors import LinernotesError
 
 _ROWS_PER_GROUP = 20_000
 _INDEX = pa.schema(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pipelines.sources.matching import loose, split_title
-from pipelines.sources.records import Album
+from linernotes.pipelines.sources.matching import loose, split_title
+from linernotes.pipelines.sources.records import Album
 
 VARIOUS = "Various"
 _NAMESAKE = re.compile(r"\s\(\d+\)")

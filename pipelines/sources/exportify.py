@@ -5,11 +5,11 @@ import re
 from datetime import date, timedelta
 from pathlib import Path
 
-from pipelines.sources import values
-from pipelines.sources.playlist_fields import check_length
-from pipelines.sources.records import Album, Playlist, Track, plain_isrc
-from pipelines.sources.tables import CsvTable, Header, Row, names_of
-from pipelines.sources.text_files import BadValue, at_line
+from linernotes.pipelines.sources import values
+from linernotes.pipelines.sources.playlist_fields import check_length
+from linernotes.pipelines.sources.records import Album, Playlist, Track, plain_isrc
+from linernotes.pipelines.sources.tables import CsvTable, Header, Row, names_of
+from linernotes.pipelines.sources.text_files import BadValue, at_line
 
 log = logging.getLogger("linernotes")
 

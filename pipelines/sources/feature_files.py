@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipelines.sources.tables import names_of
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.sources.tables import names_of
+from linernotes.warehouse.errors import LinernotesError
 
 MAX_BYTES = 2**30
 _IDS = ("ytid", "id", "track_id", "clip", "path")

@@ -13,9 +13,9 @@ import tenacity
 import urllib3
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from pipelines.sources.options import NetworkOptions
-from pipelines.sources.quota import Quota
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.sources.options import NetworkOptions
+from linernotes.pipelines.sources.quota import Quota
+from linernotes.warehouse.errors import LinernotesError
 
 MAX_REPLY_BYTES = 16 * 2**20
 MAX_PAGES = 1000

@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from pipelines.sources.text_files import join_lines, plain_suffix, read_lines
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.sources.text_files import join_lines, plain_suffix, read_lines
+from linernotes.warehouse.errors import LinernotesError
 
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()

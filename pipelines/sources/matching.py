@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import regex
 
-from features.names import fold
-from pipelines.sources.records import Track
+from linernotes.features.names import fold
+from linernotes.pipelines.sources.records import Track
 
 _LENGTH_TOLERANCE_MS = 3_000
 _ISRC_LENGTH_TOLERANCE_MS = 10_000

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, ConfigDict, Field
 
-from features.options import Options
+from linernotes.features.options import Options
 
 
 def _web_address(url: str) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pipelines.sources import exportify, values
-from pipelines.sources.playlist_fields import build_playlist, build_track, check_length
-from pipelines.sources.records import Playlist, Track
-from pipelines.sources.tables import CsvTable, Header, Row, names_of, open_table
-from pipelines.sources.text_files import BadValue, at_line
+from linernotes.pipelines.sources import exportify, values
+from linernotes.pipelines.sources.playlist_fields import build_playlist, build_track, check_length
+from linernotes.pipelines.sources.records import Playlist, Track
+from linernotes.pipelines.sources.tables import CsvTable, Header, Row, names_of, open_table
+from linernotes.pipelines.sources.text_files import BadValue, at_line
 
 _COLUMNS = {
     "playlist_id": (),

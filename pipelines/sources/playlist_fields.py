@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from features.audio.decoding import AUDIO_SUFFIXES
-from pipelines.sources import values
-from pipelines.sources.records import Playlist, Track, plain_isrc
-from pipelines.sources.text_files import BadValue
+from linernotes.features.audio.decoding import AUDIO_SUFFIXES
+from linernotes.pipelines.sources import values
+from linernotes.pipelines.sources.records import Playlist, Track, plain_isrc
+from linernotes.pipelines.sources.text_files import BadValue
 
 MAX_TRACKS = 20_000
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from pipelines.sources.playlist_csv import read_csv_playlists
-from pipelines.sources.playlist_json import read_json_playlists
-from pipelines.sources.records import Playlist
-from pipelines.sources.text_files import plain_suffix
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.sources.playlist_csv import read_csv_playlists
+from linernotes.pipelines.sources.playlist_json import read_json_playlists
+from linernotes.pipelines.sources.records import Playlist
+from linernotes.pipelines.sources.text_files import plain_suffix
+from linernotes.warehouse.errors import LinernotesError
 
 _READERS = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json_playlists),

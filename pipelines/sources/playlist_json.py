@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pipelines.sources.json_files import json_values
-from pipelines.sources.playlist_fields import build_playlist, build_track, check_length
-from pipelines.sources.records import Playlist
-from pipelines.sources.text_files import BadValue, at_line
+from linernotes.pipelines.sources.json_files import json_values
+from linernotes.pipelines.sources.playlist_fields import build_playlist, build_track, check_length
+from linernotes.pipelines.sources.records import Playlist
+from linernotes.pipelines.sources.text_files import BadValue, at_line
 
 
 def read_json_playlists(path: Path) -> Iterator[tuple[int, Playlist]]:

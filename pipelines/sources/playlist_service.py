@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from pipelines.sources.records import Playlist
+from linernotes.pipelines.sources.records import Playlist
 
 
 class Followed(Protocol):

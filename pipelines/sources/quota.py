@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from warehouse.atomic import write_atomically
+from linernotes.warehouse.atomic import write_atomically
 
 # The service counts calls as they arrive, which is less evenly than they are sent.
 _MARGIN = 1.06

@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from features.captions import Caption
-from pipelines.sources.playlist_fields import MAX_TRACKS
-from pipelines.sources.records import Playlist, Track
-from pipelines.sources.text_files import join_lines, read_lines
-from warehouse.errors import LinernotesError
+from linernotes.features.captions import Caption
+from linernotes.pipelines.sources.playlist_fields import MAX_TRACKS
+from linernotes.pipelines.sources.records import Playlist, Track
+from linernotes.pipelines.sources.text_files import join_lines, read_lines
+from linernotes.warehouse.errors import LinernotesError
 
 VECTORS_NAME = "playntell"
 AUDIO_DIMENSIONS, TAG_DIMENSIONS = 256, 300

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 import requests
 from pydantic import Field, model_validator
 
-from pipelines.sources.http import (
+from linernotes.pipelines.sources.http import (
     Passing,
     Reply,
     ReplyT,
@@ -24,10 +24,10 @@ from pipelines.sources.http import (
     parse,
     require_json,
 )
-from pipelines.sources.options import NetworkOptions, SpotifyOptions
-from pipelines.sources.playlist_fields import MAX_TRACKS
-from pipelines.sources.quota import Quota
-from pipelines.sources.records import Playlist, Track, plain_isrc
+from linernotes.pipelines.sources.options import NetworkOptions, SpotifyOptions
+from linernotes.pipelines.sources.playlist_fields import MAX_TRACKS
+from linernotes.pipelines.sources.quota import Quota
+from linernotes.pipelines.sources.records import Playlist, Track, plain_isrc
 
 _SECRETS = ("SPOTIPY_CLIENT_ID", "SPOTIPY_CLIENT_SECRET")
 _TOKEN_URL = "https://accounts.spotify.com/api/token"

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from pipelines.sources.text_files import at_line, read_lines
-from pipelines.sources.values import NO_VALUE
-from warehouse.errors import LinernotesError
+from linernotes.pipelines.sources.text_files import at_line, read_lines
+from linernotes.pipelines.sources.values import NO_VALUE
+from linernotes.warehouse.errors import LinernotesError
 
 log = logging.getLogger("linernotes")
 

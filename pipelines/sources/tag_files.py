@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from features.names import name_key
-from pipelines.sources import values
-from pipelines.sources.records import Tag
-from pipelines.sources.tables import Header, Row, names_of, open_table
-from pipelines.sources.text_files import BadValue, at_line
+from linernotes.features.names import name_key
+from linernotes.pipelines.sources import values
+from linernotes.pipelines.sources.records import Tag
+from linernotes.pipelines.sources.tables import Header, Row, names_of, open_table
+from linernotes.pipelines.sources.text_files import BadValue, at_line
 
 _COLUMNS = {
     "tag": (),

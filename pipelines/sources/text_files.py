@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from warehouse.errors import LinernotesError
+from linernotes.warehouse.errors import LinernotesError
 
 MAX_FILE_CHARACTERS = 4 * 2**30
 MAX_DOCUMENT_CHARACTERS = 256 * 2**20

@@ -11,7 +11,7 @@ from typing import Any
 
 from dateutil import parser
 
-from pipelines.sources.text_files import BadValue
+from linernotes.pipelines.sources.text_files import BadValue
 
 MAX_TEXT_CHARACTERS = 10_000
 _FORMATTED_NUMBER = re.compile(r"\d[.,]\d+[eE]\+\d+|[1-9]\d{0,2}([,.'\s])\d{3}(?:\1\d{3})+")

@@ -7,12 +7,12 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from pipelines.sources.tables import names_of
-from warehouse.catalog import parquet_files
-from warehouse.errors import LinernotesError
-from warehouse.queries import literal, scalar, sql_file
-from warehouse.schema import Table
-from warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+from linernotes.pipelines.sources.tables import names_of
+from linernotes.warehouse.catalog import parquet_files
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import literal, scalar, sql_file
+from linernotes.warehouse.schema import Table
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
 
 log = logging.getLogger("linernotes")
 
@@ -44,7 +44,7 @@ def read_vectors(db: duckdb.DuckDBPyConnection, path: Path, encoder: str) -> Ite
             f"""CREATE OR REPLACE TEMP VIEW known AS SELECT {key} AS name, embedding
             FROM stored.{table.name} WHERE encoder_version = {literal(encoder)}"""
         )
-        if fault := scalar(db, sql_file("pipelines", "vector_faults"), MAX_DIMENSIONS):
+        if fault := scalar(db, sql_file("linernotes.pipelines", "vector_faults"), MAX_DIMENSIONS):
             raise LinernotesError(f"{path}: {fault}")
         [(count, length)] = db.execute("SELECT count(*), max(len(embedding)) FROM given").fetchall()
         if not count:

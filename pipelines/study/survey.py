@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from features.captions import Caption
-from pipelines.home import Home
-from pipelines.pages import render_page
-from warehouse.atomic import write_atomically
-from warehouse.digest import digest
-from warehouse.errors import LinernotesError
-from warehouse.queries import records, sql_file
+from linernotes.features.captions import Caption
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.pages import render_page
+from linernotes.warehouse.atomic import write_atomically
+from linernotes.warehouse.digest import digest
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.queries import records, sql_file
 
 CRITERIA = {
     "content": "It matches the tracks",
@@ -37,7 +37,7 @@ def key_file(home: Home, study: str) -> Path:
 def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
     """Returns the number of playlists in it."""
     with home.store.connect() as db:
-        rows = records(db, sql_file("pipelines.study", "captions"), _TRACKS_SHOWN)
+        rows = records(db, sql_file("linernotes.pipelines.study", "captions"), _TRACKS_SHOWN)
     if not rows:
         raise LinernotesError(
             "There are no test captions to rate: run `linernotes run` or `linernotes compare`"

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from features.audio.cluster import RayEmbedder
+from linernotes.features.audio.cluster import RayEmbedder
 from tests.cli import Cli
 from tests.samples import write_jsonl, write_tone
 
@@ -54,7 +54,7 @@ def test_a_killed_node_loses_and_doubles_no_vector(cluster, cli, tmp_path, monke
         return embed(self, file)
 
     monkeypatch.setattr(RayEmbedder, "__call__", embed_and_kill)
-    monkeypatch.delattr("features.audio.streaming._embed_here")
+    monkeypatch.delattr("linernotes.features.audio.streaming._embed_here")
     cli.configure(audio={"ray_address": cluster.address})
     cli("run", "audio_embeddings")
 

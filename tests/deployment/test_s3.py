@@ -9,11 +9,11 @@ import pytest
 from pyarrow.fs import S3FileSystem
 
 from linernotes import FeatureStore
-from pipelines.home import Home
+from linernotes.pipelines.home import Home
+from linernotes.warehouse.tables import TAG_EMBEDDINGS
 from tests.cli import Cli
 from tests.deployment.servers import free_ports, program, serving
 from tests.samples import add, playlist, write_catalogue
-from warehouse.tables import TAG_EMBEDDINGS
 
 KEY, SECRET = "test-key", "never-shown-secret"
 

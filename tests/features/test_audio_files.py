@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from features.audio.decoding import decode
+from linernotes.features.audio.decoding import decode
 from tests.samples import tone
 
 FILES = {

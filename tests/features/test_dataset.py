@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from features.dataset import DatasetOptions, build_dataset
-from features.splits import split_of
-from pipelines.ingest import Staged
-from pipelines.sources.records import Track
+from linernotes.features.dataset import DatasetOptions, build_dataset
+from linernotes.features.splits import split_of
+from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.sources.records import Track
+from linernotes.warehouse.store import Store
 from tests.samples import NAMES, add, playlist
-from warehouse.store import Store
 
 
 def dataset(store, **options):

@@ -1,8 +1,8 @@
-from features.inputs import EncoderVersions, list_inputs
-from pipelines.ingest import Staged
-from pipelines.sources.records import Track
+from linernotes.features.inputs import EncoderVersions, list_inputs
+from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.sources.records import Track
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
 from tests.samples import add, playlist
-from warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
 
 ENCODERS = EncoderVersions("audio@1", "tags@1")
 

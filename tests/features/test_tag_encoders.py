@@ -5,10 +5,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from features.tags.minilm import MiniLm
-from features.tags.music_w2v import FILE, MusicW2v
+from linernotes.features.tags.minilm import MiniLm
+from linernotes.features.tags.music_w2v import FILE, MusicW2v
+from linernotes.warehouse.errors import LinernotesError
 from tests.samples import SHARED, needs_shared
-from warehouse.errors import LinernotesError
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from features.captions import Caption, caption_words
-from features.cleaning import clean_description, clean_title
-from features.masking import mask_artists, unmask_artists
-from features.tags.words import tag_words
+from linernotes.features.captions import Caption, caption_words
+from linernotes.features.cleaning import clean_description, clean_title
+from linernotes.features.masking import mask_artists, unmask_artists
+from linernotes.features.tags.words import tag_words
 from tests.samples import NAMES
 
 

@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.utils.data import DataLoader
 
-from features.tags.words import tag_words
 from linernotes import FeatureStore, LinernotesError, training_data
-from pipelines.home import Home
-from pipelines.sources.records import Playlist, Tag, Track
+from linernotes.features.tags.words import tag_words
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.sources.records import Playlist, Tag, Track
+from linernotes.warehouse.tables import TAG_EMBEDDINGS
 from tests.cli import Cli
 from tests.samples import add, playlist, query_published, write_catalogue
-from warehouse.tables import TAG_EMBEDDINGS
 
 DAY = st.integers(1, 6)
 TRACK = st.sampled_from("abc")

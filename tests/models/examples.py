@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from features.captions import Caption
-from features.inputs import EncoderVersions, PlaylistInputs
-from features.training_set import Example
+from linernotes.features.captions import Caption
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.training_set import Example
 from tests.samples import GENRES
 
 ENCODERS = EncoderVersions("audio@1", "tags@1")

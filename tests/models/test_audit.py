@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from models.audit.authorship import authorship
-from models.audit.categories import Written, category_shares, top_aspects
-from models.audit.corpus import Corpus
-from models.audit.finding import Finding, Naming
-from models.audit.retrieval import found_in_top, retrieval, split_rows
+from linernotes.models.audit.authorship import authorship
+from linernotes.models.audit.categories import Written, category_shares, top_aspects
+from linernotes.models.audit.corpus import Corpus
+from linernotes.models.audit.finding import Finding, Naming
+from linernotes.models.audit.retrieval import found_in_top, retrieval, split_rows
 
 
 def by_measure(results):

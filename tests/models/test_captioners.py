@@ -5,14 +5,14 @@ from dataclasses import replace
 import pytest
 import torch
 
-from features.inputs import EncoderVersions, PlaylistInputs
-from models.captioner import Captioner, NothingToRead
-from models.kinds import KINDS
-from models.options import ModelOptions, TrainingOptions
-from models.training import train
+from linernotes.features.inputs import EncoderVersions, PlaylistInputs
+from linernotes.models.captioner import Captioner, NothingToRead
+from linernotes.models.kinds import KINDS
+from linernotes.models.options import ModelOptions, TrainingOptions
+from linernotes.models.training import train
+from linernotes.warehouse.errors import LinernotesError
 from tests.models.examples import ENCODERS, make_examples
 from tests.samples import GENRES
-from warehouse.errors import LinernotesError
 
 TRAIN, VALIDATION, UNSEEN = make_examples(24), make_examples(6, seed=1), make_examples(3, seed=2)
 SILENT = [replace(example, inputs=replace(example.inputs, audio=None)) for example in TRAIN]

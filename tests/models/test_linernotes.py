@@ -3,19 +3,19 @@ import pytest
 import torch
 from transformers import AutoModel, LlamaConfig
 
-from features.captions import Caption
-from features.inputs import PlaylistInputs
-from features.masking import mask_artists
-from features.training_set import Example
-from models.captioner import Captioner
-from models.linernotes.claims import Claims
-from models.linernotes.copy_editing import CopyEditor, polish
-from models.linernotes.precedents import Precedent, Precedents, Profile
-from models.linernotes.writer import Writer
-from models.options import ModelOptions, TrainingOptions
-from models.training import train
+from linernotes.features.captions import Caption
+from linernotes.features.inputs import PlaylistInputs
+from linernotes.features.masking import mask_artists
+from linernotes.features.training_set import Example
+from linernotes.models.captioner import Captioner
+from linernotes.models.linernotes.claims import Claims
+from linernotes.models.linernotes.copy_editing import CopyEditor, polish
+from linernotes.models.linernotes.precedents import Precedent, Precedents, Profile
+from linernotes.models.linernotes.writer import Writer
+from linernotes.models.options import ModelOptions, TrainingOptions
+from linernotes.models.training import train
+from linernotes.warehouse.errors import LinernotesError
 from tests.models.examples import ENCODERS
-from warehouse.errors import LinernotesError
 
 
 def inputs(tags, artists, top_share=0.1):

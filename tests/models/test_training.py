@@ -2,11 +2,11 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from features.captions import Caption
-from models import training
-from models.captioner import Captioner
-from models.options import ModelOptions, TrainingOptions
-from models.playntell.captioner import PlayNTellCaptioner
+from linernotes.features.captions import Caption
+from linernotes.models import training
+from linernotes.models.captioner import Captioner
+from linernotes.models.options import ModelOptions, TrainingOptions
+from linernotes.models.playntell.captioner import PlayNTellCaptioner
 from tests.models.examples import ENCODERS, make_examples
 from tests.samples import GENRES
 

@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from features.audio.msd_vgg.encoder import MsdVgg
-from models.audit.categories import Written, category_shares
-from pipelines.assets.audit import OUR_KEYWORDS
-from pipelines.history import open_instance
-from pipelines.home import Home
-from pipelines.sources.audit_files import read_authored_captions, read_keywords
-from pipelines.sources.feature_files import read_features
+from linernotes.features.audio.msd_vgg.encoder import MsdVgg
+from linernotes.models.audit.categories import Written, category_shares
+from linernotes.pipelines.assets.audit import OUR_KEYWORDS
+from linernotes.pipelines.history import open_instance
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.sources.audit_files import read_authored_captions, read_keywords
+from linernotes.pipelines.sources.feature_files import read_features
+from linernotes.warehouse.errors import LinernotesError
 from tests.samples import (
     GENRES,
     HOSTILE,
@@ -28,7 +29,6 @@ from tests.samples import (
     write_jsonl,
     write_tone,
 )
-from warehouse.errors import LinernotesError
 
 IDS = [f"-clip{number}" for number in range(28)]
 VECTORS = np.random.default_rng(0).standard_normal((28, 8)).astype(np.float32)
@@ -83,7 +83,7 @@ def test_an_audit_fills_the_warehouse_and_the_report_and_a_second_computes_nothi
     ]
     assert (page.locator(".recall .heat").count(), page.evaluate("window.ran")) == (2 * 3 * 2, None)
 
-    monkeypatch.delattr("features.texts.load_pretrained")
+    monkeypatch.delattr("linernotes.features.texts.load_pretrained")
     before = Home(cli.home).store.layout.versions()
     assert {"audit": "mine", "measure": "f1_text", "value": 1}.items() <= next(
         row for row in cli.json(*arguments) if row["measure"] == "f1_text"
@@ -113,7 +113,7 @@ def test_audio_files_are_embedded_once_whether_named_by_id_or_by_a_column(cli, t
         write_tone(tmp_path / "clips" / f"{name}.wav", frequency=200 + 900 * (number % 2) + number)
     cli("audit", write_captions(tmp_path / "a.csv", count=10), "--audio", tmp_path / "clips")
     assert overall(cli)["f1_audio"] == 1
-    monkeypatch.delattr("features.audio.msd_vgg.encoder.MsdVgg.load")
+    monkeypatch.delattr("linernotes.features.audio.msd_vgg.encoder.MsdVgg.load")
     rows = [{"author": n % 2, "caption": "Songs", "audio": f"clips/{IDS[n]}.wav"} for n in range(10)]
     assert "say little of who wrote them" in cli("audit", write_jsonl(tmp_path / "b.jsonl", rows)).stdout
     assert cli.sql("SELECT audit, count(music) FROM audit_captions GROUP BY 1 ORDER BY 1") == [

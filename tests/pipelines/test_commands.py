@@ -4,9 +4,9 @@ import json
 
 import pyarrow.parquet as pq
 
-from models.options import ModelOptions, TrainingOptions
+from linernotes.models.options import ModelOptions, TrainingOptions
+from linernotes.warehouse.store import Store
 from tests.samples import write_catalogue, write_jsonl, write_tone
-from warehouse.store import Store
 
 
 def test_a_malformed_line_changes_nothing(cli, tmp_path):
@@ -100,9 +100,9 @@ def test_a_model_says_which_modalities_it_cannot_use(cli, tmp_path, quick_settin
 
 def test_the_demo_runs_the_graph_and_says_that_it_switched_encoders(cli, monkeypatch, tiny_gpt2):
     monkeypatch.setattr(
-        "pipelines.demo.tour._MODEL", ModelOptions(decoder=str(tiny_gpt2), max_caption_tokens=8)
+        "linernotes.pipelines.demo.tour._MODEL", ModelOptions(decoder=str(tiny_gpt2), max_caption_tokens=8)
     )
-    monkeypatch.setattr("pipelines.demo.tour._TRAINING", TrainingOptions(max_epochs=1))
+    monkeypatch.setattr("linernotes.pipelines.demo.tour._TRAINING", TrainingOptions(max_epochs=1))
     result = cli("demo")
     assert "uses minilm instead" in result.stderr
     assert all(

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from models.comparison.folds import deal_folds
-from pipelines.home import Home
-from pipelines.sources.records import Track
+from linernotes.models.comparison.folds import deal_folds
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.sources.records import Track
 from tests.cli import Cli
 from tests.samples import HOSTILE, add, playlist, write_catalogue
 

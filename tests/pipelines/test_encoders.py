@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from features.audio.vggish import HANDLE, Vggish
 from linernotes import FeatureStore
-from pipelines.home import Home
-from pipelines.sources.records import Tag
-from pipelines.sources.vector_files import read_vectors
+from linernotes.features.audio.vggish import HANDLE, Vggish
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.sources.records import Tag
+from linernotes.pipelines.sources.vector_files import read_vectors
+from linernotes.warehouse.errors import LinernotesError
 from tests.samples import add, write_jsonl, write_tone
 from tests.standins.server import Response
-from warehouse.errors import LinernotesError
 
 # VGGish's signature and framing, with the loudness of each frame in place of its network.
 SAVE_MODEL = """

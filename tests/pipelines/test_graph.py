@@ -7,15 +7,15 @@ import dagster as dg
 import duckdb
 import pytest
 
-from features.inputs import EncoderVersions
-from features.training_set import read_training_set
-from pipelines.coverage import ASSETS
-from pipelines.definitions import defs
-from pipelines.history import open_instance
-from pipelines.home import Home
+from linernotes.features.inputs import EncoderVersions
+from linernotes.features.training_set import read_training_set
+from linernotes.pipelines.coverage import ASSETS
+from linernotes.pipelines.definitions import defs
+from linernotes.pipelines.history import open_instance
+from linernotes.pipelines.home import Home
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
 from tests.samples import write_catalogue, write_jsonl, write_tone
-from warehouse.store import Store
-from warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
 
 
 def test_every_asset_is_described_checked_and_connected():
@@ -63,11 +63,11 @@ def test_runs_and_their_metadata_are_in_dagsters_history(trained):
 
 def test_a_second_run_embeds_trains_and_writes_nothing(trained, monkeypatch):
     for work in (
-        "features.audio.msd_vgg.encoder.MsdVgg.load",
-        "features.tags.minilm.MiniLm._embed_batch",
-        "models.captioner.Captioner.untrained",
-        "models.captioner.Captioner.load",
-        "models.scoring.scores.Scorer.score",
+        "linernotes.features.audio.msd_vgg.encoder.MsdVgg.load",
+        "linernotes.features.tags.minilm.MiniLm._embed_batch",
+        "linernotes.models.captioner.Captioner.untrained",
+        "linernotes.models.captioner.Captioner.load",
+        "linernotes.models.scoring.scores.Scorer.score",
     ):
         monkeypatch.delattr(work)
     before = Store(trained.home).layout.versions()

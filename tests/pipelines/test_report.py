@@ -1,8 +1,8 @@
 """The report, in a real browser."""
 
-from pipelines.home import Home
-from pipelines.report.charts import histogram
-from pipelines.sources.records import Track
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.report.charts import histogram
+from linernotes.pipelines.sources.records import Track
 from tests.samples import HOSTILE, add, playlist
 
 

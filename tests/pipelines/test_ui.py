@@ -8,9 +8,9 @@ import time
 import pytest
 import requests
 
-from pipelines.history import open_instance
-from pipelines.home import Home
-from pipelines.sources.records import Track
+from linernotes.pipelines.history import open_instance
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.sources.records import Track
 from tests.deployment.servers import free_ports
 from tests.samples import add, playlist
 

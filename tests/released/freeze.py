@@ -10,16 +10,16 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable
 from safetensors.torch import load_file
 
-from features.audio.encoders import AudioOptions
-from features.tags.encoders import TagOptions
-from models.kinds import KINDS
-from pipelines.coverage import ASSETS
-from pipelines.home import Home
+from linernotes.features.audio.encoders import AudioOptions
+from linernotes.features.tags.encoders import TagOptions
+from linernotes.models.kinds import KINDS
+from linernotes.pipelines.coverage import ASSETS
+from linernotes.pipelines.home import Home
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, FORMAT_VERSION, TABLES
+from linernotes.warehouse.views import VIEWS
 from tests.cli import Cli
 from tests.samples import GENRES, QUICK_SCORING, write_catalogue
 from tests.tiny_models import write_tiny_gpt2
-from warehouse.tables import AUDIO_EMBEDDINGS, FORMAT_VERSION, TABLES
-from warehouse.views import VIEWS
 
 FILLERS = {"VARCHAR": "Beyoncé", "BOOLEAN": True, "BIGINT": 2, "DOUBLE": 0.5, "FLOAT[]": [0.5, 0.25]}
 FILLERS |= {"VARCHAR[]": ["방탄소년단"], "TIMESTAMP": datetime(2021, 3, 25, tzinfo=UTC)}

@@ -4,17 +4,17 @@ import shutil
 
 import pytest
 
-from features.inputs import PlaylistInputs
-from features.splits import split_of
 from linernotes import FeatureStore
-from models.captioner import Captioner
-from pipelines.home import Home
-from pipelines.sources.records import Track
+from linernotes.features.inputs import PlaylistInputs
+from linernotes.features.splits import split_of
+from linernotes.models.captioner import Captioner
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.sources.records import Track
+from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
 from tests.cli import Cli
 from tests.released.freeze import encoder_versions
 from tests.released.home import FROZEN, build_home, entries, rows_of
 from tests.samples import query, write_catalogue
-from warehouse.tables import FORMAT_VERSION, TABLES
 
 
 @pytest.fixture(scope="module", params=FROZEN, ids=lambda file: file.stem)

@@ -8,11 +8,11 @@ import click
 import dagster as dg
 
 import linernotes
-from models.kinds import KINDS
-from pipelines.cli.main import main
-from pipelines.graph import definitions
-from pipelines.settings import Settings
-from warehouse.views import MACROS, VIEWS
+from linernotes.models.kinds import KINDS
+from linernotes.pipelines.cli.main import main
+from linernotes.pipelines.graph import definitions
+from linernotes.pipelines.settings import Settings
+from linernotes.warehouse.views import MACROS, VIEWS
 
 PAGE = Path(__file__).parents[2] / "docs/public-surface.md"
 INTERNAL_COLUMNS = {

@@ -12,11 +12,11 @@ import duckdb
 import numpy as np
 import pytest
 
-from pipelines.home import Home
-from pipelines.sources.records import Track
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.sources.records import Track
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS
+from linernotes.warehouse.views import MACROS, VIEWS
 from tests.samples import add, playlist, query_published
-from warehouse.tables import AUDIO_EMBEDDINGS
-from warehouse.views import MACROS, VIEWS
 
 RECIPES = re.findall(
     r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs/cookbook.md").read_text("utf-8"), re.S

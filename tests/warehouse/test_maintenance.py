@@ -7,11 +7,11 @@ import duckdb
 import pytest
 
 from linernotes import FeatureStore
-from pipelines.sources.records import Track
+from linernotes.pipelines.sources.records import Track
+from linernotes.warehouse.maintenance import maintain
+from linernotes.warehouse.store import Store
 from tests.cli import Cli
 from tests.samples import add, playlist, query, write_catalogue
-from warehouse.maintenance import maintain
-from warehouse.store import Store
 
 READER = """
 import duckdb, pathlib, sys

@@ -8,13 +8,13 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 from deltalake.exceptions import DeltaError
 
+from linernotes.warehouse import checks
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.publisher import Publisher
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, DATASET, SCORES
+from linernotes.warehouse.views import VIEWS
 from tests.samples import add, playlist, query
-from warehouse import checks
-from warehouse.errors import LinernotesError
-from warehouse.publisher import Publisher
-from warehouse.store import Store
-from warehouse.tables import AUDIO_EMBEDDINGS, DATASET, SCORES
-from warehouse.views import VIEWS
 
 
 def vectors(encoder="a", dimensions=2, **embeddings):
@@ -183,7 +183,7 @@ def test_a_second_encoder_repeats_no_audio_tag(store):
 
 
 def test_what_a_long_run_stores_is_published_before_it_ends(store, monkeypatch):
-    monkeypatch.setattr("warehouse.publisher.WITHIN_SECONDS", 0)
+    monkeypatch.setattr("linernotes.warehouse.publisher.WITHIN_SECONDS", 0)
     add(store, [playlist("p")])
     with closing(Publisher(store)) as publisher:
         publisher.soon()

@@ -6,8 +6,8 @@ from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn.functional import conv2d, max_pool2d
 
-from features.audio.msd_vgg.weights import Weights
-from features.hardware import has_bfloat16, pick_device
+from linernotes.features.audio.msd_vgg.weights import Weights
+from linernotes.features.hardware import has_bfloat16, pick_device
 
 
 class DirectNetwork:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from features.audio.decoding import SAMPLE_RATE, UnusableAudio
-from features.audio.embedding import Embedding
-from features.audio.msd_vgg.weights import WHEEL_SHA256, load_weights
-from warehouse.digest import digest
+from linernotes.features.audio.decoding import SAMPLE_RATE, UnusableAudio
+from linernotes.features.audio.embedding import Embedding
+from linernotes.features.audio.msd_vgg.weights import WHEEL_SHA256, load_weights
+from linernotes.warehouse.digest import digest
 
 _FFT, _HOP, _BANDS, _PATCH_FRAMES = 512, 256, 96, 187
 _MIN_SAMPLES = (_PATCH_FRAMES - 1) * _HOP
@@ -32,11 +32,11 @@ class MsdVgg:
         weights = load_weights(self._wheel)
         self._tagger, self._filters = (weights.tag_kernel, weights.tag_bias), _mel_filters()
         if self._device == "cpu" and not self._bfloat16:
-            from features.audio.msd_vgg.winograd import WinogradNetwork
+            from linernotes.features.audio.msd_vgg.winograd import WinogradNetwork
 
             self._network = WinogradNetwork(weights)
         else:
-            from features.audio.msd_vgg.direct import DirectNetwork
+            from linernotes.features.audio.msd_vgg.direct import DirectNetwork
 
             self._network = DirectNetwork(weights, self._device, self._bfloat16)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from features.audio.msd_vgg.weights import Block, Weights
+from linernotes.features.audio.msd_vgg.weights import Block, Weights
 
 _C = 128  # channels: as a constant, it lets the compiler use SIMD
 _TILES_AT_ONCE = 300  # so that they stay in the CPU's cache

@@ -1,9 +1,9 @@
 """A small world across all three stand-ins, and what a home should hold after refreshing from it."""
 
+from linernotes.warehouse.checks import duplicate_keys
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import TABLES
 from tests.standins.spotify import spotify_track
-from warehouse.checks import duplicate_keys
-from warehouse.store import Store
-from warehouse.tables import TABLES
 
 FEATURES = ("audio_embeddings", "tag_embeddings")
 _VIEWS = (

@@ -4,12 +4,12 @@ from collections import Counter
 
 import pytest
 
-from pipelines.home import Home
-from pipelines.refresh.albums import look_up_albums
-from pipelines.refresh.aliases import match_tracks
-from pipelines.refresh.playlists import refresh_playlists
-from pipelines.refresh.previews import embed_missing_tracks
-from pipelines.sources.records import Track
+from linernotes.pipelines.home import Home
+from linernotes.pipelines.refresh.albums import look_up_albums
+from linernotes.pipelines.refresh.aliases import match_tracks
+from linernotes.pipelines.refresh.playlists import refresh_playlists
+from linernotes.pipelines.refresh.previews import embed_missing_tracks
+from linernotes.pipelines.sources.records import Track
 from tests.samples import add, playlist, query
 from tests.standins.deezer import NO_DATA
 from tests.standins.server import Response

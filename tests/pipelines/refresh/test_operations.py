@@ -12,9 +12,9 @@ import dagster as dg
 import duckdb
 import pytest
 
-from pipelines.graph import definitions
-from pipelines.history import dagster_folder, open_instance
-from pipelines.home import Home
+from linernotes.pipelines.graph import definitions
+from linernotes.pipelines.history import dagster_folder, open_instance
+from linernotes.pipelines.home import Home
 from tests.pipelines.refresh.scenario import populate
 from tests.samples import add, playlist
 from tests.standins.deezer import tone_mp3
@@ -33,7 +33,12 @@ def test_the_daemon_fires_the_schedule_while_a_reader_holds_the_database(deezer,
     home = configured(deezer=deezer.settings(), refresh={"scheduled": True, "cron": "* * * * *"})
     database = home.store.publish()
     environment = os.environ | {"LINERNOTES_HOME": str(cli.home), "DAGSTER_HOME": str(dagster_folder(home))}
-    command = [Path(sys.executable).with_name("dagster-daemon"), "run", "-m", "pipelines.definitions"]
+    command = [
+        Path(sys.executable).with_name("dagster-daemon"),
+        "run",
+        "-m",
+        "linernotes.pipelines.definitions",
+    ]
     with (
         duckdb.connect(database) as reader,  # not even read-only
         open_instance(home) as instance,
@@ -165,7 +170,7 @@ def test_a_scheduled_run_that_died_while_starting_is_failed_and_reported(configu
     with open_instance(configured()) as instance:
         instance.add_run(dg.DagsterRun("refresh", status=dg.DagsterRunStatus.STARTING))
     cli("status", "--strict")
-    monkeypatch.setattr("pipelines.history._START_UP_SECONDS", 0)
+    monkeypatch.setattr("linernotes.pipelines.history._START_UP_SECONDS", 0)
     assert "was killed" in cli.error("status", "--strict")
 
 

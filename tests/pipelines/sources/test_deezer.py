@@ -2,10 +2,10 @@ import io
 
 import pytest
 
-from features.audio.decoding import decode
-from pipelines.sources.deezer import UnknownTrack, playlist_id_in
-from pipelines.sources.http import ServiceError
-from pipelines.sources.records import Album, Track
+from linernotes.features.audio.decoding import decode
+from linernotes.pipelines.sources.deezer import UnknownTrack, playlist_id_in
+from linernotes.pipelines.sources.http import ServiceError
+from linernotes.pipelines.sources.records import Album, Track
 from tests.samples import needs_shared, recording
 from tests.standins.deezer import EDITOR, EMPTY_ID3, NO_DATA
 from tests.standins.server import Response

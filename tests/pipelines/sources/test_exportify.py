@@ -4,8 +4,8 @@ import csv
 
 import pytest
 
-from pipelines.sources.playlist_files import read_playlists
-from pipelines.sources.records import Track
+from linernotes.pipelines.sources.playlist_files import read_playlists
+from linernotes.pipelines.sources.records import Track
 from tests.samples import SHARED, needs_shared
 
 APP_HEADER = [

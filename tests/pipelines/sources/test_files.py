@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pipelines.sources import text_files, values
-from pipelines.sources.playlist_files import read_playlists
-from pipelines.sources.records import Playlist, Tag, Track
-from pipelines.sources.tag_files import read_tags
-from pipelines.sources.text_files import BadValue
+from linernotes.pipelines.sources import text_files, values
+from linernotes.pipelines.sources.playlist_files import read_playlists
+from linernotes.pipelines.sources.records import Playlist, Tag, Track
+from linernotes.pipelines.sources.tag_files import read_tags
+from linernotes.pipelines.sources.text_files import BadValue
+from linernotes.warehouse.errors import LinernotesError
 from tests.samples import SHARED, needs_shared
-from warehouse.errors import LinernotesError
 
 HEADER = "playlist_id,playlist_title,description,track_title,artist,tags\n"
 CSV = HEADER + '007,Café,"Warm, slow",1999,"Earth, Wind & Unit",soul|funk\n007,,,NA,311; Guest,\n'

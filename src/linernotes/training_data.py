@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from features.inputs import EncoderVersions, spool_audio, with_vectors
-from warehouse.errors import LinernotesError
-from warehouse.snapshot import Snapshot
+from linernotes.features.inputs import EncoderVersions, spool_audio, with_vectors
+from linernotes.warehouse.errors import LinernotesError
+from linernotes.warehouse.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from torch.utils.data import IterableDataset

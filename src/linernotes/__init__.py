@@ -1,0 +1,25 @@
+"""The Python API of Linernotes. These names are all of it; the modules inside are internal."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from linernotes.warehouse.errors import LinernotesError
+
+if TYPE_CHECKING:
+    from linernotes.feature_store import FeatureStore
+    from linernotes.training_data import TrainingData
+
+__all__ = ["FeatureStore", "LinernotesError", "TrainingData"]
+
+# Each is imported on first use, since the command line starts here too and must start quickly.
+_MODULES = {"FeatureStore": "feature_store", "TrainingData": "training_data"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'linernotes' has no attribute {name!r}")
+    return getattr(import_module(f"linernotes.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
