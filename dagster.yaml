@@ -1,1 +1,1 @@
-pipelines/dagster.yaml
+pipelines/operations/dagster.yaml

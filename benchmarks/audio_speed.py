@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.measuring import ROUNDS, Peer, print_machine, print_ratio, seconds
 from benchmarks.previews import previews
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
 from linernotes.pipelines.sources.records import Track
 from tests.cli import Cli

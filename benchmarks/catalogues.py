@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from linernotes.features.audio.msd_vgg.encoder import MsdVgg
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS
 
 PLAYLISTS, TRACKS, TRACKS_EACH = 6500, 243_000, 48

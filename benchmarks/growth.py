@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.catalogues import TRACKS, TRACKS_EACH, add_vectors, write_playlists
 from benchmarks.measuring import LINERNOTES, print_machine, run
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from tests.cli import Cli
 from tests.standins.deezer import DeezerStandIn
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 
-from linernotes.features.downloads import cache_folder
-from linernotes.features.hardware import usable_cores
+from linernotes.runtime.downloads import cache_folder
+from linernotes.runtime.hardware import usable_cores
 
 ROUNDS = 3
 LINERNOTES = Path(sys.executable).with_name("linernotes")

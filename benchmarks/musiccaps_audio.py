@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from linernotes.features.captions import Caption, caption_words
+from linernotes.features.text.captions import Caption, caption_words
 from linernotes.models.scoring.ngrams import cider
 from linernotes.models.scoring.statistics import paired_t_test
 from tests.cli import Cli

@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 from statistics import correlation, fmean
 
-from linernotes.models.audit.options import AuditOptions
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from linernotes.pipelines.report.audit import audit_section
+from linernotes.settings.audit import AuditOptions
 from tests.cli import Cli
 from tests.samples import SHARED
 

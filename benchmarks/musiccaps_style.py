@@ -14,17 +14,17 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.musiccaps_audio import DATA, first_sentence
-from linernotes.features.captions import Caption
-from linernotes.features.inputs import EncoderVersions, PlaylistInputs
-from linernotes.features.splits import draw_of
-from linernotes.features.texts import TextEncoder
-from linernotes.features.training_set import Example
+from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.dataset.splits import draw_of
+from linernotes.features.dataset.training_set import Example
+from linernotes.features.text.caption_vectors import TextEncoder
+from linernotes.features.text.captions import Caption
 from linernotes.models.audit.authorship import grow_forest
-from linernotes.models.captioner import Captioner
-from linernotes.models.options import ModelOptions, TrainingOptions
-from linernotes.models.training import train
-from linernotes.pipelines.sources.audit_files import read_authored_captions
-from linernotes.pipelines.sources.feature_files import read_features
+from linernotes.models.captioners.interface import Captioner
+from linernotes.models.training.loop import train
+from linernotes.pipelines.sources.files.audit_files import read_authored_captions
+from linernotes.pipelines.sources.files.feature_files import read_features
+from linernotes.settings.models import ModelOptions, TrainingOptions
 
 ENCODERS = EncoderVersions("imported:vggish", "imported:none")
 CAPTIONED, MOST_PER_SET = 2, 120  # clips per annotator

@@ -13,17 +13,17 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from benchmarks.measuring import ROUNDS, print_machine, print_ratio, seconds
-from linernotes.features.captions import Caption
-from linernotes.features.hardware import has_bfloat16
-from linernotes.features.inputs import EncoderVersions, PlaylistInputs
-from linernotes.features.training_set import Example
-from linernotes.models.beam_search import beam_search
-from linernotes.models.captioner import Captioner
-from linernotes.models.learner import MAX_GRADIENT_NORM, Learner
-from linernotes.models.options import ModelOptions, TrainingOptions
-from linernotes.models.playntell.captioner import PlayNTellCaptioner, PlayNTellDecoding
-from linernotes.models.playntell.network import Cache
-from linernotes.models.playntell.packing import Packed
+from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.dataset.training_set import Example
+from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.beam_search import beam_search
+from linernotes.models.captioners.interface import Captioner
+from linernotes.models.captioners.playntell.model import PlayNTellCaptioner, PlayNTellDecoding
+from linernotes.models.captioners.playntell.network import Cache
+from linernotes.models.captioners.playntell.packing import Packed
+from linernotes.models.training.learner import MAX_GRADIENT_NORM, Learner
+from linernotes.runtime.hardware import has_bfloat16
+from linernotes.settings.models import ModelOptions, TrainingOptions
 
 ENCODERS = EncoderVersions("made-up", "made-up")
 WORDS = "the best new songs for a long night out with rock pop and soul hits from today to dance".split()  # noqa: SIM905

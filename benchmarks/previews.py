@@ -4,7 +4,7 @@ from pathlib import Path
 
 import av
 
-from linernotes.features.downloads import cache_folder
+from linernotes.runtime.downloads import cache_folder
 from tests.samples import SHARED
 
 CLIPS = sorted((SHARED / "music/clips").glob("*.mp3"))

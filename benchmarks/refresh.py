@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.audio_speed import embed_all, seconds_per_clip
 from benchmarks.measuring import LINERNOTES, ROUNDS, print_machine, print_ratio, run, seconds
 from benchmarks.previews import previews
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from linernotes.pipelines.refresh.playlists import refresh_playlists
 from tests.cli import Cli
 from tests.standins.deezer import DeezerStandIn

@@ -15,8 +15,8 @@ import numpy as np
 
 from benchmarks.catalogues import TRACKS, add_vectors, track, write_playlists
 from benchmarks.measuring import LINERNOTES, print_machine, print_ratio, run, seconds
-from linernotes.features.progress import progress
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
+from linernotes.runtime.progress import progress
 from linernotes.warehouse.queries import records
 from linernotes.warehouse.tables import PLAYLIST_SNAPSHOTS, TAGS
 from linernotes.warehouse.tables import TRACKS as TRACK_ROWS

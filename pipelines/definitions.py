@@ -1,6 +1,6 @@
 """What Dagster loads: the graph of the home that $LINERNOTES_HOME names."""
 
-from linernotes.pipelines.graph import definitions
-from linernotes.pipelines.home import locate_home
+from linernotes.home import locate_home
+from linernotes.pipelines.defs.graph import definitions
 
 defs = definitions(locate_home())

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from linernotes.pipelines.cli.main import main
-from linernotes.pipelines.settings import change_settings
+from linernotes.cli.main import main
+from linernotes.settings.file import change_settings
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
         __name__,
-        "linernotes.pipelines.runner",
+        "linernotes.pipelines.defs.launching",
         "linernotes.features.audio.msd_vgg.winograd",
         "deltalake",
         "librosa.filters",

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from linernotes.warehouse.store import Store
 from tests.cli import Cli
 from tests.samples import QUICK_NETWORK, QUICK_SCORING, write_catalogue

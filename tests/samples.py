@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.sources.records import Playlist, Track
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"

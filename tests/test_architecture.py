@@ -33,7 +33,7 @@ def test_sources_are_plain_python():
 @pytest.mark.parametrize(
     ("module", "heavy"),
     [
-        ("linernotes.pipelines.cli.main", {"dagster", "pyarrow", "duckdb", "torch"}),
+        ("linernotes.cli.main", {"dagster", "pyarrow", "duckdb", "torch"}),
         ("linernotes", {"dagster", "torch"}),
         ("linernotes.pipelines.definitions", {"torch", "transformers", "librosa", "numba", "ray"}),
     ],

@@ -1,6 +1,6 @@
 """Real architectures and tokenisers at toy sizes."""
 
-from linernotes.features.captions import caption_words
+from linernotes.features.text.captions import caption_words
 from tests.samples import GENRES, STYLES
 
 

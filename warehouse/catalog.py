@@ -9,7 +9,7 @@ import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from linernotes.warehouse.digest import digest
+from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import literal, scalar, sql_file
 from linernotes.warehouse.schema import Table, View
 from linernotes.warehouse.tables import TABLES
@@ -54,7 +54,7 @@ def create_views(
 
 def create_macros(db: DuckDBPyConnection) -> None:
     for macro in MACROS:
-        db.execute(f"CREATE MACRO {macro.signature} AS TABLE {sql_file('linernotes.warehouse', macro.name)}")
+        db.execute(f"CREATE MACRO {macro.signature} AS TABLE {sql_file(__name__, macro.name)}")
 
 
 def add_comments(db: DuckDBPyConnection, kind: str, relations: Iterable[tuple[str, Table | View]]) -> None:
@@ -69,7 +69,7 @@ def add_comments(db: DuckDBPyConnection, kind: str, relations: Iterable[tuple[st
 
 def version() -> str:
     """Changes when a release changes the views, so that homes publish them again."""
-    macros = [sql_file("linernotes.warehouse", macro.name) for macro in MACROS]
+    macros = [sql_file(__name__, macro.name) for macro in MACROS]
     return digest(repr(TABLES), repr(VIEWS), repr(MACROS), [_view_source(view) for view in VIEWS], macros)
 
 
@@ -97,7 +97,7 @@ def _read_files(table: Table, files: Sequence[str]) -> str:
 def _view_source(view: View) -> str:
     with suppress(FileNotFoundError):
         means = ", ".join(f"avg(part[{at}])" for at in range(1, 257))
-        return f"({sql_file('linernotes.warehouse', view.name).replace('/* 256 × avg(part[i]) */', means)})"
+        return f"({sql_file(__name__, view.name).replace('/* 256 × avg(part[i]) */', means)})"
     return f"stored.{view.name}"
 
 

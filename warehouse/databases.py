@@ -7,8 +7,8 @@ from pathlib import Path
 
 import duckdb
 
+from linernotes.runtime.atomic import replacing, write_atomically
 from linernotes.warehouse import catalog
-from linernotes.warehouse.atomic import replacing, write_atomically
 from linernotes.warehouse.layout import Layout
 from linernotes.warehouse.queries import literal
 from linernotes.warehouse.snapshot import Snapshot

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from linernotes.warehouse.atomic import write_atomically
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
+from linernotes.runtime.atomic import write_atomically
 from linernotes.warehouse.storage import S3Path, Storage
 from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
 

@@ -8,8 +8,9 @@ from duckdb import DuckDBPyConnection
 
 
 @cache
-def sql_file(package: str, name: str) -> str:
-    return (files(package) / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+def sql_file(module: str, name: str) -> str:
+    """The text of `sql/<name>.sql` beside a module."""
+    return (files(module.rpartition(".")[0]) / "sql" / f"{name}.sql").read_text(encoding="utf-8")
 
 
 def literal(text: str) -> str:

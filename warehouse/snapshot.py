@@ -8,8 +8,8 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
+from linernotes.errors import LinernotesError
 from linernotes.warehouse import catalog
-from linernotes.warehouse.errors import LinernotesError
 from linernotes.warehouse.layout import Layout
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.storage import Storage

@@ -10,7 +10,7 @@ from typing import IO, Any, Literal
 
 import duckdb
 
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
 
 _KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from linernotes.features.audio.encoders import AudioEncoder
 from linernotes.features.audio.streaming import Outcome, embed_clips, file_clip
-from linernotes.features.streams import commit_as_it_goes
-from linernotes.features.vectors import vector_row
+from linernotes.features.vectors.rows import vector_row
+from linernotes.runtime.threads import commit_as_it_goes
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import CLIP_EMBEDDINGS

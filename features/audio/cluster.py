@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from linernotes.errors import LinernotesError, missing_extra
 from linernotes.features.audio.decoding import UnusableAudio, decode
-from linernotes.features.audio.embedding import Embedding, embed_waveform
-from linernotes.warehouse.errors import LinernotesError, missing_extra
+from linernotes.features.audio.interface import Embedding, embed_waveform
 
 if TYPE_CHECKING:
     from linernotes.features.audio.encoders import AudioEncoder

@@ -6,11 +6,11 @@ from typing import Annotated, Literal, Protocol
 import numpy as np
 from pydantic import Field
 
-from linernotes.features.audio.embedding import Embedding
+from linernotes.features.audio.interface import Embedding
 from linernotes.features.audio.msd_vgg.encoder import MsdVgg
 from linernotes.features.audio.vggish import HANDLE, Vggish
-from linernotes.features.imported import PREFIX, ImportedAudio, encoder_choice
-from linernotes.features.options import Options
+from linernotes.features.vectors.imported import PREFIX, ImportedAudio, encoder_choice
+from linernotes.settings.section import Options
 from linernotes.warehouse.layout import user_path
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from linernotes.errors import LinernotesError
 from linernotes.features.audio.encoders import AudioEncoder
 from linernotes.features.audio.streaming import audio_files, embed_clips, file_clip
-from linernotes.warehouse.atomic import replacing
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.runtime.atomic import replacing
 
 log = logging.getLogger("linernotes")
 

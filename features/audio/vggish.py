@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from linernotes.errors import LinernotesError, missing_extra
 from linernotes.features.audio.decoding import SAMPLE_RATE, UnusableAudio
-from linernotes.features.audio.embedding import Embedding
-from linernotes.warehouse.digest import digest
-from linernotes.warehouse.errors import LinernotesError, missing_extra
+from linernotes.features.audio.interface import Embedding
+from linernotes.runtime.digest import digest
 
 HANDLE = "https://www.kaggle.com/models/google/vggish/TensorFlow2/vggish/1"
 _SAME_MODEL = "https://tfhub.dev/google/vggish/1"

@@ -3,9 +3,9 @@
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from linernotes.features.imported import PREFIX
 from linernotes.features.tags.encoders import TagEncoder
-from linernotes.features.vectors import vector_row
+from linernotes.features.vectors.imported import PREFIX
+from linernotes.features.vectors.rows import vector_row
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.tables import TAG_EMBEDDINGS
 

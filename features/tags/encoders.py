@@ -7,10 +7,10 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from linernotes.features.imported import PREFIX, ImportedTags, encoder_choice
-from linernotes.features.options import Options
 from linernotes.features.tags.minilm import MiniLm
 from linernotes.features.tags.music_w2v import URL, MusicW2v
+from linernotes.features.vectors.imported import PREFIX, ImportedTags, encoder_choice
+from linernotes.settings.section import Options
 from linernotes.warehouse.layout import user_path
 
 

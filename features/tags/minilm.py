@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from linernotes.features.downloads import load_pretrained
-from linernotes.features.progress import progress
-from linernotes.warehouse.digest import digest
+from linernotes.runtime.digest import digest
+from linernotes.runtime.downloads import load_pretrained
+from linernotes.runtime.progress import progress
 
 _MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _BATCH = 256

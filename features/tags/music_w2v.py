@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from linernotes.features.downloads import cache_folder, read_checked
-from linernotes.warehouse.digest import digest
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
+from linernotes.runtime.digest import digest
+from linernotes.runtime.downloads import cache_folder, read_checked
 
 FILE = "discogs_tags_embeddings.npy"
 URL = f"https://raw.githubusercontent.com/deezer/playntell/143f3e6eda4c/data/{FILE}"

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from linernotes.features.progress import progress
 from linernotes.models.audit.results import Result
+from linernotes.runtime.progress import progress
 
 _TREES = 100
 _TEST_SHARE = 0.2

@@ -7,7 +7,7 @@ from itertools import chain
 
 import regex
 
-from linernotes.features.captions import caption_words
+from linernotes.features.text.captions import caption_words
 from linernotes.models.audit.results import Result
 
 THEME = "theme"

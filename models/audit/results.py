@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from linernotes.warehouse.digest import digest
+from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import AUDIT_RESULTS

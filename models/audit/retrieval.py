@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linernotes.features.progress import progress
-from linernotes.features.splits import draw_of
+from linernotes.features.dataset.splits import draw_of
 from linernotes.models.audit.corpus import Corpus, studied_authors
 from linernotes.models.audit.results import Result
+from linernotes.runtime.progress import progress
 
 log = logging.getLogger("linernotes")
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from linernotes.features.texts import TextEncoder
+from linernotes.features.text.caption_vectors import TextEncoder
 from linernotes.models.audit.authorship import authorship
 from linernotes.models.audit.categories import Keywords, Written, category_shares
 from linernotes.models.audit.corpus import Corpus, read_corpus
 from linernotes.models.audit.maps import map_points
-from linernotes.models.audit.options import AuditOptions
 from linernotes.models.audit.results import Result, analyse_if_changed
 from linernotes.models.audit.retrieval import retrieval
+from linernotes.settings.audit import AuditOptions
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import AUDIT_MAPS
 

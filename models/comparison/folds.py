@@ -5,11 +5,11 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from linernotes.features.inputs import EncoderVersions, load_inputs
-from linernotes.features.splits import draw_of
-from linernotes.features.training_set import TOLD_APART_BY, Example, list_dataset
-from linernotes.warehouse.digest import digest
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import EncoderVersions, load_inputs
+from linernotes.features.dataset.splits import draw_of
+from linernotes.features.dataset.training_set import TOLD_APART_BY, Example, list_dataset
+from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import scalar
 
 

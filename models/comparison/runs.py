@@ -7,21 +7,21 @@ from dataclasses import astuple, dataclass
 
 import regex
 
-from linernotes.features.inputs import EncoderVersions
-from linernotes.features.training_set import Example
-from linernotes.models.captioner import Captioner, NothingToRead
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import EncoderVersions
+from linernotes.features.dataset.training_set import Example
+from linernotes.models.captioners.interface import Captioner, NothingToRead
 from linernotes.models.comparison.folds import Fold, deal_folds
-from linernotes.models.options import (
+from linernotes.models.scoring.scores import Novelty
+from linernotes.models.training.loop import train
+from linernotes.runtime.digest import digest
+from linernotes.settings.models import (
     OPEN_TO_MODEL,
     ComparisonOptions,
     ModelOptions,
     TrainingOptions,
     run_settings,
 )
-from linernotes.models.scoring.scores import Novelty
-from linernotes.models.training import train
-from linernotes.warehouse.digest import digest
-from linernotes.warehouse.errors import LinernotesError
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import COMPARISON_PREDICTIONS, COMPARISON_RUNS

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from linernotes.models.options import ScoringOptions
+from linernotes.models.runs.scoring import item_of, scored_hash
 from linernotes.models.scoring.scores import Item, Scorer
-from linernotes.models.scoring.stored import item_of, scored_hash
+from linernotes.settings.models import ScoringOptions
 from linernotes.warehouse.queries import records, scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import COMPARISON_SCORES

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from linernotes.features.downloads import load_pretrained
-from linernotes.features.progress import progress
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
+from linernotes.runtime.downloads import load_pretrained
+from linernotes.runtime.progress import progress
 
 # The layers that agree best with people, as the metric's authors found.
 _USUAL_LAYERS = {
@@ -48,7 +48,7 @@ class BertMatcher:
     def __init__(self, model: str, layer: int, device: str) -> None:
         from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-        from linernotes.features.hardware import pick_device
+        from linernotes.runtime.hardware import pick_device
 
         depth = load_pretrained(AutoConfig, model).num_hidden_layers
         layer = layer or _USUAL_LAYERS.get(model.rpartition("/")[2], depth)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linernotes.warehouse.errors import LinernotesError, missing_extra
+from linernotes.errors import LinernotesError, missing_extra
 
 # The program's parameters for English.
 _ALPHA, _BETA, _GAMMA, _DELTA = 0.85, 0.2, 0.6, 0.75

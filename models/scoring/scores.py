@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from linernotes.features.captions import PARTS, Caption
-from linernotes.models.options import ScoringOptions
+from linernotes.errors import LinernotesError
+from linernotes.features.text.captions import PARTS, Caption
 from linernotes.models.scoring import bertscore, meteor, ngrams
 from linernotes.models.scoring.statistics import Measure
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.settings.models import ScoringOptions
 
 log = logging.getLogger("linernotes")
 

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from linernotes.features.progress import progress
-from linernotes.features.streams import commit_as_it_goes, map_in_threads
-from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.refresh.aliases import create_matchable
 from linernotes.pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
-from linernotes.pipelines.services import REQUEST_THREADS, Services
-from linernotes.pipelines.sources import discogs_dumps
-from linernotes.pipelines.sources.discogs_names import Sought
-from linernotes.pipelines.sources.http import ServiceError, Withheld
 from linernotes.pipelines.sources.records import Album
-from linernotes.warehouse.digest import digest
+from linernotes.pipelines.sources.services import discogs_dumps
+from linernotes.pipelines.sources.services.clients import REQUEST_THREADS, Services
+from linernotes.pipelines.sources.services.discogs_names import Sought
+from linernotes.pipelines.sources.services.http import ServiceError, Withheld
+from linernotes.runtime.digest import digest
+from linernotes.runtime.progress import progress
+from linernotes.runtime.threads import commit_as_it_goes, map_in_threads
 from linernotes.warehouse.layout import user_path
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.store import Store
@@ -99,7 +99,7 @@ def _pending(
     misses_before: datetime,
     after_deezer: bool,
 ) -> list[Pending]:
-    query = sql_file("linernotes.pipelines", "pending_albums")
+    query = sql_file(__name__, "pending_albums")
     return [Pending(**row) for row in records(db, query, provider, mark, misses_before, after_deezer)]
 
 

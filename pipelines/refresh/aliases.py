@@ -6,16 +6,21 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from linernotes.features.progress import progress
-from linernotes.features.streams import commit_as_it_goes, map_in_threads
-from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.refresh.tally import Tally
-from linernotes.pipelines.services import REQUEST_THREADS
-from linernotes.pipelines.sources.deezer import Deezer
-from linernotes.pipelines.sources.http import ServiceError
-from linernotes.pipelines.sources.matching import isrc_is_credible, length_gap, same_recording, search_words
-from linernotes.pipelines.sources.options import DeezerOptions
 from linernotes.pipelines.sources.records import Track
+from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
+from linernotes.pipelines.sources.services.deezer import Deezer
+from linernotes.pipelines.sources.services.http import ServiceError
+from linernotes.pipelines.sources.services.matching import (
+    isrc_is_credible,
+    length_gap,
+    same_recording,
+    search_words,
+)
+from linernotes.runtime.progress import progress
+from linernotes.runtime.threads import commit_as_it_goes, map_in_threads
+from linernotes.settings.services import DeezerOptions
 from linernotes.warehouse.queries import records, scalar, sql_file
 from linernotes.warehouse.store import Store
 
@@ -46,7 +51,7 @@ def find_match(deezer: Deezer, track: Track) -> tuple[str, Track | None]:
 
 
 def create_matchable(db: DuckDBPyConnection, deezer: DeezerOptions) -> None:
-    db.execute(sql_file("linernotes.pipelines", "matchable"), [deezer.enabled, deezer.match_imported])
+    db.execute(sql_file(__name__, "matchable"), [deezer.enabled, deezer.match_imported])
 
 
 def _unmatched_tracks(db: DuckDBPyConnection, deezer: Deezer, misses_before: datetime) -> list[Track]:

@@ -10,11 +10,11 @@ from urllib.parse import unquote_to_bytes
 
 from linernotes.features.audio.decoding import UnusableAudio
 from linernotes.features.audio.streaming import Clip, Outcome, embed_clips, file_clip
-from linernotes.pipelines.home import Home
-from linernotes.pipelines.services import REQUEST_THREADS
-from linernotes.pipelines.sources.deezer import Deezer, UnknownTrack, is_id
-from linernotes.pipelines.sources.http import ServiceError
-from linernotes.warehouse.atomic import replacing
+from linernotes.home import Home
+from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
+from linernotes.pipelines.sources.services.deezer import Deezer, UnknownTrack, is_id
+from linernotes.pipelines.sources.services.http import ServiceError
+from linernotes.runtime.atomic import replacing
 
 DEEZER = "deezer"
 

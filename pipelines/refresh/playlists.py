@@ -7,15 +7,15 @@ from functools import partial
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from linernotes.features.progress import progress
-from linernotes.features.streams import map_in_threads
-from linernotes.pipelines.ingest import Staged
+from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.refresh.tally import Refresh, Tally
-from linernotes.pipelines.services import REQUEST_THREADS
-from linernotes.pipelines.sources.deezer import Deezer
-from linernotes.pipelines.sources.http import ServiceError
-from linernotes.pipelines.sources.playlist_service import PlaylistService
 from linernotes.pipelines.sources.records import Playlist
+from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
+from linernotes.pipelines.sources.services.deezer import Deezer
+from linernotes.pipelines.sources.services.http import ServiceError
+from linernotes.pipelines.sources.services.playlist_service import PlaylistService
+from linernotes.runtime.progress import progress
+from linernotes.runtime.threads import map_in_threads
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.store import Store
 
@@ -87,7 +87,7 @@ def _discover(service: PlaylistService, errors: list[ServiceError]) -> set[str]:
 
 def _mass_loss(db: DuckDBPyConnection, source: str, snapshots: pa.Table, max_loss: float) -> str | None:
     db.register("fetched", snapshots)
-    for loss in records(db, sql_file("linernotes.pipelines", "losses"), source):
+    for loss in records(db, sql_file(__name__, "losses"), source):
         losers = loss["playlist_ids"] or []
         # Losing every one of two playlists is an alarm. A lone playlist that shrinks is not.
         many = len(losers) >= _FEWEST_PLAYLISTS_IN_A_MASS_LOSS or (loss["share"] == 1 and len(losers) > 1)

@@ -8,14 +8,14 @@ from typing import Any
 
 from linernotes.features.audio.encoders import AudioEncoder
 from linernotes.features.audio.streaming import Outcome
-from linernotes.features.streams import commit_as_it_goes
-from linernotes.features.vectors import vector_row
-from linernotes.pipelines.home import Home
+from linernotes.features.vectors.rows import vector_row
+from linernotes.home import Home
 from linernotes.pipelines.refresh.aliases import create_matchable
 from linernotes.pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
 from linernotes.pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
-from linernotes.pipelines.sources.deezer import UnknownTrack
-from linernotes.pipelines.sources.http import ServiceError
+from linernotes.pipelines.sources.services.deezer import UnknownTrack
+from linernotes.pipelines.sources.services.http import ServiceError
+from linernotes.runtime.threads import commit_as_it_goes
 from linernotes.warehouse.queries import sql_file
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
 
@@ -34,7 +34,7 @@ def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
     """Returns how many clips were tried, by status. A kill loses at most half a minute's work."""
     with home.store.connect() as db:
         create_matchable(db, home.settings.deezer)
-        query = sql_file("linernotes.pipelines", "pending_audio")
+        query = sql_file(__name__, "pending_audio")
         rows = db.sql(query, params=[home.audio_encoder.version, misses_before]).to_arrow_table()
     tried, tally = Counter[str](), Tally(DEEZER, "previews")
     for batch in rows.to_batches(_TRACKS_AT_ONCE):

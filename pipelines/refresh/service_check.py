@@ -4,16 +4,16 @@ import io
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
+from linernotes.errors import LinernotesError
 from linernotes.features.audio.decoding import SAMPLE_RATE, UnusableAudio, decode
-from linernotes.pipelines.services import Services
-from linernotes.pipelines.sources.deezer import Deezer
-from linernotes.pipelines.sources.discogs import Discogs, calls_allowed
-from linernotes.pipelines.sources.discogs_names import Sought
-from linernotes.pipelines.sources.http import ServiceError, UnexpectedReply
-from linernotes.pipelines.sources.matching import search_words
-from linernotes.pipelines.sources.playlist_service import PlaylistService
 from linernotes.pipelines.sources.records import Playlist, Track
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.pipelines.sources.services.clients import Services
+from linernotes.pipelines.sources.services.deezer import Deezer
+from linernotes.pipelines.sources.services.discogs import Discogs, calls_allowed
+from linernotes.pipelines.sources.services.discogs_names import Sought
+from linernotes.pipelines.sources.services.http import ServiceError, UnexpectedReply
+from linernotes.pipelines.sources.services.matching import search_words
+from linernotes.pipelines.sources.services.playlist_service import PlaylistService
 
 Found = TypeVar("Found")
 

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import asdict, dataclass, field
 
-from linernotes.pipelines.sources.http import Deferred, ServiceDown, ServiceError, Withheld
+from linernotes.pipelines.sources.services.http import Deferred, ServiceDown, ServiceError, Withheld
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import REFRESHES

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from linernotes.models.audit.corpus import FEWEST_TO_TRUST
 from linernotes.models.audit.finding import Finding, read_finding
-from linernotes.models.audit.options import AuditOptions
+from linernotes.settings.audit import AuditOptions
 from linernotes.warehouse.queries import records, scalar
 
 _AUTHORS_SHOWN = 50

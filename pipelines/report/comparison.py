@@ -5,13 +5,13 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from linernotes.models.kinds import KINDS
+from linernotes.settings.model_kinds import KINDS
 from linernotes.warehouse.queries import records, sql_file
 
 
 def comparison_tables(db: DuckDBPyConnection) -> list[dict[str, Any]]:
     """One per test set, subset and part, with the models in the paper's order."""
-    rows = records(db, sql_file("linernotes.pipelines.report", "comparison"))
+    rows = records(db, sql_file(__name__, "comparison"))
     for row in rows:
         row["label"] = KINDS[row["model"]].label
         row["scores"] = {score["metric"]: score for score in row["scores"]}

@@ -8,18 +8,18 @@ from typing import Any
 import dagster as dg
 from duckdb import DuckDBPyConnection
 
+from linernotes.errors import LinernotesError
+from linernotes.home import Home
 from linernotes.models.audit.corpus import FEWEST_TO_TRUST
-from linernotes.models.runs import current_run
+from linernotes.models.runs.registry import current_run
 from linernotes.models.scoring.scores import METRICS
-from linernotes.pipelines.home import Home
-from linernotes.pipelines.pages import render_page
+from linernotes.pipelines.operations.status import asset_status
+from linernotes.pipelines.pages.rendering import render_page
 from linernotes.pipelines.report import charts
 from linernotes.pipelines.report.audit import audit_sections
 from linernotes.pipelines.report.comparison import comparison_tables
 from linernotes.pipelines.report.playlist_map import MAX_POINTS, playlist_map
-from linernotes.pipelines.status import asset_status
-from linernotes.warehouse.atomic import write_atomically
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.runtime.atomic import write_atomically
 from linernotes.warehouse.queries import records, sql_file
 
 MAX_CAPTIONS = 3000
@@ -53,6 +53,7 @@ def write_report(home: Home, instance: dg.DagsterInstance, out: Path | None = No
             **_model(home, db),
         }
     page = render_page(
+        __package__,
         "report",
         **content,
         name=home.path.name,
@@ -68,7 +69,7 @@ def write_report(home: Home, instance: dg.DagsterInstance, out: Path | None = No
 
 
 def _sql(name: str) -> str:
-    return sql_file("linernotes.pipelines.report", name)
+    return sql_file(__name__, name)
 
 
 def _funnel(db: DuckDBPyConnection) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from linernotes.features.names import song_id
+from linernotes.features.text.names import song_id
 
 
 def plain_isrc(code: str | None) -> str | None:

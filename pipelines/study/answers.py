@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
+from linernotes.errors import LinernotesError
+from linernotes.home import Home
 from linernotes.models.scoring.statistics import paired_t_test
-from linernotes.pipelines.home import Home
-from linernotes.pipelines.sources.text_files import join_lines, read_lines
+from linernotes.pipelines.sources.files.text_files import join_lines, read_lines
 from linernotes.pipelines.study.survey import CRITERIA, EDITOR, Key, key_file
-from linernotes.warehouse.errors import LinernotesError
 
 Ratings = dict[tuple[str, str, int], int]
 """By study, rater and playlist."""

@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from linernotes.features.captions import Caption
-from linernotes.pipelines.home import Home
-from linernotes.pipelines.pages import render_page
-from linernotes.warehouse.atomic import write_atomically
-from linernotes.warehouse.digest import digest
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
+from linernotes.features.text.captions import Caption
+from linernotes.home import Home
+from linernotes.pipelines.pages.rendering import render_page
+from linernotes.runtime.atomic import write_atomically
+from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import records, sql_file
 
 CRITERIA = {
@@ -37,7 +37,7 @@ def key_file(home: Home, study: str) -> Path:
 def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
     """Returns the number of playlists in it."""
     with home.store.connect() as db:
-        rows = records(db, sql_file("linernotes.pipelines.study", "captions"), _TRACKS_SHOWN)
+        rows = records(db, sql_file(__name__, "captions"), _TRACKS_SHOWN)
     if not rows:
         raise LinernotesError(
             "There are no test captions to rate: run `linernotes run` or `linernotes compare`"
@@ -60,5 +60,7 @@ def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
     for file in (key_file(home, study), out):
         file.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(key_file(home, study), key.model_dump_json())
-    write_atomically(out, render_page("survey", study=study, playlists=playlists, criteria=CRITERIA))
+    write_atomically(
+        out, render_page(__package__, "survey", study=study, playlists=playlists, criteria=CRITERIA)
+    )
     return len(playlists)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
 
 if TYPE_CHECKING:
     from linernotes.feature_store import FeatureStore

@@ -8,13 +8,13 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from linernotes.features.dataset import build_dataset
-from linernotes.features.imported import PREFIX
-from linernotes.features.inputs import EncoderVersions, list_inputs, with_vectors
-from linernotes.features.training_set import list_dataset, read_training_set
-from linernotes.pipelines.home import SETTINGS_FILE, Home, locate_home
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import EncoderVersions, list_inputs, with_vectors
+from linernotes.features.dataset.selection import build_dataset
+from linernotes.features.dataset.training_set import list_dataset, read_training_set
+from linernotes.features.vectors.imported import PREFIX
+from linernotes.home import SETTINGS_FILE, Home, locate_home
 from linernotes.training_data import TrainingData
-from linernotes.warehouse.errors import LinernotesError
 from linernotes.warehouse.queries import records, scalar, sql_file
 from linernotes.warehouse.snapshot import Snapshot
 
@@ -52,7 +52,7 @@ class FeatureStore:
         with self._connect(as_of) as db:
             _register_ids(db, track_ids)
             return db.sql(
-                sql_file("linernotes.features", "track_features"), params=[self._encoders.audio]
+                sql_file(__name__, "track_features"), params=[self._encoders.audio]
             ).to_arrow_table()
 
     def playlist_features(

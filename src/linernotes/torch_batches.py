@@ -8,7 +8,7 @@ import pyarrow as pa
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
-from linernotes.features.artists import N_ARTIST_SHARES
+from linernotes.features.dataset.artist_shares import N_ARTIST_SHARES
 
 _TEXT_COLUMNS = ("source", "playlist_id", "caption", "masked_caption", "ranked_artists")
 

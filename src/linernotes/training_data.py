@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linernotes.features.inputs import EncoderVersions, spool_audio, with_vectors
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import EncoderVersions, spool_audio, with_vectors
 from linernotes.warehouse.snapshot import Snapshot
 
 if TYPE_CHECKING:

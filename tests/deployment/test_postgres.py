@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from linernotes.pipelines.history import POSTGRES_VARIABLE
+from linernotes.pipelines.operations.instance import POSTGRES_VARIABLE
 from tests.deployment.servers import free_ports, program, serving
 from tests.samples import write_catalogue
 

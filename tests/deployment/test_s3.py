@@ -9,7 +9,7 @@ import pytest
 from pyarrow.fs import S3FileSystem
 
 from linernotes import FeatureStore
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from linernotes.warehouse.tables import TAG_EMBEDDINGS
 from tests.cli import Cli
 from tests.deployment.servers import free_ports, program, serving

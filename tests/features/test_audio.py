@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import soundfile
 
+from linernotes.errors import LinernotesError
 from linernotes.features.audio.decoding import decode
 from linernotes.features.audio.msd_vgg.direct import DirectNetwork
 from linernotes.features.audio.msd_vgg.encoder import MsdVgg
 from linernotes.features.audio.msd_vgg.weights import load_weights
 from linernotes.features.audio.streaming import Clip, embed_clips, file_clip
 from linernotes.features.tags.words import tag_words
-from linernotes.warehouse.errors import LinernotesError
 from tests.samples import SHARED, needs_shared, query, tone, write_tone
 
 MUSIC = SHARED / "music"

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linernotes.features.dataset import DatasetOptions, build_dataset
-from linernotes.features.splits import split_of
-from linernotes.pipelines.ingest import Staged
+from linernotes.features.dataset.selection import DatasetOptions, build_dataset
+from linernotes.features.dataset.splits import split_of
+from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.sources.records import Track
 from linernotes.warehouse.store import Store
 from tests.samples import NAMES, add, playlist

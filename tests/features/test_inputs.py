@@ -1,5 +1,5 @@
-from linernotes.features.inputs import EncoderVersions, list_inputs
-from linernotes.pipelines.ingest import Staged
+from linernotes.features.dataset.inputs import EncoderVersions, list_inputs
+from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.sources.records import Track
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
 from tests.samples import add, playlist

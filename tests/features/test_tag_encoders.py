@@ -5,9 +5,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
+from linernotes.errors import LinernotesError
 from linernotes.features.tags.minilm import MiniLm
 from linernotes.features.tags.music_w2v import FILE, MusicW2v
-from linernotes.warehouse.errors import LinernotesError
 from tests.samples import SHARED, needs_shared
 
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linernotes.features.captions import Caption, caption_words
-from linernotes.features.cleaning import clean_description, clean_title
-from linernotes.features.masking import mask_artists, unmask_artists
 from linernotes.features.tags.words import tag_words
+from linernotes.features.text.captions import Caption, caption_words
+from linernotes.features.text.cleaning import clean_description, clean_title
+from linernotes.features.text.masking import mask_artists, unmask_artists
 from tests.samples import NAMES
 
 

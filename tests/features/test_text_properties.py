@@ -7,10 +7,10 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linernotes.features.captions import Caption
-from linernotes.features.cleaning import clean_description, clean_title
-from linernotes.features.masking import PLACEHOLDER, mask_artists
-from linernotes.features.names import name_key
+from linernotes.features.text.captions import Caption
+from linernotes.features.text.cleaning import clean_description, clean_title
+from linernotes.features.text.masking import PLACEHOLDER, mask_artists
+from linernotes.features.text.names import name_key
 from tests.samples import NAMES
 
 NAME = st.sampled_from(NAMES)

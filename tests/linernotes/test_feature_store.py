@@ -8,7 +8,7 @@ from torch.utils.data import DataLoader
 
 from linernotes import FeatureStore, LinernotesError, training_data
 from linernotes.features.tags.words import tag_words
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from linernotes.pipelines.sources.records import Playlist, Tag, Track
 from linernotes.warehouse.tables import TAG_EMBEDDINGS
 from tests.cli import Cli

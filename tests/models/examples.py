@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from linernotes.features.captions import Caption
-from linernotes.features.inputs import EncoderVersions, PlaylistInputs
-from linernotes.features.training_set import Example
+from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.dataset.training_set import Example
+from linernotes.features.text.captions import Caption
 from tests.samples import GENRES
 
 ENCODERS = EncoderVersions("audio@1", "tags@1")

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 import torch
 
-from linernotes.features.inputs import EncoderVersions, PlaylistInputs
-from linernotes.models.captioner import Captioner, NothingToRead
-from linernotes.models.kinds import KINDS
-from linernotes.models.options import ModelOptions, TrainingOptions
-from linernotes.models.training import train
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
+from linernotes.models.captioners.interface import Captioner, NothingToRead
+from linernotes.models.training.loop import train
+from linernotes.settings.model_kinds import KINDS
+from linernotes.settings.models import ModelOptions, TrainingOptions
 from tests.models.examples import ENCODERS, make_examples
 from tests.samples import GENRES
 

@@ -3,18 +3,18 @@ import pytest
 import torch
 from transformers import AutoModel, LlamaConfig
 
-from linernotes.features.captions import Caption
-from linernotes.features.inputs import PlaylistInputs
-from linernotes.features.masking import mask_artists
-from linernotes.features.training_set import Example
-from linernotes.models.captioner import Captioner
-from linernotes.models.linernotes.claims import Claims
-from linernotes.models.linernotes.copy_editing import CopyEditor, polish
-from linernotes.models.linernotes.precedents import Precedent, Precedents, Profile
-from linernotes.models.linernotes.writer import Writer
-from linernotes.models.options import ModelOptions, TrainingOptions
-from linernotes.models.training import train
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import PlaylistInputs
+from linernotes.features.dataset.training_set import Example
+from linernotes.features.text.captions import Caption
+from linernotes.features.text.masking import mask_artists
+from linernotes.models.captioners.drafting.claims import Claims
+from linernotes.models.captioners.drafting.copy_editing import CopyEditor, polish
+from linernotes.models.captioners.drafting.precedents import Precedent, Precedents, Profile
+from linernotes.models.captioners.drafting.writer import Writer
+from linernotes.models.captioners.interface import Captioner
+from linernotes.models.training.loop import train
+from linernotes.settings.models import ModelOptions, TrainingOptions
 from tests.models.examples import ENCODERS
 
 

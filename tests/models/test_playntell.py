@@ -4,14 +4,14 @@ import pytest
 import torch
 from transformers import GPT2LMHeadModel
 
-from linernotes.features.inputs import PlaylistInputs
-from linernotes.models.beam_search import beam_search
-from linernotes.models.captioner import Captioner
-from linernotes.models.learner import Learner
-from linernotes.models.options import ModelOptions, TrainingOptions
-from linernotes.models.playntell.captioner import PlayNTellDecoding
-from linernotes.models.playntell.network import Cache
-from linernotes.models.playntell.packing import Packed
+from linernotes.features.dataset.inputs import PlaylistInputs
+from linernotes.models.captioners.beam_search import beam_search
+from linernotes.models.captioners.interface import Captioner
+from linernotes.models.captioners.playntell.model import PlayNTellDecoding
+from linernotes.models.captioners.playntell.network import Cache
+from linernotes.models.captioners.playntell.packing import Packed
+from linernotes.models.training.learner import Learner
+from linernotes.settings.models import ModelOptions, TrainingOptions
 from tests.models.examples import ENCODERS, make_examples
 
 CPU = torch.device("cpu")
@@ -106,7 +106,7 @@ def test_a_packed_step_equals_one_playlist_at_a_time_with_plain_clipping_and_ada
     monkeypatch.setattr(
         "torch.nn.Module.train", lambda self, mode=True: self.apply(lambda m: setattr(m, "training", False))
     )
-    monkeypatch.setattr("linernotes.models.learner.MAX_GRADIENT_NORM", 0.01)
+    monkeypatch.setattr("linernotes.models.training.learner.MAX_GRADIENT_NORM", 0.01)
 
     def start():
         torch.manual_seed(0)

@@ -11,11 +11,11 @@ from pycocoevalcap.meteor.meteor import Meteor
 from pycocoevalcap.rouge.rouge import Rouge
 from scipy.stats import ttest_rel
 
-from linernotes.features.captions import Caption
-from linernotes.models.options import ScoringOptions
+from linernotes.features.text.captions import Caption
 from linernotes.models.scoring import ngrams
 from linernotes.models.scoring.scores import Item, Novelty, Scorer
 from linernotes.models.scoring.statistics import Measure
+from linernotes.settings.models import ScoringOptions
 
 WORD = st.sampled_from(["the", "best", "of", "rock", "jazz", "hits"])
 PAIR = st.tuples(st.lists(WORD, min_size=1, max_size=12), st.lists(WORD, max_size=12))

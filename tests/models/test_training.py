@@ -2,11 +2,11 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from linernotes.features.captions import Caption
-from linernotes.models import training
-from linernotes.models.captioner import Captioner
-from linernotes.models.options import ModelOptions, TrainingOptions
-from linernotes.models.playntell.captioner import PlayNTellCaptioner
+from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.interface import Captioner
+from linernotes.models.captioners.playntell.model import PlayNTellCaptioner
+from linernotes.models.training import loop as training
+from linernotes.settings.models import ModelOptions, TrainingOptions
 from tests.models.examples import ENCODERS, make_examples
 from tests.samples import GENRES
 

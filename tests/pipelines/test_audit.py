@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from linernotes.errors import LinernotesError
 from linernotes.features.audio.msd_vgg.encoder import MsdVgg
+from linernotes.home import Home
 from linernotes.models.audit.categories import Written, category_shares
-from linernotes.pipelines.assets.audit import OUR_KEYWORDS
-from linernotes.pipelines.history import open_instance
-from linernotes.pipelines.home import Home
-from linernotes.pipelines.sources.audit_files import read_authored_captions, read_keywords
-from linernotes.pipelines.sources.feature_files import read_features
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.pipelines.defs.audit.assets import OUR_KEYWORDS
+from linernotes.pipelines.operations.instance import open_instance
+from linernotes.pipelines.sources.files.audit_files import read_authored_captions, read_keywords
+from linernotes.pipelines.sources.files.feature_files import read_features
 from tests.samples import (
     GENRES,
     HOSTILE,
@@ -83,7 +83,7 @@ def test_an_audit_fills_the_warehouse_and_the_report_and_a_second_computes_nothi
     ]
     assert (page.locator(".recall .heat").count(), page.evaluate("window.ran")) == (2 * 3 * 2, None)
 
-    monkeypatch.delattr("linernotes.features.texts.load_pretrained")
+    monkeypatch.delattr("linernotes.features.text.caption_vectors.load_pretrained")
     before = Home(cli.home).store.layout.versions()
     assert {"audit": "mine", "measure": "f1_text", "value": 1}.items() <= next(
         row for row in cli.json(*arguments) if row["measure"] == "f1_text"

@@ -4,7 +4,7 @@ import json
 
 import pyarrow.parquet as pq
 
-from linernotes.models.options import ModelOptions, TrainingOptions
+from linernotes.settings.models import ModelOptions, TrainingOptions
 from linernotes.warehouse.store import Store
 from tests.samples import write_catalogue, write_jsonl, write_tone
 
@@ -100,9 +100,9 @@ def test_a_model_says_which_modalities_it_cannot_use(cli, tmp_path, quick_settin
 
 def test_the_demo_runs_the_graph_and_says_that_it_switched_encoders(cli, monkeypatch, tiny_gpt2):
     monkeypatch.setattr(
-        "linernotes.pipelines.demo.tour._MODEL", ModelOptions(decoder=str(tiny_gpt2), max_caption_tokens=8)
+        "linernotes.demo.tour._MODEL", ModelOptions(decoder=str(tiny_gpt2), max_caption_tokens=8)
     )
-    monkeypatch.setattr("linernotes.pipelines.demo.tour._TRAINING", TrainingOptions(max_epochs=1))
+    monkeypatch.setattr("linernotes.demo.tour._TRAINING", TrainingOptions(max_epochs=1))
     result = cli("demo")
     assert "uses minilm instead" in result.stderr
     assert all(

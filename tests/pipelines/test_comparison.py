@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
+from linernotes.home import Home
 from linernotes.models.comparison.folds import deal_folds
-from linernotes.pipelines.home import Home
 from linernotes.pipelines.sources.records import Track
 from tests.cli import Cli
 from tests.samples import HOSTILE, add, playlist, write_catalogue

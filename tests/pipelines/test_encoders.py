@@ -10,11 +10,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from linernotes import FeatureStore
+from linernotes.errors import LinernotesError
 from linernotes.features.audio.vggish import HANDLE, Vggish
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
+from linernotes.pipelines.sources.files.vector_files import read_vectors
 from linernotes.pipelines.sources.records import Tag
-from linernotes.pipelines.sources.vector_files import read_vectors
-from linernotes.warehouse.errors import LinernotesError
 from tests.samples import add, write_jsonl, write_tone
 from tests.standins.server import Response
 

@@ -7,12 +7,12 @@ import dagster as dg
 import duckdb
 import pytest
 
-from linernotes.features.inputs import EncoderVersions
-from linernotes.features.training_set import read_training_set
-from linernotes.pipelines.coverage import ASSETS
+from linernotes.features.dataset.inputs import EncoderVersions
+from linernotes.features.dataset.training_set import read_training_set
+from linernotes.home import Home
 from linernotes.pipelines.definitions import defs
-from linernotes.pipelines.history import open_instance
-from linernotes.pipelines.home import Home
+from linernotes.pipelines.operations.coverage import ASSETS
+from linernotes.pipelines.operations.instance import open_instance
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
 from tests.samples import write_catalogue, write_jsonl, write_tone
@@ -65,8 +65,8 @@ def test_a_second_run_embeds_trains_and_writes_nothing(trained, monkeypatch):
     for work in (
         "linernotes.features.audio.msd_vgg.encoder.MsdVgg.load",
         "linernotes.features.tags.minilm.MiniLm._embed_batch",
-        "linernotes.models.captioner.Captioner.untrained",
-        "linernotes.models.captioner.Captioner.load",
+        "linernotes.models.captioners.interface.Captioner.untrained",
+        "linernotes.models.captioners.interface.Captioner.load",
         "linernotes.models.scoring.scores.Scorer.score",
     ):
         monkeypatch.delattr(work)

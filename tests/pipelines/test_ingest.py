@@ -1,6 +1,6 @@
 from datetime import UTC, datetime
 
-from linernotes.pipelines.ingest import Added
+from linernotes.pipelines.ingest.staging import Added
 from linernotes.pipelines.sources.records import Tag, Track
 from linernotes.warehouse.store import Store
 from tests.samples import add, playlist, query
@@ -58,7 +58,7 @@ def test_a_later_file_adds_to_a_tracks_details_and_erases_none(store):
 def test_an_id_used_for_two_songs_draws_a_warning(store, monkeypatch):
     warnings = []
     monkeypatch.setattr(
-        "linernotes.pipelines.ingest.log.warning", lambda *arguments: warnings.append(arguments[1:])
+        "linernotes.pipelines.ingest.staging.log.warning", lambda *arguments: warnings.append(arguments[1:])
     )
     add(store, [playlist("p", [Track(id="1", title="One", artists=("Eve",))])])
     add(store, [playlist("q", [Track(id="1", title="Two", artists=("Zed",))])])
@@ -86,8 +86,8 @@ def test_rows_that_wait_on_disk_give_the_same_tables(store, tmp_path, monkeypatc
     ]
     other = Store(tmp_path / "other")
     added = add(other, playlists)
-    monkeypatch.setattr("linernotes.pipelines.staged_rows.ROWS_IN_MEMORY", 15)
-    monkeypatch.setattr("linernotes.pipelines.staged_rows.ROWS_PER_PART", 100)
+    monkeypatch.setattr("linernotes.pipelines.ingest.staged_rows.ROWS_IN_MEMORY", 15)
+    monkeypatch.setattr("linernotes.pipelines.ingest.staged_rows.ROWS_PER_PART", 100)
     assert add(store, playlists) == added
     assert store.layout.versions()["tracks"] > 0
     for table in ("tracks", "tags", "playlist_snapshots"):

@@ -1,6 +1,6 @@
 """The report, in a real browser."""
 
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from linernotes.pipelines.report.charts import histogram
 from linernotes.pipelines.sources.records import Track
 from tests.samples import HOSTILE, add, playlist

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from linernotes.pipelines.settings import Settings, change_settings, read_settings
+from linernotes.settings.file import Settings, change_settings, read_settings
 
 
 def test_any_command_writes_commented_default_settings_and_init_keeps_them(cli):

@@ -8,8 +8,8 @@ import time
 import pytest
 import requests
 
-from linernotes.pipelines.history import open_instance
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
+from linernotes.pipelines.operations.instance import open_instance
 from linernotes.pipelines.sources.records import Track
 from tests.deployment.servers import free_ports
 from tests.samples import add, playlist

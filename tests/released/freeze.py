@@ -12,9 +12,9 @@ from safetensors.torch import load_file
 
 from linernotes.features.audio.encoders import AudioOptions
 from linernotes.features.tags.encoders import TagOptions
-from linernotes.models.kinds import KINDS
-from linernotes.pipelines.coverage import ASSETS
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
+from linernotes.pipelines.operations.coverage import ASSETS
+from linernotes.settings.model_kinds import KINDS
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, FORMAT_VERSION, TABLES
 from linernotes.warehouse.views import VIEWS
 from tests.cli import Cli

@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 from linernotes import FeatureStore
-from linernotes.features.inputs import PlaylistInputs
-from linernotes.features.splits import split_of
-from linernotes.models.captioner import Captioner
-from linernotes.pipelines.home import Home
+from linernotes.features.dataset.inputs import PlaylistInputs
+from linernotes.features.dataset.splits import split_of
+from linernotes.home import Home
+from linernotes.models.captioners.interface import Captioner
 from linernotes.pipelines.sources.records import Track
 from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
 from tests.cli import Cli

@@ -8,10 +8,10 @@ import click
 import dagster as dg
 
 import linernotes
-from linernotes.models.kinds import KINDS
-from linernotes.pipelines.cli.main import main
-from linernotes.pipelines.graph import definitions
-from linernotes.pipelines.settings import Settings
+from linernotes.cli.main import main
+from linernotes.pipelines.defs.graph import definitions
+from linernotes.settings.file import Settings
+from linernotes.settings.model_kinds import KINDS
 from linernotes.warehouse.views import MACROS, VIEWS
 
 PAGE = Path(__file__).parents[2] / "docs/public-surface.md"

@@ -12,7 +12,7 @@ import duckdb
 import numpy as np
 import pytest
 
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from linernotes.pipelines.sources.records import Track
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS
 from linernotes.warehouse.views import MACROS, VIEWS

@@ -8,8 +8,8 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 from deltalake.exceptions import DeltaError
 
+from linernotes.errors import LinernotesError
 from linernotes.warehouse import checks
-from linernotes.warehouse.errors import LinernotesError
 from linernotes.warehouse.publisher import Publisher
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, DATASET, SCORES

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn.functional import conv2d, max_pool2d
 
 from linernotes.features.audio.msd_vgg.weights import Weights
-from linernotes.features.hardware import has_bfloat16, pick_device
+from linernotes.runtime.hardware import has_bfloat16, pick_device
 
 
 class DirectNetwork:

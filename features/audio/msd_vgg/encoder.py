@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from linernotes.features.audio.decoding import SAMPLE_RATE, UnusableAudio
-from linernotes.features.audio.embedding import Embedding
+from linernotes.features.audio.interface import Embedding
 from linernotes.features.audio.msd_vgg.weights import WHEEL_SHA256, load_weights
-from linernotes.warehouse.digest import digest
+from linernotes.runtime.digest import digest
 
 _FFT, _HOP, _BANDS, _PATCH_FRAMES = 512, 256, 96, 187
 _MIN_SAMPLES = (_PATCH_FRAMES - 1) * _HOP

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from linernotes.features.downloads import cache_folder, read_checked
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.errors import LinernotesError
+from linernotes.runtime.downloads import cache_folder, read_checked
 
 WHEEL = "musicnn-0.1.0-py3-none-any.whl"
 WHEEL_SHA256 = "f38a4890c648c1ddbb141c5d96d2b0a8cfcd36746002d896989f7b88beb65cfa"

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
 from linernotes.pipelines.refresh.albums import look_up_albums
 from linernotes.pipelines.refresh.aliases import match_tracks
 from linernotes.pipelines.refresh.playlists import refresh_playlists

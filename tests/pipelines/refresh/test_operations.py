@@ -12,9 +12,9 @@ import dagster as dg
 import duckdb
 import pytest
 
-from linernotes.pipelines.graph import definitions
-from linernotes.pipelines.history import dagster_folder, open_instance
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
+from linernotes.pipelines.defs.graph import definitions
+from linernotes.pipelines.operations.instance import dagster_folder, open_instance
 from tests.pipelines.refresh.scenario import populate
 from tests.samples import add, playlist
 from tests.standins.deezer import tone_mp3
@@ -170,7 +170,7 @@ def test_a_scheduled_run_that_died_while_starting_is_failed_and_reported(configu
     with open_instance(configured()) as instance:
         instance.add_run(dg.DagsterRun("refresh", status=dg.DagsterRunStatus.STARTING))
     cli("status", "--strict")
-    monkeypatch.setattr("linernotes.pipelines.history._START_UP_SECONDS", 0)
+    monkeypatch.setattr("linernotes.pipelines.operations.instance._START_UP_SECONDS", 0)
     assert "was killed" in cli.error("status", "--strict")
 
 

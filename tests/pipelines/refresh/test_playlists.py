@@ -1,7 +1,7 @@
 import pytest
 
 from linernotes.pipelines.refresh.playlists import refresh_playlists
-from linernotes.pipelines.settings import read_settings
+from linernotes.settings.file import read_settings
 from tests.samples import needs_shared, query, real_playlists
 from tests.standins.deezer import number_of
 from tests.standins.server import Response

@@ -8,8 +8,8 @@ import time
 import dagster as dg
 import pytest
 
-from linernotes.pipelines.history import open_instance
-from linernotes.pipelines.home import Home
+from linernotes.home import Home
+from linernotes.pipelines.operations.instance import open_instance
 from tests.cli import Cli
 from tests.pipelines.refresh.scenario import FEATURES, contents, populate
 from tests.samples import QUICK_NETWORK

@@ -3,9 +3,9 @@ import io
 import pytest
 
 from linernotes.features.audio.decoding import decode
-from linernotes.pipelines.sources.deezer import UnknownTrack, playlist_id_in
-from linernotes.pipelines.sources.http import ServiceError
 from linernotes.pipelines.sources.records import Album, Track
+from linernotes.pipelines.sources.services.deezer import UnknownTrack, playlist_id_in
+from linernotes.pipelines.sources.services.http import ServiceError
 from tests.samples import needs_shared, recording
 from tests.standins.deezer import EDITOR, EMPTY_ID3, NO_DATA
 from tests.standins.server import Response

@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from linernotes.pipelines.sources.discogs_dumps import find_albums
-from linernotes.pipelines.sources.discogs_names import Sought
-from linernotes.pipelines.sources.http import ServiceDown
+from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.records import Album
-from linernotes.warehouse.errors import LinernotesError
+from linernotes.pipelines.sources.services.discogs_dumps import find_albums
+from linernotes.pipelines.sources.services.discogs_names import Sought
+from linernotes.pipelines.sources.services.http import ServiceDown
 from tests.samples import SHARED, needs_shared, recording
 from tests.standins.discogs import DiscogsStandIn
 from tests.standins.server import Response
@@ -104,7 +104,7 @@ def test_a_quota_that_others_have_used_up_pauses_the_calls(discogs, configured):
 
 
 def test_a_dump_is_indexed_once_and_in_constant_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr("linernotes.pipelines.sources.discogs_dumps._ROWS_PER_GROUP", 100)
+    monkeypatch.setattr("linernotes.pipelines.sources.services.discogs_dumps._ROWS_PER_GROUP", 100)
     peaks = []
     for count in (500, 500, 4000):
         dump = tmp_path / f"{len(peaks)}.xml.gz"
@@ -118,7 +118,7 @@ def test_a_dump_is_indexed_once_and_in_constant_memory(tmp_path, monkeypatch):
         tracemalloc.stop()
     assert peaks[2] < 1.5 * peaks[1]
     assert (found[0].year, found[1].year, found[2]) == (1999, None, None)
-    monkeypatch.delattr("linernotes.pipelines.sources.discogs_dumps._write_index")
+    monkeypatch.delattr("linernotes.pipelines.sources.services.discogs_dumps._write_index")
     assert find_albums([dump], tmp_path / "index", [Sought("Unit", "Album 9")])[0].genres == (
         "Folk, World, & Country",
     )

@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from linernotes.pipelines.sources.playlist_files import read_playlists
+from linernotes.pipelines.sources.files.playlist_files import read_playlists
 from linernotes.pipelines.sources.records import Track
 from tests.samples import SHARED, needs_shared
 

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from linernotes.pipelines.sources import text_files, values
-from linernotes.pipelines.sources.playlist_files import read_playlists
+from linernotes.errors import LinernotesError
+from linernotes.pipelines.sources.files import text_files, values
+from linernotes.pipelines.sources.files.playlist_files import read_playlists
+from linernotes.pipelines.sources.files.tag_files import read_tags
+from linernotes.pipelines.sources.files.text_files import BadValue
 from linernotes.pipelines.sources.records import Playlist, Tag, Track
-from linernotes.pipelines.sources.tag_files import read_tags
-from linernotes.pipelines.sources.text_files import BadValue
-from linernotes.warehouse.errors import LinernotesError
 from tests.samples import SHARED, needs_shared
 
 HEADER = "playlist_id,playlist_title,description,track_title,artist,tags\n"

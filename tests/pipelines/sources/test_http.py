@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from linernotes.pipelines.home import Home
-from linernotes.pipelines.sources.http import MAX_REPLY_BYTES, Deferred, ServiceDown, ServiceError
+from linernotes.home import Home
+from linernotes.pipelines.sources.services.http import MAX_REPLY_BYTES, Deferred, ServiceDown, ServiceError
 from tests.standins.deezer import QUOTA, DeezerStandIn
 from tests.standins.server import Response
 
@@ -95,7 +95,7 @@ def test_next_links_and_redirects_stay_on_the_services_host(deezer, client, byst
 
 
 def test_a_loop_of_links_ends(deezer, client, monkeypatch):
-    monkeypatch.setattr("linernotes.pipelines.sources.http.MAX_PAGES", 20)
+    monkeypatch.setattr("linernotes.pipelines.sources.services.http.MAX_PAGES", 20)
     loops = [
         lambda request: Response({"data": [], "next": f"{deezer.url}/again"}),
         lambda request: Response({"data": [], "next": f"{deezer.url}/{len(deezer.requests)}"}),

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linernotes.pipelines.sources.discogs_names import album_key, credited_keys
-from linernotes.pipelines.sources.matching import isrc_is_credible, same_recording
 from linernotes.pipelines.sources.records import Track
+from linernotes.pipelines.sources.services.discogs_names import album_key, credited_keys
+from linernotes.pipelines.sources.services.matching import isrc_is_credible, same_recording
 from tests.samples import NAMES
 
 NAME = st.sampled_from(NAMES)

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from linernotes.features.training_set import pin_training_set
-from linernotes.pipelines.home import Home
+from linernotes.features.dataset.training_set import pin_training_set
+from linernotes.home import Home
 
 SPLITS = {
     "curated-deezer": {"train": [1, 2, 3], "val": [4, 5], "test": [6, 7]},

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from linernotes.pipelines.sources.http import Deferred, ServiceDown, ServiceError, Withheld
+from linernotes.pipelines.sources.services.http import Deferred, ServiceDown, ServiceError, Withheld
 from tests.samples import needs_shared, recording
 from tests.standins.server import Response
 from tests.standins.spotify import TOKEN_PREFIX, refusal, spotify_track

@@ -1,0 +1,1 @@
+"""Which playlists are learned from, and what a model reads about each."""

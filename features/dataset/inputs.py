@@ -1,0 +1,114 @@
+"""What a model reads about a playlist. Training and captioning both get it from here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from linernotes.features.dataset.artist_shares import create_artist_shares
+from linernotes.features.vectors.spool import Spool
+from linernotes.warehouse.queries import literal, sql_file
+
+_VECTORS = ("audio", "tags", "artists")
+_VECTORS_AT_ONCE = 16_384
+
+
+@dataclass(frozen=True)
+class EncoderVersions:
+    audio: str
+    tags: str
+    audio_tags: bool = False
+    """Whether the audio network's own tags are among the tag words."""
+
+    @classmethod
+    def of(cls, training_set: Mapping[str, Any]) -> "EncoderVersions":
+        return cls(training_set["audio_encoder"], training_set["tag_encoder"], training_set["audio_tags"])
+
+
+@dataclass(frozen=True)
+class PlaylistInputs:
+    """A modality that the playlist lacks is None, never zeros."""
+
+    audio: np.ndarray | None = None  # (distinct tracks with audio, audio dimensions)
+    tags: np.ndarray | None = None  # (distinct known words, tag dimensions)
+    artists: np.ndarray | None = None  # (1, 10)
+    ranked_artists: list[str] = field(default_factory=list)
+    tag_counts: dict[str, int] = field(default_factory=dict)  # tracks per tag, the commonest tags first
+    tracks: list[str] = field(default_factory=list)  # distinct ids
+    style: str | None = None  # the author to write like, on request: never in a test
+
+    @property
+    def modalities(self) -> list[str]:
+        return [name for name in _VECTORS if getattr(self, name) is not None] + ["tracks"] * bool(self.tracks)
+
+
+def list_inputs(db: DuckDBPyConnection, playlists: str, encoders: EncoderVersions) -> pa.Table:
+    """For each row of a relation shaped like `playlists`: which vectors it has, and a digest of that.
+
+    Tracks and words come sorted, so the order of a playlist's tracks changes nothing.
+    """
+    create_artist_shares(db, playlists)
+    parameters = {
+        "playlists": playlists,
+        "audio_encoder": encoders.audio,
+        "tag_encoder": encoders.tags,
+        "audio_tags": encoders.audio_tags,
+    }
+    return db.sql(sql_file(__name__, "inputs"), params=parameters).to_arrow_table()
+
+
+def load_inputs(
+    db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions, spooled: Spool | None = None
+) -> list[PlaylistInputs]:
+    """Fetches the vectors for rows of `list_inputs`."""
+    audio = _stack(listed["audio_track_ids"], spooled or _in_memory(_audio(db, listed, encoders)))
+    words = _vectors(db, "tag_embeddings", "word", encoders.tags, listed["tag_words"])
+    tags = _stack(listed["tag_words"], _in_memory(words))
+    shares = [np.array([row], np.float32) if row else None for row in listed["artist_shares"].to_pylist()]
+    artists, names, counts, tracks = (
+        listed[column].to_pylist()
+        for column in ("ranked_artists", "ranked_tags", "tag_counts", "distinct_track_ids")
+    )
+    tag_counts = [dict(zip(*pair, strict=True)) for pair in zip(names, counts, strict=True)]
+    return list(map(PlaylistInputs, audio, tags, shares, artists, tag_counts, tracks))
+
+
+def spool_audio(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> Spool:
+    """For loading many rows a few at a time: without it, each load scans all of the audio vectors."""
+    return Spool(_audio(db, listed, encoders))
+
+
+def with_vectors(
+    db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions, spooled: Spool | None = None
+) -> pa.Table:
+    """The same as `load_inputs`, as the columns `audio` and `tags` beside the rows."""
+    inputs = load_inputs(db, listed, encoders, spooled)
+    shown = listed.drop_columns("inputs_hash")
+    for name in ("audio", "tags"):
+        sets = [None if (rows := getattr(given, name)) is None else list(rows) for given in inputs]
+        shown = shown.append_column(name, pa.array(sets, pa.list_(pa.list_(pa.float32()))))
+    return shown
+
+
+def _audio(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> pa.RecordBatchReader:
+    return _vectors(db, "audio_embeddings", "track_id", encoders.audio, listed["audio_track_ids"])
+
+
+def _vectors(
+    db: DuckDBPyConnection, table: str, key: str, version: str, wanted: pa.ChunkedArray
+) -> pa.RecordBatchReader:
+    db.register("gathered", pa.table({"keys": wanted}))
+    return db.sql(f"""SELECT {key}, embedding::FLOAT[] FROM {table} WHERE encoder_version = {literal(version)}
+        AND {key} IN (SELECT unnest(keys) FROM gathered)""").to_arrow_reader(_VECTORS_AT_ONCE)
+
+
+def _in_memory(batches: pa.RecordBatchReader) -> dict[str, np.ndarray]:
+    names, vectors = batches.read_all().columns
+    return dict(zip(names.to_pylist(), vectors.to_numpy(), strict=True))
+
+
+def _stack(wanted: pa.ChunkedArray, vectors: Spool | dict[str, np.ndarray]) -> list[np.ndarray | None]:
+    return [np.stack([vectors[name] for name in names]) if names else None for names in wanted.to_pylist()]

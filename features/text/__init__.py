@@ -1,0 +1,1 @@
+"""Captions and names as text: cleaning, comparing, masking and embedding them."""

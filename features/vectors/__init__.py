@@ -1,0 +1,1 @@
+"""What audio, tag and text vectors have in common."""

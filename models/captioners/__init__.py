@@ -1,0 +1,1 @@
+"""The models that write captions, a folder or a file per method."""

@@ -1,0 +1,154 @@
+"""Training runs as the warehouse records them. Torch is imported only if there is work to do."""
+
+import json
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import EncoderVersions
+from linernotes.features.dataset.selection import DatasetOptions
+from linernotes.features.dataset.training_set import (
+    TrainingSet,
+    example_digests,
+    read_training_set,
+    require_every_split,
+)
+from linernotes.runtime.atomic import write_atomically
+from linernotes.runtime.digest import digest
+from linernotes.settings.models import ModelOptions, TrainingOptions, run_settings
+from linernotes.warehouse.queries import records
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import (
+    EDITOR_SCORES,
+    PREDICTIONS,
+    SCORES,
+    SUGGESTED_CAPTIONS,
+    TRAINING_EPOCHS,
+    TRAINING_RUNS,
+)
+
+if TYPE_CHECKING:
+    from linernotes.models.captioners.interface import Captioner
+
+RESUME_FILE = "resume.safetensors"
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    model: str
+    modalities: list[str]
+    encoders: EncoderVersions
+    training_set_id: str
+    folder: Path
+
+    def load(self, device: str) -> "Captioner":
+        from linernotes.models.captioners.interface import Captioner
+
+        return Captioner.load(self.folder, device)
+
+
+def train_if_new(
+    store: Store,
+    training_set: TrainingSet,
+    dataset: DatasetOptions,
+    model: ModelOptions,
+    options: TrainingOptions,
+) -> bool:
+    """Makes the model for these examples and settings the current one. Returns whether it had to train."""
+    model, options = model.resolved(), options.resolved(model.kind)
+    settings = run_settings(model, options)
+    run_id = digest(training_set.id, run_settings(model, options, whole=False))
+    known = _read_run(store, run_id)
+    # A model whose folder was deleted is trained again.
+    if must_train := not (known and known.folder.exists()):
+        from linernotes.models.training.loop import train
+
+        folder = _models(store) / run_id
+        for table in (SCORES, EDITOR_SCORES, PREDICTIONS, SUGGESTED_CAPTIONS):  # of weights that are no more
+            store.replace(table, table.rows([]), run_id)
+        for abandoned in set(_models(store).glob(f"*/{RESUME_FILE}")) - {folder / RESUME_FILE}:
+            abandoned.unlink()  # gigabytes, from a killed run whose settings or examples have since changed
+        result = train(folder, training_set.examples(store), training_set.encoders, model, options)
+        epochs = [{"run_id": run_id, **epoch.model_dump()} for epoch in result.history.epochs]
+        store.replace(TRAINING_EPOCHS, TRAINING_EPOCHS.rows(epochs), run_id)
+        row = {
+            "run_id": run_id,
+            "model": model.name,
+            "decoder": model.decoder or None,
+            "training_set_id": training_set.id,
+            "settings": json.dumps(settings | {"dataset": dataset.model_dump()}),
+            "code_version": _code_version(),
+            **result.summary(),
+        }
+        store.replace(TRAINING_RUNS, TRAINING_RUNS.rows([row]), run_id)
+    write_atomically(_models(store) / "current", run_id)
+    return must_train
+
+
+def current_run(store: Store) -> Run:
+    pointer = _models(store) / "current"
+    run = _read_run(store, pointer.read_text(encoding="utf-8").strip()) if pointer.exists() else None
+    if run is None:
+        raise LinernotesError(
+            f"{store.layout.root} has no trained model: import playlists, then run `linernotes run`"
+        )
+    return run
+
+
+def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
+    """The share of examples that are new, changed or gone since the current model was trained.
+
+    1 if there is no model for these encoders, and None if there is too little to train one.
+    """
+    with store.connect() as db:
+        try:
+            require_every_split(db)
+        except LinernotesError:
+            return None
+        now = example_digests(db, encoders).to_pylist()
+    try:
+        run = current_run(store)
+    except LinernotesError:
+        return 1
+    snapshot = store.snapshot(read_training_set(store, run.training_set_id).table_versions)
+    if not snapshot.is_whole():
+        return 1
+    with snapshot.connect() as db:
+        then = example_digests(db, run.encoders).to_pylist()
+    old, new = ({(row["source"], row["playlist_id"]): row for row in rows} for rows in (then, now))
+    changed = [old.get(key) != new.get(key) or encoders != run.encoders for key in old.keys() | new.keys()]
+    return sum(changed) / len(changed)
+
+
+def _code_version() -> str:
+    """The release's number does not change between commits, so the source itself is digested."""
+    root = Path(__file__).parents[2]
+    folders = (root / package for package in ("models", "features", "warehouse"))
+    sources = sorted(
+        path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".sql")
+    )
+    return (
+        f"{version('linernotes')}+{digest([path.read_text(encoding='utf-8') for path in sources], length=8)}"
+    )
+
+
+def _models(store: Store) -> Path:
+    return store.layout.root / "models"
+
+
+def _read_run(store: Store, run_id: str) -> Run | None:
+    with store.connect() as db:
+        query = "FROM stored.training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?"
+        for row in records(db, query, run_id):
+            return Run(
+                run_id,
+                row["model"],
+                row["modalities"],
+                EncoderVersions.of(row),
+                row["training_set_id"],
+                _models(store) / run_id,
+            )
+    return None

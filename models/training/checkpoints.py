@@ -1,0 +1,86 @@
+"""What training writes to a model's folder: the best weights, and the state that resumes it."""
+
+from pathlib import Path
+
+import torch
+from pydantic import BaseModel
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from linernotes.models.captioners.interface import WEIGHTS_FILE
+from linernotes.models.runs.registry import RESUME_FILE
+from linernotes.runtime.atomic import replacing
+
+
+class Epoch(BaseModel):
+    epoch: int
+    train_loss: float | None = None
+    validation_loss: float | None = None
+    validation_cider: float | None = None
+    seconds: float
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """CIDEr, where it is measured. Loss breaks ties, which are usual while CIDEr is still zero."""
+        return self.validation_cider or 0, -(self.validation_loss or 0)
+
+
+class History(BaseModel):
+    """How far training has come. Randomness follows from `steps`, so no generator's state is kept."""
+
+    steps: int = 0
+    seconds: float = 0
+    step_losses: list[float] = []
+    epochs: list[Epoch] = []
+    stopped_by: str | None = None
+
+
+class Checkpoints:
+    def __init__(self, folder: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+        self._folder, self._network, self._optimizer = folder, network, optimizer
+        for leftover in folder.glob(".*"):  # half-written by a killed run
+            leftover.unlink()
+
+    def best(self) -> Epoch | None:
+        """The epoch of the saved weights. It may be later than the state that resumes."""
+        saved = self._read_record(WEIGHTS_FILE)
+        return Epoch.model_validate_json(saved) if saved else None
+
+    def save_state(self, history: History) -> None:
+        tensors = {f"network/{name}": tensor for name, tensor in self._network.state_dict().items()}
+        for index, moments in self._optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in moments.items()}
+        _write(self._folder / RESUME_FILE, tensors, history)
+
+    def restore_state(self) -> History:
+        saved = self._read_record(RESUME_FILE)
+        if not saved:
+            (self._folder / WEIGHTS_FILE).unlink(missing_ok=True)  # of a start that cannot be resumed
+            return History()
+        weights: dict[str, Tensor] = {}
+        moments: dict[int, dict[str, Tensor]] = {}
+        for key, tensor in load_file(self._folder / RESUME_FILE).items():
+            owner, *path = key.split("/")
+            if owner == "network":
+                weights[path[0]] = tensor
+            else:
+                moments.setdefault(int(path[0]), {})[path[1]] = tensor.clone()
+        self._network.load_state_dict(weights)
+        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+        return History.model_validate_json(saved)
+
+    def _read_record(self, name: str) -> str | None:
+        if not (self._folder / name).exists():
+            return None
+        with safe_open(self._folder / name, "pt") as file:
+            return file.metadata()["record"]
+
+
+def save_best(folder: Path, network: nn.Module, epoch: Epoch) -> None:
+    _write(folder / WEIGHTS_FILE, network.state_dict(), epoch)
+
+
+def _write(path: Path, tensors: dict[str, Tensor], record: BaseModel) -> None:
+    with replacing(path) as scratch:
+        save_file(tensors, scratch, metadata={"record": record.model_dump_json()})

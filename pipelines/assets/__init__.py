@@ -1,1 +1,0 @@
-"""The Dagster assets, a module per group."""

@@ -1,0 +1,135 @@
+"""Imports files. Everything is read and checked before anything is stored."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from linernotes.errors import LinernotesError
+from linernotes.features.vectors.imported import PREFIX, Imported, is_imported_name
+from linernotes.features.vectors.rows import vector_row
+from linernotes.home import Home
+from linernotes.pipelines.ingest.staging import Added, Staged
+from linernotes.pipelines.sources.files import playntell_release as release
+from linernotes.pipelines.sources.files.alias_files import read_aliases
+from linernotes.pipelines.sources.files.playlist_files import read_playlists
+from linernotes.pipelines.sources.files.tag_files import read_tags
+from linernotes.pipelines.sources.files.vector_files import read_vectors
+from linernotes.pipelines.sources.records import Tag, Track
+from linernotes.pipelines.sources.services.deezer import is_id
+from linernotes.settings.file import change_settings
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.schema import Table
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+
+log = logging.getLogger("linernotes")
+
+
+def import_files(
+    home: Home, source: str, playlists: Sequence[Path], tags: Sequence[Path], aliases: Sequence[Path]
+) -> Added:
+    """A folder among `playlists` is the PlayNTell release."""
+    staged = Staged()
+    staged.add_playlists(source, read_playlists(*(path for path in playlists if not path.is_dir())))
+    for path in tags:
+        staged.add_tags(read_tags(path))
+    for path in aliases:
+        _stage_corrections(home, staged, path)
+    releases = [_stage_release(staged, folder) for folder in playlists if folder.is_dir()]
+
+    # Vectors go first, so that a run in between does not look for these tracks' audio.
+    for vectors in releases:
+        for table, rows in vectors.items():
+            home.store.append_new(table, rows)
+    added = staged.store(home.store)
+    if added.playlists:
+        _warn_of_shared_ids(home, source)
+    if releases:
+        _use_released_vectors(home)
+    return added
+
+
+def import_vectors(home: Home, paths: Sequence[Path], name: str) -> int:
+    """A file is checked whole before any of it is stored. Returns how many vectors were new."""
+    encoder = PREFIX + name.removeprefix(PREFIX)
+    if not is_imported_name(encoder):
+        raise LinernotesError("--vectors needs --encoder NAME, of letters, digits, `.`, `-` and `_`")
+    added = 0
+    for path in paths:
+        with home.store.connect() as db:
+            added += sum(home.store.append_new(*part) for part in read_vectors(db, path, encoder))
+    return added
+
+
+def _warn_of_shared_ids(home: Home, source: str) -> None:
+    with home.store.connect() as db:
+        if scalar(db, "SELECT count(DISTINCT source) FROM stored.playlist_snapshots") < 2:
+            return
+        query = """SELECT list(playlist_id ORDER BY playlist_id)
+            FROM playlists AS ours JOIN playlists AS theirs USING (playlist_id)
+            WHERE ours.source = $1 AND theirs.source != $1 AND ours.title IS DISTINCT FROM theirs.title
+                AND NOT list_has_any(ours.track_ids, theirs.track_ids)"""
+        if shared := scalar(db, query, source):
+            log.warning(
+                "%d playlist ids, such as %r, name other playlists in another source. The splits take one id "
+                "for one playlist, so give different playlists different ids",
+                len(shared),
+                shared[0],
+            )
+
+
+def _stage_corrections(home: Home, staged: Staged, path: Path) -> None:
+    with home.store.connect() as db:
+        known = set(scalar(db, "SELECT list(track_id) FROM tracks") or ())
+        matches = dict(
+            db.execute("SELECT track_id, same_as FROM track_aliases WHERE same_as NOTNULL").fetchall()
+        )
+    for line, track_id, given in read_aliases(path):
+        same_as = matches.get(given, given)  # an alias is followed one step only
+        if track_id not in known:
+            raise LinernotesError(f"{path}, line {line}: there is no track {track_id!r}")
+        if same_as and same_as not in known and not is_id(same_as):
+            raise LinernotesError(
+                f"{path}, line {line}: {same_as!r} is neither a stored track nor a Deezer id"
+            )
+        target = Track(same_as, service=None if same_as in known else "deezer") if same_as else None
+        staged.add_alias(track_id, target, "manual")
+
+
+def _stage_release(staged: Staged, folder: Path) -> dict[Table, pa.Table]:
+    audio: dict[str, np.ndarray] = {}
+    tags: dict[str, np.ndarray] = {}
+    for entry in release.read_release(folder):
+        staged.add_playlist(entry.source, entry.playlist)
+        if entry.tags:
+            first_track = str(entry.playlist.tracks[0].id)
+            staged.add_tag(Tag("track", first_track, "released vectors", "vectors"), sorted(entry.tags))
+        audio |= entry.audio
+        tags |= entry.tags
+    return {
+        table: _vector_rows(table, found)
+        for table, found in ((AUDIO_EMBEDDINGS, audio), (TAG_EMBEDDINGS, tags))
+    }
+
+
+def _vector_rows(table: Table, vectors: dict[str, np.ndarray]) -> pa.Table:
+    encoder = Imported(PREFIX + release.VECTORS_NAME)
+    return table.rows(vector_row(encoder, vector, **{table.key[0]: key}) for key, vector in vectors.items())
+
+
+def _use_released_vectors(home: Home) -> None:
+    """They were made by another front end than ours, so they are an encoder of their own."""
+    name = PREFIX + release.VECTORS_NAME
+    with home.store.connect() as db:
+        others = scalar(
+            db,
+            """SELECT count(*) FROM playlists
+            ANTI JOIN (FROM stored.playlist_snapshots WHERE fixed_split IS NOT NULL) USING (source)""",
+        )
+    if others:
+        log.warning('To train on the release\'s vectors, set `encoder = "%s"` under [audio] and [tags]', name)
+    else:
+        change_settings(home.settings_file, {"audio": {"encoder": name}, "tags": {"encoder": name}})
+        log.info("Set both encoders in %s to %s", home.settings_file, name)

@@ -1,0 +1,177 @@
+"""Turns playlists and tags into rows, and stores those that are news."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from linernotes.features.tags.words import tag_words
+from linernotes.features.text.cleaning import clean_description, clean_title
+from linernotes.features.text.names import name_key
+from linernotes.pipelines.ingest.staged_rows import StagedRows
+from linernotes.pipelines.sources.records import Album, Playlist, Tag, Track
+from linernotes.runtime.digest import digest
+from linernotes.runtime.progress import progress
+from linernotes.warehouse.queries import scalar, sql_file
+from linernotes.warehouse.schema import Table
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import ALBUM_LOOKUPS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_ALIASES, TRACKS
+
+log = logging.getLogger("linernotes")
+
+# In the order of writing, each with a column on which the rows that compete with each other agree.
+_DEALT_BY = (
+    (TRACKS, "track_id"),
+    (TRACK_ALIASES, "track_id"),
+    (TAGS, "subject"),
+    (ALBUM_LOOKUPS, "release_key"),
+    (PLAYLIST_SNAPSHOTS, "playlist_id"),
+)
+
+
+@dataclass(frozen=True)
+class Added:
+    playlists: int
+    tracks: int
+    tags: int
+    aliases: int = 0
+
+
+class Staged:
+    """Rows that are read and checked but not stored, so that a bad line changes nothing."""
+
+    def __init__(self) -> None:
+        self._staged = {table.name: StagedRows(table, key) for table, key in _DEALT_BY}
+
+    def add_playlists(self, source: str, playlists: Iterable[Playlist]) -> None:
+        with progress("Reading playlists", None, "playlists") as bar:
+            for playlist in playlists:
+                self.add_playlist(source, playlist)
+                bar.update()
+
+    def add_playlist(self, source: str, playlist: Playlist) -> None:
+        self._add(PLAYLIST_SNAPSHOTS, _snapshot_row(source, playlist))
+        for track in playlist.tracks:
+            self.add_track(track, playlist.observed_at)
+
+    def add_track(self, track: Track, observed_at: datetime | None = None) -> None:
+        row = _track_row(track)
+        self._add(TRACKS, row)
+        for tag in track.tags:
+            self.add_tag(Tag("track", row["track_id"], tag, observed_at=observed_at))
+
+    def add_alias(self, track_id: str, same_as: Track | None, method: str) -> None:
+        """A track that was imported under its Deezer id is its own match, and needs no alias."""
+        target = same_as and same_as.track_id
+        if same_as:
+            self.add_track(same_as)
+        if target != track_id:
+            self._add(TRACK_ALIASES, {"track_id": track_id, "same_as": target, "method": method})
+
+    def add_lookup(
+        self, provider: str, release_key: str, album: Album | None, fingerprint: str | None
+    ) -> None:
+        """An album's tags are facts about its release, so they carry no date."""
+        tags = album.tags() if album else []
+        for kind, tag in tags:
+            self.add_tag(Tag("release", release_key, tag, kind, provider.removesuffix("-dump")))
+        row = {"provider": provider, "release_key": release_key, "fingerprint": fingerprint}
+        self._add(
+            ALBUM_LOOKUPS,
+            row | {"status": "ok" if tags else "no_match", "album_artist": album and album.artist},
+        )
+
+    def add_tags(self, tags: Iterable[Tag]) -> None:
+        with progress("Reading tags", None, "tags") as bar:
+            for tag in tags:
+                self.add_tag(tag)
+                bar.update()
+
+    def add_tag(self, tag: Tag, words: list[str] | None = None) -> None:
+        row = {name: getattr(tag, name) for name in TAGS.key}
+        self._add(TAGS, row | {"words": words or tag_words(tag.tag)})
+
+    def snapshots(self) -> pa.Table:
+        return self._staged[PLAYLIST_SNAPSHOTS.name].all()
+
+    def news(self, db: DuckDBPyConnection) -> dict[Table, pa.Table]:
+        """Per table, in the order of writing, the rows that change what `db` shows."""
+        found: dict[Table, list[pa.Table]] = defaultdict(list)
+        for table, rows in self._news(db):
+            found[table].append(rows)
+        return {table: pa.concat_tables(parts) for table, parts in found.items()}
+
+    def store(self, store: Store) -> Added:
+        """Playlists go last, so one is never seen without its tracks. After a kill, store again."""
+        added: Counter[Table] = Counter()
+        if any(staged.count for staged in self._staged.values()):
+            with store.lock("ingest"), store.connect() as db:
+                for table, rows in self._news(db):
+                    added[table] += store.append(table, rows)
+        return Added(added[PLAYLIST_SNAPSHOTS], added[TRACKS], added[TAGS], added[TRACK_ALIASES])
+
+    def _news(self, db: DuckDBPyConnection) -> Iterator[tuple[Table, pa.Table]]:
+        reused: list[str] = []
+        for name, staged in self._staged.items():
+            for part in staged.parts():
+                db.register(f"staged_{name}", part)
+                if staged.table is TRACKS:
+                    reused += scalar(db, sql_file(__name__, "reused_track_ids")) or ()
+                yield staged.table, db.sql(sql_file(__name__, f"new_{name}")).to_arrow_table()
+        if reused:
+            log.warning(
+                "%d track ids, such as %r, stand for more than one song. An id has one vector and one set of "
+                "tags, so give different songs different ids",
+                len(reused),
+                reused[0],
+            )
+
+    def _add(self, table: Table, row: dict[str, Any]) -> None:
+        self._staged[table.name].add(row)
+
+
+def _snapshot_row(source: str, playlist: Playlist) -> dict[str, Any]:
+    content = {
+        "raw_title": playlist.title,
+        "raw_description": playlist.description,
+        # Digested too, so that a better cleaner reaches a playlist when it is next seen.
+        "title": clean_title(playlist.title),
+        "description": clean_description(playlist.description),
+        "owner": playlist.owner,
+        "train_only": playlist.train_only,
+        "track_ids": [track.track_id for track in playlist.tracks],
+        "gone": playlist.gone,
+        "fixed_split": playlist.fixed_split,
+    }
+    return content | {
+        "source": source,
+        "playlist_id": playlist.id,
+        "observed_at": playlist.observed_at,
+        "content_hash": digest(content),
+    }
+
+
+def _track_row(track: Track) -> dict[str, Any]:
+    album_key = name_key(track.artist, track.album)
+    return {
+        "track_id": track.track_id,
+        "title": track.title,
+        "artist": track.artist,
+        "artists": track.artists or None,
+        "album": track.album,
+        "isrc": track.isrc,
+        "duration_ms": track.duration_ms,
+        "audio_path": track.audio_path,
+        "artist_key": name_key(track.artist),
+        "album_key": album_key,
+        "song_key": name_key(track.artist, track.title),
+        "service": track.service,
+        "album_id": track.album_id,
+        "album_artist": track.album_artist,
+        "release_key": track.album_id or album_key,
+    }

@@ -1,0 +1,1 @@
+"""Work that a user asks for, and that stores nothing."""

@@ -1,0 +1,1 @@
+"""Running Dagster for a home: its instance, logs, failures, alerts and status."""

@@ -1,0 +1,94 @@
+"""Reads named columns of text from a CSV, JSON Lines, JSON or Parquet file."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from linernotes.errors import LinernotesError
+from linernotes.pipelines.sources.files import values
+from linernotes.pipelines.sources.files.csv_tables import Header, Row, names_of, open_table
+from linernotes.pipelines.sources.files.json_files import json_values
+from linernotes.pipelines.sources.files.text_files import BadValue, at_line, plain_suffix
+
+MAX_ROWS = 200_000
+
+Columns = Mapping[str, Sequence[str]]
+
+
+def read_caption_table(
+    path: Path, columns: Columns, required: Sequence[str], lists: Collection[str] = ()
+) -> list[tuple[int, Row]]:
+    """Each row's line number and non-empty cells. `columns` maps our name for each to its other headers.
+
+    A list is refused, but in the columns `lists`, where it becomes JSON text.
+    """
+    rows: list[tuple[int, Row]] = []
+    if plain_suffix(path) in (".json", ".jsonl", ".ndjson"):
+        found = _named(path, json_values(path), columns, required, lists)
+    elif path.suffix.lower() == ".parquet":
+        found = _named(path, _parquet_rows(path, columns), columns, required, lists)
+    else:
+
+        def recognise(cells: list[str], _: list[str]) -> Header | None:
+            header = names_of(cells, columns)
+            return header if set(required) <= set(header) else None
+
+        found = open_table(path, recognise, _needs(required)).rows()
+    for row in found:
+        if len(rows) == MAX_ROWS:
+            raise LinernotesError(f"{path} has more than {MAX_ROWS:,} rows")
+        rows.append(row)
+    if not rows:
+        raise LinernotesError(f"{path} has no rows")
+    return rows
+
+
+def _needs(required: Sequence[str]) -> str:
+    return f"the column{'s' * (len(required) > 1)} {' and '.join(required)}"
+
+
+def _named(
+    path: Path,
+    objects: Iterator[tuple[int, Any]],
+    columns: Columns,
+    required: Sequence[str],
+    lists: Collection[str],
+) -> Iterator[tuple[int, Row]]:
+    for line, fields in objects:
+        with at_line(path, line):
+            if not isinstance(fields, dict):
+                raise BadValue("a row should be a JSON object")
+            names = names_of(list(fields), columns)
+            if not set(required) <= set(names):
+                raise BadValue(f"a row needs {_needs(required)}")
+            if repeated := [name for name in names if name and names.count(name) > 1]:
+                raise BadValue(f"two columns both mean `{repeated[0]}`: keep one")
+            cells = {
+                name: _cell(value, name, name in lists)
+                for name, value in zip(names, fields.values(), strict=True)
+                if name
+            }
+        yield line, {name: cell for name, cell in cells.items() if cell}
+
+
+def _cell(value: Any, name: str, may_be_list: bool) -> str | None:
+    if may_be_list and isinstance(value, list):
+        return json.dumps(values.texts(value, name), ensure_ascii=False)
+    if isinstance(value, float) and value.is_integer():  # whole numbers beside a gap, as pandas saves them
+        value = int(value)
+    return values.text(value, name)
+
+
+def _parquet_rows(path: Path, columns: Columns) -> Iterator[tuple[int, Any]]:
+    try:
+        file = pq.ParquetFile(path)
+        stored = file.schema_arrow.names
+        wanted = [cell for cell, name in zip(stored, names_of(stored, columns), strict=True) if name]
+        batches = file.iter_batches(1024, columns=wanted or stored[:1])
+        yield from enumerate((row for batch in batches for row in batch.to_pylist()), start=1)
+    except (pa.ArrowException, OSError) as error:
+        raise LinernotesError(f"Cannot read {path} as Parquet: {error}") from error

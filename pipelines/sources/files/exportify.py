@@ -1,0 +1,104 @@
+"""Exportify's CSV files: one playlist each, named only by the file, and without a description."""
+
+import logging
+import re
+from datetime import date, timedelta
+from pathlib import Path
+
+from linernotes.pipelines.sources.files import values
+from linernotes.pipelines.sources.files.csv_tables import CsvTable, Header, Row, names_of
+from linernotes.pipelines.sources.files.playlist_fields import check_length
+from linernotes.pipelines.sources.files.text_files import BadValue, at_line
+from linernotes.pipelines.sources.records import Album, Playlist, Track, plain_isrc
+
+log = logging.getLogger("linernotes")
+
+_COLUMNS = {
+    "uri": ("Track URI", "Spotify URI"),
+    "bare_id": ("Spotify ID", "Track ID"),
+    "title": ("Track Name",),
+    "artist_uris": ("Artist URI(s)",),
+    "artists": ("Artist Name(s)",),
+    "old_artists": ("Artist Name",),
+    "album_uri": (),
+    "album": ("Album Name",),
+    "album_artists": ("Album Artist Name(s)",),
+    "released": ("Album Release Date", "Release Date"),
+    "duration_ms": ("Track Duration (ms)", "Duration (ms)"),
+    "isrc": (),
+    "genres": ("Artist Genres",),
+}
+# exportify.app translates its headers but keeps their order.
+_APP_ORDER: Header = [
+    "uri", "title", "artist_uris", "artists", "album_uri", "album", None, "album_artists", "released",
+    None, None, None, "duration_ms", None, None, None, "isrc",
+]  # fmt: skip
+_URI = re.compile(r"spotify:(track|local|episode):(.*)")
+
+
+def recognise(headers: list[str], first_row: list[str]) -> Header | None:
+    named = names_of(headers, _COLUMNS)
+    has_uris = bool(first_row and _URI.match(first_row[0].strip()))
+    if {"title", "artists"} <= set(named) or (has_uris and {"uri", "title"} <= set(named)):
+        return named
+    # A translated header. Only exportify.app has artists' URIs in the third column, if that is still there.
+    is_header = has_uris and len(headers) == len(first_row) and not _URI.match(headers[0])
+    if (
+        is_header
+        and not re.search("[,;\t|]", first_row[0])
+        and re.match("spotify:(artist|show):|$", "".join(first_row[2:3]))
+    ):
+        return (_APP_ORDER + [None] * len(headers))[: len(headers)]
+    return None
+
+
+def read_exportify(table: CsvTable) -> Playlist:
+    path, header = table.path, table.header
+    # exportify.app joins artists with ", " and escapes commas. exportify.net has used ";" and a bare ",".
+    if {"artist_uris", "old_artists"} & set(header):
+        separator = r"(?<!\\), "
+    else:
+        separator = ";" if "uri" in header else r";|,(?! |\d{3})"
+    tracks, undated = [], 0
+    for line, row in table.rows():
+        with at_line(path, line):
+            if track := _track(row, separator):
+                tracks.append(track)
+            check_length(len(tracks))
+        undated += bool(row.get("released", "").strip("0-")) and not _release_year(row)
+    if undated:
+        log.warning("%s: %d release dates have no year of four digits, and so give no tag", path, undated)
+    name = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+    return Playlist(name, tuple(tracks), title=name.replace("_", " "))
+
+
+def _release_year(row: Row) -> int | None:
+    written = row.get("released", "")
+    if re.fullmatch("[0-9]{5}", written):  # a spreadsheet's count of days
+        return (date(1899, 12, 30) + timedelta(days=int(written))).year
+    year = re.search(r"(?<!\d)\d{4}(?!\d)", written)
+    return Album.year_in(year and year[0])
+
+
+def _track(row: Row, separator: str) -> Track | None:
+    def names(cell: str) -> tuple[str, ...]:
+        return values.texts([name.replace("\\,", ",") for name in re.split(separator, cell)], "artists")
+
+    uri = _URI.fullmatch(row.get("uri", ""))
+    if uri and uri[1] == "episode":
+        return None
+    tags = [*row.get("genres", "").split(","), _release_year(row)]
+    track = Track(
+        id=values.identifier(uri[2] if uri and uri[1] == "track" else row.get("bare_id"), "id"),
+        title=values.text(row.get("title"), "title"),
+        artists=names(row.get("artists") or row.get("old_artists", "")),
+        album=values.text(row.get("album"), "album"),
+        isrc=plain_isrc(row.get("isrc")),
+        duration_ms=values.milliseconds(row.get("duration_ms"), "duration"),
+        tags=values.texts(tags, "genres"),
+        album_id=row.get("album_uri", "").replace(":album:", ":") or None,
+        album_artist=next(iter(names(row.get("album_artists", ""))), None),
+    )
+    if not track.track_id:
+        raise BadValue("the row has neither a track's URI nor its name")
+    return track

@@ -1,0 +1,54 @@
+"""Builds records from the fields of a playlist file, whatever its format."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from linernotes.features.audio.decoding import AUDIO_SUFFIXES
+from linernotes.pipelines.sources.files import values
+from linernotes.pipelines.sources.files.text_files import BadValue
+from linernotes.pipelines.sources.records import Playlist, Track, plain_isrc
+
+MAX_TRACKS = 20_000
+
+
+def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
+    """Audio paths start at `folder`."""
+    track_id = values.identifier(fields.get("id"), "id")
+    audio = values.path_from(folder, fields.get("audio"), "audio")
+    if audio is None and track_id and track_id.lower().endswith(tuple(AUDIO_SUFFIXES)):
+        # PlayNTell's playlist.json names a track by its file, and another folder's "1.mp3" is another song.
+        track_id, audio = None, values.path_from(folder, fields["id"], "id")
+    track = Track(
+        id=track_id,
+        title=values.text(fields.get("title"), "title"),
+        artists=values.texts(fields.get("artists") or fields.get("artist"), "artists"),
+        album=values.text(fields.get("album"), "album"),
+        isrc=plain_isrc(values.text(fields.get("isrc"), "isrc")),
+        duration_ms=values.milliseconds(fields.get("duration_ms"), "duration_ms"),
+        tags=values.labels(fields.get("tags"), "tags"),
+        audio_path=audio,
+    )
+    if not track.track_id:
+        raise BadValue("a track has no id, title, ISRC or audio to name it")
+    return track
+
+
+def build_playlist(fields: Mapping[str, Any], tracks: Sequence[Track] = ()) -> Playlist:
+    playlist_id = values.identifier(fields.get("id"), "id")
+    if playlist_id is None:
+        raise BadValue("the playlist has no id")
+    return Playlist(
+        id=playlist_id,
+        tracks=tuple(tracks),
+        title=values.text(fields.get("title"), "title", strip=False),
+        description=values.text(fields.get("description"), "description", strip=False),
+        owner=values.text(fields.get("owner"), "owner"),
+        observed_at=values.moment(fields.get("snapshot_date"), "snapshot_date"),
+        train_only=values.boolean(fields.get("train_only"), "train_only"),
+    )
+
+
+def check_length(n_tracks: int) -> None:
+    if n_tracks > MAX_TRACKS:
+        raise BadValue(f"the playlist has more than {MAX_TRACKS:,} tracks")

@@ -1,0 +1,36 @@
+"""Playlists in JSON: one per line, a list of them, or one alone, as in PlayNTell's `playlist.json`."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from linernotes.pipelines.sources.files.json_files import json_values
+from linernotes.pipelines.sources.files.playlist_fields import build_playlist, build_track, check_length
+from linernotes.pipelines.sources.files.text_files import BadValue, at_line
+from linernotes.pipelines.sources.records import Playlist
+
+
+def read_json_playlists(path: Path) -> Iterator[tuple[int, Playlist]]:
+    for line, value in json_values(path):
+        with at_line(path, line):
+            fields = _fields(value, "a playlist")
+            entries = fields.get("tracks")
+            if not isinstance(entries, list):
+                raise BadValue("the playlist has no list of `tracks`")
+            check_length(len(entries))
+            tracks = [build_track(_fields(entry, "a track"), path.parent) for entry in entries]
+            playlist = build_playlist(fields, tracks)
+        yield line, playlist
+
+
+@lru_cache(maxsize=1024)
+def _field_name(key: str) -> str:
+    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()
+
+
+def _fields(value: Any, what: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BadValue(f"{what} should be a JSON object")
+    return {_field_name(key): item for key, item in value.items()} | value

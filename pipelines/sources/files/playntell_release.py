@@ -1,0 +1,130 @@
+"""The data that PlayNTell's authors released, with its own splits and vectors.
+
+It lists no tracks: a playlist is a matrix of audio vectors, one of tag vectors, and counts of artists.
+A model reads each as a set, so they are dealt out to numbered tracks in no particular pairing.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from linernotes.errors import LinernotesError
+from linernotes.features.text.captions import Caption
+from linernotes.pipelines.sources.files.playlist_fields import MAX_TRACKS
+from linernotes.pipelines.sources.files.text_files import join_lines, read_lines
+from linernotes.pipelines.sources.records import Playlist, Track
+
+VECTORS_NAME = "playntell"
+AUDIO_DIMENSIONS, TAG_DIMENSIONS = 256, 300
+_SPLITS = {"train": "train", "val": "validation", "test": "test"}
+_EXTERNAL_SET = "curated-spotify"
+
+
+class _Sample(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    playlist_id: str
+    caption: str
+
+
+class _ArtistCount(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    artist: str | None
+    count: int = Field(ge=0, le=MAX_TRACKS)
+
+
+@dataclass(frozen=True)
+class Released:
+    source: str
+    playlist: Playlist
+    audio: dict[str, np.ndarray]
+    """By track id."""
+    tags: dict[str, np.ndarray]
+    """By a digest of the vector: the release does not say which word a row stands for."""
+
+
+def read_release(folder: Path) -> Iterator[Released]:
+    """`folder` is `curated-deezer` or `curated-spotify`, or holds them."""
+    parts = [part for part in (folder, *sorted(folder.glob("curated-*"))) if (part / "splits").is_dir()]
+    if not parts:
+        raise LinernotesError(
+            f"{folder} is a folder, but not the PlayNTell release: it has no curated-*/splits"
+        )
+    for part in parts:
+        source = part.resolve().name
+        tags = _read_json(part / "playlist2tags.json", dict[str, list[str]]) or {}
+        artists = _read_json(part / "playlist2artists.json", dict[str, list[_ArtistCount]]) or {}
+        seen = set()
+        for name, split in _SPLITS.items():
+            file = part / "splits" / f"{name}.json"
+            for sample in _read_json(file, list[_Sample]) or []:
+                playlist_id = sample.playlist_id
+                if not re.fullmatch(r"[\w-]{1,100}", playlist_id):
+                    raise LinernotesError(f"{file}: {playlist_id[:100]!r} cannot be a playlist's id")
+                if playlist_id in seen:
+                    raise LinernotesError(f"{file}: playlist {playlist_id} is listed twice")
+                seen.add(playlist_id)
+                fixed = "external" if source == _EXTERNAL_SET else split
+                yield _released(
+                    part, source, sample, fixed, tags.get(playlist_id, []), artists.get(playlist_id, [])
+                )
+
+
+def _released(
+    part: Path, source: str, sample: _Sample, split: str, tags: list[str], counts: list[_ArtistCount]
+) -> Released:
+    audio = _read_vectors(part / "playlists_audio_embedding" / f"{sample.playlist_id}.npy", AUDIO_DIMENSIONS)
+    tag_vectors = _read_vectors(
+        part / "playlists_tags_embedding" / f"{sample.playlist_id}.npy", TAG_DIMENSIONS
+    )
+    if sum(entry.count for entry in counts) > MAX_TRACKS:
+        raise LinernotesError(f"{part}: playlist {sample.playlist_id} has more than {MAX_TRACKS:,} tracks")
+    artists = [entry.artist for entry in counts for _ in range(entry.count)] or [None]
+    tracks, by_track = [], {}
+    for number, (artist, vector) in enumerate(zip_longest(artists, audio), start=1):
+        track_id = f"{source}:{sample.playlist_id}:{number}"
+        tracks.append(
+            Track(track_id, artists=(artist,) if artist else (), tags=tuple(tags) if number == 1 else ())
+        )
+        if vector is not None:
+            by_track[track_id] = vector
+    caption = Caption.parse(sample.caption.strip())
+    playlist = Playlist(
+        sample.playlist_id, tuple(tracks), caption.title, caption.description, fixed_split=split
+    )
+    by_digest = {f"#{hashlib.sha256(vector.tobytes()).hexdigest()[:16]}": vector for vector in tag_vectors}
+    return Released(source, playlist, by_track, by_digest)
+
+
+def _read_json(file: Path, shape: Any) -> Any:
+    if not file.exists():
+        return None
+    try:
+        return TypeAdapter(shape).validate_python(json.loads(join_lines(file, read_lines(file))))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise LinernotesError(f"{file}: at {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+    except (ValueError, RecursionError) as error:
+        raise LinernotesError(f"{file}: malformed JSON ({error})") from error
+
+
+def _read_vectors(file: Path, dimensions: int) -> list[np.ndarray]:
+    """The authors' code writes zeros for a track that it could not embed. Those are left out."""
+    if not file.exists():
+        return []
+    try:
+        rows = np.atleast_2d(np.load(file, mmap_mode="r", allow_pickle=False))
+        if rows.size and (rows.shape[1:] != (dimensions,) or len(rows) > MAX_TRACKS):
+            raise ValueError(f"its shape is {rows.shape}")
+        return [row for row in np.array(rows, np.float32) if row.any() and np.isfinite(row).all()]
+    except (ValueError, OSError, EOFError) as error:
+        raise LinernotesError(f"{file} is not an array of {dimensions}-value vectors: {error}") from error

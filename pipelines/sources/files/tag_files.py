@@ -1,0 +1,54 @@
+"""Tags in CSV: a row per tag, on an artist, an album or a track."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from linernotes.features.text.names import name_key
+from linernotes.pipelines.sources.files import values
+from linernotes.pipelines.sources.files.csv_tables import Header, Row, names_of, open_table
+from linernotes.pipelines.sources.files.text_files import BadValue, at_line
+from linernotes.pipelines.sources.records import Tag
+
+_COLUMNS = {
+    "tag": (),
+    "kind": (),
+    "artist": ("artist_name",),
+    "album": ("album_name", "album_title"),
+    "track_title": ("title", "track", "track_name", "song", "song_title"),
+    "track_id": (),
+    "observed_at": ("snapshot_date", "date"),
+}
+
+
+def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
+    header = names_of(cells, _COLUMNS)
+    return header if "tag" in header and {"artist", "track_id"} & set(header) else None
+
+
+def read_tags(path: Path) -> Iterator[Tag]:
+    table = open_table(path, _recognise, "the columns tag, and artist or track_id")
+    table.warn_of_unread_columns()
+    for line, row in table.rows(_COLUMNS.keys() - {"tag", "artist"}):
+        with at_line(path, line):
+            tag = values.text(row.get("tag"), "tag")
+            if tag is None:
+                raise BadValue("`tag` is empty")
+            scope, subject = _subject(row)
+            kind = (values.text(row.get("kind"), "kind") or "tag").lower()
+            observed_at = values.moment(row.get("observed_at"), "observed_at")
+        yield Tag(scope, subject, tag, kind, observed_at=observed_at)
+
+
+def _subject(row: Row) -> tuple[str, str]:
+    """The narrowest thing that the row names."""
+    artist = row.get("artist")
+    candidates = {
+        "track": values.identifier(row.get("track_id"), "track_id"),
+        "song": name_key(artist, row.get("track_title")),
+        "album": name_key(artist, row.get("album")),
+        "artist": name_key(artist),
+    }
+    for scope, subject in candidates.items():
+        if subject:
+            return scope, subject
+    raise BadValue("the row has neither an `artist` nor a `track_id`")

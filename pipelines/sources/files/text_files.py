@@ -1,0 +1,70 @@
+"""Reads the lines of a text file, gzipped or not, within limits."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from linernotes.errors import LinernotesError
+
+MAX_FILE_CHARACTERS = 4 * 2**30
+MAX_DOCUMENT_CHARACTERS = 256 * 2**20
+MAX_LINE_CHARACTERS = 32 * 2**20
+
+
+class BadValue(Exception):
+    """Something wrong in a file, raised where the file and line are not known."""
+
+
+@contextmanager
+def at_line(path: Path, line: int) -> Iterator[None]:
+    try:
+        yield
+    except BadValue as error:
+        raise LinernotesError(f"{path}, line {line}: {error}") from error
+
+
+def plain_suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """Lines with their ends. Limits count what is unpacked, so a gzip bomb is stopped too."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    number = size = 0
+    try:
+        if path.stat().st_size > MAX_FILE_CHARACTERS:
+            raise _too_large(path)
+        # Bad bytes are let through here so that the error can name their line.
+        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+            while line := file.readline(MAX_LINE_CHARACTERS + 1):
+                number, size = number + 1, size + len(line)
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise LinernotesError(
+                        f"{path}, line {number}: longer than {MAX_LINE_CHARACTERS >> 20} MiB"
+                    )
+                if size > MAX_FILE_CHARACTERS:
+                    raise _too_large(path)
+                line.encode()
+                yield line.removeprefix("\ufeff")  # files that were joined have a mark each
+    except UnicodeError as error:
+        raise LinernotesError(f"{path}, line {number}: not UTF-8 text. Save the file as UTF-8") from error
+    except (OSError, EOFError, zlib.error) as error:
+        raise LinernotesError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def join_lines(path: Path, lines: Iterator[str]) -> str:
+    """For a JSON document, which has to be in memory whole."""
+    parts, size = [], 0
+    for line in lines:
+        parts.append(line)
+        if (size := size + len(line)) > MAX_DOCUMENT_CHARACTERS:
+            raise LinernotesError(
+                f"{path} is larger than {MAX_DOCUMENT_CHARACTERS >> 20} MiB: use JSON Lines"
+            )
+    return "".join(parts)
+
+
+def _too_large(path: Path) -> LinernotesError:
+    return LinernotesError(f"{path} is larger than {MAX_FILE_CHARACTERS >> 30} GiB: split it")

@@ -1,0 +1,153 @@
+"""Reads single values from JSON or a CSV cell, and refuses those that could mean two things."""
+
+import json
+import math
+import os
+import re
+import warnings
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from dateutil import parser
+
+from linernotes.pipelines.sources.files.text_files import BadValue
+
+MAX_TEXT_CHARACTERS = 10_000
+_FORMATTED_NUMBER = re.compile(r"\d[.,]\d+[eE]\+\d+|[1-9]\d{0,2}([,.'\s])\d{3}(?:\1\d{3})+")
+# As R, pandas, spreadsheets and databases write it.
+NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"})
+_QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
+_BOOLEANS = {
+    "true": True,
+    "yes": True,
+    "y": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "n": False,
+    "0": False,
+}
+
+
+def text(value: Any, name: str, strip: bool = True) -> str | None:
+    """None if empty. Numbers are taken as written, since ids and names such as 311 come unquoted."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):  # pandas writes NaN for none
+        return None
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise BadValue(f"`{name}` should be text, not {_show(value)}")
+    written = str(value)
+    if len(written) > MAX_TEXT_CHARACTERS:
+        raise BadValue(f"`{name}` is longer than {MAX_TEXT_CHARACTERS:,} characters")
+    if not written.isascii() and re.search("[\ud800-\udfff]", written):
+        raise BadValue(f"`{name}` holds half of a Unicode surrogate pair")
+    return (written.replace("\xa0", " ").strip() if strip else written) or None
+
+
+def identifier(value: Any, name: str) -> str | None:
+    """An id that a spreadsheet or pandas took for a number is restored where that is safe, else refused."""
+    written = text(value, name)
+    if not (written and written[0].isdigit()):
+        return written
+    if _FORMATTED_NUMBER.fullmatch(written):
+        raise BadValue(f"`{name}` is {written}, as a spreadsheet shows a number: format the column as text")
+    return whole[1] if (whole := re.fullmatch(r"(\d{1,15})[.,]0", written)) else written
+
+
+def path_from(folder: Path, value: Any, name: str) -> str | None:
+    """Absolute, whether it was written with slashes or with Windows' backslashes."""
+    written = text(value, name, strip=False)
+    if written and "\0" in written:
+        raise BadValue(f"`{name}` is not a path")
+    if not (written and written.strip()):
+        return None
+    return os.path.normpath(folder.absolute() / written.strip().replace("\\", "/"))
+
+
+def texts(value: Any, name: str) -> tuple[str, ...]:
+    items = value if isinstance(value, list) else [value]
+    return tuple(filter(None, (text(item, name) for item in items)))
+
+
+def labels(value: Any, name: str) -> tuple[str, ...]:
+    """Tags or aspects: a list, or text parted by `;` or `|`, or else by commas."""
+    if not isinstance(value, str):
+        return texts(value, name)
+    written = value.strip()
+    if (items := _printed_list(written)) is None:
+        if written.startswith("[") and "]" not in written:
+            raise BadValue(f"`{name}` starts with `[`, but is not a list such as ['slow', 'piano']")
+        inner = written[1:-1] if re.fullmatch(r"\[[^\[\]]*\]", written) else written
+        items = re.split("[;|]" if re.search("[;|]", inner) else ",", inner)
+    return texts(items, name)
+
+
+def artists(cell: str) -> tuple[str, ...]:
+    """Commas do not part them: "Earth, Wind & Fire" is one name."""
+    items = _printed_list(cell)
+    return texts(cell.split(";") if items is None else items, "artist")
+
+
+def _printed_list(written: str) -> list[str] | None:
+    """The items of a list of quoted text, as JSON, Python or NumPy prints it."""
+    if not re.fullmatch(r"""\[\s*(?:['"].*['"]\s*)?\]""", written, re.S):
+        return None
+    try:
+        return json.loads(written)
+    except (ValueError, RecursionError):
+        return [re.sub(r"""\\(['"\\])""", r"\1", one or two) for one, two in _QUOTED.findall(written)]
+
+
+def boolean(value: Any, name: str) -> bool:
+    written = "false" if value in (None, "") else str(value).strip().lower()
+    if written not in _BOOLEANS:
+        raise BadValue(f"`{name}` should be true or false, not {_show(value)}")
+    return _BOOLEANS[written]
+
+
+def milliseconds(value: Any, name: str) -> int | None:
+    written = text(value, name)
+    if written is None or written in NO_VALUE or written == "-":
+        return None
+    # No track is timed to a thousandth of a millisecond, so "215.000" has a thousands separator.
+    if re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3}){1,3}", written):
+        return int(re.sub(r"\D", "", written))
+    if whole := re.fullmatch(r"(\d{1,12})(?:[.,]\d+)?", written):
+        return int(whole[1])
+    if re.fullmatch(r"\d[.,]\d+[eE]\+0?\d", written):
+        return round(float(written.replace(",", ".")))
+    raise BadValue(f"`{name}` should be a number of milliseconds, not {_show(value)}")
+
+
+def moment(value: Any, name: str) -> datetime | None:
+    """Any spelling that has one meaning. A time without a zone is UTC."""
+    written = text(value, name)
+    if written is None:
+        return None
+    if re.search(r"(?i)(?:gmt|utc) ?[+-]0*[1-9]", written):  # dateutil reads the sign as POSIX does
+        raise BadValue(f"`{name}` is {written!r}: write its zone as in 2021-03-25T10:00+02:00")
+    # A part that is left out comes from the default, so two defaults show it up.
+    year_first = bool(re.match(r"\d{4}", written))
+    try:
+        with warnings.catch_warnings(action="error"):  # dateutil only warns of a zone that it does not know
+            first = parser.parse(written, default=datetime(2000, 1, 1))
+            second = parser.parse(
+                written,
+                default=datetime(2004, 3, 3),
+                dayfirst=not year_first,
+                yearfirst=bool(re.match(r"\d\d-\d\d-\d\d\b", written)),
+            )
+        found = first.replace(tzinfo=first.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError, Warning) as error:
+        raise BadValue(f"`{name}` is {_show(value)}, which is not a date: write it as YYYY-MM-DD") from error
+    if first != second:
+        raise BadValue(f"`{name}` is {written!r}, which could be more than one day: write it as YYYY-MM-DD")
+    if found > datetime.now(UTC) + timedelta(days=1):  # it would stay current over every later snapshot
+        raise BadValue(f"`{name}` is {written!r}, which is in the future: write the day as YYYY-MM-DD")
+    return found
+
+
+def _show(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "a list"
+    return repr(value)[:60]

@@ -1,0 +1,1 @@
+"""A client per outside service."""

@@ -1,0 +1,51 @@
+"""A home's clients of the outside services."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from linernotes.pipelines.sources.services.deezer import Deezer
+from linernotes.pipelines.sources.services.discogs import Discogs, calls_allowed
+from linernotes.pipelines.sources.services.playlist_service import PlaylistService
+from linernotes.pipelines.sources.services.quota import Quota
+from linernotes.pipelines.sources.services.spotify import Spotify
+from linernotes.runtime.digest import digest
+from linernotes.settings.file import Settings
+
+# Enough requests in flight to use a quota of ten a second over a slow line.
+REQUEST_THREADS = 8
+
+
+@dataclass
+class Services:
+    """A client exists whether or not its service is enabled, and calls nothing until it is used."""
+
+    settings: Settings
+    home: Path
+
+    @cached_property
+    def deezer(self) -> Deezer:
+        options = self.settings.deezer
+        quota = self._quota(options.base_url, options.quota_calls, options.quota_seconds)
+        return Deezer(options, self.settings.network, quota)
+
+    @cached_property
+    def spotify(self) -> Spotify:
+        options = self.settings.spotify
+        quota = self._quota(options.base_url, options.quota_calls, options.quota_seconds)
+        return Spotify(options, self.settings.network, quota)
+
+    @cached_property
+    def discogs(self) -> Discogs:
+        options = self.settings.discogs
+        quota = self._quota(options.base_url, calls_allowed(options), options.quota_seconds)
+        return Discogs(options, self.settings.network, quota)
+
+    @property
+    def playlist_services(self) -> list[PlaylistService]:
+        """Those that are enabled."""
+        every: list[PlaylistService] = [self.deezer, self.spotify]
+        return [service for service in every if service.options.enabled]
+
+    def _quota(self, base_url: str, calls: int, seconds: float) -> Quota:
+        return Quota(self.home / "locks" / f"quota-{digest(base_url)}.json", calls, seconds)

@@ -1,0 +1,289 @@
+"""Deezer's public API. Its JSON stops here."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlsplit
+
+import requests
+from pydantic import AliasChoices, Field
+
+from linernotes.pipelines.sources.files.playlist_fields import MAX_TRACKS
+from linernotes.pipelines.sources.records import Album, Playlist, Track
+from linernotes.pipelines.sources.services.http import (
+    Passing,
+    Reply,
+    ReplyT,
+    ServiceDown,
+    ServiceError,
+    ServiceSession,
+    follow_pages,
+    origin,
+    parse,
+    require_json,
+)
+from linernotes.pipelines.sources.services.matching import same_recording
+from linernotes.pipelines.sources.services.quota import Quota
+from linernotes.settings.services import DeezerOptions, NetworkOptions
+
+_QUOTA, _BUSY, _NO_DATA = 4, 700, 800
+_ID = r"-?[0-9]{1,20}"  # a track that a user uploaded has a negative id
+_PLAYLIST_LINK = re.compile(
+    r"(?:https?://)?(?:www\.)?deezer\.com/(?:[a-z-]{2,5}/)?playlist/([0-9]{1,20})(?:[/?#].*)?"
+)
+_PAGE_ROWS = 100
+_LINK_TRIES = 3
+_REFUSALS_TO_GIVE_UP = 20
+
+ItemT = TypeVar("ItemT")
+
+
+class _Named(Reply):
+    id: str | None = None
+    name: str | None = None
+
+
+class _Page(Reply, Generic[ItemT]):
+    data: list[ItemT]
+    next: str | None = None
+    checksum: str | None = None
+    total: int | None = None
+
+
+class _AlbumOfTrack(Reply):
+    id: int | None = None
+    title: str | None = None
+
+
+class _Track(Reply):
+    id: int
+    title: str | None = None
+    title_version: str | None = None
+    isrc: str | None = None
+    duration: int | None = Field(default=None, ge=0, lt=10**9)
+    preview: str | None = None
+    artist: _Named = _Named()
+    contributors: list[_Named] = []  # noqa: RUF012
+    album: _AlbumOfTrack = _AlbumOfTrack()
+    alternative: "_Track | None" = None
+
+    def record(self) -> Track:
+        title, version = self.title or "", self.title_version or ""
+        names = (credit.name for credit in (self.artist, *self.contributors))
+        return Track(
+            id=str(self.id),
+            title=(title if version in title else f"{title} {version}") or None,
+            artists=tuple(dict.fromkeys(filter(None, names))),
+            album=self.album.title or None,
+            isrc=self.isrc or None,
+            duration_ms=1000 * self.duration if self.duration else None,
+            service="deezer",
+            album_id=f"deezer:{self.album.id}" if self.album.id else None,
+        )
+
+
+class _WholeTrack(_Track):
+    preview: str | None  # without the key, the reply would read as "no preview"
+
+
+class _Playlist(Reply):
+    id: int
+    title: str
+    description: str | None = None
+    nb_tracks: int = 0
+    is_loved_track: bool = False
+    owner: _Named = Field(default=_Named(), validation_alias=AliasChoices("creator", "user"))
+
+
+class _WholePlaylist(_Playlist):
+    description: str | None
+    tracks: _Page[_Track] | None = None
+
+
+class _Album(Reply):
+    id: int
+    artist: _Named = _Named()
+    genres: _Page[_Named]
+    release_date: str | None = None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    track: Track
+    has_preview: bool
+
+
+class UnknownTrack(ServiceError):
+    def __init__(self) -> None:
+        super().__init__("Deezer does not know the track")
+
+
+class _ErrorReply(ServiceError):
+    pass
+
+
+def playlist_id_in(link: str) -> str | None:
+    return found[1] if (found := _PLAYLIST_LINK.fullmatch(link)) else None
+
+
+def is_id(text: str) -> bool:
+    return bool(re.fullmatch(_ID, text))
+
+
+class Deezer:
+    """Methods return None only where Deezer says that the thing does not exist."""
+
+    name = "deezer"
+
+    def __init__(self, options: DeezerOptions, network: NetworkOptions, quota: Quota) -> None:
+        self.options = options
+        own = origin(options.base_url)
+        self._api = ServiceSession("Deezer", lambda url: origin(url) == own, network, quota, self._inspect)
+        self._cdn = ServiceSession(
+            "Deezer's preview host", self._serves_previews, network, inspect=lambda _: None
+        )
+        self._refused_in_a_row = 0
+
+    def knows_id(self, playlist_id: str) -> bool:
+        return is_id(playlist_id)
+
+    def editor_playlists(self, editor: str) -> list[str]:
+        """The list also has what the account merely follows."""
+        listed = self._list(f"/user/{_checked(editor)}/playlists", f"account {editor}")
+        return [str(row.id) for row in listed if row.owner.id == editor and not row.is_loved_track]
+
+    def chart_playlists(self, genre: str) -> list[str]:
+        """Charts mix editors with labels' brands, and no field tells them apart."""
+        editors = self.options.editors
+        listed = self._list(f"/chart/{_checked(genre)}/playlists", f"chart {genre}")
+        return [str(row.id) for row in listed if not editors or row.owner.id in editors]
+
+    def playlist(self, playlist_id: str, known_tracks: Sequence[str] = ()) -> Playlist | None:
+        """One call, if its reply lists just the known tracks. The checksum may not cover the description."""
+        path = f"/playlist/{_checked(playlist_id)}"
+        if (head := self._get(_WholePlaylist, path)) is None:
+            return None
+        tracks = [row.record() for row in head.tracks.data] if head.tracks else []
+        if not (len(tracks) == head.nb_tracks > 0 and [track.id for track in tracks] == list(known_tracks)):
+            tracks = self._tracks(playlist_id)
+        if head.nb_tracks and not tracks:
+            raise ServiceError(f"Deezer lists no tracks for playlist {playlist_id}, which should have some")
+        return Playlist(playlist_id, tuple(tracks), head.title, head.description or None, head.owner.id)
+
+    def _tracks(self, playlist_id: str) -> list[Track]:
+        path, tracks = f"/playlist/{playlist_id}", list[Track]()
+        versions = set()
+        # The tracks inside the playlist's own reply stop at 400, without a `next`.
+        for page in self._pages(_Page[_Track], f"{path}/tracks", f"tracks for playlist {playlist_id}"):
+            tracks += [row.record() for row in page.data]
+            versions |= {("checksum", page.checksum), ("total", page.total)}
+            if len(tracks) > MAX_TRACKS:
+                raise ServiceError(f"Deezer's playlist {playlist_id} has more than {MAX_TRACKS:,} tracks")
+        stated = [name for name, value in versions if value is not None]
+        if len(stated) > len(set(stated)):
+            raise ServiceError(f"Deezer's playlist {playlist_id} changed while it was being read")
+        return tracks
+
+    def track(self, track_id: str) -> Track | None:
+        found = self._get(_Track, f"/track/{_checked(track_id)}")
+        return found.record() if found else None
+
+    def by_isrc(self, isrc: str) -> Candidate | None:
+        found = None
+        if re.fullmatch("[A-Z0-9]{12}", isrc):
+            with suppress(_ErrorReply):  # which error an unknown code gives is not known
+                found = self._get(_Track, f"/track/isrc:{isrc}")
+        return Candidate(found.record(), bool(found.preview)) if found else None
+
+    def search(self, words: str) -> list[Candidate]:
+        """Plain words: the `artist:"…"` syntax is reported to find nothing."""
+        page = self._get(_Page[_Track], "/search/track", q=words, limit=25)
+        return [Candidate(row.record(), bool(row.preview)) for row in (page.data if page else [])]
+
+    def album(self, album_id: str) -> Album | None:
+        found = self._get(_Album, f"/album/{_checked(album_id)}")
+        if found is None:
+            return None
+        genres = tuple(genre.name for genre in found.genres.data if genre.name)
+        return Album(found.artist.name, genres=genres, year=Album.year_in(found.release_date))
+
+    def preview(self, track_id: str) -> bytes | None:
+        """A link lasts 15 minutes, so each is asked for just before its use, and again if it is refused.
+
+        None if the track has no preview. Raises `UnknownTrack` if there is no such track.
+        """
+        for _ in range(_LINK_TRIES):
+            if self._refused_in_a_row >= _REFUSALS_TO_GIVE_UP:
+                raise ServiceDown("Deezer's preview host keeps giving no audio")
+            if (track := self._get(_WholeTrack, f"/track/{_checked(track_id)}")) is None:
+                raise UnknownTrack
+            if not (link := track.preview or _alternative_link(track)):
+                return None
+            response = self._cdn.get(link)
+            is_text = re.match("text/|application/(json|xml)", response.headers.get("Content-Type", ""))
+            if response.status_code == 200 and response.content and not is_text:
+                self._refused_in_a_row = 0
+                return response.content
+        self._refused_in_a_row += 1
+        raise ServiceError(f"Deezer's preview host gave no audio (HTTP {response.status_code})")
+
+    def _list(self, path: str, what: str) -> Iterator[_Playlist]:
+        return (row for page in self._pages(_Page[_Playlist], path, what) for row in page.data)
+
+    def _pages(self, shape: type[_Page[ItemT]], path: str, what: str) -> Iterator[_Page[ItemT]]:
+        def fetch(link: str, **parameters: Any) -> _Page[ItemT]:
+            if (page := self._get_url(shape, link, parameters)) is None:
+                raise ServiceError(f"Deezer has no {what}")
+            return page
+
+        return follow_pages("Deezer", fetch(self.options.base_url + path, limit=_PAGE_ROWS), fetch)
+
+    def _get(self, shape: type[ReplyT], path: str, **parameters: Any) -> ReplyT | None:
+        return self._get_url(shape, self.options.base_url + path, parameters)
+
+    def _get_url(self, shape: type[ReplyT], url: str, parameters: dict[str, Any]) -> ReplyT | None:
+        response = self._api.get(url, params=parameters)
+        if not response.ok:
+            raise ServiceError(f"Deezer answered HTTP {response.status_code}")
+        if error := _error_in(response):
+            if error.get("code") == _NO_DATA:
+                return None
+            raise _ErrorReply(
+                f"Deezer answered with error {error.get('code')}: {str(error.get('message'))[:100]}"
+            )
+        return parse("Deezer", shape, response.json())
+
+    def _inspect(self, response: requests.Response) -> None:
+        if response.status_code == 403:  # reported under load
+            raise Passing("HTTP 403")
+        require_json(response)
+        code = _error_in(response).get("code") if response.ok else None
+        if code == _QUOTA:
+            raise Passing("its quota is used up", wait=self.options.quota_seconds / 2)
+        if code == _BUSY:
+            raise Passing("it is busy")
+
+    def _serves_previews(self, url: str) -> bool:
+        link, own = urlsplit(url), urlsplit(self.options.base_url)
+        on_cdn = link.scheme == "https" and (link.hostname or "").endswith(".dzcdn.net")
+        return on_cdn or (link.scheme, link.hostname) == (own.scheme, own.hostname)
+
+
+def _error_in(response: requests.Response) -> dict[str, Any]:
+    """Errors come as HTTP 200, and some have no code."""
+    body = response.json()
+    error = body.get("error") if isinstance(body, dict) else None
+    return error if isinstance(error, dict) else {}
+
+
+def _alternative_link(track: _Track) -> str | None:
+    other = track.alternative
+    return other.preview if other and same_recording(track.record(), other.record()) else None
+
+
+def _checked(deezer_id: str) -> str:
+    if not is_id(deezer_id):
+        raise ServiceError(f"{deezer_id[:40]!r} is not a Deezer id")
+    return deezer_id

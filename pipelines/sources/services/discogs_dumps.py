@@ -1,0 +1,107 @@
+"""Discogs' monthly dumps. Each is read once, in constant memory, into a Parquet index."""
+
+import gzip
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from linernotes.errors import LinernotesError
+from linernotes.pipelines.sources.records import Album
+from linernotes.pipelines.sources.services.discogs_names import Sought, credited_keys
+from linernotes.runtime.atomic import replacing
+from linernotes.runtime.digest import digest
+from linernotes.runtime.progress import progress
+
+_ROWS_PER_GROUP = 20_000
+_INDEX = pa.schema(
+    {
+        "key": pa.string(),
+        "artist": pa.string(),
+        "genres": pa.list_(pa.string()),
+        "styles": pa.list_(pa.string()),
+        "country": pa.string(),
+        "year": pa.int32(),
+    }
+)
+
+
+def fingerprint(dump: Path) -> str:
+    try:
+        stat = dump.stat()
+    except OSError as error:
+        raise LinernotesError(f"Cannot read the Discogs dump {dump}: {error.strerror}") from error
+    return digest(dump.name, stat.st_size, stat.st_mtime_ns)
+
+
+def find_albums(dumps: Sequence[Path], index_folder: Path, albums: Sequence[Sought]) -> list[Album | None]:
+    """For each album, a release or a master, chosen as from the API. A master has no country."""
+    index_folder.mkdir(exist_ok=True)
+    indexes = {index_folder / f"{fingerprint(dump)}.parquet": dump for dump in dumps}
+    for stale in set(index_folder.iterdir()) - set(indexes):
+        stale.unlink()
+    for index, dump in indexes.items():
+        if not index.exists():
+            _write_index(dump, index)
+    releases = defaultdict(list)
+    with duckdb.connect() as db:
+        db.register("wanted", pa.table({"key": pa.array([album.key for album in albums], pa.string())}))
+        query = (
+            "SELECT DISTINCT * FROM read_parquet(?, hive_partitioning = false) SEMI JOIN wanted USING (key)"
+        )
+        for key, artist, genres, styles, country, year in db.execute(
+            query, [list(map(str, indexes))]
+        ).fetchall():
+            releases[key].append(Album(artist, tuple(genres), tuple(styles), country, year))
+    return [album.best_of(releases[album.key]) for album in albums]
+
+
+def _write_index(dump: Path, index: Path) -> None:
+    rows = (row for record in _records(dump) for row in _index_rows(record))
+    with replacing(index) as scratch, pq.ParquetWriter(scratch, _INDEX, compression="zstd") as writer:
+        while batch := list(islice(rows, _ROWS_PER_GROUP)):
+            writer.write_table(pa.Table.from_pylist(batch, _INDEX))
+
+
+def _records(dump: Path) -> Iterator[ElementTree.Element]:
+    opener = gzip.open if dump.suffix.lower() == ".gz" else open
+    try:
+        with opener(dump, "rb") as file, progress(f"Indexing {dump.name}", None, "records") as bar:
+            events = ElementTree.iterparse(file, ("start", "end"))
+            _, root = next(events)
+            if root.tag not in ("masters", "releases"):
+                raise LinernotesError(f"{dump} is not a Discogs masters or releases dump")
+            for event, element in events:
+                if event == "end" and element.tag == root.tag[:-1]:
+                    yield element
+                    root.clear()
+                    bar.update()
+    except (ElementTree.ParseError, OSError, EOFError, zlib.error) as error:
+        raise LinernotesError(f"The Discogs dump {dump} is damaged or cut short: {error}") from error
+
+
+def _index_rows(record: ElementTree.Element) -> Iterator[dict[str, Any]]:
+    title = record.findtext("title") or ""
+    credits = [name for artist in record.iterfind("artists/artist") for name in _spellings(artist)]
+    album = {
+        "genres": [genre.text for genre in record.iterfind("genres/genre") if genre.text],
+        "styles": [style.text for style in record.iterfind("styles/style") if style.text],
+        "country": record.findtext("country") or None,
+        "year": Album.year_in(record.findtext("year") or record.findtext("released")),
+    }
+    mains = [name for artist in record.iterfind("artists/artist") for name in _spellings(artist)[:1]]
+    # Duos are often two artists here, and one on the streaming services.
+    for credit in dict.fromkeys([*credits, " & ".join(mains)]):
+        for key in credited_keys(credit, title):
+            yield album | {"key": key, "artist": credit}
+
+
+def _spellings(artist: ElementTree.Element) -> list[str]:
+    return list(filter(None, (artist.findtext("name"), artist.findtext("anv"))))

@@ -1,0 +1,220 @@
+"""The one way out to a service: a timeout, a cap on size, bounded retries, the quota, and its host only."""
+
+import io
+import time
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any, Protocol, TypeVar
+from urllib.parse import urlsplit
+
+import requests
+import tenacity
+import urllib3
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from linernotes.errors import LinernotesError
+from linernotes.pipelines.sources.services.quota import Quota
+from linernotes.settings.services import NetworkOptions
+
+MAX_REPLY_BYTES = 16 * 2**20
+MAX_PAGES = 1000
+_MAX_REDIRECTS = 3
+_MAX_PAUSE_SECONDS = 7 * 86_400
+# After this many requests in a row have used up their tries, the rest of the run does not ask.
+_FAILURES_TO_GIVE_UP = 5
+
+
+class ServiceError(LinernotesError):
+    """The service gave no usable answer. It says nothing about whether the thing asked for exists."""
+
+
+class UnexpectedReply(ServiceError):
+    """It answered, but not in the form that is assumed."""
+
+
+class Withheld(ServiceError):
+    """It works, but keeps this from us."""
+
+
+class ServiceDown(ServiceError):
+    """The service will give no answer for the rest of this run."""
+
+
+class Deferred(ServiceDown):
+    """It asked for a long wait."""
+
+
+class Passing(Exception):
+    """A fault that another try may mend."""
+
+    def __init__(self, cause: str, wait: float | None = None) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
+class Reply(BaseModel):
+    """What is assumed of a service's JSON. Other keys are ignored."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_max_length=10_000)
+
+
+class _Page(Protocol):
+    @property
+    def next(self) -> str | None: ...
+
+
+ReplyT = TypeVar("ReplyT", bound=Reply)
+PageT = TypeVar("PageT", bound=_Page)
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}".lower()
+
+
+def parse(service: str, shape: type[ReplyT], body: Any) -> ReplyT:
+    try:
+        return shape.model_validate(body)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"])) or "the reply"
+        raise UnexpectedReply(f"{service} sent something unexpected: {where}: {problem['msg']}") from error
+
+
+def follow_pages(service: str, first: PageT, fetch: Callable[[str], PageT]) -> Iterator[PageT]:
+    """Only the absence of `next` ends a list: a page may be short, and totals may be wrong."""
+    page = first
+    seen: set[str] = set()
+    yield page
+    while link := page.next:
+        if link in seen or len(seen) >= MAX_PAGES:
+            raise ServiceError(f"{service}'s `next` links go round in a loop, or past {MAX_PAGES} pages")
+        seen.add(link)
+        yield (page := fetch(link))
+
+
+def require_json(response: requests.Response) -> None:
+    if response.ok:
+        try:
+            response.json()
+        except (ValueError, RecursionError) as error:
+            raise Passing("a reply that is not JSON") from error
+
+
+class ServiceSession(requests.Session):
+    """A session, so that spotipy can use it. `inspect` sees each reply, and may raise `Passing`.
+
+    Messages name the service and the fault, never a URL or a header, which may hold a signature or a token.
+    """
+
+    def __init__(
+        self,
+        service: str,
+        allows: Callable[[str], bool],
+        network: NetworkOptions,
+        quota: Quota | None = None,
+        inspect: Callable[[requests.Response], None] = require_json,
+    ) -> None:
+        super().__init__()
+        self.headers["User-Agent"] = f"Linernotes/{version('linernotes')}"
+        self._service, self._allows, self._network = service, allows, network
+        self._quota, self._inspect = quota, inspect
+        self._failures_in_a_row = 0
+        self._given_up: str | None = None
+        for scheme in ("http://", "https://"):
+            self.mount(scheme, requests.adapters.HTTPAdapter(pool_maxsize=64))
+
+    def request(self, method: str, url: str, **arguments: Any) -> requests.Response:  # type: ignore[override]
+        if self._given_up:
+            raise ServiceDown(self._given_up)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(Passing),
+            stop=tenacity.stop_after_attempt(self._network.attempts),
+            wait=tenacity.wait_exponential(self._network.backoff_seconds, max=self._network.max_wait_seconds),
+            reraise=True,
+        )
+        try:
+            response = retrying(self._attempt, method, url, arguments)
+        except Passing as fault:
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row >= _FAILURES_TO_GIVE_UP:
+                self._given_up = f"{self._service} keeps failing: {fault}"
+            raise ServiceError(f"{self._service} failed: {fault}") from None
+        self._failures_in_a_row = 0
+        return response
+
+    def give_up(self, cause: str) -> ServiceDown:
+        """Ends this run's calls. Returns the error to raise."""
+        self._given_up = cause
+        return ServiceDown(cause)
+
+    def resolve_redirects(self, *_: Any, **__: Any) -> Iterator[Any]:
+        """Requests' own would read a redirect's body without a cap, even when told not to follow it."""
+        return iter(())
+
+    def _attempt(self, method: str, url: str, arguments: dict[str, Any]) -> requests.Response:
+        for _ in range(_MAX_REDIRECTS + 1):
+            response = self._exchange(method, url, arguments)
+            if not response.is_redirect:
+                break
+            location = response.headers["Location"]
+            url = origin(url) + location if location.startswith("/") else location
+            arguments = arguments | {"params": None}
+        else:
+            raise ServiceError(f"{self._service} redirects too often")
+        try:
+            self._inspect(response)
+            if response.status_code in (408, 429) or response.status_code >= 500:
+                raise Passing(f"HTTP {response.status_code}", _retry_after(response))
+        except Passing as fault:
+            if fault.wait is not None and self._quota:
+                self._quota.pause(min(fault.wait, _MAX_PAUSE_SECONDS))
+                if fault.wait > self._network.max_wait_seconds:
+                    self._take_turn()
+            raise
+        return response
+
+    def _take_turn(self) -> None:
+        if self._quota and (until := self._quota.wait_for_turn(self._network.max_wait_seconds)):
+            resumes = datetime.fromtimestamp(until, UTC)
+            raise Deferred(f"{self._service} asked us to wait until {resumes:%Y-%m-%d %H:%M} UTC")
+
+    def _exchange(self, method: str, url: str, arguments: dict[str, Any]) -> requests.Response:
+        try:
+            # Parsers disagree on where a host ends if a backslash or a user name comes before it.
+            allowed = not {"\\", "@"} & set(urlsplit(url).netloc) and self._allows(url)
+        except ValueError:
+            allowed = False
+        if not allowed:
+            raise ServiceError(f"{self._service} linked to another host, which is not followed")
+        self._take_turn()
+        timeout = self._network.timeout_seconds
+        deadline = time.monotonic() + timeout
+        options: dict[str, Any] = arguments | {"timeout": timeout, "stream": True, "allow_redirects": False}
+        body = io.BytesIO()
+        try:
+            with super().request(method, url, **options) as response:
+                # `read1` returns what has come, so a reply that trickles in meets the deadline too.
+                while chunk := response.raw.read1(2**16, decode_content=True):
+                    body.write(chunk)
+                    if body.tell() > MAX_REPLY_BYTES:
+                        raise ServiceError(f"{self._service} sent more than {MAX_REPLY_BYTES >> 20} MiB")
+                    if time.monotonic() > deadline:
+                        raise TimeoutError
+        except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
+            raise Passing(f"no reply within {timeout:g} s") from None
+        except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError) as error:
+            raise Passing(f"no connection, or a broken one ({type(error).__name__})") from None
+        body.seek(0)
+        response.raw = body
+        return response
+
+
+def _retry_after(response: requests.Response) -> float | None:
+    try:
+        return urllib3.Retry(retry_after_max=_MAX_PAUSE_SECONDS).parse_retry_after(
+            response.headers["Retry-After"]
+        )
+    except (KeyError, urllib3.exceptions.InvalidHeader):
+        return None

@@ -1,0 +1,52 @@
+"""Keeps all threads and processes of a home, together, within a service's quota."""
+
+import json
+import threading
+import time
+from pathlib import Path
+
+from filelock import FileLock
+
+from linernotes.runtime.atomic import write_atomically
+
+# The service counts calls as they arrive, which is less evenly than they are sent.
+_MARGIN = 1.06
+
+
+class Quota:
+    """Spaces calls evenly. Its file also holds any pause that the service asked for, which outlives a run."""
+
+    def __init__(self, file: Path, calls: int, seconds: float) -> None:
+        self._file, self._calls, self._seconds = file, calls, seconds
+        self._threads = threading.Lock()
+        self._processes = FileLock(file.with_suffix(".lock"), poll_interval=0.005)
+
+    def wait_for_turn(self, max_pause: float) -> float | None:
+        """Returns at once, with the time at which calls may resume, if the pause is longer than this."""
+        with self._threads, self._processes:
+            last_call, paused_until = self._read()
+            if paused_until - time.time() > max_pause:
+                return paused_until
+            spacing = _MARGIN * self._seconds / self._calls
+            due = max(min(last_call, time.time()) + spacing, paused_until)
+            time.sleep(max(0.0, due - time.time()))
+            self._write(time.time(), paused_until)
+        return None
+
+    def pause(self, seconds: float) -> None:
+        with self._threads, self._processes:
+            last_call, paused_until = self._read()
+            self._write(last_call, max(paused_until, time.time() + seconds))
+
+    def limit_to(self, calls: int) -> None:
+        self._calls = max(1, min(self._calls, calls))
+
+    def _read(self) -> tuple[float, float]:
+        try:
+            last_call, paused_until = json.loads(self._file.read_bytes())
+        except (FileNotFoundError, ValueError):
+            return 0, 0
+        return last_call, paused_until
+
+    def _write(self, last_call: float, paused_until: float) -> None:
+        write_atomically(self._file, json.dumps([last_call, paused_until]))

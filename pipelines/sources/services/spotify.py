@@ -1,0 +1,222 @@
+"""Spotify's Web API, through spotipy. Its JSON stops here."""
+
+import logging
+import os
+import re
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, TypeVar
+
+import requests
+from pydantic import Field, model_validator
+
+from linernotes.pipelines.sources.files.playlist_fields import MAX_TRACKS
+from linernotes.pipelines.sources.records import Playlist, Track, plain_isrc
+from linernotes.pipelines.sources.services.http import (
+    Passing,
+    Reply,
+    ReplyT,
+    ServiceDown,
+    ServiceError,
+    ServiceSession,
+    Withheld,
+    follow_pages,
+    origin,
+    parse,
+    require_json,
+)
+from linernotes.pipelines.sources.services.quota import Quota
+from linernotes.settings.services import NetworkOptions, SpotifyOptions
+
+_SECRETS = ("SPOTIPY_CLIENT_ID", "SPOTIPY_CLIENT_SECRET")
+_TOKEN_URL = "https://accounts.spotify.com/api/token"
+_ACCOUNT_QUOTA_PAUSE_SECONDS = 3600
+_EDITORIAL_PREFIX = "37i9"
+
+ItemT = TypeVar("ItemT")
+
+
+class _Named(Reply):
+    id: str | None = None
+    name: str | None = None
+
+
+class _Album(_Named):
+    artists: list[_Named] = []  # noqa: RUF012
+
+
+class _Item(_Named):
+    """A local file has names but no id, and an episode has no artists."""
+
+    type: str
+    artists: list[_Named] = []  # noqa: RUF012
+    album: _Album | None = None
+    duration_ms: int | None = Field(default=None, ge=0, lt=10**12)
+    external_ids: dict[str, str | None] = {}  # noqa: RUF012
+
+    def record(self) -> Track:
+        album = self.album or _Album()
+        return Track(
+            id=self.id,
+            title=self.name or None,
+            artists=tuple(artist.name for artist in self.artists if artist.name),
+            album=album.name or None,
+            isrc=plain_isrc(self.external_ids.get("isrc")),
+            duration_ms=self.duration_ms or None,
+            service="spotify",
+            album_id=album.id and f"spotify:{album.id}",
+            album_artist=album.artists[0].name if album.artists else None,
+        )
+
+
+class _Entry(Reply):
+    item: _Item | None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _either_key(cls, entry: Any) -> Any:
+        if isinstance(entry, dict) and "track" in entry:
+            return {"item": entry.get("item") or entry["track"]}
+        return entry
+
+
+class _Page(Reply, Generic[ItemT]):
+    items: list[ItemT | None]
+    next: str | None = None
+
+
+class _Listed(Reply):
+    id: str
+    owner: _Named = _Named()
+
+
+class _Playlist(_Listed):
+    name: str
+    description: str | None = None
+
+
+class _Refused(ServiceError):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"Spotify answered HTTP {status}")
+        self.status = status
+
+
+class Spotify:
+    name = "spotify"
+
+    def __init__(self, options: SpotifyOptions, network: NetworkOptions, quota: Quota) -> None:
+        self.options, self._network, self._quota = options, network, quota
+        self._tokens = ServiceSession("Spotify's token host", self._token_url().__eq__, network)
+        self._client: Any = None
+        self._starting = threading.Lock()
+
+    def knows_id(self, playlist_id: str) -> bool:
+        return bool(re.fullmatch("[0-9A-Za-z]{1,64}", playlist_id))
+
+    def editor_playlists(self, editor: str) -> list[str]:
+        def first_page(client: Any) -> Any:
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                return client.user_playlists(editor)
+
+        try:
+            listed = list(self._items(_Page[_Listed], first_page))
+        except _Refused as error:
+            raise Withheld(
+                f"{error} for the playlists of account {editor}. It refuses such lists to some apps: "
+                "name the playlists under [spotify] instead"
+            ) from error
+        return [row.id for row in listed if row.owner.id == editor and self.knows_id(row.id)]
+
+    def playlist(self, playlist_id: str) -> Playlist | None:
+        """None only where Spotify says that it does not exist, and that can be believed."""
+        try:
+            head = self._call(
+                _Playlist, lambda client: client.playlist(playlist_id, "id,name,description,owner")
+            )
+        except _Refused as error:
+            if error.status != 404:
+                raise
+            if playlist_id.startswith(_EDITORIAL_PREFIX):
+                raise Withheld(
+                    f"Spotify answered 404 for {playlist_id}. Since November 2024 it hides its own editorial "
+                    "playlists from new apps, so this does not mean that the playlist is gone"
+                ) from error
+            return None
+        tracks = []
+        try:
+            for entry in self._items(_Page[_Entry], lambda client: client.playlist_items(playlist_id)):
+                if entry.item and entry.item.type == "track" and (track := entry.item.record()).track_id:
+                    tracks.append(track)
+                if len(tracks) > MAX_TRACKS:
+                    raise ServiceError(
+                        f"Spotify's playlist {playlist_id} has more than {MAX_TRACKS:,} tracks"
+                    )
+        except _Refused as error:
+            raise Withheld(
+                f"{error} for the tracks of {playlist_id}. It shows some apps only their owner's playlists"
+            ) from error
+        return Playlist(playlist_id, tuple(tracks), head.name, head.description or None, head.owner.id)
+
+    def _items(self, shape: type[_Page[ItemT]], first: Callable[[Any], Any]) -> Iterator[ItemT]:
+        def fetch(link: str) -> _Page[ItemT]:
+            return self._call(shape, lambda client: client.next({"next": link}))
+
+        for page in follow_pages("Spotify", self._call(shape, first), fetch):
+            yield from (item for item in page.items if item is not None)
+
+    def _call(self, shape: type[ReplyT], call: Callable[[Any], Any], renewed: bool = False) -> ReplyT:
+        import spotipy
+
+        client = self._connect()
+        try:
+            body = call(client)
+        except spotipy.SpotifyOauthError:
+            raise self._tokens.give_up(f"Spotify refused {' and '.join(_SECRETS)}") from None
+        except spotipy.SpotifyException as error:
+            if error.http_status == 401 and not renewed:  # the token ended early
+                client.auth_manager.cache_handler.save_token_to_cache(None)
+                return self._call(shape, call, renewed=True)
+            raise _Refused(error.http_status) from None
+        except (KeyError, TypeError, AttributeError):  # spotipy trusts the shape of token and error replies
+            raise ServiceError("Spotify sent a token or an error in an unexpected form") from None
+        return parse("Spotify", shape, body)
+
+    def _connect(self) -> Any:
+        import spotipy
+
+        with self._starting:
+            if self._client is None:
+                if missing := [name for name in _SECRETS if not os.environ.get(name, "").strip()]:
+                    raise ServiceDown(f"Spotify is enabled, but {' and '.join(missing)} is not set")
+                logging.getLogger("spotipy").setLevel(logging.CRITICAL)  # its debug lines hold the token
+                own = origin(self.options.base_url)
+                credentials = spotipy.SpotifyClientCredentials(
+                    *(os.environ[name].strip() for name in _SECRETS),
+                    requests_session=self._tokens,
+                    cache_handler=spotipy.MemoryCacheHandler(),  # the default writes the token to a file
+                )
+                credentials.OAUTH_TOKEN_URL = self._token_url()
+                # A session of our own also turns off spotipy's retries, which sleep through any Retry-After.
+                api = ServiceSession(
+                    "Spotify", lambda url: origin(url) == own, self._network, self._quota, _inspect
+                )
+                self._client = spotipy.Spotify(auth_manager=credentials, requests_session=api)
+                self._client.prefix = f"{self.options.base_url}/"
+        return self._client
+
+    def _token_url(self) -> str:
+        own = origin(self.options.base_url)
+        return self.options.token_url or (
+            _TOKEN_URL if own == origin(SpotifyOptions().base_url) else f"{own}/api/token"
+        )
+
+
+def _inspect(response: requests.Response) -> None:
+    if (
+        response.status_code == 429
+        and "Retry-After" not in response.headers
+        and b"QUOTA_EXCEEDED" in response.content
+    ):
+        raise Passing("the account's quota is used up", wait=_ACCOUNT_QUOTA_PAUSE_SECONDS)
+    require_json(response)

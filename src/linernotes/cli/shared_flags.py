@@ -1,0 +1,37 @@
+"""Options that commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from linernotes.runtime.terminal import FORMATS
+
+if TYPE_CHECKING:
+    from linernotes.home import Home
+
+
+def folder(name: str) -> Path:
+    if not str(name):  # as from a variable that is not set. It would mean this folder
+        raise ValueError("it is empty")
+    return Path(name)
+
+
+home_option = click.option(
+    "--home",
+    type=folder,
+    metavar="DIR",
+    help="The folder that holds all state. Default: $LINERNOTES_HOME, else ./linernotes-home.",
+)
+format_option = click.option(
+    "--format", "form", type=click.Choice(FORMATS), default="table", show_default=True
+)
+
+
+def open_home(path: Path | None) -> "Home":
+    """Also publishes the views, which hold absolute paths, in case the home has moved."""
+    from linernotes.home import Home
+
+    home = Home(path)
+    home.store.publish()
+    return home

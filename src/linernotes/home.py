@@ -1,0 +1,83 @@
+"""A home: the one folder that holds all state."""
+
+import json
+import os
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from linernotes.errors import LinernotesError
+from linernotes.runtime.atomic import write_atomically
+from linernotes.runtime.digest import digest
+from linernotes.warehouse.layout import user_path
+from linernotes.warehouse.storage import Storage
+from linernotes.warehouse.store import Store
+
+if TYPE_CHECKING:
+    from linernotes.features.audio.encoders import AudioEncoder
+    from linernotes.features.dataset.inputs import EncoderVersions
+    from linernotes.features.tags.encoders import TagEncoder
+    from linernotes.pipelines.sources.services.clients import Services
+    from linernotes.settings.file import Settings
+
+SETTINGS_FILE = "linernotes.toml"
+HOME_VARIABLE = "LINERNOTES_HOME"
+
+
+def locate_home(path: Path | str | None = None) -> Path:
+    return user_path(path or os.environ.get(HOME_VARIABLE) or "linernotes-home").resolve()
+
+
+class Home:
+    """Opening a home creates it, with `initial` or else the default settings, if it has none."""
+
+    def __init__(self, path: Path | str | None = None, initial: "Settings | None" = None) -> None:
+        self.path = locate_home(path)
+        if self.path.is_file():
+            raise LinernotesError(f"{self.path} is a file, and a home is a folder")
+        Store(self.path)  # a home of a later format is refused before its settings are
+        self.settings_file = self.path / SETTINGS_FILE
+        if not self.settings_file.exists():
+            from linernotes.settings.file import Settings, render_settings
+
+            write_atomically(self.settings_file, render_settings(initial or Settings()))
+        self.store = Store(self.path, self._storage())
+
+    def _storage(self) -> Storage:
+        """Checking the settings takes longer than a quick query, so it is done once per change."""
+        record = self.path / "locks" / "settings.json"
+        checked = digest(self.settings_file.read_bytes().hex(), Path(__file__).stat().st_mtime_ns)
+        with suppress(FileNotFoundError, KeyError, ValueError):
+            return Storage(**json.loads(record.read_bytes())[checked])
+        values = self.settings.storage.model_dump(exclude={"history"})
+        write_atomically(record, json.dumps({checked: values}))
+        return Storage(**values)
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from linernotes.settings.file import read_settings
+
+        return read_settings(self.settings_file)
+
+    @cached_property
+    def services(self) -> "Services":
+        from linernotes.pipelines.sources.services.clients import Services
+
+        return Services(self.settings, self.path)
+
+    @cached_property
+    def audio_encoder(self) -> "AudioEncoder":
+        return self.settings.audio.build(self.path)
+
+    @cached_property
+    def tag_encoder(self) -> "TagEncoder":
+        return self.settings.tags.build(self.path)
+
+    @property
+    def encoders(self) -> "EncoderVersions":
+        from linernotes.features.dataset.inputs import EncoderVersions
+
+        return EncoderVersions(
+            self.audio_encoder.version, self.tag_encoder.version, self.settings.tags.from_audio
+        )

@@ -1,0 +1,1 @@
+"""What every layer needs of the machine: files, downloads, hardware, threads and the terminal."""

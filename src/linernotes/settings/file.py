@@ -1,0 +1,97 @@
+"""`linernotes.toml`: its sections, how it is read, and the commented file that a new home gets."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from pydantic import ValidationError
+
+from linernotes.errors import LinernotesError
+from linernotes.features.audio.encoders import AudioOptions
+from linernotes.features.dataset.selection import DatasetOptions
+from linernotes.features.tags.encoders import TagOptions
+from linernotes.runtime.atomic import write_atomically
+from linernotes.settings.audit import AuditOptions
+from linernotes.settings.models import ComparisonOptions, ModelOptions, ScoringOptions, TrainingOptions
+from linernotes.settings.refresh import RefreshOptions
+from linernotes.settings.section import Options
+from linernotes.settings.services import DeezerOptions, DiscogsOptions, NetworkOptions, SpotifyOptions
+from linernotes.settings.storage import StorageOptions
+
+
+class Settings(Options):
+    deezer: DeezerOptions = DeezerOptions()
+    spotify: SpotifyOptions = SpotifyOptions()
+    discogs: DiscogsOptions = DiscogsOptions()
+    network: NetworkOptions = NetworkOptions()
+    refresh: RefreshOptions = RefreshOptions()
+    dataset: DatasetOptions = DatasetOptions()
+    audio: AudioOptions = AudioOptions()
+    tags: TagOptions = TagOptions()
+    model: ModelOptions = ModelOptions()
+    training: TrainingOptions = TrainingOptions()
+    scoring: ScoringOptions = ScoringOptions()
+    comparison: ComparisonOptions = ComparisonOptions()
+    audit: AuditOptions = AuditOptions()
+    storage: StorageOptions = StorageOptions()
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise LinernotesError(f"{path} is not UTF-8 text. Save the file as UTF-8") from error
+    except tomllib.TOMLDecodeError as error:
+        raise LinernotesError(
+            f"{path} is not valid TOML: {error}. Text goes in straight quotes, a Windows path in single "
+            "ones, and true and false in lower case"
+        ) from error
+    except ValidationError as error:
+        raise LinernotesError(f"{path}: {_explain(error.errors()[0])}") from error
+
+
+def render_settings(settings: Settings) -> str:
+    document = tomlkit.document()
+    document.add(tomlkit.comment("Linernotes settings. Relative paths start at this folder."))
+    for name, options in settings:
+        section = tomlkit.table()
+        _comment(section, options.__doc__)
+        for key, value in options.model_dump(mode="json").items():
+            section.add(tomlkit.nl())
+            _comment(section, type(options).model_fields[key].description)
+            section.add(key, value)
+        document.add(name, section)
+    return tomlkit.dumps(document)
+
+
+def change_settings(path: Path, changes: dict[str, dict[str, Any]]) -> None:
+    """Keeps the user's other lines and comments."""
+    document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+    for section, values in changes.items():
+        table = document.setdefault(_as_spelled(section, document), {})
+        table.update({_as_spelled(key, table): value for key, value in values.items()})
+    write_atomically(path, tomlkit.dumps(document))
+
+
+def _as_spelled(name: str, names: Iterable[str]) -> str:
+    return next((each for each in names if each.lower() == name), name)
+
+
+def _comment(section: Any, text: str) -> None:
+    for line in text.splitlines():
+        section.add(tomlkit.comment(line.strip()))
+
+
+def _explain(problem: Any) -> str:
+    where = ".".join(map(str, problem["loc"]))
+    if problem["type"] != "extra_forbidden":
+        return f"`{where}`: " * bool(where) + problem["msg"].removeprefix("Value error, ")
+    known = [f"{name}.{key}" for name, options in Settings() for key in type(options).model_fields]
+    elsewhere = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
+    close = difflib.get_close_matches(
+        where.lower(), elsewhere or [*known, *Settings.model_fields], n=1, cutoff=0
+    )
+    return f"unknown setting `{where}`. Did you mean `{close[0]}`?"
