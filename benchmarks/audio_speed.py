@@ -13,6 +13,7 @@ from benchmarks.previews import previews
 from linernotes.home import Home
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
 from linernotes.pipelines.sources.records import Track
+from linernotes.pipelines.sources.services.clients import Services
 from tests.cli import Cli
 from tests.samples import add, playlist
 
@@ -32,7 +33,7 @@ def seconds_per_clip(clips: list[Path], **audio: str) -> float:
 
 
 def embed_all(home: Home, count: int) -> None:
-    assert embed_missing_tracks(home, home.settings.refresh.misses_before()) == {"ok": count}
+    assert embed_missing_tracks(Services(home), home.settings.refresh.misses_before()) == {"ok": count}
 
 
 def peak_gflops() -> float:

@@ -23,7 +23,8 @@ from linernotes.models.audit.authorship import grow_forest
 from linernotes.models.captioners.interface import Captioner
 from linernotes.models.training.loop import train
 from linernotes.pipelines.sources.files.audit_files import read_authored_captions
-from linernotes.pipelines.sources.files.feature_files import read_features
+from linernotes.pipelines.sources.files.vector_files import read_features
+from linernotes.settings.audit import AuditOptions
 from linernotes.settings.models import ModelOptions, TrainingOptions
 
 ENCODERS = EncoderVersions("imported:vggish", "imported:none")
@@ -48,7 +49,9 @@ def deal() -> tuple[list[Example], list[Example], list[Example]]:
 
 
 def embed(captions: list[Caption]) -> np.ndarray:
-    vectors = dict(TextEncoder().embed(list({caption.description for caption in captions})))
+    vectors = dict(
+        TextEncoder(AuditOptions().text_model).embed(list({caption.description for caption in captions}))
+    )
     return np.stack([vectors[caption.description] for caption in captions])
 
 

@@ -14,6 +14,7 @@ from benchmarks.measuring import LINERNOTES, ROUNDS, print_machine, print_ratio,
 from benchmarks.previews import previews
 from linernotes.home import Home
 from linernotes.pipelines.refresh.playlists import refresh_playlists
+from linernotes.pipelines.sources.services.clients import Services
 from tests.cli import Cli
 from tests.standins.deezer import DeezerStandIn
 
@@ -39,7 +40,7 @@ def fetched_per_second(clips: list[Path], *quota: float) -> float:
         deezer.audio = lambda track_id: clips[track_id].read_bytes()
         deezer.add_playlist(1, range(len(clips)))
         home = home_following(deezer, folder)
-        refresh_playlists(home.store, home.services.deezer, 1)
+        refresh_playlists(home.store, Services(home).deezer, 1)
         taken = seconds(lambda: embed_all(home, len(clips)))
         assert (len(deezer.downloads()), deezer.breaches) == (len(clips), 0)
     return len(clips) / taken

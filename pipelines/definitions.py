@@ -1,6 +1,6 @@
 """What Dagster loads: the graph of the home that $LINERNOTES_HOME names."""
 
 from linernotes.home import locate_home
-from linernotes.pipelines.defs.graph import definitions
+from linernotes.pipelines.defs.graph import own_definitions
 
-defs = definitions(locate_home())
+defs = own_definitions(locate_home())

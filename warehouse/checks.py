@@ -1,9 +1,24 @@
 """Rules that stored rows must keep. Each returns the rows that break it."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from linernotes.runtime.atomic import write_atomically
+from linernotes.runtime.digest import digest
+from linernotes.runtime.source_code import source_digest
 from linernotes.warehouse.schema import Table
+from linernotes.warehouse.store import Store
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    description: str
+    offenders: Callable[[DuckDBPyConnection, Table], pa.Table]
 
 
 def _key(table: Table) -> str:
@@ -40,3 +55,26 @@ def playlists_in_two_splits(db: DuckDBPyConnection, table: Table) -> pa.Table:
         GROUP BY playlist_id HAVING count(DISTINCT split) > 1
         ORDER BY ALL
     """).to_arrow_table()
+
+
+UNIQUE_KEYS = Rule("unique_keys", "No two rows share a key.", duplicate_keys)
+FINITE_VECTORS = Rule("finite_vectors", "Vectors are finite, not zero, and of the right length.", bad_vectors)
+ONE_SPLIT = Rule("one_split_per_playlist", "No playlist id is in two splits.", playlists_in_two_splits)
+
+
+def offenders(store: Store, rule: Rule, table: Table) -> list[dict[str, Any]] | None:
+    """The rows that break the rule. None, without a scan, if the table has not changed since it passed."""
+    layout, versions = store.layout, store.layout.versions()
+    if table.name not in versions:
+        return []
+    layout.check_log(table.name)
+    # The commit's own text, since a table that is restored from a backup uses its numbers again.
+    commit = layout.commit_file(table.name, versions[table.name]).read_bytes()
+    state = digest(commit.hex(), source_digest("warehouse.checks"))
+    passed = layout.root / "locks" / f"passed-{table.name}-{rule.name}"
+    if passed.exists() and passed.read_bytes() == state.encode():
+        return None
+    with store.connect(versions) as db:
+        rows = rule.offenders(db, table).to_pylist()
+    write_atomically(passed, "" if rows else state)
+    return rows

@@ -1,7 +1,6 @@
 """Where the warehouse keeps things in a home, and what can be known without opening a table."""
 
 import json
-import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,18 +8,13 @@ from typing import TYPE_CHECKING
 
 from linernotes.errors import LinernotesError
 from linernotes.runtime.atomic import write_atomically
-from linernotes.warehouse.storage import S3Path, Storage
+from linernotes.warehouse.storage import Location, Storage
 from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable
 
 _NOTE = "_last_version"  # a vacuum leaves names that start with an underscore
-
-
-def user_path(path: Path | str) -> Path:
-    """With `~` expanded. `Path.expanduser` raises for a name such as `~draft`, which this leaves alone."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 @dataclass(frozen=True)
@@ -33,10 +27,10 @@ class Layout:
         return self.root / "linernotes.duckdb"
 
     @property
-    def tables(self) -> Path | S3Path:
+    def tables(self) -> Location:
         return self.storage.path(self.storage.tables or str(self.root / "tables"))
 
-    def table(self, name: str) -> Path | S3Path:
+    def table(self, name: str) -> Location:
         return self.tables / name
 
     def open_table(self, name: str, version: int | None = None) -> "DeltaTable":
@@ -75,10 +69,10 @@ class Layout:
         if (noted := self._noted(name)) >= 0 and not self._is_logged(name, noted):
             raise LinernotesError(f"{self._log(name)} has lost commits: restore it from a backup")
 
-    def commit_file(self, name: str, version: int) -> Path | S3Path:
+    def commit_file(self, name: str, version: int) -> Location:
         return self._log(name) / f"{version:020}.json"
 
-    def _log(self, name: str) -> Path | S3Path:
+    def _log(self, name: str) -> Location:
         return self.table(name) / "_delta_log"
 
     def _is_logged(self, name: str, version: int) -> bool:
@@ -110,7 +104,7 @@ class Layout:
                 raise LinernotesError(f"Cannot reach the tables at {self.tables}: {error}") from error
 
 
-def _check_stamp(stamp: Path | S3Path) -> None:
+def _check_stamp(stamp: Location) -> None:
     if not stamp.exists():
         _write_whole(stamp, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
     try:
@@ -124,7 +118,7 @@ def _check_stamp(stamp: Path | S3Path) -> None:
         )
 
 
-def _write_whole(path: Path | S3Path, text: str) -> None:
+def _write_whole(path: Location, text: str) -> None:
     if isinstance(path, Path):
         write_atomically(path, text)
     else:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from linernotes.warehouse.checks import bad_vectors, duplicate_keys
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.schema import Table
-from linernotes.warehouse.storage import S3Path
+from linernotes.warehouse.storage import Location
 from linernotes.warehouse.store import Store, writer_properties
 from linernotes.warehouse.tables import TABLES, TRAINING_SETS
 
@@ -86,7 +86,7 @@ def _verify(store: Store, table: Table, pinned: set[int], set_aside: bool) -> Ou
     return outcome
 
 
-def _is_readable(file: Path | S3Path) -> bool:
+def _is_readable(file: Location) -> bool:
     try:
         with file.open("rb") as opened, pq.ParquetFile(opened) as parquet:
             for batch in parquet.iter_batches(batch_size=8192):
@@ -100,7 +100,7 @@ def _damaged_folder(store: Store, name: str) -> Path:
     return store.layout.root / "damaged" / name
 
 
-def _set_aside(store: Store, name: str, files: list[Path | S3Path]) -> None:
+def _set_aside(store: Store, name: str, files: list[Location]) -> None:
     folder = _damaged_folder(store, name)
     folder.mkdir(parents=True, exist_ok=True)
     with store.lock(f"write-{name}"):

@@ -3,25 +3,22 @@
 import io
 import logging
 import os
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linernotes.errors import LinernotesError, missing_extra
 from linernotes.features.audio.decoding import UnusableAudio, decode
-from linernotes.features.audio.interface import Embedding, embed_waveform
-
-if TYPE_CHECKING:
-    from linernotes.features.audio.encoders import AudioEncoder
+from linernotes.features.audio.interface import AudioEncoder, Embedding, embed_waveform
 
 _LARGEST_FILE_SENT = 8 * 2**20
 _TRIES = 5
-_loaded: dict[str, "AudioEncoder"] = {}  # in each worker process
+_loaded: dict[str, AudioEncoder] = {}  # in each worker process
 
 
 class RayEmbedder:
-    def __init__(self, address: str, encoder: "AudioEncoder") -> None:
+    def __init__(self, address: str, encoder: AudioEncoder) -> None:
         """`encoder` is loaded, and takes its weights along."""
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         try:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from linernotes.errors import LinernotesError
-from linernotes.features.audio.encoders import AudioEncoder
+from linernotes.features.audio.interface import AudioEncoder
 from linernotes.features.audio.streaming import audio_files, embed_clips, file_clip
 from linernotes.runtime.atomic import replacing
 

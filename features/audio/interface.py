@@ -1,14 +1,11 @@
-"""What an audio encoder gives for one clip."""
+"""What an audio encoder is, and what it gives for one clip."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
 from linernotes.features.audio.decoding import UnusableAudio
-
-if TYPE_CHECKING:
-    from linernotes.features.audio.encoders import AudioEncoder
 
 
 @dataclass(frozen=True)
@@ -18,7 +15,20 @@ class Embedding:
     """In the order of the view `audio_tag_names`."""
 
 
-def embed_waveform(encoder: "AudioEncoder", waveform: np.ndarray) -> Embedding:
+class AudioEncoder(Protocol):
+    name: str
+    version: str
+    dimensions: int
+    can_embed: bool
+
+    def load(self) -> None:
+        """Fetches and loads the weights. Afterwards `embed` may be called from many threads."""
+
+    def embed(self, waveform: np.ndarray) -> Embedding:
+        """For mono audio at 16 kHz. Raises `UnusableAudio` if it is too short."""
+
+
+def embed_waveform(encoder: AudioEncoder, waveform: np.ndarray) -> Embedding:
     with np.errstate(over="ignore", invalid="ignore"):
         embedding = encoder.embed(waveform)
     if not np.isfinite(embedding.vector).all():

@@ -12,8 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from linernotes.features.audio.cluster import RayEmbedder
 from linernotes.features.audio.decoding import AUDIO_SUFFIXES, UnusableAudio, decode
-from linernotes.features.audio.encoders import AudioEncoder
-from linernotes.features.audio.interface import Embedding, embed_waveform
+from linernotes.features.audio.interface import AudioEncoder, Embedding, embed_waveform
 from linernotes.runtime.hardware import usable_cores
 from linernotes.runtime.progress import progress
 from linernotes.runtime.threads import map_in_threads

@@ -12,8 +12,8 @@ from linernotes.errors import LinernotesError, missing_extra
 from linernotes.features.audio.decoding import SAMPLE_RATE, UnusableAudio
 from linernotes.features.audio.interface import Embedding
 from linernotes.runtime.digest import digest
+from linernotes.settings.encoders import VGGISH_HANDLE
 
-HANDLE = "https://www.kaggle.com/models/google/vggish/TensorFlow2/vggish/1"
 _SAME_MODEL = "https://tfhub.dev/google/vggish/1"
 _MIN_SAMPLES = 15_600  # one frame; for less, the reference code returns no rows
 
@@ -23,7 +23,7 @@ class Vggish:
     dimensions = 128
     can_embed = True
 
-    def __init__(self, location: Path | str = HANDLE) -> None:
+    def __init__(self, location: Path | str = VGGISH_HANDLE) -> None:
         self._location = location
         self._model: Any = None
         self.version = f"{self.name}@{digest(_identity(location), 'soxr-hq', 'mean', length=8)}"
@@ -68,7 +68,7 @@ class Vggish:
 def _identity(location: Path | str) -> object:
     """A handle names fixed weights. A folder's graph and index, which has each tensor's checksum, do too."""
     if isinstance(location, str):
-        return HANDLE if location.rstrip("/") == _SAME_MODEL else location.rstrip("/")
+        return VGGISH_HANDLE if location.rstrip("/") == _SAME_MODEL else location.rstrip("/")
     if not (location / "saved_model.pb").is_file():
         raise LinernotesError(f"`vggish_model` under [audio] is {location}, which holds no saved_model.pb")
     parts = (location / "saved_model.pb", location / "variables" / "variables.index")

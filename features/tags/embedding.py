@@ -4,8 +4,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.tags.encoders import TagEncoder
-from linernotes.features.vectors.imported import PREFIX
 from linernotes.features.vectors.rows import vector_row
+from linernotes.settings.encoders import IMPORTED
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.tables import TAG_EMBEDDINGS
 
@@ -25,7 +25,7 @@ def embed_new_words(
         audio_tags,
         encoder.version,
     )
-    if encoder.name.startswith(PREFIX):  # a word that it lacks today may be imported tomorrow
+    if encoder.name.startswith(IMPORTED):  # a word that it lacks today may be imported tomorrow
         words = []
     vectors = zip(words, encoder.embed(words), strict=True)
     return TAG_EMBEDDINGS.rows(vector_row(encoder, vector, word=word) for word, vector in vectors)

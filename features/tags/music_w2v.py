@@ -49,6 +49,8 @@ def _download(url: str) -> Path:
         downloader = pooch.HTTPDownloader(timeout=20)
         return Path(pooch.retrieve(url, f"sha256:{SHA256}", FILE, cache_folder(), downloader=downloader))
     except OSError as error:
-        raise LinernotesError(f"Cannot download the music-w2v vectors ({type(error).__name__})") from error
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        cause = f"HTTP {status}" if status else "no connection"
+        raise LinernotesError(f"Cannot download the music-w2v vectors ({cause})") from error
     except ValueError as error:
         raise LinernotesError("The downloaded music-w2v file has the wrong SHA-256") from error

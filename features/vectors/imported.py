@@ -1,31 +1,12 @@
 """Vectors that were computed elsewhere. They count as an encoder, but one that can embed nothing new."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
 import numpy as np
-from pydantic import AfterValidator
 
 from linernotes.errors import LinernotesError
-
-PREFIX = "imported:"
-
-
-def is_imported_name(name: str) -> bool:
-    return bool(re.fullmatch(rf"{PREFIX}[\w.-]+", name))
-
-
-def encoder_choice(*built_in: str) -> AfterValidator:
-    def check(name: str) -> str:
-        if name.lower() in built_in:
-            return name.lower()
-        if not is_imported_name(name):
-            raise ValueError(f"should be {', '.join(built_in)} or {PREFIX}NAME")
-        return name
-
-    return AfterValidator(check)
 
 
 @dataclass

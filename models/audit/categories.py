@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 
 import regex
 
 from linernotes.features.text.captions import caption_words
 from linernotes.models.audit.results import Result
 
+OUR_KEYWORDS = Path(__file__).with_name("keywords.csv")
 THEME = "theme"
 _TOP = 50
 _LONGEST_KEYWORD = 5

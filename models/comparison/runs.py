@@ -15,6 +15,7 @@ from linernotes.models.comparison.folds import Fold, deal_folds
 from linernotes.models.scoring.scores import Novelty
 from linernotes.models.training.loop import train
 from linernotes.runtime.digest import digest
+from linernotes.settings.file import Settings
 from linernotes.settings.models import (
     OPEN_TO_MODEL,
     ComparisonOptions,
@@ -48,21 +49,15 @@ class _Plan:
         return digest(self.fold.digest, astuple(self.encoders), settings)
 
 
-def run_folds(
-    store: Store,
-    encoders: EncoderVersions,
-    seed: int,
-    model: ModelOptions,
-    training: TrainingOptions,
-    options: ComparisonOptions,
-) -> list[str]:
+def run_folds(store: Store, encoders: EncoderVersions, settings: Settings) -> list[str]:
     """Returns the ids of this comparison's runs."""
+    options = settings.comparison
     with store.connect() as db:
-        folds = deal_folds(db, encoders, seed, options.folds)[: options.tested_folds or None]
+        folds = deal_folds(db, encoders, settings.dataset.seed, options.folds)[: options.tested_folds or None]
         done = set(scalar(db, "SELECT coalesce(list(run_id), []) FROM comparison_runs"))
     run_ids = []
     for name in dict.fromkeys(options.models):
-        named, budgeted = _settings_of(name, model, training, options)
+        named, budgeted = _settings_of(name, settings.model, settings.training, options)
         try:
             for fold in folds[: options.ablation_folds or None] if named.kind.ablation else folds:
                 plan = _Plan(fold, encoders, named, budgeted)

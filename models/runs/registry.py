@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions
-from linernotes.features.dataset.selection import DatasetOptions
 from linernotes.features.dataset.training_set import (
     TrainingSet,
     example_digests,
     read_training_set,
     require_every_split,
 )
+from linernotes.models.training.files import RESUME_FILE
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.digest import digest
+from linernotes.runtime.source_code import source_digest
+from linernotes.settings.dataset import DatasetOptions
 from linernotes.settings.models import ModelOptions, TrainingOptions, run_settings
 from linernotes.warehouse.queries import records
 from linernotes.warehouse.store import Store
@@ -31,8 +33,6 @@ from linernotes.warehouse.tables import (
 
 if TYPE_CHECKING:
     from linernotes.models.captioners.interface import Captioner
-
-RESUME_FILE = "resume.safetensors"
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def train_if_new(
             "decoder": model.decoder or None,
             "training_set_id": training_set.id,
             "settings": json.dumps(settings | {"dataset": dataset.model_dump()}),
-            "code_version": _code_version(),
+            "code_version": f"{version('linernotes')}+{source_digest('models', 'features', 'warehouse')}",
             **result.summary(),
         }
         store.replace(TRAINING_RUNS, TRAINING_RUNS.rows([row]), run_id)
@@ -88,9 +88,14 @@ def train_if_new(
     return must_train
 
 
-def current_run(store: Store) -> Run:
+def current_run_id(store: Store) -> str:
+    """Empty if no model has been trained."""
     pointer = _models(store) / "current"
-    run = _read_run(store, pointer.read_text(encoding="utf-8").strip()) if pointer.exists() else None
+    return pointer.read_text(encoding="utf-8").strip() if pointer.exists() else ""
+
+
+def current_run(store: Store) -> Run:
+    run = _read_run(store, current_run_id(store))
     if run is None:
         raise LinernotesError(
             f"{store.layout.root} has no trained model: import playlists, then run `linernotes run`"
@@ -121,18 +126,6 @@ def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
     old, new = ({(row["source"], row["playlist_id"]): row for row in rows} for rows in (then, now))
     changed = [old.get(key) != new.get(key) or encoders != run.encoders for key in old.keys() | new.keys()]
     return sum(changed) / len(changed)
-
-
-def _code_version() -> str:
-    """The release's number does not change between commits, so the source itself is digested."""
-    root = Path(__file__).parents[2]
-    folders = (root / package for package in ("models", "features", "warehouse"))
-    sources = sorted(
-        path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".sql")
-    )
-    return (
-        f"{version('linernotes')}+{digest([path.read_text(encoding='utf-8') for path in sources], length=8)}"
-    )
 
 
 def _models(store: Store) -> Path:

@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from linernotes.errors import LinernotesError
+from linernotes.features.text.transformer import Transformer
 from linernotes.runtime.downloads import load_pretrained
 from linernotes.runtime.progress import progress
 
@@ -22,7 +22,6 @@ _USUAL_LAYERS = {
     "distilbert-base-uncased": 5,
 }
 _PAIRS_IN_MEMORY = 2048
-_BATCH = 32
 _LONGEST = 512
 
 
@@ -46,18 +45,14 @@ def recall(items: Sequence[Matches]) -> list[float]:
 
 class BertMatcher:
     def __init__(self, model: str, layer: int, device: str) -> None:
-        from transformers import AutoConfig, AutoModel, AutoTokenizer
-
-        from linernotes.runtime.hardware import pick_device
+        from transformers import AutoConfig
 
         depth = load_pretrained(AutoConfig, model).num_hidden_layers
         layer = layer or _USUAL_LAYERS.get(model.rpartition("/")[2], depth)
         if layer > depth:
             raise LinernotesError(f"`bertscore_layer` is {layer}, and {model} has {depth} layers")
         self.name = f"{model}, layer {layer}"
-        self._tokenizer: Any = load_pretrained(AutoTokenizer, model)
-        config = load_pretrained(AutoConfig, model, num_hidden_layers=layer)
-        self._network: Any = load_pretrained(AutoModel, model, config=config).to(pick_device(device))
+        self._transformer = Transformer(model, _LONGEST, layer, device)
 
     def match(self, pairs: Sequence[tuple[str, str]]) -> list[Matches]:
         """Pairs of reference and prediction. A text is embedded once if its pairs lie together."""
@@ -65,25 +60,12 @@ class BertMatcher:
         with progress("BERTScore", len(pairs), "pairs", leave=False) as bar:
             for start in range(0, len(pairs), _PAIRS_IN_MEMORY):
                 chunk = pairs[start : start + _PAIRS_IN_MEMORY]
-                tokens = {text: self._encode(text) for pair in chunk for text in pair}
-                texts = sorted(tokens, key=lambda text: len(tokens[text]))
-                states: dict[str, np.ndarray] = {}
-                for at in range(0, len(texts), _BATCH):
-                    batch = texts[at : at + _BATCH]
-                    states.update(zip(batch, self._embed([tokens[text] for text in batch]), strict=True))
-                    bar.update(start + len(chunk) * (at + len(batch)) // len(texts) - bar.n)
+                texts, tokens, states = sorted({text for pair in chunk for text in pair}), {}, {}
+                for done, each in enumerate(self._transformer.encode(texts), start=1):
+                    tokens[each.text] = each.tokens
+                    states[each.text] = each.states / np.linalg.norm(each.states, axis=1, keepdims=True)
+                    bar.update(start + len(chunk) * done // len(texts) - bar.n)
                 for reference, prediction in chunk:
                     cosines = (states[reference] @ states[prediction].T).max(axis=1)
                     found.append(Matches(tokens[reference], cosines * bool(reference and prediction)))
         return found
-
-    def _encode(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, truncation=True, max_length=_LONGEST)
-
-    def _embed(self, sequences: list[list[int]]) -> list[np.ndarray]:
-        import torch
-
-        padded = self._tokenizer.pad({"input_ids": sequences}, return_tensors="pt").to(self._network.device)
-        with torch.inference_mode():
-            states = torch.nn.functional.normalize(self._network(**padded).last_hidden_state, dim=-1)
-        return [rows[: len(tokens)] for rows, tokens in zip(states.cpu().numpy(), sequences, strict=True)]

@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from linernotes.models.captioners.interface import WEIGHTS_FILE
-from linernotes.models.runs.registry import RESUME_FILE
+from linernotes.models.training.files import RESUME_FILE
 from linernotes.runtime.atomic import replacing
 
 

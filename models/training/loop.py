@@ -14,9 +14,9 @@ from pydantic import BaseModel
 from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.training_set import Example
 from linernotes.models.captioners.interface import Captioner, LearningCaptioner
-from linernotes.models.runs.registry import RESUME_FILE
 from linernotes.models.scoring.ngrams import cider
 from linernotes.models.training.checkpoints import Checkpoints, Epoch, History, save_best
+from linernotes.models.training.files import RESULT_FILE, RESUME_FILE
 from linernotes.models.training.learner import Learner
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.progress import progress
@@ -24,7 +24,6 @@ from linernotes.settings.models import ModelOptions, TrainingOptions
 
 log = logging.getLogger("linernotes")
 
-_RESULT_FILE = "training.json"
 # The state that resumes is gigabytes, so it is saved after this many times what the last save took.
 _WORK_PER_SAVE = 20
 _FIRST_SAVE_SECONDS = 60.0
@@ -58,8 +57,8 @@ def train(
     options: TrainingOptions,
 ) -> TrainingResult:
     """Trains on the first examples and validates on the second, going on from what `folder` holds."""
-    if (folder / _RESULT_FILE).exists():
-        return TrainingResult.model_validate_json((folder / _RESULT_FILE).read_bytes())
+    if (folder / RESULT_FILE).exists():
+        return TrainingResult.model_validate_json((folder / RESULT_FILE).read_bytes())
     torch.manual_seed(options.seed)
     captioner = Captioner.untrained(model, encoders, examples[0], options.device)
     folder.mkdir(parents=True, exist_ok=True)
@@ -73,7 +72,7 @@ def train(
     result = TrainingResult(
         history=history, best=best, device=captioner.device.type, modalities=captioner.recipe.modalities
     )
-    write_atomically(folder / _RESULT_FILE, result.model_dump_json(indent=2))
+    write_atomically(folder / RESULT_FILE, result.model_dump_json(indent=2))
     (folder / RESUME_FILE).unlink(missing_ok=True)
     return result
 

@@ -1,63 +1,64 @@
 """The assets, checks, jobs and schedules of a home."""
 
+import os
+from collections.abc import Sequence
 from datetime import timedelta
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
-from linernotes.errors import LinernotesError
-from linernotes.home import SETTINGS_FILE
-from linernotes.pipelines.defs.audit import assets as audit
-from linernotes.pipelines.defs.captioning import assets as captioning
-from linernotes.pipelines.defs.catalogue import assets as catalogue
-from linernotes.pipelines.defs.checks import CHECKS
-from linernotes.pipelines.defs.comparison.jobs import compare
-from linernotes.pipelines.defs.features import assets as features
-from linernotes.pipelines.defs.refreshing.schedules import MODEL_GROUPS, REFRESH, RETRAIN, schedules, watchdog
-from linernotes.pipelines.defs.reporting import assets as reporting
+from linernotes.home import REPORT_FILE, locate_home
+from linernotes.pipelines.defs.comparison.jobs import compare_job
+from linernotes.pipelines.defs.refreshing.jobs import ASSETS, REFRESHED, STEPS, refresh_job, retrain_job
+from linernotes.pipelines.defs.refreshing.schedules import schedules
+from linernotes.pipelines.defs.refreshing.sensors import watchdog
 from linernotes.pipelines.defs.resources import AuditRequest, HomeResource
-from linernotes.pipelines.operations.coverage import relation_of
-from linernotes.settings.file import Settings, read_settings
-from linernotes.warehouse.views import VIEWS
-
-ASSETS: Any = dg.load_assets_from_modules([catalogue, features, audit, captioning, reporting])
-
-
-def _with_columns(spec: dg.AssetSpec) -> dg.AssetSpec:
-    """Shows, on an asset's page, the view in which to query it."""
-    if not (rows := relation_of(spec.key.to_user_string())):
-        return spec
-    [view] = (view for view in VIEWS if view.name == rows.split()[0])
-    columns = dg.TableSchema([dg.TableColumn(each.name, each.type, each.doc) for each in view.columns])
-    return spec.merge_attributes(metadata={"dagster/column_schema": columns, "query": f"FROM {rows}"})
+from linernotes.pipelines.defs.translation import dagster_assets, dagster_checks
+from linernotes.pipelines.operations.names import Names
+from linernotes.pipelines.operations.report_link import URL_VARIABLE
+from linernotes.pipelines.operations.timetable import read_timetable
 
 
-def definitions(home: Path, *jobs: Any) -> dg.Definitions:
-    """Loading them creates no home."""
-    file = home / SETTINGS_FILE
-    refresh = (read_settings(file) if file.exists() else Settings()).refresh
-    fresh = dg.FreshnessPolicy.time_window(
-        fail_window=timedelta(hours=max(refresh.overdue_after_hours, 1 / 60))
-    )
+def dagster_definitions(
+    home: PathLike[str] | str | None, *, key_prefix: str | Sequence[str] | None = None
+) -> dg.Definitions:
+    """A home's assets, checks, jobs, schedules and sensor, to merge into your own `Definitions`.
 
-    def with_freshness(spec: dg.AssetSpec) -> dg.AssetSpec:
-        """A model is as fresh as it needs to be until enough has changed."""
-        return spec if spec.group_name in MODEL_GROUPS else spec.replace_attributes(freshness_policy=fresh)
+    `key_prefix="music"` gives the asset `music/playlists` and the job `music_refresh`. Calling this creates
+    no home, and sets no executor.
+    """
+    return _definitions(locate_home(Path(home) if home else None), Names.under(key_prefix), alone=False)
 
-    try:
-        scheduled = schedules(home, refresh)
-    except dg.DagsterInvalidDefinitionError as error:
-        raise LinernotesError(
-            f"{file}: `cron` and `retrain_cron` under [refresh] must be like '0 3 * * *'"
-        ) from error
+
+def own_definitions(home: Path, *jobs: Any) -> dg.Definitions:
+    """The same for a code location that has nothing else, with any further jobs."""
+    added = dg.Definitions(jobs=jobs, executor=dg.in_process_executor)
+    return dg.Definitions.merge(_definitions(home, Names(), alone=True), added)
+
+
+def _definitions(home: Path, names: Names, alone: bool) -> dg.Definitions:
+    timetable = read_timetable(home)
+    fresh = dg.FreshnessPolicy.time_window(timedelta(hours=max(timetable.overdue_after_hours, 1 / 60)))
+    link = dg.MetadataValue.url(os.environ.get(URL_VARIABLE) or (home / REPORT_FILE).as_uri())
+
+    def for_this_home(spec: dg.AssetSpec) -> dg.AssetSpec:
+        if spec.key == names.key("report"):
+            return spec.merge_attributes(metadata={"link": link})
+        # A model is as fresh as it needs to be until enough has changed.
+        return spec.replace_attributes(freshness_policy=fresh) if spec.key.path[-1] in REFRESHED else spec
+
+    resource = HomeResource(path=str(home), alone=alone)
+    refresh, retrain = refresh_job(names), retrain_job(names)
     return dg.Definitions(
-        assets=dg.map_asset_specs(lambda spec: with_freshness(_with_columns(spec)), ASSETS),
-        asset_checks=CHECKS,
-        jobs=[REFRESH, RETRAIN, compare, *jobs],
-        schedules=scheduled,
-        sensors=[watchdog(home)],
-        resources={"home": HomeResource(path=str(home)), "audit": AuditRequest()},
-        # The default executor spends seconds starting each step, and each step uses every core anyway.
-        executor=dg.in_process_executor,
+        assets=dg.map_asset_specs(for_this_home, [dagster_assets(step, names) for step in STEPS]),
+        asset_checks=[check for asset in ASSETS for check in dagster_checks(asset, names)],
+        jobs=[refresh, retrain, compare_job(names, resource)],
+        schedules=schedules(home, names, timetable, refresh, retrain),
+        sensors=[watchdog(home, names)],
+        resources={
+            names.resource("home"): resource,
+            names.resource("audit"): AuditRequest(),
+        },
     )

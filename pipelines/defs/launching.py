@@ -1,4 +1,4 @@
-"""Runs assets through Dagster in this process, recording the run in the home's history."""
+"""The runs that the command line starts, which go into the home's own history."""
 
 import difflib
 from collections.abc import Mapping, Sequence
@@ -9,104 +9,90 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
-from linernotes.pipelines.defs.comparison.jobs import compare
-from linernotes.pipelines.defs.graph import definitions
+from linernotes.pipelines.defs.graph import own_definitions
+from linernotes.pipelines.defs.refreshing.jobs import ASSETS, own_job
 from linernotes.pipelines.defs.resources import AuditRequest
 from linernotes.pipelines.operations.alerts import post_new_problems
-from linernotes.pipelines.operations.coverage import ASSETS
-from linernotes.pipelines.operations.failures import AUDIT_JOB, IMPORT_JOB, failure_cause, stops_the_run
 from linernotes.pipelines.operations.instance import open_instance
+from linernotes.pipelines.operations.names import ON_REQUEST_TAG, Names
+from linernotes.pipelines.operations.running import Metadata, run_job
+from linernotes.pipelines.operations.timetable import check_timetable
 
-Metadata = dict[str, Any]
+_NAMES = Names()
+_ASSET_NAMES = [asset.name for asset in ASSETS]
+_ON_REQUEST = {ON_REQUEST_TAG: "true"}
+_NOT_SUMMARISED = ("coverage_of", "rows_of", "preview", "file")
 
 
 def materialize(
-    home: Home, assets: Sequence[str] = (), job: str = "cli_run", **playlists_config: Any
+    home: Home, assets: Sequence[str] = (), job: str = "cli_run", accept_losses: bool = False
 ) -> dict[str, Metadata]:
-    """These assets and all that they need, or the whole graph. Returns each asset's metadata."""
+    """Runs these assets and all that they need, or the whole graph. Returns each asset's metadata."""
     for asset in assets:
-        if asset not in ASSETS:
+        if asset not in _ASSET_NAMES:
             hint = "".join(
-                f" Did you mean {close}?" for close in difflib.get_close_matches(asset, ASSETS, n=1)
+                f" Did you mean {each}?" for each in difflib.get_close_matches(asset, _ASSET_NAMES, n=1)
             )
-            raise LinernotesError(f"There is no asset {asset!r}.{hint} The assets are {', '.join(ASSETS)}")
-    selection = dg.AssetSelection.assets(*(assets or ASSETS)).upstream().required_multi_asset_neighbors()
-    defined = definitions(home.path, dg.define_asset_job(job, selection))
-    result = _execute(home, defined, job, ops={"playlists": {"config": playlists_config}})
-    return {
-        event.asset_key.to_user_string(): {
-            key: entry.value
-            for key, entry in event.step_materialization_data.materialization.metadata.items()
-        }
-        for event in result.get_asset_materialization_events()
-        if event.asset_key
-    }
+            raise LinernotesError(
+                f"There is no asset {asset!r}.{hint} The assets are {', '.join(_ASSET_NAMES)}"
+            )
+    selection = (
+        dg.AssetSelection.assets(*(assets or _ASSET_NAMES)).upstream().required_multi_asset_neighbors()
+    )
+    return _launch(home, job, selection, {}, ops={"playlists": {"config": {"accept_losses": accept_losses}}})
+
+
+def import_into(home: Home, source: str, encoder: str = "", **files: Sequence[Path]) -> Metadata:
+    """Imports files, which are named as in the configuration of the asset `playlists`."""
+    absolute = {kind: [str(path.absolute()) for path in paths] for kind, paths in files.items()}
+    ops = {"playlists": {"config": {"source": source, "encoder": encoder, **absolute}}}
+    return _launch(home, "cli_import", dg.AssetSelection.assets("playlists"), _ON_REQUEST, ops=ops)[
+        "playlists"
+    ]
 
 
 def run_comparison(home: Home) -> None:
     materialize(home, ["dataset", "audio_embeddings", "tag_embeddings"])
-    _execute(home, definitions(home.path), compare.name)
+    _run(home, own_definitions(home.path).resolve_job_def("compare"))
 
 
 def run_audit(home: Home, request: AuditRequest) -> None:
-    """On what is stored: nothing is fetched or trained."""
-    job = dg.define_asset_job(
-        AUDIT_JOB, dg.AssetSelection.groups("audit") | dg.AssetSelection.assets("report")
-    )
+    """Audits what is stored, or a file. Nothing is fetched or trained."""
+    selection = dg.AssetSelection.groups("audit") | dg.AssetSelection.assets("report")
+    resources = {_NAMES.resource("audit"): {"config": request.model_dump()}}
     with home.store.lock("audit"):  # a second audit of the same name would swap this one's captions
-        _execute(
-            home,
-            definitions(home.path, job),
-            AUDIT_JOB,
-            resources={"audit": {"config": request.model_dump()}},
-        )
-
-
-def _execute(home: Home, defined: dg.Definitions, job: str, **config: Any) -> dg.ExecuteInProcessResult:
-    # Dagster's history keeps every event and stack trace. The terminal gets only the cause.
-    run_config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}, **config}
-    with open_instance(home) as instance:
-        result = defined.resolve_job_def(job).execute_in_process(run_config, instance, raise_on_error=False)
-        post_new_problems(home, instance)
-    if not result.success:
-        raise LinernotesError(_cause(result))
-    home.store.publish()  # the run has done so, but Dagster only logs a failure at its end
-    return result
-
-
-def _cause(result: dg.ExecuteInProcessResult) -> str:
-    for check in result.get_asset_check_evaluations():
-        if stops_the_run(check):
-            return (
-                f"Check {check.check_name} failed on {check.asset_key.to_user_string()}: {check.description}"
-            )
-    for event in result.get_step_failure_events():
-        return failure_cause(event.step_failure_data.error)
-    return "The run was interrupted. Run it again to go on from where it stopped"
-
-
-def import_into(home: Home, source: str, encoder: str = "", **files: Sequence[Path]) -> Metadata:
-    """`files` are named as in the `playlists` asset's configuration."""
-    absolute = {kind: [str(path.absolute()) for path in paths] for kind, paths in files.items()}
-    return materialize(home, ["playlists"], IMPORT_JOB, source=source, encoder=encoder, **absolute)[
-        "playlists"
-    ]
+        _launch(home, "cli_audit", selection, _ON_REQUEST, resources=resources)
 
 
 def summarise(results: Mapping[str, Metadata]) -> list[dict[str, Any]]:
     """A row per asset, in the graph's order."""
     rows = []
-    for asset in filter(results.__contains__, ASSETS):
-        details = dict(results[asset])
+    for asset in filter(results.__contains__, _ASSET_NAMES):
+        details = {key: value for key, value in results[asset].items() if key not in _NOT_SUMMARISED}
         row = {
             "asset": asset,
             "rows": details.pop("dagster/row_count", None),
             "coverage": details.pop("coverage", None),
         }
-        details.pop("coverage_of", None)
         shown = (
             f"{key}={round(value, 1) if isinstance(value, float) else value}"
             for key, value in details.items()
         )
         rows.append(row | {"details": ", ".join(shown)})
     return rows
+
+
+def _launch(
+    home: Home, name: str, selection: dg.AssetSelection, tags: dict[str, str], **config: Any
+) -> dict[str, Metadata]:
+    job = own_job(name, selection, _NAMES, tags, "Started from the command line.")
+    return _run(home, own_definitions(home.path, job).resolve_job_def(name), **config)
+
+
+def _run(home: Home, job: dg.JobDefinition, **config: Any) -> dict[str, Metadata]:
+    check_timetable(home.settings_file, home.settings.refresh)
+    with open_instance(home) as instance:
+        try:
+            return run_job(job, instance, **config)
+        finally:
+            post_new_problems(home, instance, _NAMES, ASSETS)

@@ -1,50 +1,49 @@
-"""What assets are given to work with."""
+"""What steps are given to work with."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import dagster as dg
 from pydantic import PrivateAttr
 
 from linernotes.home import Home
-from linernotes.warehouse.publisher import Publisher
+from linernotes.pipelines.operations.liveness import showing_life
+from linernotes.pipelines.operations.names import OWN_JOB_TAG
+from linernotes.pipelines.operations.timetable import check_timetable
+from linernotes.pipelines.sources.services.clients import Services
+from linernotes.warehouse.store import Store
+
+
+def open_checked(path: Path | str) -> Home:
+    """The home, or a `SettingsMistake`."""
+    home = Home(path)
+    check_timetable(home.settings_file, home.settings.refresh)
+    return home
 
 
 class HomeResource(dg.ConfigurableResource):
     """The home whose settings and tables a run uses."""
 
     path: str
+    alone: bool = False
+    """Whether the code location has only our definitions, so that each of its runs is ours."""
 
-    _home: Home | None = PrivateAttr(None)
-    _publisher: Publisher = PrivateAttr()
+    _services: Services | None = PrivateAttr(None)
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["HomeResource"]:
-        """Holds the lock by which others can tell that this run's process is alive."""
-        store = self.open().store
-        lock = store.lock(f"run-{context.run.run_id if context.run else 'none'}")
-        try:
-            with lock, closing(Publisher(store)) as self._publisher:
-                yield self
-        finally:
-            Path(lock.lock_file).unlink(missing_ok=True)
+        """Shows that a run of ours is alive. A run that has other people's steps is not ours to watch."""
+        run = context.run
+        is_ours = run and (self.alone or OWN_JOB_TAG in run.tags)
+        with showing_life(Store(Path(self.path)), run.run_id) if run and is_ours else nullcontext():
+            yield self
 
-    def open(self) -> Home:
-        """Settings are read once per run."""
-        if self._home is None:
-            self._home = Home(self.path)
-        return self._home
-
-    @contextmanager
-    def working_on(self, asset: str) -> Iterator[Home]:
-        """One process at a time finds and fills an asset's gaps. What it stored is published soon after."""
-        home = self.open()
-        with home.store.lock(f"asset-{asset}"):
-            try:
-                yield home
-            finally:
-                self._publisher.soon()
+    def services(self) -> Services:
+        """The home's clients, and through them the home. Settings are read once per process."""
+        if self._services is None:
+            self._services = Services(open_checked(self.path))
+        return self._services
 
 
 class AuditRequest(dg.ConfigurableResource):

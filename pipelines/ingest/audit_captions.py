@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
 from linernotes.features.audio.clips import embed_files
@@ -15,7 +16,7 @@ from linernotes.features.dataset.inputs import list_inputs, load_inputs
 from linernotes.home import Home
 from linernotes.models.audit.corpus import FEWEST_CAPTIONS, MOST_AUTHORS, studied_authors
 from linernotes.pipelines.sources.files.audit_files import AuthoredCaption, read_authored_captions
-from linernotes.pipelines.sources.files.feature_files import read_features
+from linernotes.pipelines.sources.files.vector_files import read_features
 from linernotes.warehouse.queries import records
 from linernotes.warehouse.tables import AUDIT_CAPTIONS, AUDIT_MAPS, AUDIT_RESULTS
 
@@ -44,6 +45,7 @@ def file_captions(
     """Also returns how many audio files had to be embedded."""
     captions = read_authored_captions(path, columns, with_audio=not (features or folder))
     _require_two_authors([each.author for each in captions], str(path))
+    _warn_of_small_authors([each.author for each in captions])
     items = {_item(each) or at for at, each in enumerate(captions)}
     if len(items) < FEWEST_CAPTIONS:
         raise LinernotesError(
@@ -79,19 +81,26 @@ def file_captions(
     ], computed
 
 
+def described_playlists(db: DuckDBPyConnection, by: str) -> Rows:
+    """Their captions and authors. It also makes the temporary table `described`."""
+    db.execute(f"""CREATE OR REPLACE TEMP TABLE described AS
+        SELECT *, {"source" if by == "service" else "owner"} AS annotator FROM playlists
+        WHERE description IS NOT NULL AND annotator IS NOT NULL""")
+    rows = records(
+        db,
+        """SELECT playlist_id AS item_id, annotator,
+            concat_ws('. ', nullif(title, ''), description) AS caption
+        FROM described ORDER BY source, playlist_id""",
+    )
+    _require_two_authors([row["annotator"] for row in rows], f"The set of described playlists, by {by},")
+    return rows
+
+
 def playlist_captions(home: Home, by: str) -> Rows:
     """The music is the mean audio vector if most playlists have one, else that of the tag words."""
     with home.store.connect() as db:
-        db.execute(f"""CREATE OR REPLACE TEMP TABLE described AS
-            SELECT *, {"source" if by == "service" else "owner"} AS annotator FROM playlists
-            WHERE description IS NOT NULL AND annotator IS NOT NULL""")
-        rows = records(
-            db,
-            """SELECT playlist_id AS item_id, annotator,
-                concat_ws('. ', nullif(title, ''), description) AS caption
-            FROM described ORDER BY source, playlist_id""",
-        )
-        _require_two_authors([row["annotator"] for row in rows], f"The set of described playlists, by {by},")
+        rows = described_playlists(db, by)
+        _warn_of_small_authors([row["annotator"] for row in rows])
         listed = list_inputs(db, "described", home.encoders)
         with_audio = sum(map(bool, listed["audio_track_ids"].to_pylist()))
         basis = "audio" if 2 * with_audio > len(rows) else "tags"
@@ -127,6 +136,10 @@ def _require_two_authors(authors: Sequence[str], what: str) -> None:
             f"{what} has {len(counts)} authors, but too few captions: an audit needs two authors with "
             f"{FEWEST_CAPTIONS} each"
         )
+
+
+def _warn_of_small_authors(authors: Sequence[str]) -> None:
+    counts, studied = Counter(authors), studied_authors(authors)
     if len(studied) < len(counts):
         log.warning(
             "%d of %d authors get category shares only: the rest is for the %d largest with %d "

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from linernotes.errors import LinernotesError
-from linernotes.features.vectors.imported import PREFIX, Imported, is_imported_name
+from linernotes.features.vectors.imported import Imported
 from linernotes.features.vectors.rows import vector_row
 from linernotes.home import Home
 from linernotes.pipelines.ingest.staging import Added, Staged
@@ -19,6 +19,7 @@ from linernotes.pipelines.sources.files.tag_files import read_tags
 from linernotes.pipelines.sources.files.vector_files import read_vectors
 from linernotes.pipelines.sources.records import Tag, Track
 from linernotes.pipelines.sources.services.deezer import is_id
+from linernotes.settings.encoders import IMPORTED, is_imported_name
 from linernotes.settings.file import change_settings
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.schema import Table
@@ -53,7 +54,7 @@ def import_files(
 
 def import_vectors(home: Home, paths: Sequence[Path], name: str) -> int:
     """A file is checked whole before any of it is stored. Returns how many vectors were new."""
-    encoder = PREFIX + name.removeprefix(PREFIX)
+    encoder = IMPORTED + name.removeprefix(IMPORTED)
     if not is_imported_name(encoder):
         raise LinernotesError("--vectors needs --encoder NAME, of letters, digits, `.`, `-` and `_`")
     added = 0
@@ -115,13 +116,13 @@ def _stage_release(staged: Staged, folder: Path) -> dict[Table, pa.Table]:
 
 
 def _vector_rows(table: Table, vectors: dict[str, np.ndarray]) -> pa.Table:
-    encoder = Imported(PREFIX + release.VECTORS_NAME)
+    encoder = Imported(IMPORTED + release.VECTORS_NAME)
     return table.rows(vector_row(encoder, vector, **{table.key[0]: key}) for key, vector in vectors.items())
 
 
 def _use_released_vectors(home: Home) -> None:
     """They were made by another front end than ours, so they are an encoder of their own."""
-    name = PREFIX + release.VECTORS_NAME
+    name = IMPORTED + release.VECTORS_NAME
     with home.store.connect() as db:
         others = scalar(
             db,

@@ -21,6 +21,7 @@ from linernotes.pipelines.refresh.audio_sources import as_text, audio_source, em
 from linernotes.pipelines.refresh.previews import embedding_rows
 from linernotes.pipelines.sources.files.playlist_files import read_playlists
 from linernotes.pipelines.sources.records import Playlist, Track
+from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.deezer import playlist_id_in
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.schema import Table
@@ -40,9 +41,10 @@ def caption_request(
     if path.exists():
         ids, inputs = _inputs_of_new(home, run, _read_request(path))
     elif linked := playlist_id_in(request):
-        if (playlist := home.services.deezer.playlist(linked)) is None:
+        services = Services(home)
+        if (playlist := services.deezer.playlist(linked)) is None:
             raise LinernotesError(f"Deezer has no playlist {linked}")
-        ids, inputs = _inputs_of_new(home, run, [playlist], from_deezer=True)
+        ids, inputs = _inputs_of_new(home, run, [playlist], services)
     else:
         ids, inputs = _inputs(home, run, Staged(), "playlist_id = ?", request)
         if not ids:
@@ -87,7 +89,7 @@ def _read_request(path: Path) -> list[Playlist]:
 
 
 def _inputs_of_new(
-    home: Home, run: Run, playlists: list[Playlist], from_deezer: bool = False
+    home: Home, run: Run, playlists: list[Playlist], services: Services | None = None
 ) -> tuple[list[str], list[PlaylistInputs]]:
     """The playlists pass through the same rows and views as imported ones, laid over the stored tables."""
     staged = Staged()
@@ -106,11 +108,11 @@ def _inputs_of_new(
             replace(playlist, tracks=tuple(map(with_own_audio, playlist.tracks))) for playlist in playlists
         )
         staged.add_playlists(_REQUEST_SOURCE, own)
-    return _inputs(home, run, staged, "source = ?", _REQUEST_SOURCE, from_deezer)
+    return _inputs(home, run, staged, "source = ?", _REQUEST_SOURCE, services)
 
 
 def _inputs(
-    home: Home, run: Run, staged: Staged, condition: str, value: str, from_deezer: bool = False
+    home: Home, run: Run, staged: Staged, condition: str, value: str, services: Services | None = None
 ) -> tuple[list[str], list[PlaylistInputs]]:
     vectors: dict[Table, pa.Table] = {}
     encoders = replace(home.encoders, audio_tags=run.encoders.audio_tags)
@@ -122,8 +124,8 @@ def _inputs(
         db.execute("CREATE TEMP TABLE wanted AS SELECT DISTINCT unnest(track_ids) AS track_id FROM chosen")
         return db
 
-    if from_deezer and "tags" in run.modalities:
-        for step in lookup_steps(home.services, home.settings.refresh.misses_before(), with_deezer=True):
+    if services and "tags" in run.modalities:
+        for step in lookup_steps(services, home.settings.refresh.misses_before(), with_deezer=True):
             with connect() as db:
                 for lookup in step(db):
                     lookup.stage(staged)
@@ -132,7 +134,7 @@ def _inputs(
         if "tags" in run.modalities:
             vectors[TAG_EMBEDDINGS] = embed_new_words(db, home.tag_encoder, encoders.audio_tags, "wanted")
         if ("audio" in run.modalities or encoders.audio_tags) and home.audio_encoder.can_embed:
-            vectors[AUDIO_EMBEDDINGS] = _embed_audio(home, db, from_deezer)
+            vectors[AUDIO_EMBEDDINGS] = _embed_audio(home, db, services)
     read = (
         {*run.modalities, "audio"}
         if encoders.audio_tags and "tags" in run.modalities
@@ -149,7 +151,7 @@ def _inputs(
         return listed["playlist_id"].to_pylist(), load_inputs(db, listed, encoders)
 
 
-def _embed_audio(home: Home, db: DuckDBPyConnection, from_deezer: bool) -> pa.Table:
+def _embed_audio(home: Home, db: DuckDBPyConnection, services: Services | None) -> pa.Table:
     tracks = records(
         db,
         """SELECT * FROM tracks SEMI JOIN wanted USING (track_id)
@@ -157,7 +159,11 @@ def _embed_audio(home: Home, db: DuckDBPyConnection, from_deezer: bool) -> pa.Ta
         home.encoders.audio,
     )
     names = {track["track_id"]: track["audio_path"] or track["title"] for track in tracks}
-    sources = [source for track in tracks if (source := audio_source(home, track, from_deezer))]
+    sources = [
+        source
+        for track in tracks
+        if (source := audio_source(home, track, services.deezer if services else None))
+    ]
     outcomes = list(embed_sources(home, sources))
     for outcome in outcomes:
         if outcome.embedding is None:

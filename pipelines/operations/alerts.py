@@ -3,26 +3,31 @@
 import json
 import logging
 import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import dagster as dg
 
-from linernotes.home import Home
+from linernotes.errors import SettingsMistake
+from linernotes.home import SETTINGS_FILE, Home
+from linernotes.pipelines.operations.asset import Asset
 from linernotes.pipelines.operations.failures import standing_failures
+from linernotes.pipelines.operations.names import Names
+from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.http import ServiceError, ServiceSession
 from linernotes.runtime.atomic import write_atomically
+from linernotes.runtime.causes import one_line
+from linernotes.runtime.digest import digest
+from linernotes.settings.services import NetworkOptions
 from linernotes.warehouse.queries import records, scalar
+from linernotes.warehouse.store import Store
 
 log = logging.getLogger("linernotes")
 
 WEBHOOK_VARIABLE = "LINERNOTES_WEBHOOK_URL"
-_ASSET_OF_WORK = {
-    "playlists": "playlists",
-    "matches": "track_aliases",
-    "previews": "previews",
-    "albums": "track_tags",
-}
 
 
 @dataclass(frozen=True)
@@ -34,15 +39,19 @@ class Problem:
     text: str
 
 
-def find_problems(home: Home, instance: dg.DagsterInstance) -> list[Problem]:
-    problems = []
-    failures = standing_failures(instance)
-    for asset, failure in failures.items():
-        problems.append(Problem(f"{failure.run_id}:{failure.step}", "failed", asset, failure.cause))
+def find_problems(
+    home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]
+) -> list[Problem]:
+    failures = standing_failures(home.store, instance, names)
+    problems = [
+        Problem(_key(home.path, failure.cause, failure.run_id), "failed", asset, failure.cause)
+        for asset, failure in failures.items()
+    ]
+    asset_of_work = {asset.work: asset.name for asset in assets}
     with home.store.connect() as db:
         latest = "SELECT DISTINCT ON (source, work) * FROM refreshes ORDER BY source, work, stored_at DESC"
         for last in records(db, latest):
-            source, asset = last["source"], _ASSET_OF_WORK[last["work"]]
+            source, asset = last["source"], asset_of_work[last["work"]]
             if (
                 last["status"] in ("failed", "blocked")
                 and asset not in failures
@@ -50,7 +59,7 @@ def find_problems(home: Home, instance: dg.DagsterInstance) -> list[Problem]:
             ):
                 text = f"Fetching {last['work']} from {source} failed: {last['detail']}"
                 problems.append(Problem(f"{source}:{last['stored_at']}", "failed", asset, text))
-        for service in home.services.playlist_services:
+        for service in Services(home).playlist_services:
             name, tried = service.name, "FROM refreshes WHERE source = ? AND work = 'playlists'"
             good = f"SELECT max(stored_at) {tried} AND status IN ('ok', 'partial')"
             first = f"SELECT min(stored_at) {tried}"
@@ -64,20 +73,41 @@ def find_problems(home: Home, instance: dg.DagsterInstance) -> list[Problem]:
     return problems
 
 
-def post_new_problems(home: Home, instance: dg.DagsterInstance) -> int:
+def post_new_problems(home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]) -> int:
     """Returns how many were posted. One that the webhook did not take is offered again next time."""
-    if not (url := os.environ.get(WEBHOOK_VARIABLE)):
+    if not os.environ.get(WEBHOOK_VARIABLE):
         return 0
-    record = home.path / "alerts.json"
-    with home.store.lock("alerts"):
-        problems = {problem.key: problem for problem in find_problems(home, instance)}
-        posted = set(json.loads(record.read_bytes())) & set(problems) if record.exists() else set()
-        new = [key for key, problem in problems.items() if key not in posted and _post(home, url, problem)]
-        write_atomically(record, json.dumps([*posted, *new]))
+    return _post_once(home.path, lambda: find_problems(home, instance, names, assets), are_all=True)
+
+
+@contextmanager
+def posting_mistakes(home: Path) -> Iterator[None]:
+    """Posts a mistake in the settings that ends the block."""
+    try:
+        yield
+    except SettingsMistake as mistake:
+        if os.environ.get(WEBHOOK_VARIABLE):
+            problem = Problem(_key(home, one_line(mistake)), "failed", "playlists", one_line(mistake))
+            _post_once(home, lambda: [problem], are_all=False)
+        raise
+
+
+def _key(home: Path, cause: str, run_id: str = "") -> str:
+    """A mistake in the settings is one incident, however many runs it fails."""
+    return digest(cause, "" if cause.startswith(str(home / SETTINGS_FILE)) else run_id)
+
+
+def _post_once(home: Path, find: Callable[[], list[Problem]], are_all: bool) -> int:
+    record = home / "alerts.json"
+    with Store(home).lock("alerts"):
+        problems = {problem.key: problem for problem in find()}
+        posted = set(json.loads(record.read_bytes())) if record.exists() else set()
+        new = [key for key, problem in problems.items() if key not in posted and _post(home, problem)]
+        write_atomically(record, json.dumps([*(posted & set(problems) if are_all else posted), *new]))
     return len(new)
 
 
-def _post(home: Home, url: str, problem: Problem) -> bool:
+def _post(home: Path, problem: Problem) -> bool:
     # Chat services read `text`, and take <…> in it for a mention or a link.
     text = f"Linernotes: {problem.text}".replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     body = {
@@ -85,9 +115,9 @@ def _post(home: Home, url: str, problem: Problem) -> bool:
         "kind": problem.kind,
         "asset": problem.asset,
         "cause": problem.text,
-        "home": str(home.path),
+        "home": str(home),
     }
-    network = home.settings.network.model_copy(update={"attempts": 2, "timeout_seconds": 5})
+    url, network = os.environ[WEBHOOK_VARIABLE], NetworkOptions(attempts=2, timeout_seconds=5)
     try:
         with ServiceSession("The webhook", url.__eq__, network, inspect=lambda _: None) as session:
             if (status := session.post(url, json=body).status_code) >= 300:

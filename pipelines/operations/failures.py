@@ -1,76 +1,86 @@
-"""What Dagster's history says about failures."""
+"""Which of our assets are failing. Steps record it in the home, whichever Dagster instance runs them."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import dagster as dg
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from linernotes.errors import LinernotesError
+from linernotes.pipelines.operations.names import Names
+from linernotes.runtime.atomic import write_atomically
+from linernotes.warehouse.store import Store
 
-IMPORT_JOB, AUDIT_JOB = "cli_import", "cli_audit"
-_JOBS_ON_REQUEST = (IMPORT_JOB, AUDIT_JOB, "compare")  # whoever started one has seen it fail
+FAILS_AS_TAG = "linernotes/fails_as"
+"""On a job: the asset on which a failure of a whole run, such as a kill, is shown."""
 _RUNS_SEARCHED = 20
-# Where a failure of a scheduled run as a whole, such as a kill, is shown.
-_ASSET_OF_JOB = {"refresh": "playlists", "retrain": "captioner"}
-_ASSETS_OF_STEP = {"audio": ("previews", "audio_embeddings")}
+_FAILURES_KEPT = 500
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(BaseModel):
+    asset: str
     run_id: str
-    step: str
-    timestamp: float
     cause: str
+    check: str | None = None
+    mended: bool = False
 
 
-def failure_cause(error: Any) -> str:
-    """One line from a failed step's error, which Dagster has wrapped in its own."""
-    while error.cause and (error.cls_name or "").startswith("Dagster"):
-        error = error.cause
-    message = " ".join(error.message.split())
-    return message.partition(": ")[2] if error.cls_name == LinernotesError.__name__ else message
+_FAILURES = TypeAdapter(list[Failure])
 
 
-def stops_the_run(check: dg.AssetCheckEvaluation) -> bool:
-    return not check.passed and check.severity == dg.AssetCheckSeverity.ERROR
+def record_failures(store: Store, failures: Iterable[Failure]) -> None:
+    with _recorded(store) as recorded:
+        recorded += failures
 
 
-def last_materialized(instance: dg.DagsterInstance, asset: str) -> float | None:
-    event = instance.get_latest_materialization_event(dg.AssetKey(asset))
+def record_success(store: Store, asset: str, check: str | None = None) -> None:
+    """Ends the failures of an asset, or of one of its checks."""
+    if _file(store).exists():
+        with _recorded(store) as recorded:
+            for failure in recorded:
+                failure.mended |= (failure.asset, failure.check) == (asset, check)
+
+
+def last_materialized(instance: dg.DagsterInstance, key: dg.AssetKey) -> float | None:
+    event = instance.get_latest_materialization_event(key)
     return event.timestamp if event else None
 
 
-def standing_failures(instance: dg.DagsterInstance) -> dict[str, Failure]:
-    """Per asset, a failure of it or of its checks that no success has followed. A refused file is none."""
-    failures: dict[str, Failure] = {}
-    runs = instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE]), limit=_RUNS_SEARCHED)
-    kinds = {
-        dg.DagsterEventType.STEP_FAILURE,
-        dg.DagsterEventType.ASSET_CHECK_EVALUATION,
-        dg.DagsterEventType.RUN_FAILURE,
-    }
-    for run in (run for run in reversed(runs) if run.job_name not in _JOBS_ON_REQUEST):
-        for entry in instance.all_logs(run.run_id, of_type=kinds):
-            event = entry.get_dagster_event()
-            step = event.step_key or ""
-            if event.is_step_failure:
-                error = event.step_failure_data.error
-                if (
-                    error and error.cls_name != "DagsterAssetCheckFailedError"
-                ):  # the check's event names the rows
-                    failure = Failure(run.run_id, step, entry.timestamp, failure_cause(error))
-                    failures |= dict.fromkeys(_ASSETS_OF_STEP.get(step, [step]), failure)
-            elif event.is_job_failure:
-                if run.job_name in _ASSET_OF_JOB and all(
-                    each.run_id != run.run_id for each in failures.values()
-                ):
-                    cause = f"The {run.job_name} run failed: {event.message}"
-                    failures[_ASSET_OF_JOB[run.job_name]] = Failure(run.run_id, step, entry.timestamp, cause)
-            elif stops_the_run(check := event.asset_check_evaluation_data):
-                cause = f"{check.check_name}: {check.description}"
-                failures[check.asset_key.to_user_string()] = Failure(run.run_id, step, entry.timestamp, cause)
-    return {
-        asset: failure
-        for asset, failure in failures.items()
-        if failure.timestamp > (last_materialized(instance, asset) or 0)
-    }
+def standing_failures(store: Store, instance: dg.DagsterInstance, names: Names) -> dict[str, Failure]:
+    """Per asset, the latest failure that no success has followed."""
+    recorded = _read(store)
+    explained = {failure.run_id for failure in recorded}
+    whole_runs = [each for each in _failed_runs(instance, names) if each.run_id not in explained]
+    return {failure.asset: failure for failure in (*whole_runs, *recorded) if not failure.mended}
+
+
+def _failed_runs(instance: dg.DagsterInstance, names: Names) -> Iterator[Failure]:
+    ours = dg.RunsFilter(tags=names.tags, statuses=[dg.DagsterRunStatus.FAILURE])
+    if not (failed := instance.get_run_records(ours, limit=_RUNS_SEARCHED)):
+        return
+    ends = instance.fetch_run_status_changes(dg.DagsterEventType.RUN_FAILURE, limit=_FAILURES_KEPT).records
+    messages = {end.event_log_entry.run_id: end.event_log_entry.message for end in ends}
+    for record in reversed(failed):
+        run, ended = record.dagster_run, record.end_time or record.update_timestamp.timestamp()
+        asset = run.tags.get(FAILS_AS_TAG)
+        if asset and ended > (last_materialized(instance, names.key(asset)) or 0):
+            cause = f"The {run.job_name} run failed: {messages.get(run.run_id) or 'see its log'}"
+            yield Failure(asset=asset, run_id=run.run_id, cause=cause)
+
+
+def _file(store: Store) -> Path:
+    return store.layout.root / "failures.json"
+
+
+def _read(store: Store) -> list[Failure]:
+    try:
+        return _FAILURES.validate_json(_file(store).read_bytes())
+    except (FileNotFoundError, ValidationError):  # what still fails is recorded again by its next run
+        return []
+
+
+@contextmanager
+def _recorded(store: Store) -> Iterator[list[Failure]]:
+    with store.lock("failures"):
+        yield (failures := _read(store))
+        write_atomically(_file(store), _FAILURES.dump_json(failures[-_FAILURES_KEPT:]).decode())

@@ -2,23 +2,21 @@
 
 import os
 import re
-import time
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
 import dagster as dg
 import yaml
-from filelock import Timeout
 
 from linernotes.errors import LinernotesError, missing_extra
 from linernotes.home import Home
+from linernotes.pipelines.operations.liveness import fail_killed_runs
+from linernotes.pipelines.operations.names import Names
 from linernotes.runtime.atomic import write_atomically
 
 POSTGRES_VARIABLE = "LINERNOTES_POSTGRES_URL"
 _WITH_DRIVER = f"{POSTGRES_VARIABLE}_FOR_DAGSTER"
-IN_PROGRESS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
-_START_UP_SECONDS = 600
 
 
 def dagster_folder(home: Home) -> Path:
@@ -67,23 +65,7 @@ def open_instance(home: Home) -> dg.DagsterInstance:
         folder = dagster_folder(home)
         if home.settings.storage.history == "postgres":
             _check_postgres()
-        instance = dg.DagsterInstance.from_config(str(folder))
+        instance = dg.DagsterInstance.local_temp(str(folder))  # given a folder, it is not temporary
         instance.event_log_storage, instance.schedule_storage  # noqa: B018 - they are created on first use
-        fail_killed_runs(home, instance)
+        fail_killed_runs(home.store, instance, Names())
     return instance
-
-
-def fail_killed_runs(home: Home, instance: dg.DagsterInstance) -> None:
-    """A killed run would hold its pool for ever. A live one holds a lock; a killed one leaves its file."""
-    for record in instance.get_run_records(dg.RunsFilter(statuses=IN_PROGRESS)):
-        lock = home.store.lock(f"run-{record.dagster_run.run_id}")
-        stalled = time.time() - record.update_timestamp.timestamp() > _START_UP_SECONDS
-        # In a shared history, a run that has started and has no lock here may be alive on another machine.
-        elsewhere = home.settings.storage.history != "sqlite" and record.start_time is not None
-        if Path(lock.lock_file).exists() or (stalled and not elsewhere):
-            try:
-                with lock.acquire(blocking=False):
-                    instance.report_run_failed(record.dagster_run, "Its process was killed.")
-                Path(lock.lock_file).unlink(missing_ok=True)
-            except Timeout:
-                continue

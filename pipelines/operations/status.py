@@ -1,32 +1,36 @@
 """Rows, coverage, freshness and failures per asset."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import dagster as dg
 
 from linernotes.home import Home
+from linernotes.pipelines.operations import contents
 from linernotes.pipelines.operations.alerts import find_problems
-from linernotes.pipelines.operations.coverage import ASSETS, coverage
+from linernotes.pipelines.operations.asset import Asset
 from linernotes.pipelines.operations.failures import last_materialized
+from linernotes.pipelines.operations.names import Names
+
+_NO_ROWS = dict.fromkeys(("rows", "coverage", "coverage_of"))
 
 
-def asset_status(home: Home, instance: dg.DagsterInstance) -> list[dict[str, Any]]:
+def asset_status(
+    home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]
+) -> list[dict[str, Any]]:
     rows = []
-    problems = find_problems(home, instance)
-    with home.store.connect() as db:
-        for asset in ASSETS:
-            covered = coverage(db, asset, home.encoders)
-            succeeded = last_materialized(instance, asset)
+    problems = find_problems(home, instance, names, assets)
+    with contents.connect(home) as db:
+        for asset in assets:
+            succeeded = last_materialized(instance, names.key(asset.name))
+            failure = "; ".join(problem.text for problem in problems if problem.asset == asset.name)
             rows.append(
                 {
-                    "asset": asset,
-                    "rows": covered.rows,
-                    "coverage": covered.share,
-                    "coverage_of": covered.of,
+                    "asset": asset.name,
+                    **(contents.count(db, asset.rows) if asset.rows else _NO_ROWS),
                     "materialized_at": succeeded and datetime.fromtimestamp(int(succeeded), UTC),
-                    "failure": "; ".join(problem.text for problem in problems if problem.asset == asset)
-                    or None,
+                    "failure": failure or None,
                 }
             )
     return rows

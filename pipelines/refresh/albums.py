@@ -12,16 +12,16 @@ from duckdb import DuckDBPyConnection
 
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.refresh.aliases import create_matchable
-from linernotes.pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
+from linernotes.pipelines.refresh.tally import Tally, doubting_misses
 from linernotes.pipelines.sources.records import Album
 from linernotes.pipelines.sources.services import discogs_dumps
 from linernotes.pipelines.sources.services.clients import REQUEST_THREADS, Services
 from linernotes.pipelines.sources.services.discogs_names import Sought
 from linernotes.pipelines.sources.services.http import ServiceError, Withheld
 from linernotes.runtime.digest import digest
+from linernotes.runtime.paths import user_path
 from linernotes.runtime.progress import progress
 from linernotes.runtime.threads import commit_as_it_goes, map_in_threads
-from linernotes.warehouse.layout import user_path
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.store import Store
 
@@ -59,10 +59,10 @@ def lookup_steps(services: Services, misses_before: datetime, with_deezer: bool)
     if with_deezer:
         asks["deezer"] = lambda db, tally: _ask_deezer(services, pending(db, "deezer"), tally)
     if discogs.enabled and discogs.dumps:
-        dumps = [services.home / user_path(dump) for dump in discogs.dumps]
+        dumps = [services.home.path / user_path(dump) for dump in discogs.dumps]
         mark = digest(sorted(map(discogs_dumps.fingerprint, dumps)))
         asks["discogs-dump"] = lambda db, _: _ask_dumps(
-            dumps, services.home, mark, pending(db, "discogs-dump", mark)
+            dumps, services.home.path, mark, pending(db, "discogs-dump", mark)
         )
     if discogs.enabled and discogs.use_api:
         asks["discogs"] = lambda db, tally: _ask_discogs(services, pending(db, "discogs"), tally)
@@ -104,19 +104,14 @@ def _pending(
 
 
 def _ask_deezer(services: Services, albums: list[Pending], tally: Tally) -> Iterator[Lookup]:
-    """Misses wait for a hit: if Deezer knows none of many albums that it listed, that is an outage."""
     deezer = services.deezer
-    unconfirmed = []
-    for lookup in _ask(lambda album: deezer.album(album.release_key.removeprefix("deezer:")), albums, tally):
-        unconfirmed.append(lookup)
-        if lookup.album:
-            yield from unconfirmed
-            unconfirmed = []
-    if len(unconfirmed) < FEWEST_IN_AN_OUTAGE:
-        yield from unconfirmed
-    else:
-        tally.answered -= len(unconfirmed)
-        tally.errors += [ServiceError("Deezer knows none of the albums that it listed")] * len(unconfirmed)
+    lookups = _ask(lambda album: deezer.album(album.release_key.removeprefix("deezer:")), albums, tally)
+    for lookup, believed in doubting_misses(lookups, lambda each: each.album is not None):
+        if believed:
+            yield lookup
+        else:
+            tally.answered -= 1
+            tally.errors.append(ServiceError("Deezer knows none of the albums that it listed"))
 
 
 def _ask_discogs(services: Services, albums: list[Pending], tally: Tally) -> Iterator[Lookup]:

@@ -27,7 +27,7 @@ class Source:
     fingerprint: str
 
 
-def audio_source(home: Home, track: dict[str, Any], with_deezer: bool) -> Source | None:
+def audio_source(home: Home, track: dict[str, Any], deezer: Deezer | None) -> Source | None:
     """For a row of `tracks`: its own file, a preview that was kept, or Deezer's."""
     track_id = track["track_id"]
     if track["audio_path"]:
@@ -37,9 +37,9 @@ def audio_source(home: Home, track: dict[str, Any], with_deezer: bool) -> Source
     kept = home.path / "audio" / f"{track_id}.mp3"
     if kept.exists() and track.get("status") in (None, "ok", "retry"):
         return Source(file_clip(track_id, kept), DEEZER)
-    if with_deezer:
+    if deezer:
         return Source(
-            _deezer_clip(home.services.deezer, track_id, kept if home.settings.audio.keep_audio else None),
+            _deezer_clip(deezer, track_id, kept if home.settings.audio.keep_audio else None),
             DEEZER,
         )
     return None

@@ -6,13 +6,13 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from linernotes.features.audio.encoders import AudioEncoder
+from linernotes.features.audio.interface import AudioEncoder
 from linernotes.features.audio.streaming import Outcome
 from linernotes.features.vectors.rows import vector_row
-from linernotes.home import Home
 from linernotes.pipelines.refresh.aliases import create_matchable
 from linernotes.pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
-from linernotes.pipelines.refresh.tally import FEWEST_IN_AN_OUTAGE, Tally
+from linernotes.pipelines.refresh.tally import Tally, doubting_misses
+from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.deezer import UnknownTrack
 from linernotes.pipelines.sources.services.http import ServiceError
 from linernotes.runtime.threads import commit_as_it_goes
@@ -30,25 +30,27 @@ def embedding_rows(outcomes: Iterable[Outcome], encoder: AudioEncoder) -> list[d
     ]
 
 
-def embed_missing_tracks(home: Home, misses_before: datetime) -> Counter[str]:
+def embed_missing_tracks(services: Services, misses_before: datetime) -> Counter[str]:
     """Returns how many clips were tried, by status. A kill loses at most half a minute's work."""
+    home = services.home
     with home.store.connect() as db:
         create_matchable(db, home.settings.deezer)
         query = sql_file(__name__, "pending_audio")
         rows = db.sql(query, params=[home.audio_encoder.version, misses_before]).to_arrow_table()
     tried, tally = Counter[str](), Tally(DEEZER, "previews")
     for batch in rows.to_batches(_TRACKS_AT_ONCE):
-        tried += _embed_tracks(home, {row["track_id"]: row for row in batch.to_pylist()}, tally)
+        tried += _embed_tracks(services, {row["track_id"]: row for row in batch.to_pylist()}, tally)
     if home.settings.deezer.enabled:
         tally.record(home.store)
     return tried
 
 
-def _embed_tracks(home: Home, pending: dict[str, dict[str, Any]], tally: Tally) -> Counter[str]:
-    deezer, encoder = home.settings.deezer, home.audio_encoder
+def _embed_tracks(services: Services, pending: dict[str, dict[str, Any]], tally: Tally) -> Counter[str]:
+    home, encoder = services.home, services.home.audio_encoder
+    deezer = services.deezer if home.settings.deezer.enabled else None
     settled, sources = [], {}
     for track_id, track in pending.items():
-        source = audio_source(home, track, deezer.enabled and track["wanted"]) if encoder.can_embed else None
+        source = audio_source(home, track, deezer if track["wanted"] else None) if encoder.can_embed else None
         if track["embedded"]:  # imported, or a kill came between the vector and its status
             settled.append(Outcome(track_id, "ok"))
         elif source:
@@ -86,29 +88,18 @@ def _embed_tracks(home: Home, pending: dict[str, dict[str, Any]], tally: Tally) 
     remote = {track_id for track_id, source in sources.items() if source.fingerprint == DEEZER}
     fresh = {track_id for track_id in remote if pending[track_id]["status"] != "no_preview"}
 
-    def counted(outcome: Outcome) -> Outcome:
-        if outcome.key in remote and outcome.status == "retry":
-            tally.errors.append(ServiceError(outcome.detail))
-        elif outcome.key in remote:
-            tally.answered += 1
-        return outcome
+    def exists(outcome: Outcome) -> bool | None:
+        says_something = outcome.key in fresh and outcome.status != "retry"
+        return outcome.detail != UnknownTrack.MESSAGE if says_something else None
 
-    commit_as_it_goes(
-        map(counted, _doubting_mass_absence(embed_sources(home, list(sources.values())), fresh)), commit
-    )
+    def counted() -> Iterator[Outcome]:
+        for outcome, believed in doubting_misses(embed_sources(home, list(sources.values())), exists):
+            outcome = outcome if believed else replace(outcome, status="retry")
+            if outcome.key in remote and outcome.status == "retry":
+                tally.errors.append(ServiceError(outcome.detail))
+            elif outcome.key in remote:
+                tally.answered += 1
+            yield outcome
+
+    commit_as_it_goes(counted(), commit)
     return tried
-
-
-def _doubting_mass_absence(outcomes: Iterable[Outcome], fresh: set[str]) -> Iterator[Outcome]:
-    """If Deezer ends by knowing none of many tracks that it has listed, that is an outage."""
-    unconfirmed = []
-    for outcome in outcomes:
-        if outcome.key in fresh and outcome.detail == str(UnknownTrack()):
-            unconfirmed.append(outcome)
-            continue
-        if outcome.key in fresh and outcome.status != "retry":
-            yield from unconfirmed
-            unconfirmed = []
-        yield outcome
-    outage = len(unconfirmed) >= FEWEST_IN_AN_OUTAGE
-    yield from (replace(outcome, status="retry") if outage else outcome for outcome in unconfirmed)

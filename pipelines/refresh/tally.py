@@ -1,7 +1,9 @@
 """How one kind of work with one service went. It becomes a row of `refreshes`, which alerts are read from."""
 
 import logging
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
+from typing import TypeVar
 
 from linernotes.pipelines.sources.services.http import Deferred, ServiceDown, ServiceError, Withheld
 from linernotes.warehouse.queries import scalar
@@ -11,7 +13,9 @@ from linernotes.warehouse.tables import REFRESHES
 log = logging.getLogger("linernotes")
 
 # Fewer failures than this are stragglers and no outage; fewer answers of "no such thing" are chance.
-FEWEST_IN_AN_OUTAGE = 10
+_FEWEST_IN_AN_OUTAGE = 10
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -56,5 +60,28 @@ class Tally:
         faults = [error for error in self.errors if not isinstance(error, Withheld)]
         if self.work == "playlists":
             return "failed" if len(faults) > self.answered or not self.answered else "partial"
-        outage = len(faults) >= FEWEST_IN_AN_OUTAGE or any(isinstance(error, ServiceDown) for error in faults)
+        outage = len(faults) >= _FEWEST_IN_AN_OUTAGE or any(
+            isinstance(error, ServiceDown) for error in faults
+        )
         return "failed" if outage and len(faults) > self.answered else "partial"
+
+
+def doubting_misses(
+    answers: Iterable[Answer], exists: Callable[[Answer], bool | None]
+) -> Iterator[tuple[Answer, bool]]:
+    """Each answer, and whether to believe it. `exists` gives None for one that says nothing either way.
+
+    "No such thing" is held back until the service knows something again. If it ends by knowing none of ten
+    things that it has listed itself, that is an outage.
+    """
+    misses: list[Answer] = []
+    for answer in answers:
+        found = exists(answer)
+        if found is False:
+            misses.append(answer)
+            continue
+        if found:
+            yield from ((miss, True) for miss in misses)
+            misses = []
+        yield answer, True
+    yield from ((miss, len(misses) < _FEWEST_IN_AN_OUTAGE) for miss in misses)

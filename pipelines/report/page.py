@@ -5,7 +5,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import dagster as dg
 from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
@@ -13,7 +12,6 @@ from linernotes.home import Home
 from linernotes.models.audit.corpus import FEWEST_TO_TRUST
 from linernotes.models.runs.registry import current_run
 from linernotes.models.scoring.scores import METRICS
-from linernotes.pipelines.operations.status import asset_status
 from linernotes.pipelines.pages.rendering import render_page
 from linernotes.pipelines.report import charts
 from linernotes.pipelines.report.audit import audit_sections
@@ -33,11 +31,7 @@ _DROPS = {
 }
 
 
-def default_path(home: Home) -> Path:
-    return home.path / "reports" / "report.html"
-
-
-def write_report(home: Home, instance: dg.DagsterInstance, out: Path | None = None) -> Path:
+def write_report(home: Home, assets: list[dict[str, Any]], out: Path | None = None) -> Path:
     """From whatever the home holds: a section with nothing to show says what would fill it."""
     with home.store.connect() as db:
         [totals] = records(db, _sql("totals"))
@@ -58,11 +52,11 @@ def write_report(home: Home, instance: dg.DagsterInstance, out: Path | None = No
         **content,
         name=home.path.name,
         written_at=datetime.now(UTC),
-        assets=[row for row in asset_status(home, instance) if row["asset"] != "report"],
+        assets=assets,
         limits={"points": MAX_POINTS, "captions": MAX_CAPTIONS, "trusted": FEWEST_TO_TRUST},
         metrics=METRICS,
     )
-    out = out or default_path(home)
+    out = out or home.report_file
     out.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(out, page)
     return out

@@ -6,6 +6,8 @@ from datetime import datetime
 
 from linernotes.features.text.names import song_id
 
+MAX_TRACKS = 20_000
+
 
 def plain_isrc(code: str | None) -> str | None:
     return re.sub(r"[\s-]", "", code or "").upper() or None

@@ -14,6 +14,7 @@ from linernotes.home import Home
 from linernotes.models.scoring.statistics import paired_t_test
 from linernotes.pipelines.sources.files.text_files import join_lines, read_lines
 from linernotes.pipelines.study.survey import CRITERIA, EDITOR, Key, key_file
+from linernotes.runtime.causes import complaint
 
 Ratings = dict[tuple[str, str, int], int]
 """By study, rater and playlist."""
@@ -99,7 +100,7 @@ def _read(home: Home, file: Path) -> tuple[_Answers, Key]:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"])) or "the file"
         raise LinernotesError(
-            f"{file} is not as the survey saves its answers: {where}: {problem['msg']}"
+            f"{file} is not as the survey saves its answers: {where}: {complaint(problem)}"
         ) from error
     if not key_file(home, answers.study).exists():
         raise LinernotesError(

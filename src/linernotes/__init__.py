@@ -7,12 +7,17 @@ from linernotes.errors import LinernotesError
 
 if TYPE_CHECKING:
     from linernotes.feature_store import FeatureStore
+    from linernotes.pipelines.defs.graph import dagster_definitions
     from linernotes.training_data import TrainingData
 
-__all__ = ["FeatureStore", "LinernotesError", "TrainingData"]
+__all__ = ["FeatureStore", "LinernotesError", "TrainingData", "dagster_definitions"]
 
 # Each is imported on first use, since the command line starts here too and must start quickly.
-_MODULES = {"FeatureStore": "feature_store", "TrainingData": "training_data"}
+_MODULES = {
+    "FeatureStore": "feature_store",
+    "TrainingData": "training_data",
+    "dagster_definitions": "pipelines.defs.graph",
+}
 
 
 def __getattr__(name: str) -> Any:

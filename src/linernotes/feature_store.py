@@ -12,8 +12,8 @@ from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, list_inputs, with_vectors
 from linernotes.features.dataset.selection import build_dataset
 from linernotes.features.dataset.training_set import list_dataset, read_training_set
-from linernotes.features.vectors.imported import PREFIX
 from linernotes.home import SETTINGS_FILE, Home, locate_home
+from linernotes.settings.encoders import IMPORTED
 from linernotes.training_data import TrainingData
 from linernotes.warehouse.queries import records, scalar, sql_file
 from linernotes.warehouse.snapshot import Snapshot
@@ -105,7 +105,7 @@ class FeatureStore:
         with self._home.store.connect() as db:
             stored = records(db, f"SELECT DISTINCT encoder, encoder_version FROM {view} ORDER BY ALL")
         matching = [
-            row["encoder_version"] for row in stored if {encoder, PREFIX + encoder} & set(row.values())
+            row["encoder_version"] for row in stored if {encoder, IMPORTED + encoder} & set(row.values())
         ]
         if len(matching) != 1:
             choices = ", ".join(row["encoder_version"] for row in stored) or "none"

@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING
 from linernotes.errors import LinernotesError
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.digest import digest
-from linernotes.warehouse.layout import user_path
+from linernotes.runtime.paths import user_path
+from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.storage import Storage
 from linernotes.warehouse.store import Store
 
 if TYPE_CHECKING:
-    from linernotes.features.audio.encoders import AudioEncoder
+    from linernotes.features.audio.interface import AudioEncoder
     from linernotes.features.dataset.inputs import EncoderVersions
     from linernotes.features.tags.encoders import TagEncoder
-    from linernotes.pipelines.sources.services.clients import Services
     from linernotes.settings.file import Settings
 
 SETTINGS_FILE = "linernotes.toml"
+REPORT_FILE = "reports/report.html"
 HOME_VARIABLE = "LINERNOTES_HOME"
 
 
@@ -38,6 +39,7 @@ class Home:
             raise LinernotesError(f"{self.path} is a file, and a home is a folder")
         Store(self.path)  # a home of a later format is refused before its settings are
         self.settings_file = self.path / SETTINGS_FILE
+        self.report_file = self.path / REPORT_FILE
         if not self.settings_file.exists():
             from linernotes.settings.file import Settings, render_settings
 
@@ -61,18 +63,16 @@ class Home:
         return read_settings(self.settings_file)
 
     @cached_property
-    def services(self) -> "Services":
-        from linernotes.pipelines.sources.services.clients import Services
-
-        return Services(self.settings, self.path)
-
-    @cached_property
     def audio_encoder(self) -> "AudioEncoder":
-        return self.settings.audio.build(self.path)
+        from linernotes.features.audio.encoders import audio_encoder
+
+        return audio_encoder(self.settings.audio, self.path)
 
     @cached_property
     def tag_encoder(self) -> "TagEncoder":
-        return self.settings.tags.build(self.path)
+        from linernotes.features.tags.encoders import tag_encoder
+
+        return tag_encoder(self.settings.tags, self.path)
 
     @property
     def encoders(self) -> "EncoderVersions":
@@ -81,3 +81,18 @@ class Home:
         return EncoderVersions(
             self.audio_encoder.version, self.tag_encoder.version, self.settings.tags.from_audio
         )
+
+    def check_encoders(self) -> None:
+        """Refuses an `imported:NAME` of which no vector is stored, since every track would go without."""
+        from linernotes.settings.encoders import IMPORTED, NO_VECTORS
+
+        for section, view in (("audio", "audio_embeddings"), ("tags", "tag_embeddings")):
+            name = getattr(self.settings, section).encoder
+            if name.startswith(IMPORTED) and name != NO_VECTORS:
+                with self.store.connect() as db:
+                    stored = scalar(db, f"SELECT list(DISTINCT encoder ORDER BY encoder) FROM stored.{view}")
+                if name not in (stored or ()):
+                    raise LinernotesError(
+                        f"`encoder` under [{section}] is {name}, which has no vectors here. The stored "
+                        f"encoders are: {', '.join(stored or ['none'])}. Name one, or `import --vectors`"
+                    )

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linernotes.features.dataset.selection import DatasetOptions, build_dataset
+from linernotes.features.dataset.selection import build_dataset
 from linernotes.features.dataset.splits import split_of
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.sources.records import Track
+from linernotes.settings.dataset import DatasetOptions
 from linernotes.warehouse.store import Store
 from tests.samples import NAMES, add, playlist
 

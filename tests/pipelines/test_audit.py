@@ -13,11 +13,10 @@ import pytest
 from linernotes.errors import LinernotesError
 from linernotes.features.audio.msd_vgg.encoder import MsdVgg
 from linernotes.home import Home
-from linernotes.models.audit.categories import Written, category_shares
-from linernotes.pipelines.defs.audit.assets import OUR_KEYWORDS
+from linernotes.models.audit.categories import OUR_KEYWORDS, Written, category_shares
 from linernotes.pipelines.operations.instance import open_instance
 from linernotes.pipelines.sources.files.audit_files import read_authored_captions, read_keywords
-from linernotes.pipelines.sources.files.feature_files import read_features
+from linernotes.pipelines.sources.files.vector_files import read_features
 from tests.samples import (
     GENRES,
     HOSTILE,
@@ -83,7 +82,7 @@ def test_an_audit_fills_the_warehouse_and_the_report_and_a_second_computes_nothi
     ]
     assert (page.locator(".recall .heat").count(), page.evaluate("window.ran")) == (2 * 3 * 2, None)
 
-    monkeypatch.delattr("linernotes.features.text.caption_vectors.load_pretrained")
+    monkeypatch.delattr("linernotes.features.text.transformer.load_pretrained")
     before = Home(cli.home).store.layout.versions()
     assert {"audit": "mine", "measure": "f1_text", "value": 1}.items() <= next(
         row for row in cli.json(*arguments) if row["measure"] == "f1_text"
@@ -139,8 +138,8 @@ def test_a_table_that_cannot_be_audited_is_refused_with_its_cause(cli, tmp_path)
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [
-        ({"id": ["a", "a"], "mean": VECTORS[:2]}, "two different vectors for 'a'"),
-        ({"id": ["a"], "mean": [[np.nan]]}, "not finite"),
+        ({"id": ["a", "a"], "mean": VECTORS[:2]}, "a has more than one row"),
+        ({"id": ["a"], "mean": [[np.nan]]}, "not a number"),
         ({"id": ["a"], "mean": VECTORS}, "one vector for each id"),
         ({"id": np.array(["a"], object), "mean": [[1]]}, "allow_pickle"),
         ({"id": ["a"], "frames": [[1]]}, "needs one of embedding, mean"),

@@ -11,10 +11,11 @@ import pytest
 
 from linernotes import FeatureStore
 from linernotes.errors import LinernotesError
-from linernotes.features.audio.vggish import HANDLE, Vggish
+from linernotes.features.audio.vggish import Vggish
 from linernotes.home import Home
 from linernotes.pipelines.sources.files.vector_files import read_vectors
 from linernotes.pipelines.sources.records import Tag
+from linernotes.settings.encoders import VGGISH_HANDLE
 from tests.samples import add, write_jsonl, write_tone
 from tests.standins.server import Response
 
@@ -66,7 +67,7 @@ def test_vggish_is_backfilled_beside_msd_vgg_from_a_folder_and_loads_from_a_hand
 
 
 def test_vggish_names_its_extra_and_its_version_follows_its_weights(tmp_path, monkeypatch):
-    versions = {Vggish(HANDLE).version, Vggish("https://tfhub.dev/google/vggish/1").version}
+    versions = {Vggish(VGGISH_HANDLE).version, Vggish("https://tfhub.dev/google/vggish/1").version}
     for graph in (b"one", b"two"):
         (tmp_path / "saved_model.pb").write_bytes(graph)
         versions.add(Vggish(tmp_path).version)
@@ -106,7 +107,7 @@ def test_imported_vectors_stand_beside_the_others_and_train_a_model(trained, tmp
         ({"track_id": ["a"], "embedding": [[2, 1]]}, "a already has another vector"),
         ({"track_id": ["b"], "embedding": ["text"]}, "Cannot read"),
         ({"track_id": [7.0], "embedding": [[1, 2]]}, "save it as text"),
-        ({"path": ["b"], "embedding": [[1, 2]]}, "needs the columns"),
+        ({"path": ["b"], "embedding": [[1, 2]]}, "needs one of track_id, word"),
     ],
 )
 def test_bad_vectors_are_named(store, tmp_path, columns, cause):

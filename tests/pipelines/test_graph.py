@@ -11,7 +11,7 @@ from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.training_set import read_training_set
 from linernotes.home import Home
 from linernotes.pipelines.definitions import defs
-from linernotes.pipelines.operations.coverage import ASSETS
+from linernotes.pipelines.defs.refreshing.jobs import ASSETS
 from linernotes.pipelines.operations.instance import open_instance
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
@@ -21,7 +21,7 @@ from tests.samples import write_catalogue, write_jsonl, write_tone
 def test_every_asset_is_described_checked_and_connected():
     with dg.DagsterInstance.ephemeral():
         graph = defs.resolve_asset_graph()
-    assert {key.to_user_string() for key in graph.get_all_asset_keys()} == set(ASSETS)
+    assert {key.to_user_string() for key in graph.get_all_asset_keys()} == {asset.name for asset in ASSETS}
     assert all(node.description for node in graph.asset_nodes)
     assert {node.key.path[0] for node in graph.asset_nodes if "query" not in node.metadata} == {"report"}
     unchecked = {node.key.to_user_string() for node in graph.asset_nodes if not node.check_keys}
@@ -64,7 +64,7 @@ def test_runs_and_their_metadata_are_in_dagsters_history(trained):
 def test_a_second_run_embeds_trains_and_writes_nothing(trained, monkeypatch):
     for work in (
         "linernotes.features.audio.msd_vgg.encoder.MsdVgg.load",
-        "linernotes.features.tags.minilm.MiniLm._embed_batch",
+        "linernotes.features.text.transformer.Transformer.encode",
         "linernotes.models.captioners.interface.Captioner.untrained",
         "linernotes.models.captioners.interface.Captioner.load",
         "linernotes.models.scoring.scores.Scorer.score",

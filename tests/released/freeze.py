@@ -10,10 +10,11 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable
 from safetensors.torch import load_file
 
-from linernotes.features.audio.encoders import AudioOptions
-from linernotes.features.tags.encoders import TagOptions
+from linernotes.features.audio.encoders import audio_encoder
+from linernotes.features.tags.encoders import tag_encoder
 from linernotes.home import Home
-from linernotes.pipelines.operations.coverage import ASSETS
+from linernotes.pipelines.defs.refreshing.jobs import ASSETS
+from linernotes.settings.encoders import AudioOptions, TagOptions
 from linernotes.settings.model_kinds import KINDS
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, FORMAT_VERSION, TABLES
 from linernotes.warehouse.views import VIEWS
@@ -27,9 +28,11 @@ FILLERS |= {"VARCHAR[]": ["방탄소년단"], "TIMESTAMP": datetime(2021, 3, 25,
 
 def encoder_versions():
     """A changed version would have every home embed its tracks again, and its models refuse them."""
-    audio = (AudioOptions(encoder=name) for name in ("msd-vgg", "msd-vgg-bf16", "vggish"))
-    tags = (TagOptions(encoder=name) for name in ("music-w2v", "minilm"))
-    return {options.encoder: options.build(Path()).version for options in (*audio, *tags)}
+    audio = [
+        audio_encoder(AudioOptions(encoder=name), Path()) for name in ("msd-vgg", "msd-vgg-bf16", "vggish")
+    ]
+    tags = [tag_encoder(TagOptions(encoder=name), Path()) for name in ("music-w2v", "minilm")]
+    return {encoder.name: encoder.version for encoder in (*audio, *tags)}
 
 
 def fill_home(folder):
@@ -79,7 +82,7 @@ def describe(home):
     with home.store.connect() as db:
         for view in VIEWS:
             yield "view", view.name, {"rows": db.execute(f"SELECT count(*) FROM {view.name}").fetchone()[0]}
-    yield from (("asset", name, {}) for name in ASSETS)
+    yield from (("asset", asset.name, {}) for asset in ASSETS)
     yield from (("encoder", name, {"version": version}) for name, version in encoder_versions().items())
 
 

@@ -9,7 +9,7 @@ import dagster as dg
 
 import linernotes
 from linernotes.cli.main import main
-from linernotes.pipelines.defs.graph import definitions
+from linernotes.pipelines.defs.graph import own_definitions
 from linernotes.settings.file import Settings
 from linernotes.settings.model_kinds import KINDS
 from linernotes.warehouse.views import MACROS, VIEWS
@@ -39,7 +39,7 @@ def parameters(function):
 
 
 def offered():
-    defs = definitions(Path("no-home"))
+    defs = own_definitions(Path("no-home"))
     with dg.DagsterInstance.ephemeral():
         nodes = sorted(defs.resolve_asset_graph().asset_nodes, key=lambda node: node.key)
     classes = (linernotes.FeatureStore, linernotes.TrainingData)

@@ -1,7 +1,5 @@
 import shutil
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import duckdb
 import pytest
@@ -10,7 +8,6 @@ from deltalake.exceptions import DeltaError
 
 from linernotes.errors import LinernotesError
 from linernotes.warehouse import checks
-from linernotes.warehouse.publisher import Publisher
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, DATASET, SCORES
 from linernotes.warehouse.views import VIEWS
@@ -180,14 +177,3 @@ def test_a_second_encoder_repeats_no_audio_tag(store):
     row = {"track_id": "t", "dimensions": 1, "embedding": [1], "tag_probabilities": [0.5] * 50}
     store.append(AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows(row | {"encoder_version": each} for each in "ab"))
     assert query(store, "SELECT count(*), count(DISTINCT tag) FROM track_tags") == [(3, 3)]
-
-
-def test_what_a_long_run_stores_is_published_before_it_ends(store, monkeypatch):
-    monkeypatch.setattr("linernotes.warehouse.publisher.WITHIN_SECONDS", 0)
-    add(store, [playlist("p")])
-    with closing(Publisher(store)) as publisher:
-        publisher.soon()
-        assert any(store.layout.database.exists() or time.sleep(0.1) for _ in range(600))
-        add(store, [playlist("q")])
-    with stock_client(store) as db:
-        assert db.execute("SELECT count(*) FROM playlists").fetchall() == [(2,)]

@@ -1,71 +1,126 @@
 """The model, its captions and its scores."""
 
-import dagster as dg
+from typing import Any
 
 from linernotes.features.dataset.training_set import pin_training_set
 from linernotes.models.runs.predicting import predict_test_set, suggest_captions
 from linernotes.models.runs.registry import current_run, train_if_new
 from linernotes.models.runs.scoring import score_run
-from linernotes.pipelines.defs.catalogue.assets import dataset
-from linernotes.pipelines.defs.features.assets import tag_embeddings
-from linernotes.pipelines.defs.metadata import materialized
-from linernotes.pipelines.defs.resources import HomeResource
+from linernotes.pipelines.defs.catalogue.assets import DATASET
+from linernotes.pipelines.defs.features.assets import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+from linernotes.pipelines.defs.steps import Made, Work, makes
+from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.operations.contents import Rows, share
+from linernotes.warehouse import tables
 from linernotes.warehouse.queries import records
 
+_OF_CURRENT_MODEL: dict[str, Any] = {"where": "run_id = getvariable('run')", "of": "the current model"}
+_CAPTIONING_CODE = ["models.captioners", "models.runs.predicting"]
 
-@dg.asset(deps=[dataset, "audio_embeddings", tag_embeddings], group_name="captioning", kinds={"deltalake"})
-def training_set(home: HomeResource) -> dg.MaterializeResult:
-    """The table and encoder versions from which today's training and validation examples are read."""
-    with home.working_on("training_set") as here:
-        pinned = pin_training_set(here.store, here.encoders)
-        sizes = {"train": pinned.n_train, "validation": pinned.n_validation}
-        return materialized(here, "training_set", training_set_id=pinned.id, **sizes)
+TRAINING_SET = Asset(
+    "training_set",
+    "The table and encoder versions from which today's training and validation examples are read.",
+    deps=[DATASET, AUDIO_EMBEDDINGS, TAG_EMBEDDINGS],
+    rows=Rows("training_sets", "training_set_id, n_train, n_validation, stored_at", of="every set so far"),
+    tables=[tables.TRAINING_SETS],
+)
+CAPTIONER = Asset(
+    "captioner",
+    "The trained model. It trains only for new examples or settings, and resumes if it was killed.",
+    deps=[TRAINING_SET],
+    kinds=["pytorch"],
+    rows=Rows("training_runs", "run_id, model, modalities, epochs, seconds", **_OF_CURRENT_MODEL),
+    tables=[tables.TRAINING_RUNS, tables.TRAINING_EPOCHS],
+)
+PREDICTIONS = Asset(
+    "predictions",
+    "The model's captions for the test playlists, beside the editors' own.",
+    deps=[CAPTIONER],
+    kinds=["deltalake", "pytorch"],
+    rows=Rows("predictions", "playlist_id, prediction, reference", **_OF_CURRENT_MODEL),
+    tables=[tables.PREDICTIONS],
+)
+SUGGESTED_CAPTIONS = Asset(
+    "suggested_captions",
+    "The model's captions for the playlists that have no description.",
+    deps=[CAPTIONER],
+    kinds=["deltalake", "pytorch"],
+    rows=Rows(
+        "suggested_captions",
+        "playlist_id, title, description",
+        coverage=(
+            share(
+                "(source, playlist_id) IN (SELECT (source, playlist_id) FROM suggested_captions)",
+                "dataset WHERE dropped_reason = 'no_description'",
+            ),
+            "undescribed playlists",
+        ),
+    ),
+    tables=[tables.SUGGESTED_CAPTIONS],
+)
+SCORES = Asset(
+    "scores",
+    "Every metric of the predictions, with confidence intervals: whole, by title and by description.",
+    deps=[PREDICTIONS],
+    rows=Rows("scores", "test_set, part, metric, value, low, high, n_playlists", **_OF_CURRENT_MODEL),
+    tables=[tables.SCORES, tables.EDITOR_SCORES],
+)
 
 
-@dg.asset(deps=[training_set], group_name="captioning", kinds={"pytorch"}, pool="training")
-def captioner(home: HomeResource) -> dg.MaterializeResult:
-    """The trained model. It trains only for new examples or settings, and resumes if it was killed."""
-    with home.working_on("captioner") as here:
-        pinned = pin_training_set(here.store, here.encoders)
-        trained = train_if_new(
-            here.store, pinned, here.settings.dataset, here.settings.model, here.settings.training
-        )
-        with here.store.connect() as db:
-            [summary] = records(
-                db,
-                """SELECT run_id, best_epoch, epochs, stopped_by, validation_cider
-                FROM training_runs WHERE run_id = ?""",
-                current_run(here.store).id,
-            )
-        return materialized(here, "captioner", trained=trained, **summary)
+@makes(TRAINING_SET, code=["features.dataset"])
+def training_set(work: Work) -> Made:
+    work.home.check_encoders()
+    pinned = pin_training_set(work.home.store, work.home.encoders)
+    sizes = {"train": pinned.n_train, "validation": pinned.n_validation}
+    return Made({"training_set_id": pinned.id, **sizes}, version=pinned.id)
 
 
-@dg.asset(deps=[captioner], group_name="captioning", kinds={"deltalake", "pytorch"})
-def predictions(home: HomeResource) -> dg.MaterializeResult:
-    """The model's captions for the test playlists, beside the editors' own."""
-    with home.working_on("predictions") as here:
-        new = predict_test_set(here.store, current_run(here.store), here.settings.training.device)
-        return materialized(here, "predictions", new_captions=new)
+@makes(CAPTIONER, code=["models.captioners", "models.training"], pool="training")
+def captioner(work: Work) -> Made:
+    home, settings = work.home, work.home.settings
+    home.check_encoders()
+    pinned = pin_training_set(home.store, home.encoders)
+    trained = train_if_new(home.store, pinned, settings.dataset, settings.model, settings.training)
+    with home.store.connect() as db:
+        query = """SELECT run_id, best_epoch, epochs, stopped_by, validation_cider
+            FROM training_runs WHERE run_id = ?"""
+        [summary] = records(db, query, current_run(home.store).id)
+    return Made({"trained": trained, **summary})
 
 
-@dg.asset(deps=[captioner], group_name="captioning", kinds={"deltalake", "pytorch"})
-def suggested_captions(home: HomeResource) -> dg.MaterializeResult:
-    """The model's captions for the playlists that have no description."""
-    with home.working_on("suggested_captions") as here:
-        new = suggest_captions(here.store, current_run(here.store), here.settings.training.device)
-        return materialized(here, "suggested_captions", new_captions=new)
+@makes(PREDICTIONS, code=_CAPTIONING_CODE)
+def predictions(work: Work) -> Made:
+    store = work.home.store
+    return Made(
+        {"new_captions": predict_test_set(store, current_run(store), work.home.settings.training.device)}
+    )
 
 
-@dg.asset(deps=[predictions], group_name="captioning", kinds={"deltalake"})
-def scores(home: HomeResource) -> dg.MaterializeResult:
-    """Every metric of the predictions, with confidence intervals: whole, by title and by description."""
-    with home.working_on("scores") as here:
-        run = current_run(here.store)
-        scored = score_run(here.store, run, here.settings.scoring, here.settings.training.device)
-        with here.store.connect() as db:
-            headline = db.execute(
-                """SELECT test_set || '_' || metric, round(value, 1) FROM scores
-                WHERE run_id = ? AND part = 'full' AND metric IN ('bleu4', 'rouge_l', 'cider') ORDER BY 1""",
-                [run.id],
-            ).fetchall()
-        return materialized(here, "scores", scored=scored, **dict(headline))
+@makes(SUGGESTED_CAPTIONS, code=_CAPTIONING_CODE)
+def suggested_captions(work: Work) -> Made:
+    store = work.home.store
+    return Made(
+        {"new_captions": suggest_captions(store, current_run(store), work.home.settings.training.device)}
+    )
+
+
+@makes(SCORES, code=["models.scoring", "models.runs.scoring"])
+def scores(work: Work) -> Made:
+    home, run = work.home, current_run(work.home.store)
+    details: dict[str, Any] = {
+        "scored": score_run(home.store, run, home.settings.scoring, home.settings.training.device),
+        "model": run.model,
+        "run_id": run.id,
+    }
+    with home.store.connect() as db:
+        query = """FROM scores WHERE run_id = ? AND part = 'full' AND metric IN ('bleu4', 'rouge_l', 'cider')
+            ORDER BY test_set, metric"""
+        for row in records(db, query, run.id):
+            name = f"{row['test_set']}_{row['metric']}"
+            details |= {f"{row['test_set']}_playlists": row["n_playlists"], name: round(row["value"], 1)}
+            if row["low"] is not None:
+                details[f"{name}_95%_interval"] = f"{row['low']:.1f} to {row['high']:.1f}"
+    return Made(details)
+
+
+STEPS = (training_set, captioner, predictions, suggested_captions, scores)

@@ -8,13 +8,51 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.selection import build_dataset
-from linernotes.pipelines.defs.metadata import materialized
-from linernotes.pipelines.defs.resources import HomeResource
+from linernotes.pipelines.defs.steps import Made, Verdict, Work, makes
 from linernotes.pipelines.ingest.importing import import_files, import_vectors
+from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.operations.contents import Rows, share
 from linernotes.pipelines.refresh.playlists import refresh_playlists
-from linernotes.pipelines.refresh.tally import Refresh
+from linernotes.warehouse import tables
+from linernotes.warehouse.checks import ONE_SPLIT
 from linernotes.warehouse.queries import scalar
-from linernotes.warehouse.tables import DATASET
+
+PLAYLISTS = Asset(
+    "playlists",
+    "Playlists with their tracks and history, fetched from the services or imported from files.",
+    rows=Rows(
+        "playlists",
+        "source, playlist_id, title, description, n_tracks",
+        coverage=(share("description IS NOT NULL", "playlists"), "playlists described"),
+        # All that an import can bring, and nothing that later assets add to the same tables.
+        versioned=(
+            "stored.playlist_snapshots",
+            "tracks SEMI JOIN playlist_tracks USING (track_id)",
+            "stored.tags WHERE provider = 'file'",
+            "stored.track_aliases WHERE method = 'manual'",
+            "stored.audio_embeddings WHERE encoder LIKE 'imported:%'",
+            "stored.tag_embeddings WHERE encoder LIKE 'imported:%'",
+        ),
+    ),
+    tables=[tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.REFRESHES],
+    work="playlists",
+)
+DATASET = Asset(
+    "dataset",
+    "Each playlist's caption, masked caption and artist shares, and its split or why it is dropped.",
+    deps=[PLAYLISTS],
+    kinds=["deltalake", "duckdb"],
+    rows=Rows(
+        "dataset",
+        "playlist_id, split, dropped_reason, masked_caption",
+        coverage=(share("split IS NOT NULL", "dataset"), "playlists kept"),
+    ),
+    tables=[tables.DATASET],
+    rules=[ONE_SPLIT],
+)
+_NO_MASS_LOSS = Verdict(
+    "no_mass_loss", "A refresh does not wipe out a large share of the playlists, tracks or descriptions."
+)
 
 
 class PlaylistsConfig(dg.Config):
@@ -29,54 +67,55 @@ class PlaylistsConfig(dg.Config):
     accept_losses: bool = False
 
 
-_NO_MASS_LOSS = dg.AssetCheckSpec(
-    "no_mass_loss",
-    asset="playlists",
-    blocking=True,
-    description="A refresh does not wipe out a large share of the playlists, tracks or descriptions.",
+@makes(
+    PLAYLISTS,
+    code=["pipelines.ingest", "pipelines.sources", "pipelines.refresh.playlists", "features.text"],
+    pool="services",
+    config=PlaylistsConfig,
+    verdicts=[_NO_MASS_LOSS],
 )
-
-
-@dg.asset(group_name="catalogue", kinds={"deltalake"}, pool="services", check_specs=[_NO_MASS_LOSS])
-def playlists(home: HomeResource, config: PlaylistsConfig) -> dg.MaterializeResult:
-    """Playlists with their tracks and history, fetched from the services or imported from files."""
+def playlists(work: Work, config: PlaylistsConfig) -> Made:
     files = [list(map(Path, paths)) for paths in (config.files, config.tag_files, config.alias_files)]
-    with home.working_on("playlists") as here:
-        refreshes: list[Refresh] = []
-        details: dict[str, Any] = {}
-        if config.vector_files:
-            details = {
-                "new_vectors": import_vectors(here, list(map(Path, config.vector_files)), config.encoder)
-            }
-        elif any(files):
-            added = asdict(import_files(here, config.source, *files))
-            details = {f"new_{name}": count for name, count in added.items()}
-        else:
-            max_loss = 1 if config.accept_losses else here.settings.refresh.max_loss
-            refreshes = [
-                refresh_playlists(here.store, each, max_loss) for each in here.services.playlist_services
-            ]
-        if refreshes and all(refresh.status == "failed" for refresh in refreshes):
-            raise LinernotesError("; ".join(str(refresh.detail) for refresh in refreshes))
-        for refresh in refreshes:
-            details |= {refresh.source: refresh.status, f"{refresh.source}_changed": refresh.n_changed}
-        losses = " ".join(str(refresh.detail) for refresh in refreshes if refresh.status == "blocked")
-        check = dg.AssetCheckResult(
-            check_name=_NO_MASS_LOSS.name, passed=not losses, description=losses or None
+    details: dict[str, Any] = {}
+    losses = None
+    if config.vector_files:
+        details["new_vectors"] = import_vectors(
+            work.home, list(map(Path, config.vector_files)), config.encoder
         )
-        return materialized(here, "playlists", **details)._replace(check_results=[check])
+    elif any(files):
+        added = asdict(import_files(work.home, config.source, *files))
+        details = {f"new_{name}": count for name, count in added.items()}
+    else:
+        details, losses = _refresh(work, 1 if config.accept_losses else work.home.settings.refresh.max_loss)
+    return Made(details, {_NO_MASS_LOSS: (not losses, losses)})
 
 
-@dg.asset(deps=[playlists], group_name="catalogue", kinds={"deltalake", "duckdb"})
-def dataset(home: HomeResource) -> dg.MaterializeResult:
-    """Each playlist's caption, masked caption and artist shares, and its split or why it is dropped."""
-    with home.working_on("dataset") as here, here.store.connect() as db:
+def _refresh(work: Work, max_loss: float) -> tuple[dict[str, Any], str | None]:
+    """How each service's refresh went, and what the blocked ones would have lost."""
+    refreshes = [
+        refresh_playlists(work.home.store, each, max_loss) for each in work.services.playlist_services
+    ]
+    if refreshes and all(refresh.status == "failed" for refresh in refreshes):
+        raise LinernotesError("; ".join(str(refresh.detail) for refresh in refreshes))
+    details: dict[str, Any] = {}
+    for refresh in refreshes:
+        details |= {refresh.source: refresh.status, f"{refresh.source}_changed": refresh.n_changed}
+    return details, " ".join(str(each.detail) for each in refreshes if each.status == "blocked") or None
+
+
+@makes(DATASET, code=["features.dataset", "features.text"])
+def dataset(work: Work) -> Made:
+    home = work.home
+    with home.store.connect() as db:
         if not scalar(db, "SELECT count(*) FROM playlists"):
             raise LinernotesError(
-                f"{here.path} has no playlists: run `linernotes import FILE`, enable a service in "
+                f"{home.path} has no playlists: run `linernotes import FILE`, enable a service in "
                 "linernotes.toml, or try `linernotes demo`"
             )
-        rows = build_dataset(db, here.settings.dataset)
-        here.store.replace(DATASET, rows)
+        rows = build_dataset(db, home.settings.dataset)
+        home.store.replace(tables.DATASET, rows)
         sizes = db.from_arrow(rows).aggregate("coalesce(split, dropped_reason), count(*)").fetchall()
-        return materialized(here, "dataset", **dict(sorted(sizes)))
+    return Made(dict(sorted(sizes)))
+
+
+STEPS = (playlists, dataset)

@@ -2,45 +2,50 @@
 
 import dagster as dg
 
+from linernotes.pipelines.defs.reporting.assets import report_on
 from linernotes.pipelines.defs.resources import HomeResource
+from linernotes.pipelines.defs.steps import filling, working
+from linernotes.pipelines.operations.names import ON_REQUEST_TAG, Names
 
 
-@dg.op(pool="training")
-def train_on_folds(home: HomeResource) -> list[str]:
-    """Trains each model on each fold, and captions its test playlists. It resumes if it was killed."""
-    from linernotes.models.comparison.runs import run_folds
+def compare_job(names: Names, home: HomeResource) -> dg.JobDefinition:
+    home_key = {names.resource("home")}
 
-    with home.working_on("comparison") as here:
-        settings = here.settings
-        return run_folds(
-            here.store,
-            here.encoders,
-            settings.dataset.seed,
-            settings.model,
-            settings.training,
-            settings.comparison,
-        )
+    @dg.op(name=names.of("train_on_folds"), pool=names.of("training"), required_resource_keys=home_key)
+    def train_on_folds(context: dg.OpExecutionContext) -> list[str]:
+        """Trains each model on each fold, and captions its test playlists. It resumes if it was killed."""
+        from linernotes.models.comparison.runs import run_folds
 
+        with working(context, names) as work, filling(work.home, "comparison"):
+            work.home.check_encoders()
+            return run_folds(work.home.store, work.home.encoders, work.home.settings)
 
-@dg.op
-def score_folds(home: HomeResource, run_ids: list[str]) -> None:
-    """Scores each model's pooled predictions, and tests them against PlayNTell's."""
-    from linernotes.models.comparison.scores import score_comparison
+    @dg.op(name=names.of("score_folds"), required_resource_keys=home_key)
+    def score_folds(context: dg.OpExecutionContext, run_ids: list[str]) -> None:
+        """Scores each model's pooled predictions, and tests them against PlayNTell's."""
+        from linernotes.models.comparison.scores import score_comparison
 
-    with home.working_on("comparison") as here:
-        score_comparison(here.store, run_ids, here.settings.scoring, here.settings.training.device)
+        with working(context, names) as work, filling(work.home, "comparison"):
+            settings = work.home.settings
+            score_comparison(work.home.store, run_ids, settings.scoring, settings.training.device)
 
+    @dg.op(
+        name=names.of("report_comparison"), ins={"scored": dg.In(dg.Nothing)}, required_resource_keys=home_key
+    )
+    def report_comparison(context: dg.OpExecutionContext) -> None:
+        """Writes the report, with the comparison's tables."""
+        with working(context, names) as work, filling(work.home, "report"):
+            context.add_output_metadata({"path": str(report_on(work.home, context.instance, names))})
 
-@dg.op(ins={"scored": dg.In(dg.Nothing)})
-def report_comparison(context: dg.OpExecutionContext, home: HomeResource) -> None:
-    """Writes the report, with the comparison's tables."""
-    from linernotes.pipelines.report.page import write_report
+    @dg.job(
+        name=names.of("compare"),
+        tags=names.tags | {ON_REQUEST_TAG: "true"},
+        executor_def=dg.in_process_executor,
+        # The run ids stay in memory, and do not reach the I/O manager of a project that we have joined.
+        resource_defs={"io_manager": dg.mem_io_manager, names.resource("home"): home},
+    )
+    def compare() -> None:
+        """Trains the models under [comparison] on the same folds of the stored features, and scores them."""
+        report_comparison(score_folds(train_on_folds()))
 
-    with home.working_on("report") as here:
-        context.add_output_metadata({"path": str(write_report(here, context.instance))})
-
-
-@dg.job
-def compare() -> None:
-    """Trains the models under [comparison] on the same folds of the stored features, and scores them."""
-    report_comparison(score_folds(train_on_folds()))
+    return compare

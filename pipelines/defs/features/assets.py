@@ -2,78 +2,137 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
-
-import dagster as dg
 
 from linernotes.features.tags.embedding import embed_new_words
-from linernotes.pipelines.defs.catalogue.assets import dataset
-from linernotes.pipelines.defs.metadata import materialized
-from linernotes.pipelines.defs.resources import HomeResource
+from linernotes.pipelines.defs.catalogue.assets import DATASET, PLAYLISTS
+from linernotes.pipelines.defs.steps import Made, Work, makes
+from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.operations.contents import Rows, share
 from linernotes.pipelines.refresh.albums import look_up_albums
 from linernotes.pipelines.refresh.aliases import match_tracks
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
-from linernotes.warehouse.tables import TAG_EMBEDDINGS
+from linernotes.warehouse import tables
+from linernotes.warehouse.checks import FINITE_VECTORS
 
 log = logging.getLogger("linernotes")
 
+_PER_TRACK = "/ nullif((SELECT count(*) FROM tracks), 0)"
+_ITS_ENCODER = "the encoder in the settings"
 
-@dg.asset(deps=[dataset], group_name="features", kinds={"deltalake"}, pool="services")
-def track_aliases(home: HomeResource) -> dg.MaterializeResult:
-    """Spotify's and imported tracks, matched to Deezer's by ISRC or by artist, title and length."""
-    with home.working_on("track_aliases") as here:
-        tried: Counter[str] = Counter()
-        if here.settings.deezer.enabled:
-            tried = match_tracks(here.store, here.services.deezer, here.settings.refresh.misses_before())
-        return materialized(here, "track_aliases", **{f"new_{method}": n for method, n in tried.items()})
-
-
-@dg.multi_asset(
-    group_name="features",
-    pool="services",
-    specs=[
-        dg.AssetSpec(
-            "previews",
-            deps=[dataset, track_aliases],
-            kinds={"deltalake"},
-            description="Whether each track's audio could be had and, if not, why.",
-        ),
-        dg.AssetSpec(
-            "audio_embeddings",
-            deps=["previews"],
-            kinds={"deltalake", "numpy"},
-            description="One vector per track, from the first 30 s of its audio.",
-        ),
-    ],
+TRACK_ALIASES = Asset(
+    "track_aliases",
+    "Spotify's and imported tracks, matched to Deezer's by ISRC or by artist, title and length.",
+    deps=[DATASET],
+    rows=Rows(
+        "track_aliases",
+        "track_id, same_as, method",
+        coverage=("avg((same_as IS NOT NULL)::INT)", "tracks matched"),
+    ),
+    tables=[tables.TRACK_ALIASES],
+    work="matches",
 )
-def audio(home: HomeResource) -> Iterator[dg.MaterializeResult]:
-    """Audio streams through one step: it is fetched, decoded, embedded and let go."""
-    with home.working_on("audio") as here:
-        tried = embed_missing_tracks(here, here.settings.refresh.misses_before())
-        if failed := tried.total() - tried["ok"]:
-            log.warning("%d of %d clips gave no vector: the `previews` view says why", failed, tried.total())
-        results = [
-            materialized(here, "previews", **{f"new_{status}": count for status, count in tried.items()}),
-            materialized(
-                here, "audio_embeddings", new_vectors=tried["ok"], encoder=here.audio_encoder.version
+PREVIEWS = Asset(
+    "previews",
+    "Whether each track's audio could be had and, if not, why.",
+    deps=[PLAYLISTS, DATASET, TRACK_ALIASES],
+    rows=Rows(
+        "previews",
+        "track_id, status, detail",
+        coverage=(f"count(*) FILTER (status = 'ok') {_PER_TRACK}", "tracks with audio"),
+    ),
+    tables=[tables.PREVIEWS],
+    work="previews",
+)
+AUDIO_EMBEDDINGS = Asset(
+    "audio_embeddings",
+    "One vector per track, from the first 30 s of its audio.",
+    deps=[PREVIEWS],
+    kinds=["deltalake", "numpy"],
+    rows=Rows(
+        "audio_embeddings",
+        "track_id, encoder, embedding",
+        where="encoder_version = getvariable('audio')",
+        of=_ITS_ENCODER,
+        coverage=(
+            f"count(*) FILTER (track_id IN (SELECT track_id FROM tracks)) {_PER_TRACK}",
+            "tracks embedded",
+        ),
+    ),
+    tables=[tables.AUDIO_EMBEDDINGS],
+    rules=[FINITE_VECTORS],
+)
+TRACK_TAGS = Asset(
+    "track_tags",
+    "Each track's tags: imported ones, and its album's from Discogs or else from Deezer.",
+    deps=[PLAYLISTS, DATASET, TRACK_ALIASES],
+    rows=Rows(
+        "track_tags",
+        "track_id, kind, tag, provider",
+        coverage=(f"count(DISTINCT track_id) FILTER (provider != 'audio') {_PER_TRACK}", "tracks tagged"),
+        # The audio network's tags come with `audio_embeddings`, which may run before this asset or after it.
+        versioned=("track_tags WHERE provider != 'audio'",),
+    ),
+    tables=[tables.TAGS, tables.ALBUM_LOOKUPS],
+    work="albums",
+)
+TAG_EMBEDDINGS = Asset(
+    "tag_embeddings",
+    "One vector per distinct tag word.",
+    deps=[TRACK_TAGS],
+    rows=Rows(
+        "tag_embeddings",
+        "word, encoder, embedding",
+        where="encoder_version = getvariable('tags')",
+        of=_ITS_ENCODER,
+        coverage=(
+            share(
+                "embedding IS NOT NULL", "stored.tag_embeddings WHERE encoder_version = getvariable('tags')"
             ),
-        ]
-    yield from results
+            "words known",
+        ),
+    ),
+    tables=[tables.TAG_EMBEDDINGS],
+    rules=[FINITE_VECTORS],
+)
 
 
-@dg.asset(deps=[dataset, track_aliases], group_name="features", kinds={"deltalake"}, pool="services")
-def track_tags(home: HomeResource) -> dg.MaterializeResult:
-    """Each track's tags: imported ones, and its album's from Discogs or else from Deezer."""
-    with home.working_on("track_tags") as here:
-        answered = look_up_albums(here.store, here.services, here.settings.refresh.misses_before())
-        return materialized(here, "track_tags", **{f"{name}_lookups": n for name, n in answered.items()})
+@makes(TRACK_ALIASES, code=["pipelines.refresh.aliases", "pipelines.sources.services"], pool="services")
+def track_aliases(work: Work) -> Made:
+    settings, tried = work.home.settings, Counter[str]()
+    if settings.deezer.enabled:
+        tried = match_tracks(work.home.store, work.services.deezer, settings.refresh.misses_before())
+    return Made({f"new_{method}": count for method, count in tried.items()})
 
 
-@dg.asset(deps=[track_tags], group_name="features", kinds={"deltalake"})
-def tag_embeddings(home: HomeResource) -> dg.MaterializeResult:
-    """One vector per distinct tag word."""
-    with home.working_on("tag_embeddings") as here, here.store.connect() as db:
-        added = here.store.append(
-            TAG_EMBEDDINGS, embed_new_words(db, here.tag_encoder, here.encoders.audio_tags)
-        )
-        return materialized(here, "tag_embeddings", new_words=added, encoder=here.tag_encoder.version)
+@makes(PREVIEWS, AUDIO_EMBEDDINGS, code=["pipelines.refresh.previews", "features.audio"], pool="services")
+def audio(work: Work) -> list[Made]:
+    """Audio streams through one step: it is fetched, decoded, embedded and let go."""
+    home = work.home
+    home.check_encoders()
+    tried = embed_missing_tracks(work.services, home.settings.refresh.misses_before())
+    if failed := tried.total() - tried["ok"]:
+        log.warning("%d of %d clips gave no vector: the `previews` view says why", failed, tried.total())
+    return [
+        Made({f"new_{status}": count for status, count in tried.items()}),
+        Made({"new_vectors": tried["ok"], "encoder": home.audio_encoder.version}),
+    ]
+
+
+@makes(TRACK_TAGS, code=["pipelines.refresh.albums", "pipelines.sources.services"], pool="services")
+def track_tags(work: Work) -> Made:
+    answered = look_up_albums(work.home.store, work.services, work.home.settings.refresh.misses_before())
+    return Made({f"{name}_lookups": count for name, count in answered.items()})
+
+
+@makes(TAG_EMBEDDINGS, code=["features.tags"])
+def tag_embeddings(work: Work) -> Made:
+    home = work.home
+    home.check_encoders()
+    with home.store.connect() as db:
+        rows = embed_new_words(db, home.tag_encoder, home.encoders.audio_tags)
+    return Made(
+        {"new_words": home.store.append(tables.TAG_EMBEDDINGS, rows), "encoder": home.tag_encoder.version}
+    )
+
+
+STEPS = (track_aliases, audio, track_tags, tag_embeddings)

@@ -1,38 +1,53 @@
-"""The jobs that keep a home fresh, when they run, and the sensor that watches them."""
+"""When the jobs run."""
 
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
-from linernotes.home import Home
 from linernotes.models.runs.registry import share_changed
-from linernotes.pipelines.operations.alerts import post_new_problems
-from linernotes.pipelines.operations.instance import IN_PROGRESS, fail_killed_runs
+from linernotes.pipelines.defs.resources import open_checked
+from linernotes.pipelines.operations.alerts import posting_mistakes
+from linernotes.pipelines.operations.liveness import IN_PROGRESS
+from linernotes.pipelines.operations.names import Names
 from linernotes.settings.refresh import RefreshOptions
 
-MODEL_GROUPS = ("captioning", "audit", "reporting")
-_MODEL_ASSETS = dg.AssetSelection.groups(*MODEL_GROUPS)
-REFRESH = dg.define_asset_job(
-    "refresh", dg.AssetSelection.all() - _MODEL_ASSETS, description="Fetches playlists, audio and tags."
-)
-RETRAIN = dg.define_asset_job("retrain", _MODEL_ASSETS, description="Trains, captions, scores and audits.")
 
-
-def schedules(home: Path, options: RefreshOptions) -> list[dg.ScheduleDefinition]:
+def schedules(
+    home: Path, names: Names, options: RefreshOptions, refresh: Any, retrain: Any
+) -> list[dg.ScheduleDefinition]:
     status = dg.DefaultScheduleStatus.RUNNING if options.scheduled else dg.DefaultScheduleStatus.STOPPED
     shared: dict[str, Any] = {"default_status": status, "execution_timezone": "UTC"}
 
-    @dg.schedule(job=REFRESH, cron_schedule=options.cron, **shared)
-    def refresh_playlists(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Refreshes, unless the last refresh is still going."""
-        return _skip_if_busy(context, REFRESH.name) or dg.RunRequest()
+    def skip_if_busy(context: dg.ScheduleEvaluationContext, job: Any) -> dg.SkipReason | None:
+        ours = dg.RunsFilter(
+            job_name=job.name, tags=names.tags, statuses=[dg.DagsterRunStatus.QUEUED, *IN_PROGRESS]
+        )
+        busy = context.instance.get_run_records(ours, limit=1)
+        return dg.SkipReason(f"The last {job.name} has not finished.") if busy else None
 
-    @dg.schedule(job=RETRAIN, cron_schedule=options.retrain_cron, **shared)
+    @dg.schedule(
+        name=names.of("refresh_playlists"),
+        description="Fetches playlists, audio and tags, unless the last refresh is still going.",
+        job=refresh,
+        cron_schedule=options.cron,
+        **shared,
+    )
+    def refresh_playlists(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        return skip_if_busy(context, refresh) or dg.RunRequest()
+
+    @dg.schedule(
+        name=names.of("retrain_when_changed"),
+        description="Trains a new model if enough playlists have changed. "
+        "If not, the present one captions what is new.",
+        job=retrain,
+        cron_schedule=options.retrain_cron,
+        **shared,
+    )
     def retrain_when_changed(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Trains if enough has changed. If not, the present model captions what is new."""
-        here = Home(home)
-        if busy := _skip_if_busy(context, RETRAIN.name) or _skip_if_busy(context, REFRESH.name):
+        with posting_mistakes(home):
+            here = open_checked(home)
+        if busy := skip_if_busy(context, retrain) or skip_if_busy(context, refresh):
             return busy
         changed = share_changed(here.store, here.encoders)
         if changed is None:
@@ -41,25 +56,7 @@ def schedules(home: Path, options: RefreshOptions) -> list[dg.ScheduleDefinition
         if changed >= here.settings.refresh.retrain_after_change:
             return dg.RunRequest(tags=tags)
         return dg.RunRequest(
-            asset_selection=[dg.AssetKey("suggested_captions"), dg.AssetKey("report")], tags=tags
+            asset_selection=[names.key("suggested_captions"), names.key("report")], tags=tags
         )
 
     return [refresh_playlists, retrain_when_changed]
-
-
-def watchdog(home: Path) -> dg.SensorDefinition:
-    @dg.sensor(minimum_interval_seconds=60, default_status=dg.DefaultSensorStatus.RUNNING)
-    def watch_refreshes(context: dg.SensorEvaluationContext) -> dg.SkipReason:
-        """Marks killed runs as failed, and posts failed or overdue refreshes to the webhook."""
-        here = Home(home)
-        fail_killed_runs(here, context.instance)
-        return dg.SkipReason(f"Posted {post_new_problems(here, context.instance)} alerts.")
-
-    return watch_refreshes
-
-
-def _skip_if_busy(context: dg.ScheduleEvaluationContext, job: str) -> dg.SkipReason | None:
-    unfinished = [dg.DagsterRunStatus.QUEUED, *IN_PROGRESS]
-    if context.instance.get_runs(dg.RunsFilter(job_name=job, statuses=unfinished), limit=1):
-        return dg.SkipReason(f"The last {job} has not finished.")
-    return None

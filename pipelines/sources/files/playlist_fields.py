@@ -7,9 +7,7 @@ from typing import Any
 from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.text_files import BadValue
-from linernotes.pipelines.sources.records import Playlist, Track, plain_isrc
-
-MAX_TRACKS = 20_000
+from linernotes.pipelines.sources.records import MAX_TRACKS, Playlist, Track, plain_isrc
 
 
 def build_track(fields: Mapping[str, Any], folder: Path) -> Track:

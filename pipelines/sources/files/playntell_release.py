@@ -18,9 +18,9 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from linernotes.errors import LinernotesError
 from linernotes.features.text.captions import Caption
-from linernotes.pipelines.sources.files.playlist_fields import MAX_TRACKS
 from linernotes.pipelines.sources.files.text_files import join_lines, read_lines
-from linernotes.pipelines.sources.records import Playlist, Track
+from linernotes.pipelines.sources.records import MAX_TRACKS, Playlist, Track
+from linernotes.runtime.causes import complaint
 
 VECTORS_NAME = "playntell"
 AUDIO_DIMENSIONS, TAG_DIMENSIONS = 256, 300
@@ -112,7 +112,9 @@ def _read_json(file: Path, shape: Any) -> Any:
         return TypeAdapter(shape).validate_python(json.loads(join_lines(file, read_lines(file))))
     except ValidationError as error:
         problem = error.errors()[0]
-        raise LinernotesError(f"{file}: at {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+        raise LinernotesError(
+            f"{file}: at {'.'.join(map(str, problem['loc']))}: {complaint(problem)}"
+        ) from error
     except (ValueError, RecursionError) as error:
         raise LinernotesError(f"{file}: malformed JSON ({error})") from error
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
+from linernotes.home import Home
 from linernotes.pipelines.sources.services.deezer import Deezer
 from linernotes.pipelines.sources.services.discogs import Discogs, calls_allowed
 from linernotes.pipelines.sources.services.playlist_service import PlaylistService
@@ -20,8 +20,11 @@ REQUEST_THREADS = 8
 class Services:
     """A client exists whether or not its service is enabled, and calls nothing until it is used."""
 
-    settings: Settings
-    home: Path
+    home: Home
+
+    @property
+    def settings(self) -> Settings:
+        return self.home.settings
 
     @cached_property
     def deezer(self) -> Deezer:
@@ -48,4 +51,4 @@ class Services:
         return [service for service in every if service.options.enabled]
 
     def _quota(self, base_url: str, calls: int, seconds: float) -> Quota:
-        return Quota(self.home / "locks" / f"quota-{digest(base_url)}.json", calls, seconds)
+        return Quota(self.home.path / "locks" / f"quota-{digest(base_url)}.json", calls, seconds)

@@ -10,8 +10,7 @@ from urllib.parse import urlsplit
 import requests
 from pydantic import AliasChoices, Field
 
-from linernotes.pipelines.sources.files.playlist_fields import MAX_TRACKS
-from linernotes.pipelines.sources.records import Album, Playlist, Track
+from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Track
 from linernotes.pipelines.sources.services.http import (
     Passing,
     Reply,
@@ -116,8 +115,7 @@ class Candidate:
 
 
 class UnknownTrack(ServiceError):
-    def __init__(self) -> None:
-        super().__init__("Deezer does not know the track")
+    MESSAGE = "Deezer does not know the track"
 
 
 class _ErrorReply(ServiceError):
@@ -218,7 +216,7 @@ class Deezer:
             if self._refused_in_a_row >= _REFUSALS_TO_GIVE_UP:
                 raise ServiceDown("Deezer's preview host keeps giving no audio")
             if (track := self._get(_WholeTrack, f"/track/{_checked(track_id)}")) is None:
-                raise UnknownTrack
+                raise UnknownTrack(UnknownTrack.MESSAGE)
             if not (link := track.preview or _alternative_link(track)):
                 return None
             response = self._cdn.get(link)

@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.services.quota import Quota
+from linernotes.runtime.causes import complaint
 from linernotes.settings.services import NetworkOptions
 
 MAX_REPLY_BYTES = 16 * 2**20
@@ -79,7 +80,9 @@ def parse(service: str, shape: type[ReplyT], body: Any) -> ReplyT:
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"])) or "the reply"
-        raise UnexpectedReply(f"{service} sent something unexpected: {where}: {problem['msg']}") from error
+        raise UnexpectedReply(
+            f"{service} sent something unexpected: {where}: {complaint(problem)}"
+        ) from error
 
 
 def follow_pages(service: str, first: PageT, fetch: Callable[[str], PageT]) -> Iterator[PageT]:
@@ -204,8 +207,10 @@ class ServiceSession(requests.Session):
                         raise TimeoutError
         except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
             raise Passing(f"no reply within {timeout:g} s") from None
-        except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError) as error:
-            raise Passing(f"no connection, or a broken one ({type(error).__name__})") from None
+        except requests.exceptions.SSLError:
+            raise Passing("no secure connection: its certificate may not be trusted") from None
+        except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError):
+            raise Passing("no connection, or a broken one") from None
         body.seek(0)
         response.raw = body
         return response

@@ -11,8 +11,7 @@ from typing import Any, Generic, TypeVar
 import requests
 from pydantic import Field, model_validator
 
-from linernotes.pipelines.sources.files.playlist_fields import MAX_TRACKS
-from linernotes.pipelines.sources.records import Playlist, Track, plain_isrc
+from linernotes.pipelines.sources.records import MAX_TRACKS, Playlist, Track, plain_isrc
 from linernotes.pipelines.sources.services.http import (
     Passing,
     Reply,

@@ -2,42 +2,44 @@
 
 import gc
 import logging
-import re
 import sys
 from typing import Any
 
 import click
 
-from linernotes.cli import analysing, auditing, captioning, judging, running
-from linernotes.errors import LinernotesError
-from linernotes.runtime.terminal import one_line, printable
+from linernotes.cli.audit import audit
+from linernotes.cli.caption import caption
+from linernotes.cli.compare import compare
+from linernotes.cli.demo import demo
+from linernotes.cli.embed import embed
+from linernotes.cli.export import export
+from linernotes.cli.import_ import import_files
+from linernotes.cli.init import init
+from linernotes.cli.maintain import maintain
+from linernotes.cli.report import report
+from linernotes.cli.run import run
+from linernotes.cli.score import score
+from linernotes.cli.sql import sql
+from linernotes.cli.status import status
+from linernotes.cli.study import study
+from linernotes.cli.ui import ui
+from linernotes.runtime.causes import is_interruption, plain_cause
+from linernotes.runtime.terminal import printable
 
-# Delta, DuckDB, SQLite and safetensors each wrap the system's error in one of their own.
-_DISK_FULL = re.compile("No space left on device|disk is full|Disk quota exceeded")
-# DuckDB does not always say which file it could not read.
-_DAMAGED = re.compile(r"TProtocolException|don't know what type|(?:Error|Exception): .*/tables/\w+/part-")
+_INTERRUPTED_STATUS = 130
 
 
 class _PlainErrors(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except Exception as error:
-            if cause := _plain_cause(error):
-                raise click.ClickException(printable(cause)) from error
-            raise
-
-
-def _plain_cause(error: Exception) -> str | None:
-    """None for a bug, whose traceback is wanted."""
-    if _DISK_FULL.search(str(error)):
-        return f"The disk is full: free some space and try again ({one_line(error)[:300]})"
-    if "disk I/O error" in str(error):  # all that SQLite says if it has no room for its journal
-        return "The disk is full or failing: Dagster's history in the home cannot be written"
-    if _DAMAGED.search(str(error)) and "linernotes maintain" not in str(error):
-        return f"{one_line(error)}. A stored file may be damaged: `linernotes maintain` finds it"
-    expected = isinstance(error, LinernotesError | OSError) or "duckdb" in type(error).__module__
-    return one_line(error) if expected and not isinstance(error, BrokenPipeError) else None
+        except (Exception, KeyboardInterrupt) as error:
+            if not (cause := plain_cause(error)):
+                raise
+            shown = click.ClickException(printable(cause))
+            if is_interruption(error):
+                shown.exit_code = _INTERRUPTED_STATUS  # type: ignore[misc]
+            raise shown from error
 
 
 class _StandardError(logging.Handler):
@@ -45,7 +47,27 @@ class _StandardError(logging.Handler):
         print(printable(record.getMessage()), file=sys.stderr)
 
 
-@click.group(cls=_PlainErrors)
+_COMMANDS = [
+    audit,
+    caption,
+    compare,
+    demo,
+    embed,
+    export,
+    import_files,
+    init,
+    maintain,
+    report,
+    run,
+    score,
+    sql,
+    status,
+    study,
+    ui,
+]
+
+
+@click.group(cls=_PlainErrors, commands=_COMMANDS)
 @click.version_option(package_name="linernotes")
 def main() -> None:
     """A pipeline and feature store that learns to write playlist titles and descriptions."""
@@ -54,8 +76,3 @@ def main() -> None:
     log = logging.getLogger("linernotes")
     log.handlers, log.propagate = [_StandardError()], False
     log.setLevel(logging.INFO)
-
-
-for module in (running, analysing, captioning, judging, auditing):
-    for command in module.COMMANDS:
-        main.add_command(command)

@@ -10,6 +10,8 @@ from linernotes.runtime.terminal import FORMATS
 if TYPE_CHECKING:
     from linernotes.home import Home
 
+PATH = click.Path(path_type=Path)
+
 
 def folder(name: str) -> Path:
     if not str(name):  # as from a variable that is not set. It would mean this folder

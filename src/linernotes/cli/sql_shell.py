@@ -11,7 +11,8 @@ import duckdb
 
 from linernotes.errors import LinernotesError
 from linernotes.runtime.atomic import replacing
-from linernotes.runtime.terminal import one_line, print_rows, printable
+from linernotes.runtime.causes import one_line
+from linernotes.runtime.terminal import print_rows, printable
 from linernotes.warehouse.store import Store
 
 _ROWS_PER_FETCH = 2048

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from linernotes.demo.catalogue import SOURCE, write_catalogue
 from linernotes.errors import LinernotesError
-from linernotes.features.tags.encoders import TagOptions
+from linernotes.features.tags.encoders import tag_encoder
 from linernotes.home import HOME_VARIABLE, SETTINGS_FILE, Home, locate_home
 from linernotes.models.runs.registry import current_run
 from linernotes.pipelines.defs.launching import import_into, materialize
 from linernotes.pipelines.on_request.new_captions import caption_request
-from linernotes.pipelines.report.page import default_path
 from linernotes.runtime.terminal import print_records
+from linernotes.settings.encoders import TagOptions
 from linernotes.settings.file import Settings
 from linernotes.settings.models import ModelOptions, ScoringOptions, TrainingOptions
 from linernotes.warehouse.queries import records, scalar
@@ -37,7 +37,7 @@ def run_demo(path: Path | None) -> None:
     folder = catalogue / "unseen" / "techno"
     print(f"\nA caption for a bare folder of new synthetic clips, {_shown(folder)}:\n")
     print_records(caption_request(home, str(folder)), "table")
-    print(f"\nThe report: {_shown(default_path(home))}")
+    print(f"\nThe report: {_shown(home.report_file)}")
     _suggest_next_steps(home, catalogue)
 
 
@@ -59,7 +59,7 @@ def _open_demo_home(path: Path) -> Home:
 
 def _usable_tags(path: Path) -> TagOptions:
     try:
-        TagOptions().build(path).embed(["rock"])
+        tag_encoder(TagOptions(), path).embed(["rock"])
     except LinernotesError:
         log.warning("The music-w2v tag vectors could not be fetched, so the demo uses minilm instead.")
         return TagOptions(encoder="minilm")

@@ -32,11 +32,6 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
-def one_line(error: BaseException) -> str:
-    """Without the excerpt of the query that DuckDB appends."""
-    return " ".join(str(error).partition("\n\nLINE")[0].split()) or "interrupted"
-
-
 def _plain(value: Any) -> Any:
     """The value in JSON's own types."""
     if isinstance(value, Decimal) and value == value.to_integral_value():
@@ -79,10 +74,10 @@ def _print_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         print(line.getvalue().removesuffix("\r\n"))
 
 
-def _table_cell(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         more = f", … {len(value) - _LIST_ITEMS} more" if len(value) > _LIST_ITEMS else ""
-        return f"[{', '.join(map(_table_cell, value[:_LIST_ITEMS]))}{more}]"
+        return f"[{', '.join(map(cell_text, value[:_LIST_ITEMS]))}{more}]"
     if isinstance(value, float):
         return f"{value:.4g}" if abs(value) < 1000 else f"{value:.1f}"
     if isinstance(value, datetime):
@@ -102,6 +97,6 @@ def _print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         if index == _TABLE_ROWS:
             print(f"Showing the first {_TABLE_ROWS} rows. --format csv or json gives all.", file=sys.stderr)
             break
-        table.add_row(*(Text(_table_cell(value)) for value in row))
+        table.add_row(*(Text(cell_text(value)) for value in row))
     # Rows wrap to fit a terminal, and stay on one line each in a pipe.
     Console(width=None if sys.stdout.isatty() else 100_000).print(table)

@@ -4,7 +4,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from linernotes.features.text.caption_vectors import BERT
 from linernotes.settings.section import Options
 
 
@@ -13,7 +12,7 @@ class AuditOptions(Options):
 
     playlists_by: Literal["editor", "service", "off"] = "editor"
     """Who counts as a playlist's author in a run. It takes two, each with five descriptions."""
-    text_model: str = Field(default=BERT, min_length=1)
+    text_model: str = Field(default="google-bert/bert-base-uncased", min_length=1)
     """A BERT-like model on Hugging Face, or an absolute path."""
     keywords: str = ""
     """A CSV with the columns keyword and category. If empty, our model-labelled list."""

@@ -9,12 +9,12 @@ from typing import Any
 import tomlkit
 from pydantic import ValidationError
 
-from linernotes.errors import LinernotesError
-from linernotes.features.audio.encoders import AudioOptions
-from linernotes.features.dataset.selection import DatasetOptions
-from linernotes.features.tags.encoders import TagOptions
+from linernotes.errors import SettingsMistake
 from linernotes.runtime.atomic import write_atomically
+from linernotes.runtime.causes import complaint
 from linernotes.settings.audit import AuditOptions
+from linernotes.settings.dataset import DatasetOptions
+from linernotes.settings.encoders import AudioOptions, TagOptions
 from linernotes.settings.models import ComparisonOptions, ModelOptions, ScoringOptions, TrainingOptions
 from linernotes.settings.refresh import RefreshOptions
 from linernotes.settings.section import Options
@@ -43,14 +43,14 @@ def read_settings(path: Path) -> Settings:
     try:
         return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except UnicodeDecodeError as error:
-        raise LinernotesError(f"{path} is not UTF-8 text. Save the file as UTF-8") from error
+        raise SettingsMistake(f"{path} is not UTF-8 text. Save the file as UTF-8") from error
     except tomllib.TOMLDecodeError as error:
-        raise LinernotesError(
+        raise SettingsMistake(
             f"{path} is not valid TOML: {error}. Text goes in straight quotes, a Windows path in single "
             "ones, and true and false in lower case"
         ) from error
     except ValidationError as error:
-        raise LinernotesError(f"{path}: {_explain(error.errors()[0])}") from error
+        raise SettingsMistake(f"{path}: {_explain(error.errors()[0])}") from error
 
 
 def render_settings(settings: Settings) -> str:
@@ -88,7 +88,7 @@ def _comment(section: Any, text: str) -> None:
 def _explain(problem: Any) -> str:
     where = ".".join(map(str, problem["loc"]))
     if problem["type"] != "extra_forbidden":
-        return f"`{where}`: " * bool(where) + problem["msg"].removeprefix("Value error, ")
+        return f"`{where}`: " * bool(where) + complaint(problem)
     known = [f"{name}.{key}" for name, options in Settings() for key in type(options).model_fields]
     elsewhere = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
     close = difflib.get_close_matches(

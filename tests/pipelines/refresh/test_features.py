@@ -10,6 +10,7 @@ from linernotes.pipelines.refresh.aliases import match_tracks
 from linernotes.pipelines.refresh.playlists import refresh_playlists
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
 from linernotes.pipelines.sources.records import Track
+from linernotes.pipelines.sources.services.clients import Services
 from tests.samples import add, playlist, query
 from tests.standins.deezer import NO_DATA
 from tests.standins.server import Response
@@ -22,10 +23,10 @@ def refresh(deezer, configured):
         home = configured(**settings)
         due = home.settings.refresh.misses_before()
         deezer.requests.clear()
-        refresh_playlists(home.store, home.services.deezer, 1)
-        match_tracks(home.store, home.services.deezer, due)
-        embed_missing_tracks(home, due)
-        look_up_albums(home.store, home.services, due)
+        refresh_playlists(home.store, Services(home).deezer, 1)
+        match_tracks(home.store, Services(home).deezer, due)
+        embed_missing_tracks(Services(home), due)
+        look_up_albums(home.store, Services(home), due)
         return home.store
 
     return run

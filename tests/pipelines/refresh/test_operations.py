@@ -13,8 +13,10 @@ import duckdb
 import pytest
 
 from linernotes.home import Home
-from linernotes.pipelines.defs.graph import definitions
+from linernotes.pipelines.defs.graph import own_definitions
+from linernotes.pipelines.defs.refreshing.jobs import refresh_job
 from linernotes.pipelines.operations.instance import dagster_folder, open_instance
+from linernotes.pipelines.operations.names import Names
 from tests.pipelines.refresh.scenario import populate
 from tests.samples import add, playlist
 from tests.standins.deezer import tone_mp3
@@ -64,7 +66,7 @@ def test_the_daemon_fires_the_schedule_while_a_reader_holds_the_database(deezer,
 
 
 def test_schedules_start_off_and_data_assets_have_freshness_policies_and_pools(tmp_path):
-    defs = definitions(tmp_path / "absent")
+    defs = own_definitions(tmp_path / "absent")
     assert {schedule.default_status for schedule in defs.schedules} == {dg.DefaultScheduleStatus.STOPPED}
     with dg.DagsterInstance.ephemeral():
         graph = defs.resolve_asset_graph()
@@ -80,7 +82,7 @@ def test_retraining_waits_until_enough_has_changed(trained):
     home = Home(trained.home)
 
     def requested():
-        defs = definitions(home.path)
+        defs = own_definitions(home.path)
         with open_instance(home) as instance:
             context = dg.build_schedule_context(instance, repository_def=defs.get_repository_def())
             [request] = defs.resolve_schedule_def("retrain_when_changed").evaluate_tick(context).run_requests
@@ -125,7 +127,7 @@ def test_the_sensor_posts_an_overdue_refresh_and_again_if_the_webhook_was_down(
 ):
     home = configured(deezer=deezer.settings(), refresh={"overdue_after_hours": 1e-9})
     with open_instance(home) as instance:
-        sensor = definitions(home.path).resolve_sensor_def("watch_refreshes")
+        sensor = own_definitions(home.path).resolve_sensor_def("watch_refreshes")
         for status in (404, 200, 200):
             bystander.script = lambda request, status=status: Response({}, status)
             sensor.evaluate_tick(dg.build_sensor_context(instance))
@@ -168,9 +170,11 @@ def test_a_refused_discogs_token_fails_strict_status(deezer, discogs, configured
 
 def test_a_scheduled_run_that_died_while_starting_is_failed_and_reported(configured, cli, monkeypatch):
     with open_instance(configured()) as instance:
-        instance.add_run(dg.DagsterRun("refresh", status=dg.DagsterRunStatus.STARTING))
+        instance.add_run(
+            dg.DagsterRun("refresh", tags=refresh_job(Names()).tags, status=dg.DagsterRunStatus.STARTING)
+        )
     cli("status", "--strict")
-    monkeypatch.setattr("linernotes.pipelines.operations.instance._START_UP_SECONDS", 0)
+    monkeypatch.setattr("linernotes.pipelines.operations.liveness._START_UP_SECONDS", 0)
     assert "was killed" in cli.error("status", "--strict")
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from linernotes.pipelines.refresh.playlists import refresh_playlists
+from linernotes.pipelines.sources.services.clients import Services
 from linernotes.settings.file import read_settings
 from tests.samples import needs_shared, query, real_playlists
 from tests.standins.deezer import number_of
@@ -18,7 +19,7 @@ def home(deezer, configured):
 
 
 def refresh(home):
-    return refresh_playlists(home.store, home.services.deezer, 0.3)
+    return refresh_playlists(home.store, Services(home).deezer, 0.3)
 
 
 def test_init_follows_deezers_editors_and_other_commands_leave_every_service_off(cli):

@@ -4,6 +4,7 @@ import pytest
 
 from linernotes.features.audio.decoding import decode
 from linernotes.pipelines.sources.records import Album, Track
+from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.deezer import UnknownTrack, playlist_id_in
 from linernotes.pipelines.sources.services.http import ServiceError
 from tests.samples import needs_shared, recording
@@ -13,7 +14,7 @@ from tests.standins.server import Response
 
 @pytest.fixture
 def client(deezer, configured):
-    return configured(deezer=deezer.settings()).services.deezer
+    return Services(configured(deezer=deezer.settings())).deezer
 
 
 def test_an_editors_list_leaves_out_followed_playlists_and_loved_tracks(deezer, client):
@@ -29,7 +30,7 @@ def test_charts_are_read_past_their_default_ten_and_held_to_the_editors(deezer, 
         deezer.add_playlist(number, [1], owner=EDITOR if number % 2 else 7)
     deezer.chart = list(range(30))
     assert len(client.chart_playlists("0")) == 15
-    assert len(configured(deezer={"editors": []}).services.deezer.chart_playlists("0")) == 30
+    assert len(Services(configured(deezer={"editors": []})).deezer.chart_playlists("0")) == 30
 
 
 def test_a_playlist_is_read_past_400_tracks_and_through_short_pages(deezer, client):
@@ -158,7 +159,7 @@ def test_recorded_playlists_are_parsed(deezer, client):
 
 @needs_shared
 def test_other_recorded_replies_are_parsed(deezer, configured):
-    client = configured(deezer=deezer.settings(editors=[335481371])).services.deezer
+    client = Services(configured(deezer=deezer.settings(editors=[335481371]))).deezer
 
     def replay(name, call, argument="1"):
         deezer.script = lambda request: Response(recording(name))

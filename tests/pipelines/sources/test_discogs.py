@@ -6,6 +6,7 @@ import pytest
 
 from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.records import Album
+from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.discogs_dumps import find_albums
 from linernotes.pipelines.sources.services.discogs_names import Sought
 from linernotes.pipelines.sources.services.http import ServiceDown
@@ -16,7 +17,7 @@ from tests.standins.server import Response
 
 @pytest.fixture
 def client(discogs, configured):
-    return configured(discogs=discogs.settings()).services.discogs
+    return Services(configured(discogs=discogs.settings())).discogs
 
 
 def master(number, artist="Unit", year=1999):
@@ -78,7 +79,7 @@ def test_a_whole_credit_beats_a_share_of_one_and_a_compilation_must_fit_its_year
 
 def test_a_bad_token_is_named_but_not_shown(discogs, configured, monkeypatch):
     monkeypatch.setenv("DISCOGS_TOKEN", "wrong-secret")
-    client = configured(discogs=discogs.settings()).services.discogs
+    client = Services(configured(discogs=discogs.settings())).discogs
     for _ in range(2):
         with pytest.raises(ServiceDown, match="DISCOGS_TOKEN") as error:
             client.album(Sought("Unit", "Roads"))
@@ -89,13 +90,13 @@ def test_a_bad_token_is_named_but_not_shown(discogs, configured, monkeypatch):
 def test_the_rate_headers_lower_a_quota_that_is_set_too_high(configured, monkeypatch):
     monkeypatch.delenv("DISCOGS_TOKEN", raising=False)
     with DiscogsStandIn(calls=10, seconds=0.5) as discogs, ThreadPoolExecutor(1) as pool:
-        client = configured(discogs=discogs.settings(quota_calls=1000)).services.discogs
+        client = Services(configured(discogs=discogs.settings(quota_calls=1000))).discogs
         list(pool.map(lambda number: client.album(Sought("Unit", "Roads")), range(25)))
     assert discogs.breaches == 0
 
 
 def test_a_quota_that_others_have_used_up_pauses_the_calls(discogs, configured):
-    client = configured(discogs=discogs.settings(quota_seconds=600)).services.discogs
+    client = Services(configured(discogs=discogs.settings(quota_seconds=600))).discogs
     headers = {"X-Discogs-Ratelimit": 60, "X-Discogs-Ratelimit-Remaining": 1}
     discogs.script = lambda request: Response({"results": []}, headers=headers)
     client.album(Sought("Unit", "Roads"))

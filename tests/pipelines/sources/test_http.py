@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from linernotes.home import Home
+from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.http import MAX_REPLY_BYTES, Deferred, ServiceDown, ServiceError
 from tests.standins.deezer import QUOTA, DeezerStandIn
 from tests.standins.server import Response
@@ -15,9 +16,9 @@ from tests.standins.server import Response
 @pytest.fixture
 def client(deezer, configured):
     deezer.add_playlist(1, range(30))
-    return configured(
-        deezer=deezer.settings(), network={"timeout_seconds": 0.5, "attempts": 3}
-    ).services.deezer
+    return Services(
+        configured(deezer=deezer.settings(), network={"timeout_seconds": 0.5, "attempts": 3})
+    ).deezer
 
 
 PASSING = {
@@ -66,7 +67,7 @@ def test_a_reply_is_capped_after_unpacking(deezer, client):
 
 def test_a_long_retry_after_defers_this_run_and_the_next(deezer, client, cli):
     deezer.script = lambda request: Response(b"", 429, {"Retry-After": "20000"})
-    for deferred in (client, Home(cli.home).services.deezer):
+    for deferred in (client, Services(Home(cli.home)).deezer):
         with pytest.raises(Deferred, match="wait until"):
             deferred.playlist("1")
     assert len(deezer.requests) == 1
@@ -120,6 +121,6 @@ def test_two_clients_together_keep_deezers_real_quota(configured, cli):
     with DeezerStandIn(calls=50, seconds=5) as deezer, ThreadPoolExecutor(8) as pool:
         deezer.add_track(1)
         configured(deezer={"enabled": True, "base_url": deezer.url})
-        clients = [Home(cli.home).services.deezer for _ in range(2)]
+        clients = [Services(Home(cli.home)).deezer for _ in range(2)]
         list(pool.map(lambda number: clients[number % 2].track("1"), range(64)))
     assert (len(deezer.requests), deezer.breaches) == (64, 0)

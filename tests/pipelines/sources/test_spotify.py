@@ -2,6 +2,7 @@ import logging
 
 import pytest
 
+from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.http import Deferred, ServiceDown, ServiceError, Withheld
 from tests.samples import needs_shared, recording
 from tests.standins.server import Response
@@ -11,7 +12,7 @@ from tests.standins.spotify import TOKEN_PREFIX, refusal, spotify_track
 @pytest.fixture
 def client(spotify, configured):
     spotify.add_playlist("abc", [spotify_track(f"t{number}", "Song") for number in range(120)])
-    return configured(spotify=spotify.settings()).services.spotify
+    return Services(configured(spotify=spotify.settings())).spotify
 
 
 @pytest.mark.parametrize("keys", [("item",), ("track",), ("item", "track")])

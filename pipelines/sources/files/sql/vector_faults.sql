@@ -1,7 +1,7 @@
 -- The first thing that is wrong with the vectors in `given`, beside the encoder's `known` ones.
 WITH summaries AS MATERIALIZED (
     SELECT name, len(embedding) AS length, list_count(embedding) AS n_values, list_sum(embedding) AS total,
-        list_min(embedding) = 0 AND list_max(embedding) = 0 AS all_zeros, hash(embedding) AS content
+        hash(embedding) AS content
     FROM given
 ), earlier AS MATERIALIZED (
     SELECT name, len(embedding) AS length, hash(embedding) AS content FROM known WHERE embedding IS NOT NULL
@@ -9,14 +9,13 @@ WITH summaries AS MATERIALIZED (
     SELECT coalesce((SELECT max(length) FROM earlier), (SELECT mode(length) FROM summaries)) AS n
 )
 SELECT CASE
-    WHEN coalesce(name, '') = '' THEN 'a row has no track_id or word'
+    WHEN coalesce(name, '') = '' THEN 'a row has no id'
     WHEN count(*) OVER (PARTITION BY name) > 1 THEN format('{} has more than one row', name)
     WHEN coalesce(new.length, 0) NOT BETWEEN 1 AND $1
         THEN format('the vector of {} is missing, or longer than {}', name, $1)
     WHEN new.length != n THEN format('the vector of {} has {} values, and the others {}', name, new.length, n)
     WHEN n_values != n OR NOT isfinite(total)
         THEN format('the vector of {} has a value that is not a number', name)
-    WHEN all_zeros THEN format('the vector of {} is all zeros: leave out a row that has none', name)
     WHEN earlier.content != new.content
         THEN format('{} already has another vector from this encoder: give new vectors a new --encoder', name)
 END AS fault

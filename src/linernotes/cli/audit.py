@@ -1,20 +1,18 @@
-"""The command that audits captions."""
+"""`linernotes audit`."""
 
 from pathlib import Path
 
 import click
 
-from linernotes.cli.shared_flags import format_option, home_option, open_home
+from linernotes.cli.shared_flags import PATH, format_option, home_option, open_home
 from linernotes.errors import LinernotesError
 from linernotes.runtime.terminal import print_records, printable
 
-_PATH = click.Path(path_type=Path)
-
 
 @click.command()
-@click.argument("file", type=_PATH, required=False)
-@click.option("--audio-features", type=_PATH, metavar="FILE", help="Audio vectors by id, as Parquet or .npz.")
-@click.option("--audio", type=_PATH, metavar="DIR", help="Audio files named by id, for the home's encoder.")
+@click.argument("file", type=PATH, required=False)
+@click.option("--audio-features", type=PATH, metavar="FILE", help="Audio vectors by id, as Parquet or .npz.")
+@click.option("--audio", type=PATH, metavar="DIR", help="Audio files named by id, for the home's encoder.")
 @click.option("--id-column", metavar="NAME", help="Default: id or ytid.")
 @click.option(
     "--author-column", metavar="NAME", help="Default: author, author_id, annotator or annotator_id."
@@ -23,7 +21,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--aspects-column", metavar="NAME", help="Default: aspects or aspect_list, if there is one.")
 @click.option("--audio-column", metavar="NAME", help="Paths of audio files. Default: audio or audio_path.")
 @click.option(
-    "--keywords", type=_PATH, metavar="FILE", help="A CSV of keyword and category, in place of ours."
+    "--keywords", type=PATH, metavar="FILE", help="A CSV of keyword and category, in place of ours."
 )
 @click.option("--name", default="", help="Its name in `audit_results`. Default: the file's.")
 @click.option("--by", type=click.Choice(["editor", "service"]), help="Without FILE: a playlist's author.")
@@ -51,7 +49,6 @@ def audit(
     from linernotes.pipelines.defs.launching import run_audit
     from linernotes.pipelines.defs.resources import AuditRequest
     from linernotes.pipelines.report.audit import audit_section, rows_by_author
-    from linernotes.pipelines.report.page import default_path
     from linernotes.warehouse.queries import records
 
     here = open_home(home)
@@ -72,7 +69,4 @@ def audit(
             print_records(records(db, query, section.name), form)
     if section.too_few:
         click.echo(printable(f"Too few captions to trust: {', '.join(section.too_few[:20])}"), err=True)
-    click.echo(f"Every figure is in `audit_results`, and the plots are in {default_path(here)}", err=True)
-
-
-COMMANDS = (audit,)
+    click.echo(f"Every figure is in `audit_results`, and the plots are in {here.report_file}", err=True)

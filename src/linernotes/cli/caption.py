@@ -1,4 +1,4 @@
-"""Commands that use the encoders and the model on something new."""
+"""`linernotes caption`."""
 
 from pathlib import Path
 
@@ -6,19 +6,6 @@ import click
 
 from linernotes.cli.shared_flags import format_option, home_option, open_home
 from linernotes.runtime.terminal import print_records
-
-
-@click.command()
-@click.argument("audio", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--out", required=True, type=click.Path(path_type=Path), help="The Parquet file to write.")
-@home_option
-def embed(audio: tuple[Path, ...], out: Path, home: Path | None) -> None:
-    """Embed AUDIO files or folders, into columns `path` and `embedding`."""
-    from linernotes.features.audio.export import embed_to_parquet
-
-    here = open_home(home)
-    embedded, skipped = embed_to_parquet(audio, out, here.audio_encoder, here.settings.audio.workers)
-    click.echo(f"Wrote {embedded:,} vectors to {out}" + (f"; skipped {skipped:,} files." if skipped else "."))
 
 
 @click.command()
@@ -34,6 +21,3 @@ def caption(request: str, count: int, style: str | None, home: Path | None, form
     from linernotes.pipelines.on_request.new_captions import caption_request
 
     print_records(caption_request(open_home(home), request, count, style), form)
-
-
-COMMANDS = (embed, caption)

@@ -1,0 +1,42 @@
+"""The jobs that keep a home fresh."""
+
+from typing import Any
+
+import dagster as dg
+
+from linernotes.pipelines.defs.reporting.assets import REPORTED_STEPS, report
+from linernotes.pipelines.operations.failures import FAILS_AS_TAG
+from linernotes.pipelines.operations.names import Names
+
+STEPS = (*REPORTED_STEPS, report)
+ASSETS = [asset for step in STEPS for asset in step.assets]
+REFRESHED = [asset.name for step in STEPS if step.group in ("catalogue", "features") for asset in step.assets]
+
+
+def own_job(
+    name: str, selection: dg.AssetSelection, names: Names, tags: dict[str, str], description: str
+) -> Any:
+    """A job of our assets alone. It takes one process, since a process per step spends seconds starting."""
+    return dg.define_asset_job(
+        names.of(name),
+        selection,
+        description=description,
+        tags=names.tags | tags,
+        executor_def=dg.in_process_executor,
+    )
+
+
+def refresh_job(names: Names) -> Any:
+    selection = dg.AssetSelection.assets(*map(names.key, REFRESHED))
+    return own_job(
+        "refresh", selection, names, {FAILS_AS_TAG: "playlists"}, "Fetches playlists, audio and tags."
+    )
+
+
+def retrain_job(names: Names) -> Any:
+    selection = dg.AssetSelection.assets(
+        *(names.key(each.name) for each in ASSETS if each.name not in REFRESHED)
+    )
+    return own_job(
+        "retrain", selection, names, {FAILS_AS_TAG: "captioner"}, "Trains, captions, scores and audits."
+    )

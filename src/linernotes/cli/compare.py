@@ -1,0 +1,23 @@
+"""`linernotes compare`."""
+
+from pathlib import Path
+
+import click
+
+from linernotes.cli.shared_flags import format_option, home_option, open_home
+from linernotes.runtime.terminal import print_records
+
+
+@click.command()
+@home_option
+@format_option
+def compare(home: Path | None, form: str) -> None:
+    """Train the models under [comparison] on the same folds, score them, and write the report."""
+    from linernotes.pipelines.defs.launching import run_comparison
+    from linernotes.pipelines.report.comparison import headline_rows
+
+    here = open_home(home)
+    run_comparison(here)
+    with here.store.connect() as db:
+        print_records(headline_rows(db), form)
+    click.echo(f"Every metric is in `comparison_scores` and in {here.report_file}", err=True)

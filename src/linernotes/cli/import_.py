@@ -1,0 +1,48 @@
+"""`linernotes import`."""
+
+from pathlib import Path
+
+import click
+
+from linernotes.cli.shared_flags import PATH, home_option, open_home
+from linernotes.errors import LinernotesError
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, type=PATH)
+@click.option("--source", default="files", show_default=True, help="The name of the playlists' source.")
+@click.option("--tags", multiple=True, type=PATH, help="A CSV of artist, album or track tags. Repeatable.")
+@click.option("--aliases", multiple=True, type=PATH, help="A CSV of corrected matches: track_id, same_as.")
+@click.option("--vectors", multiple=True, type=PATH, help="A Parquet file of your own vectors.")
+@click.option(
+    "--encoder", default="", metavar="NAME", help="Stores --vectors under the encoder imported:NAME."
+)
+@home_option
+def import_files(
+    files: tuple[Path, ...],
+    source: str,
+    tags: tuple[Path, ...],
+    aliases: tuple[Path, ...],
+    vectors: tuple[Path, ...],
+    encoder: str,
+    home: Path | None,
+) -> None:
+    """Add playlists from JSON Lines, JSON, CSV or the PlayNTell release. A bad line adds nothing."""
+    if bool(files or tags or aliases) == bool(vectors):
+        raise LinernotesError("Name playlist files, --tags or --aliases; or else --vectors, on its own")
+    if not source.strip():
+        raise LinernotesError("--source is empty")
+    from linernotes.pipelines.defs.launching import import_into
+
+    if vectors:
+        added = import_into(open_home(home), source, encoder, vector_files=vectors)
+        name = f"imported:{encoder.removeprefix('imported:')}"
+        click.echo(f'Added {added["new_vectors"]:,} vectors. To use them, set `encoder = "{name}"`.')
+        return
+    added = import_into(open_home(home), source.strip(), files=files, tag_files=tags, alias_files=aliases)
+    if aliases:
+        click.echo(f"Corrected {added['new_aliases']:,} matches.")
+    click.echo(
+        f"Added or updated {added['new_playlists']:,} playlist snapshots, "
+        f"{added['new_tracks']:,} tracks and {added['new_tags']:,} tags."
+    )

@@ -1,0 +1,24 @@
+"""`linernotes report`."""
+
+from pathlib import Path
+
+import click
+
+from linernotes.cli.shared_flags import PATH, home_option, open_home
+from linernotes.errors import LinernotesError
+
+
+@click.command()
+@click.option("--out", type=PATH, help="Default: reports/report.html in the home.")
+@home_option
+def report(out: Path | None, home: Path | None) -> None:
+    """Write the HTML report from what the home holds now, and print its path."""
+    from linernotes.pipelines.defs.reporting.assets import report_on
+    from linernotes.pipelines.operations.instance import open_instance
+    from linernotes.pipelines.operations.names import Names
+
+    if out and out.suffix.lower() not in (".html", ".htm"):
+        raise LinernotesError(f"Cannot write {out}: name an .html file")
+    here = open_home(home)
+    with open_instance(here) as instance:
+        click.echo(report_on(here, instance, Names(), out))

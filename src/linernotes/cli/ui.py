@@ -1,0 +1,31 @@
+"""`linernotes ui`."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from linernotes.cli.shared_flags import home_option, open_home
+
+
+@click.command()
+@click.option("--port", default=3000, show_default=True, type=click.IntRange(1, 65535))
+@home_option
+def ui(port: int, home: Path | None) -> None:
+    """Serve Dagster's web UI and daemon for this home, on loopback."""
+    from linernotes.home import HOME_VARIABLE
+    from linernotes.pipelines.operations.instance import dagster_folder, open_instance
+    from linernotes.pipelines.operations.report_link import URL_VARIABLE, start_serving
+
+    here = open_home(home)
+    open_instance(here).dispose()
+    folder = dagster_folder(here)
+    os.chdir(folder)  # away from any module of the user's own that would shadow one of Dagster's
+    workspace = Path(__file__).parents[1] / "pipelines/operations/workspace.yaml"
+    command = ["-W", "ignore:Function `dev_command`", "-m", "dagster", "dev", "--workspace", str(workspace)]
+    command += ["--host", "127.0.0.1", "--port", str(port)]
+    click.echo(f"The graph will be at http://127.0.0.1:{port}/asset-groups. Ctrl-C stops it.", err=True)
+    environment = os.environ | {HOME_VARIABLE: str(here.path), "DAGSTER_HOME": str(folder)}
+    environment[URL_VARIABLE] = start_serving(here.report_file)
+    os.execve(sys.executable, [sys.executable, *command], environment)
