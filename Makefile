@@ -37,5 +37,6 @@ docs: .venv/.installed
 	$(BIN)/python -m linernotes.warehouse.dictionary > docs/data-dictionary.md
 
 # Pins what .venv holds. Local version labels such as +cpu are dropped, so that any index serves the pins.
+# h5py is left to TensorFlow, which wants another one on each Python.
 lock:
-	$(BIN)/python -m pip freeze --all --exclude-editable --exclude pip --exclude uv | sed 's/+.*//' > requirements.lock
+	$(BIN)/python -m pip freeze --all --exclude-editable --exclude pip --exclude uv --exclude h5py | sed 's/+.*//' > requirements.lock

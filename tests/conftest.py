@@ -1,4 +1,5 @@
 import gc
+import json
 import logging
 import shutil
 
@@ -102,6 +103,12 @@ def bystander():
     """Another server, such as a webhook or a host that must never be called."""
     with StandIn() as stand_in:
         yield stand_in
+
+
+@pytest.fixture
+def webhook(bystander, monkeypatch):
+    monkeypatch.setenv("LINERNOTES_WEBHOOK_URL", f"{bystander.url}/hook/secret-path")
+    return lambda: [json.loads(request.body) for request in bystander.requests]
 
 
 @pytest.fixture

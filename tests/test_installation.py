@@ -1,46 +1,64 @@
 """The package as a stranger gets it."""
 
+import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
+from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.test_architecture import PACKAGES, ROOT
 
 
-def test_the_wheel_holds_every_file_of_the_packages(tmp_path):
-    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
-    files = (path for package in PACKAGES for path in (ROOT / package).rglob("[!.]*") if path.is_file())
-    expected = {path.relative_to(ROOT).as_posix() for path in files if "__pycache__" not in path.parts}
+def checkout_without_symlinks(folder):
+    """As git makes it on Windows: a link is a file that holds its target."""
+    for name in ("src", *PACKAGES):
+        shutil.copytree(ROOT / name, folder / name, symlinks=True)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    for package in PACKAGES:
+        (folder / "src/linernotes" / package).unlink()
+        (folder / "src/linernotes" / package).write_text(f"../../{package}")
+    return folder
+
+
+def unpacked_sdist(folder):
+    [sdist] = SdistBuilder(str(ROOT)).build(directory=str(folder))
+    with tarfile.open(sdist) as archive:
+        archive.extractall(folder, filter="data")
+    return Path(sdist.removesuffix(".tar.gz"))
+
+
+@pytest.mark.parametrize("source", [lambda _: ROOT, checkout_without_symlinks, unpacked_sdist])
+def test_the_wheel_holds_every_file_and_only_linernotes(tmp_path, source):
+    [wheel] = WheelBuilder(str(source(tmp_path))).build(directory=str(tmp_path), versions=["standard"])
+    folders = {ROOT / "src/linernotes": "linernotes"} | {
+        ROOT / name: f"linernotes/{name}" for name in PACKAGES
+    }
+    expected = [
+        f"{name}/{path.relative_to(folder).as_posix()}"
+        for folder, name in folders.items()
+        for path in folder.rglob("[!.]*")
+        if path.is_file() and "__pycache__" not in path.parts
+    ]
     with zipfile.ZipFile(wheel) as archive:
-        assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
-    assert {
-        "pipelines/dagster.yaml",
-        "pipelines/templates/report.html",
-        "warehouse/sql/tracks.sql",
-    } < expected
-
-
-def python_in(folder, script):
-    return subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True, text=True)
-
-
-@pytest.mark.parametrize(("first", "own"), [("models", "models/__init__.py"), ("os", "models.py")])
-def test_the_api_and_a_users_own_models_work_side_by_side(cli, tmp_path, first, own):
-    cli.configure()
-    (tmp_path / own).parent.mkdir(exist_ok=True)
-    (tmp_path / own).write_text("WHOSE = 'mine'")
-    script = f"import {first}, linernotes, models\n"
-    script += "print(linernotes.FeatureStore('home').training_set().count(), models.WHOSE)"
-    result = python_in(tmp_path, script)
-    assert result.stdout == "0 mine\n", result.stderr
-
-
-def test_a_file_that_hides_another_package_is_named(tmp_path):
-    (tmp_path / "features.py").touch()
-    assert (
-        "linernotes.features.py hides Linernotes' own package"
-        in python_in(tmp_path, "import linernotes").stderr
+        assert sorted(name for name in archive.namelist() if ".dist-info/" not in name) == sorted(expected)
+    assert {"linernotes/pipelines/operations/dagster.yaml", "linernotes/warehouse/sql/tracks.sql"} < set(
+        expected
     )
+
+
+def test_the_api_works_beside_a_users_own_modules_of_the_same_names(cli, tmp_path):
+    cli.configure()
+    for own in ("pipelines.py", "models/__init__.py", "features.py", "warehouse/__init__.py"):
+        (tmp_path / own).parent.mkdir(exist_ok=True)
+        (tmp_path / own).write_text("WHOSE = 'mine'")
+    script = """import models, linernotes, pipelines
+linernotes.dagster_definitions('home')
+print(linernotes.FeatureStore('home').training_set().count(), models.WHOSE, pipelines.WHOSE)"""
+    result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert result.stdout == "0 mine mine\n", result.stderr

@@ -23,6 +23,15 @@ class UnusableAudio(Exception):
         self.status = status
 
 
+def open_container(file: BinaryIO) -> Any:
+    """Opens plain audio, whatever the encoding of its tags."""
+    import av
+
+    # PyAV 19 dropped this option. Before it, a tag that is not UTF-8 fails the whole file.
+    lenient: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+    return av.open(file, mode="r", container_options={"format_whitelist": _FORMATS}, **lenient)
+
+
 def decode(file: BinaryIO) -> np.ndarray:
     """Reads no further than the first 30 s, however long the file is."""
     import av
@@ -32,9 +41,7 @@ def decode(file: BinaryIO) -> np.ndarray:
         raise UnusableAudio("undecodable", "it is empty")
     file.seek(0)
     try:
-        with av.open(
-            file, mode="r", container_options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
-        ) as container:
+        with open_container(file) as container:
             frames = list(_first_frames(container))
             if len({(frame.format.name, frame.layout.name, frame.sample_rate) for frame in frames}) > 1:
                 raise UnusableAudio("undecodable", "its sample rate or channels change midway")

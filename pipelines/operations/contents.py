@@ -22,6 +22,8 @@ class Rows:
     view: str
     preview: str
     """The select list of the preview."""
+    order: str | None = None
+    """Which rows it shows first, if that matters."""
     where: str = "true"
     of: str | None = None
     """Which of the view's rows these are, in words, if that is not plain."""
@@ -56,7 +58,8 @@ def count(db: DuckDBPyConnection, rows: Rows) -> dict[str, Any]:
 
 
 def first_rows(db: DuckDBPyConnection, rows: Rows) -> list[dict[str, Any]]:
-    return records(db, f"SELECT {rows.preview} FROM {rows.relation} LIMIT {_PREVIEW_ROWS}")
+    order = f"ORDER BY {rows.order}" if rows.order else ""
+    return records(db, f"SELECT {rows.preview} FROM {rows.relation} {order} LIMIT {_PREVIEW_ROWS}")
 
 
 def data_version(db: DuckDBPyConnection, rows: Rows) -> str:

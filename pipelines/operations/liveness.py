@@ -32,7 +32,7 @@ def showing_life(store: Store, run_id: str) -> Iterator[None]:
 def fail_killed_runs(
     store: Store, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset] = ()
 ) -> None:
-    """Fails the runs that left a free lock in this home, and those of our jobs or `assets` that never started.
+    """Fails the runs that left a free lock here, and those of our jobs or `assets` that never started.
 
     Any other run may be somebody else's, or alive on another machine.
     """

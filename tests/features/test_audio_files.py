@@ -1,6 +1,7 @@
 """Audio as people keep it: tagged, with cover art, and under any name."""
 
 import base64
+import io
 import os
 import struct
 
@@ -8,6 +9,7 @@ import av
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+import soundfile
 
 from linernotes.features.audio.decoding import decode
 from tests.samples import tone
@@ -75,3 +77,10 @@ def test_every_file_embeds_whatever_its_name(folder, cli, tmp_path):
 def test_a_folder_of_them_is_captioned(folder, trained):
     result = trained("caption", folder)
     assert "mix" in result.stdout and "Skipped" not in result.stderr
+
+
+def test_a_tag_that_is_not_utf8_does_not_hide_the_audio():
+    with soundfile.SoundFile(file := io.BytesIO(), "w", 16_000, 1, format="WAV") as wave:
+        wave.title = "Cafe!"
+        wave.write(tone(4))
+    assert len(decode(io.BytesIO(file.getvalue().replace(b"Cafe!", b"Caf\xe9!")))) == 64_000

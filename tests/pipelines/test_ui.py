@@ -14,6 +14,8 @@ from linernotes.pipelines.sources.records import Track
 from tests.deployment.servers import free_ports
 from tests.samples import add, playlist
 
+MARKUP = "<b>bold</b> ![x](/x.png) [link](/y)"
+
 
 @pytest.fixture
 def url(trained, tmp_path):
@@ -43,7 +45,7 @@ def wait_for(condition):
 
 def test_the_graph_reads_left_to_right_and_materialize_all_works(browser, trained, url):
     home = Home(trained.home)
-    add(home.store, [playlist("new", [Track("rock-0")], description=None)])
+    add(home.store, [playlist("new", [Track("rock-0")], description=None, title=MARKUP)])
     page = browser.new_page(viewport={"width": 2000, "height": 1000})
     page.set_default_timeout(120_000)
     page.goto(f"{url}/asset-groups")
@@ -66,7 +68,13 @@ def test_the_graph_reads_left_to_right_and_materialize_all_works(browser, traine
             "tag_probabilities",
         ):
             page.get_by_text(text).first.wait_for()
-        page.close()
         wait_for(lambda: instance.get_runs()[0].is_finished)
+        page.goto(f"{url}/assets/playlists")
+        page.get_by_text(MARKUP, exact=True).wait_for()
+        page.goto(f"{url}/assets/report")
+        with page.context.expect_page() as opened:
+            page.locator("a[href^='http://127.0.0.1'][href$='report.html']").first.click()
+        opened.value.get_by_role("heading", name="What the filter kept").wait_for()
+        browser.close()
         assert [run.is_success for run in instance.get_runs()] == [True] * 3
     assert trained.sql("SELECT playlist_id FROM suggested_captions ORDER BY 1") == [("new",), ("p29",)]

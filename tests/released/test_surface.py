@@ -1,6 +1,10 @@
-"""The docs' page is the record of the public surface: a name may be added there, and never taken out."""
+"""The docs' page is the record of the public surface: a name may be added there, and never taken out.
+
+Each `surface_N.jsonl` is that page as a release had it, and never changes.
+"""
 
 import inspect
+import json
 import re
 from pathlib import Path
 
@@ -43,7 +47,10 @@ def offered():
     with dg.DagsterInstance.ephemeral():
         nodes = sorted(defs.resolve_asset_graph().asset_nodes, key=lambda node: node.key)
     classes = (linernotes.FeatureStore, linernotes.TrainingData)
-    calls = {"FeatureStore": linernotes.FeatureStore} | {
+    calls = {
+        "dagster_definitions": linernotes.dagster_definitions,
+        "FeatureStore": linernotes.FeatureStore,
+    } | {
         f"{owner.__name__}.{name}": method
         for owner in classes
         for name, method in vars(owner).items()
@@ -84,3 +91,23 @@ def offered():
 
 def test_the_surface_is_what_its_page_lists():
     assert offered() == listed()
+
+
+def broken_promises(surface):
+    for file in PAGE.parents[1].glob("tests/released/surface_*.jsonl"):
+        for section, name, parts in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
+            today = surface.get(section, {}).get(name)
+            by_position = section in ("Python", "Macros")
+            if today is None or not (
+                today[: len(parts)] == parts if by_position else set(parts) <= set(today)
+            ):
+                yield name
+
+
+def test_every_released_name_is_still_offered():
+    surface = offered()
+    assert list(broken_promises(surface)) == []
+    surface["Commands"]["caption"].remove("--style")
+    surface["Macros"]["similar_tracks"].reverse()
+    del surface["Views"]["scores"]
+    assert set(broken_promises(surface)) == {"caption", "similar_tracks", "scores"}

@@ -62,7 +62,12 @@ SCORES = Asset(
     "scores",
     "Every metric of the predictions, with confidence intervals: whole, by title and by description.",
     deps=[PREDICTIONS],
-    rows=Rows("scores", "test_set, part, metric, value, low, high, n_playlists", **_OF_CURRENT_MODEL),
+    rows=Rows(
+        "scores",
+        "test_set, part, metric, value, low, high, n_playlists",
+        order="part != 'full', metric != 'cider', test_set, metric",
+        **_OF_CURRENT_MODEL,
+    ),
     tables=[tables.SCORES, tables.EDITOR_SCORES],
 )
 

@@ -23,6 +23,7 @@ PLAYLISTS = Asset(
     rows=Rows(
         "playlists",
         "source, playlist_id, title, description, n_tracks",
+        order="stored_at DESC, playlist_id",
         coverage=(share("description IS NOT NULL", "playlists"), "playlists described"),
         # All that an import can bring, and nothing that later assets add to the same tables.
         versioned=(

@@ -23,12 +23,6 @@ from tests.standins.deezer import tone_mp3
 from tests.standins.server import Response
 
 
-@pytest.fixture
-def webhook(bystander, monkeypatch):
-    monkeypatch.setenv("LINERNOTES_WEBHOOK_URL", f"{bystander.url}/hook/secret-path")
-    return lambda: [json.loads(request.body) for request in bystander.requests]
-
-
 @pytest.mark.slow
 def test_the_daemon_fires_the_schedule_while_a_reader_holds_the_database(deezer, configured, cli):
     deezer.add_playlist(1, [1, 2])
