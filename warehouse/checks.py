@@ -66,7 +66,7 @@ def offenders(store: Store, rule: Rule, table: Table) -> list[dict[str, Any]] | 
     """The rows that break the rule. None, without a scan, if the table has not changed since it passed."""
     layout, versions = store.layout, store.layout.versions()
     if table.name not in versions:
-        return []
+        return None
     layout.check_log(table.name)
     # The commit's own text, since a table that is restored from a backup uses its numbers again.
     commit = layout.commit_file(table.name, versions[table.name]).read_bytes()

@@ -4,26 +4,21 @@ Its usual client, s3fs, pins botocore so narrowly that it would clash with most 
 """
 
 import os
-from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 from fsspec.implementations.arrow import ArrowFSWrapper
-from upath.implementations import cloud
+from upath.implementations.cloud import S3Path
 
 from linernotes.errors import LinernotesError
 
 _KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 
 
-class S3Path(cloud.S3Path):
-    """Its options are `endpoint_url` and `region`. Credentials come from the environment."""
-
-    __slots__ = ()
-
-    @classmethod
-    def _fs_factory(cls, urlpath: str, protocol: str, storage_options: Mapping[str, Any]) -> Any:
-        return file_system(storage_options["endpoint_url"], storage_options["region"])
+def s3_path(url: str, endpoint: str, region: str) -> S3Path:
+    path = S3Path(url.rstrip("/"))
+    # The public way to choose a client would change it for the whole process. Derived paths inherit this.
+    path._fs_cached = file_system(endpoint, region)
+    return path
 
 
 def file_system(endpoint: str, region: str) -> ArrowFSWrapper:

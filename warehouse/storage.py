@@ -4,7 +4,7 @@ import tempfile
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import duckdb
 
@@ -27,10 +27,9 @@ class Storage:
         """A file on this disk, or at s3://BUCKET/KEY."""
         if not location.startswith("s3://"):
             return Path(location)
-        from linernotes.warehouse.s3 import S3Path
+        from linernotes.warehouse.s3 import s3_path
 
-        options: dict[str, Any] = {"endpoint_url": self.s3_endpoint, "region": self.s3_region}
-        return S3Path(location.rstrip("/"), **options)
+        return s3_path(location, self.s3_endpoint, self.s3_region)
 
     def delta_options(self) -> dict[str, str] | None:
         if not self.tables:

@@ -41,7 +41,7 @@ def own_definitions(home: Path, *jobs: Any) -> dg.Definitions:
 def _definitions(home: Path, names: Names, alone: bool) -> dg.Definitions:
     timetable = read_timetable(home)
     fresh = dg.FreshnessPolicy.time_window(timedelta(hours=max(timetable.overdue_after_hours, 1 / 60)))
-    link = dg.MetadataValue.url(os.environ.get(URL_VARIABLE) or (home / REPORT_FILE).as_uri())
+    link = dg.MetadataValue.url(os.environ.get(URL_VARIABLE) or (home / REPORT_FILE).absolute().as_uri())
 
     def for_this_home(spec: dg.AssetSpec) -> dg.AssetSpec:
         if spec.key == names.key("report"):

@@ -53,7 +53,7 @@ def import_into(home: Home, source: str, encoder: str = "", **files: Sequence[Pa
 
 def run_comparison(home: Home) -> None:
     materialize(home, ["dataset", "audio_embeddings", "tag_embeddings"])
-    _run(home, own_definitions(home.path).resolve_job_def("compare"))
+    _run(home, own_definitions(home.path), "compare")
 
 
 def run_audit(home: Home, request: AuditRequest) -> None:
@@ -86,13 +86,13 @@ def _launch(
     home: Home, name: str, selection: dg.AssetSelection, tags: dict[str, str], **config: Any
 ) -> dict[str, Metadata]:
     job = own_job(name, selection, _NAMES, tags, "Started from the command line.")
-    return _run(home, own_definitions(home.path, job).resolve_job_def(name), **config)
+    return _run(home, own_definitions(home.path, job), name, **config)
 
 
-def _run(home: Home, job: dg.JobDefinition, **config: Any) -> dict[str, Metadata]:
+def _run(home: Home, defined: dg.Definitions, job: str, **config: Any) -> dict[str, Metadata]:
     check_timetable(home.settings_file, home.settings.refresh)
     with open_instance(home) as instance:
         try:
-            return run_job(job, instance, **config)
+            return run_job(defined.resolve_job_def(job), instance, **config)
         finally:
             post_new_problems(home, instance, _NAMES, ASSETS)

@@ -23,7 +23,7 @@ def home(tmp_path):
 
 
 @pytest.fixture
-def project(home, tmp_path):
+def project(home, instance, tmp_path):
     """The example in the docs."""
     [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/your-dagster.md").read_text("utf-8"), re.S)
     (tmp_path / "project.py").write_text(code)

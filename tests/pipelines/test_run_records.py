@@ -80,7 +80,8 @@ def test_assets_show_rows_of_the_current_model_and_why_they_were_skipped(trained
 def test_every_definition_has_a_description_and_every_asset_a_code_version(tmp_path):
     defs = own_definitions(tmp_path)
     assert all(each.description for each in (*defs.schedules, *defs.sensors, *defs.jobs))
-    assert all(spec.code_version for spec in defs.resolve_all_asset_specs())
+    with dg.DagsterInstance.ephemeral():
+        assert all(spec.code_version for spec in defs.resolve_all_asset_specs())
 
 
 def test_warnings_progress_and_a_plain_cause_reach_the_run_log(cli, tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ from linernotes.pipelines.sources.records import Track
 from tests.deployment.servers import free_ports
 from tests.samples import add, playlist
 
-MARKUP = "<b>bold</b> ![x](/x.png) [link](/y)"
+MARKUP = "<img src=/x.png> **bold** ![x](/x.png) [link](/y)"
 
 
 @pytest.fixture

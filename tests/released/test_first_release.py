@@ -1,8 +1,10 @@
 """A home that the first release's own code wrote. It needs that commit, so a shallow clone skips it."""
 
+import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -40,8 +42,18 @@ def test_its_history_is_whole_and_a_schedule_that_was_on_is_on(cli, released, tm
         released, "-m", "dagster", "schedule", "start", "refresh_playlists", "-w", "pipelines/workspace.yaml"
     )
 
-    listing = python(ROOT, "-m", "dagster", "schedule", "list", "-w", "pipelines/operations/workspace.yaml")
-    assert "refresh_playlists [RUNNING]" in listing and "retrain_when_changed [STOPPED]" in listing
+    # As the UI asks. The daemon finds a schedule's state by the same key.
+    query = "{ repositoriesOrError { ... on RepositoryConnection {"
+    query += " nodes { schedules { name scheduleState { status } } } } } }"
+    graphql = Path(sys.executable).with_name("dagster-graphql")
+    python(
+        ROOT, graphql, "-w", "pipelines/operations/workspace.yaml", "-t", query, "-o", tmp_path / "reply.json"
+    )
+    [ours] = json.loads((tmp_path / "reply.json").read_bytes())["data"]["repositoriesOrError"]["nodes"]
+    assert {each["name"]: each["scheduleState"]["status"] for each in ours["schedules"]} == {
+        "refresh_playlists": "RUNNING",
+        "retrain_when_changed": "STOPPED",
+    }
     details = {row["asset"]: row["details"] for row in cli.json("run")}
     assert "new_vectors=0" in details["audio_embeddings"]
     with open_instance(Home(cli.home)) as instance:
