@@ -73,10 +73,10 @@ def version() -> str:
     return digest(repr(TABLES), repr(VIEWS), repr(MACROS), [_view_source(view) for view in VIEWS], macros)
 
 
-def parquet_files(files: Sequence[str]) -> str:
+def parquet_files(files: Sequence[str], by_name: bool = False) -> str:
     # A path may hold `*` or `=`, which DuckDB would read as a pattern or a partition.
     paths = ", ".join(literal(glob.escape(path)) for path in files)
-    return f"read_parquet([{paths}], hive_partitioning = false)"
+    return f"read_parquet([{paths}], hive_partitioning = false, union_by_name = {by_name})"
 
 
 def _select_list(table: Table) -> str:
@@ -88,10 +88,14 @@ def _select_list(table: Table) -> str:
 
 
 def _read_files(table: Table, files: Sequence[str]) -> str:
+    nulls = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in table.columns)
     if not files:
-        nulls = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in table.columns)
         return f"SELECT {nulls} WHERE false"
-    return f"SELECT {_select_list(table)} FROM {parquet_files(files)}"
+    source = parquet_files(files, by_name=table.has_grown)
+    if table.has_grown:
+        grown = nulls.replace("::TIMESTAMP", "::TIMESTAMPTZ")
+        source = f"(SELECT {grown} WHERE false UNION ALL BY NAME FROM {source})"
+    return f"SELECT {_select_list(table)} FROM {source}"
 
 
 def _view_source(view: View) -> str:

@@ -1,6 +1,6 @@
 """Every column, declared once. A `prefix.` tells apart columns that share a name but not a meaning."""
 
-from linernotes.warehouse.schema import Column
+from linernotes.warehouse.schema import FACTS, Column
 
 _GLOSSARY = {
     "stored_at": ("TIMESTAMP", "When Linernotes stored the row (UTC)."),
@@ -80,6 +80,43 @@ _GLOSSARY = {
         "VARCHAR",
         "`ok`; `audio_only`; `no_match` if its album was looked up in vain; or `not_looked_up`.",
     ),
+    "tag.scope": ("VARCHAR", "Whose tag it is: the `track`'s own, its `album`'s or its `artist`'s."),
+    # Values
+    "value.name": ("VARCHAR", "What was measured, in lower case, such as `tempo` or `energy`."),
+    "track.value": ("DOUBLE", "The number, in its provider's unit."),
+    "value.provider": ("VARCHAR", "Who gave the value: `file` for an imported one."),
+    "value.observed_at": ("TIMESTAMP", "Since when the value holds (UTC). Null counts as always."),
+    # Profiles
+    "profile.n_tracks": ("BIGINT", "The number of distinct tracks."),
+    "lead_genres": (
+        "VARCHAR[]",
+        "The one genre, or the two, that describe the playlist best. It may be empty.",
+    ),
+    "lead_artists": (
+        "VARCHAR[]",
+        "Up to eight main artists, in the order in which a caption would name them.",
+    ),
+    "genres": (FACTS, "Its genres, broad and narrow, the largest first."),
+    "decades": (FACTS, "Its decades, such as `1980s`: by the tracks' years, or else by their artists' tags."),
+    "origins": (FACTS, "Where its music is from, such as `French`."),
+    "profile.artists": (FACTS, "Everyone who is credited on its tracks."),
+    "themes": (FACTS, "What its titles and tags have in common, such as `Christmas` or `piano`."),
+    "feel": (
+        FACTS,
+        "How much of it is `calm`, `mellow`, `wistful`, `energetic`, `upbeat`, `danceable`, `acoustic` or "
+        "`instrumental`.",
+    ),
+    "occasions": (FACTS, "What its tracks' own tags say that they are for, such as `workout`."),
+    "tempo": ("DOUBLE", "The median tempo, in beats a minute."),
+    "sample_titles": ("VARCHAR[]", "The titles of up to 20 tracks from all through the playlist."),
+    "sample_artists": ("VARCHAR[]", "Those tracks' main artists."),
+    "profile.inputs_hash": (
+        "VARCHAR",
+        "A digest of the tracks' facts and of our code. A change profiles again.",
+    ),
+    "claim": ("VARCHAR", "What the caption names."),
+    "claim.kind": ("VARCHAR", "`artist`, `genre` or `decade`."),
+    "reason": ("VARCHAR", "What the tracks show instead, in words."),
     # Vectors
     "word": ("VARCHAR", "A lower-case word of some tag."),
     "encoder": ("VARCHAR", "The encoder's name."),
@@ -153,10 +190,24 @@ _GLOSSARY = {
     "reference": ("VARCHAR", "The editor's caption, in the same form."),
     "model.title": ("VARCHAR", "The title that the model wrote."),
     "model.description": ("VARCHAR", "The description that the model wrote."),
+    "confidence": ("DOUBLE", "How well the tracks bear the caption out, from 0 to 1. It is no probability."),
+    "evidence": ("VARCHAR", "What the caption rests on, and what was lacking, in words."),
+    "rule_value": ("DOUBLE", "The score of the model `rule` on the same playlists."),
+    "rule.p_value": ("DOUBLE", "Of the two-sided paired test against the rule."),
+    "n_artist_playlists": (
+        "BIGINT",
+        'How many of them have a title that names their top artist or starts with "This Is".',
+    ),
+    "artist_value": ("DOUBLE", "The score on those artist playlists alone."),
+    "artist_rule_value": ("DOUBLE", "The rule's score on them."),
+    "other_value": ("DOUBLE", "The score on the other playlists alone."),
+    "other_rule_value": ("DOUBLE", "The rule's score on them."),
+    "unsupported": ("BOOLEAN", "Whether the prediction claims something that the tracks do not support."),
     "part": ("VARCHAR", "What was scored: `full`, `title` or `description`."),
     "metric": (
         "VARCHAR",
-        "`bleu1` to `bleu4`, `meteor`, `rouge_l`, `cider`, `bertscore`, `novel` or `vocab`.",
+        "`bleu1` to `bleu4`, `meteor`, `rouge_l`, `cider`, `bertscore`, `novel`, `vocab`, "
+        "`unsupported` or `distinct`.",
     ),
     "value": ("DOUBLE", "The score × 100. For `vocab`, a number of words."),
     "low": ("DOUBLE", "The lower end of the score's 95% confidence interval."),

@@ -91,7 +91,10 @@ class Layout:
             )
 
     def check_format(self) -> None:
-        """Stamps a new home with today's format, and refuses one from a later release."""
+        """Stamps the home with today's format, and refuses one from a later release.
+
+        An older home needs no more than that: its files are read as they are, and tables grow when next written.
+        """
         _check_stamp(self.root / "format.json")
         if self.storage.tables:
             if any((self.root / "tables").glob("*")):
@@ -105,8 +108,9 @@ class Layout:
 
 
 def _check_stamp(stamp: Location) -> None:
+    today = json.dumps({"format_version": FORMAT_VERSION}) + "\n"
     if not stamp.exists():
-        _write_whole(stamp, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
+        _write_whole(stamp, today)
     try:
         version = int(json.loads(stamp.read_bytes())["format_version"])
     except (ValueError, KeyError, TypeError) as error:
@@ -116,6 +120,8 @@ def _check_stamp(stamp: Location) -> None:
             f"{stamp} says format {version}, and this Linernotes reads up to format {FORMAT_VERSION}: "
             "upgrade Linernotes to open it"
         )
+    if version < FORMAT_VERSION:
+        _write_whole(stamp, today)
 
 
 def _write_whole(path: Location, text: str) -> None:

@@ -6,7 +6,16 @@ from typing import Any
 
 import pyarrow as pa
 
+FACTS = "STRUCT(name VARCHAR, share DOUBLE, tracks BIGINT, known BIGINT, basis VARCHAR)[]"
+_FACT = {
+    "name": pa.string(),
+    "share": pa.float64(),
+    "tracks": pa.int64(),
+    "known": pa.int64(),
+    "basis": pa.string(),
+}
 ARROW_TYPES = {
+    FACTS: pa.list_(pa.struct(_FACT)),
     "VARCHAR": pa.string(),
     "VARCHAR[]": pa.list_(pa.string()),
     "BOOLEAN": pa.bool_(),
@@ -32,6 +41,8 @@ class Table:
     doc: str
     key: tuple[str, ...]
     columns: tuple[Column, ...]
+    has_grown: bool = False
+    """Whether files of an earlier format lack some of its columns. They read as null."""
 
     @property
     def schema(self) -> pa.Schema:

@@ -122,7 +122,13 @@ class Store:
                 if mode == "append" and not rows.num_rows:
                     break
                 how: dict[str, Any] = (
-                    {"mode": mode, "predicate": predicate} if seen >= 0 else {"mode": "error"}
+                    {
+                        "mode": mode,
+                        "predicate": predicate,
+                        "schema_mode": "merge" if table.has_grown else None,
+                    }
+                    if seen >= 0
+                    else {"mode": "error"}
                 )
                 try:
                     write_deltalake(

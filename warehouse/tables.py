@@ -3,14 +3,12 @@
 from linernotes.warehouse.columns import columns
 from linernotes.warehouse.schema import Table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-def _table(name: str, doc: str, key: str, others: str) -> Table:
-    declared = columns(f"{key} {others}")
-    if "stored_at" not in key:
-        declared += columns("stored_at")
-    return Table(name, doc, tuple(column.name for column in columns(key)), declared)
+def _table(name: str, doc: str, key: str, others: str, since_format_2: str = "") -> Table:
+    declared = columns(f"{key} {others} {'' if 'stored_at' in key else 'stored_at'} {since_format_2}")
+    return Table(name, doc, tuple(column.name for column in columns(key)), declared, bool(since_format_2))
 
 
 TRACKS = _table(
@@ -31,6 +29,12 @@ TAGS = _table(
     "Tags on artists, albums and tracks, as their providers gave them.",
     key="scope subject kind tag provider tag.observed_at",
     others="words",
+)
+TRACK_VALUES = _table(
+    "track_values",
+    "Numbers about tracks, such as tempo. Of two rows for one time, the later stored holds.",
+    key="track_id value.name value.provider value.observed_at stored_at",
+    others="track.value",
 )
 ALBUM_LOOKUPS = _table(
     "album_lookups",
@@ -76,6 +80,21 @@ DATASET = _table(
     others="split test_set dropped_reason caption masked_caption n_tracks n_words ranked_artists "
     "artist_shares fewest_tracks most_tracks most_words",
 )
+PLAYLIST_PROFILES = _table(
+    "playlist_profiles",
+    "What can truly be said of each current playlist. Each fact has a `name`; its `share` of the `known` "
+    "tracks, which are those for which that kind of fact is known; the number of `tracks` that bear it out; and "
+    "its `basis`.",
+    key="source playlist_id",
+    others="profile.n_tracks lead_genres lead_artists genres decades origins profile.artists themes feel "
+    "occasions tempo sample_artists sample_titles content_hash profile.inputs_hash",
+)
+CAPTION_ISSUES = _table(
+    "caption_issues",
+    "Each artist, genre or decade that a published title or description names and its tracks do not support.",
+    key="source playlist_id claim",
+    others="claim.kind reason",
+)
 TRAINING_SETS = _table(
     "training_sets",
     "The table and encoder versions from which each training set is read.",
@@ -100,18 +119,22 @@ PREDICTIONS = _table(
     "Each model's captions for the test playlists, beside the editors' own.",
     key="run_id source playlist_id",
     others="model test_set prediction reference model.title model.description inputs_hash",
+    since_format_2="confidence evidence",
 )
 SUGGESTED_CAPTIONS = _table(
     "suggested_captions",
     "The current model's captions for the playlists that have no description.",
     key="run_id source playlist_id",
     others="model.title model.description inputs_hash",
+    since_format_2="confidence evidence",
 )
 SCORES = _table(
     "scores",
     "How close each model's predictions are to the editors' captions.",
     key="run_id test_set part metric",
     others="model value low high n_playlists scorer scored_hash",
+    since_format_2="rule_value rule.p_value n_artist_playlists artist_value artist_rule_value other_value "
+    "other_rule_value",
 )
 EDITOR_SCORES = _table(
     "editor_scores",
@@ -124,6 +147,7 @@ COMPARISON_PREDICTIONS = _table(
     "The test captions of each run in `comparison_runs`.",
     key="comparison.run_id source playlist_id",
     others="model fold test_set about_artist prediction reference novel_parts",
+    since_format_2="unsupported",
 )
 COMPARISON_RUNS = _table(
     "comparison_runs",
@@ -174,6 +198,7 @@ TABLES = (
     TRACKS,
     TRACK_ALIASES,
     TAGS,
+    TRACK_VALUES,
     ALBUM_LOOKUPS,
     PLAYLIST_SNAPSHOTS,
     REFRESHES,
@@ -181,6 +206,8 @@ TABLES = (
     PREVIEWS,
     TAG_EMBEDDINGS,
     DATASET,
+    PLAYLIST_PROFILES,
+    CAPTION_ISSUES,
     TRAINING_SETS,
     TRAINING_EPOCHS,
     TRAINING_RUNS,

@@ -47,7 +47,12 @@ VIEWS = (
     View(
         "track_tags",
         "Each track's tags: its own, its album's and its main artist's, and those of its match.",
-        columns("track_id kind tag provider words tag.observed_at"),
+        columns("track_id kind tag provider words tag.observed_at tag.scope"),
+    ),
+    View(
+        "track_values",
+        "Numbers about each track, with a row per date: its own, or else its match's.",
+        columns("track_id value.name track.value value.provider value.observed_at stored_at"),
     ),
     View(
         "track_coverage",
@@ -67,6 +72,8 @@ VIEWS = (
         columns("source playlist_id term"),
     ),
     _like(tables.DATASET),
+    _like(tables.PLAYLIST_PROFILES),
+    _like(tables.CAPTION_ISSUES),
     _like(tables.TRAINING_SETS),
     View(
         "training_runs",

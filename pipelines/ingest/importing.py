@@ -16,6 +16,7 @@ from linernotes.pipelines.sources.files import playntell_release as release
 from linernotes.pipelines.sources.files.alias_files import read_aliases
 from linernotes.pipelines.sources.files.playlist_files import read_playlists
 from linernotes.pipelines.sources.files.tag_files import read_tags
+from linernotes.pipelines.sources.files.value_files import read_values
 from linernotes.pipelines.sources.files.vector_files import read_vectors
 from linernotes.pipelines.sources.records import Tag, Track
 from linernotes.pipelines.sources.services.deezer import is_id
@@ -29,13 +30,20 @@ log = logging.getLogger("linernotes")
 
 
 def import_files(
-    home: Home, source: str, playlists: Sequence[Path], tags: Sequence[Path], aliases: Sequence[Path]
+    home: Home,
+    source: str,
+    playlists: Sequence[Path],
+    tags: Sequence[Path],
+    aliases: Sequence[Path],
+    values: Sequence[Path] = (),
 ) -> Added:
     """A folder among `playlists` is the PlayNTell release."""
     staged = Staged()
     staged.add_playlists(source, read_playlists(*(path for path in playlists if not path.is_dir())))
     for path in tags:
         staged.add_tags(read_tags(path))
+    for path in values:
+        staged.add_values(read_values(path))
     for path in aliases:
         _stage_corrections(home, staged, path)
     releases = [_stage_release(staged, folder) for folder in playlists if folder.is_dir()]
@@ -47,6 +55,8 @@ def import_files(
     added = staged.store(home.store)
     if added.playlists:
         _warn_of_shared_ids(home, source)
+    if values:
+        _warn_of_stray_values(home)
     if releases:
         _use_released_vectors(home)
     return added
@@ -62,6 +72,15 @@ def import_vectors(home: Home, paths: Sequence[Path], name: str) -> int:
         with home.store.connect() as db:
             added += sum(home.store.append_new(*part) for part in read_vectors(db, path, encoder))
     return added
+
+
+def _warn_of_stray_values(home: Home) -> None:
+    with home.store.connect() as db:
+        query = """SELECT count(DISTINCT track_id), min(track_id)
+            FROM stored.track_values ANTI JOIN tracks USING (track_id)"""
+        [(strays, stray)] = db.execute(query).fetchall()
+    if strays:
+        log.warning("%d ids with values, such as %r, are of no stored track yet", strays, stray)
 
 
 def _warn_of_shared_ids(home: Home, source: str) -> None:

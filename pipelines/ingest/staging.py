@@ -14,13 +14,20 @@ from linernotes.features.tags.words import tag_words
 from linernotes.features.text.cleaning import clean_description, clean_title
 from linernotes.features.text.names import name_key
 from linernotes.pipelines.ingest.staged_rows import StagedRows
-from linernotes.pipelines.sources.records import Album, Playlist, Tag, Track
+from linernotes.pipelines.sources.records import Album, Playlist, Tag, Track, Value
 from linernotes.runtime.digest import digest
 from linernotes.runtime.progress import progress
 from linernotes.warehouse.queries import scalar, sql_file
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.store import Store
-from linernotes.warehouse.tables import ALBUM_LOOKUPS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_ALIASES, TRACKS
+from linernotes.warehouse.tables import (
+    ALBUM_LOOKUPS,
+    PLAYLIST_SNAPSHOTS,
+    TAGS,
+    TRACK_ALIASES,
+    TRACK_VALUES,
+    TRACKS,
+)
 
 log = logging.getLogger("linernotes")
 
@@ -29,6 +36,7 @@ _DEALT_BY = (
     (TRACKS, "track_id"),
     (TRACK_ALIASES, "track_id"),
     (TAGS, "subject"),
+    (TRACK_VALUES, "track_id"),
     (ALBUM_LOOKUPS, "release_key"),
     (PLAYLIST_SNAPSHOTS, "playlist_id"),
 )
@@ -40,6 +48,7 @@ class Added:
     tracks: int
     tags: int
     aliases: int = 0
+    values: int = 0
 
 
 class Staged:
@@ -64,6 +73,8 @@ class Staged:
         self._add(TRACKS, row)
         for tag in track.tags:
             self.add_tag(Tag("track", row["track_id"], tag, observed_at=observed_at))
+        for name, value in track.values:
+            self.add_value(Value(row["track_id"], name, value))
 
     def add_alias(self, track_id: str, same_as: Track | None, method: str) -> None:
         """A track that was imported under its Deezer id is its own match, and needs no alias."""
@@ -96,6 +107,15 @@ class Staged:
         row = {name: getattr(tag, name) for name in TAGS.key}
         self._add(TAGS, row | {"words": words or tag_words(tag.tag)})
 
+    def add_values(self, values: Iterable[Value]) -> None:
+        with progress("Reading values", None, "values") as bar:
+            for value in values:
+                self.add_value(value)
+                bar.update()
+
+    def add_value(self, value: Value) -> None:
+        self._add(TRACK_VALUES, {name: getattr(value, name) for name in Value.__slots__})
+
     def snapshots(self) -> pa.Table:
         return self._staged[PLAYLIST_SNAPSHOTS.name].all()
 
@@ -113,7 +133,9 @@ class Staged:
             with store.lock("ingest"), store.connect() as db:
                 for table, rows in self._news(db):
                     added[table] += store.append(table, rows)
-        return Added(added[PLAYLIST_SNAPSHOTS], added[TRACKS], added[TAGS], added[TRACK_ALIASES])
+        return Added(
+            added[PLAYLIST_SNAPSHOTS], added[TRACKS], added[TAGS], added[TRACK_ALIASES], added[TRACK_VALUES]
+        )
 
     def _news(self, db: DuckDBPyConnection) -> Iterator[tuple[Table, pa.Table]]:
         reused: list[str] = []

@@ -26,6 +26,7 @@ class Track:
     service: str | None = None
     album_id: str | None = None
     album_artist: str | None = None
+    values: tuple[tuple[str, float], ...] = ()
 
     @property
     def artist(self) -> str | None:
@@ -66,6 +67,15 @@ class Tag:
     kind: str = "tag"
     provider: str = "file"
     observed_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    track_id: str
+    name: str
+    value: float
+    observed_at: datetime | None = None
+    provider: str = "file"
 
 
 @dataclass(frozen=True, slots=True)

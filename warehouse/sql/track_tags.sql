@@ -12,7 +12,12 @@ WITH selves AS (
     SELECT
         track_id, kind, tag, provider,
         any_value(words) AS words,
-        CASE WHEN count(observed_at) = count(*) THEN min(observed_at) END AS observed_at
+        CASE WHEN count(observed_at) = count(*) THEN min(observed_at) END AS observed_at,
+        CASE
+            WHEN bool_or(scope IN ('track', 'song')) THEN 'track'
+            WHEN bool_or(scope IN ('album', 'release')) THEN 'album'
+            ELSE 'artist'
+        END AS scope
     FROM subjects JOIN stored.tags USING (scope, subject)
     GROUP BY track_id, kind, tag, provider
 )
@@ -20,7 +25,7 @@ WITH selves AS (
 SELECT * FROM given
 WHERE provider != 'deezer' OR track_id NOT IN (SELECT track_id FROM given WHERE provider = 'discogs')
 UNION ALL
-SELECT track_id, 'tag', tag, 'audio', words, NULL
+SELECT track_id, 'tag', tag, 'audio', words, NULL, 'track'
 FROM (
     -- By the first of a track's encoders, so that a second adds none.
     SELECT track_id, unnest(arg_min(list_filter(

@@ -30,12 +30,13 @@ PLAYLISTS = Asset(
             "stored.playlist_snapshots",
             "tracks SEMI JOIN playlist_tracks USING (track_id)",
             "stored.tags WHERE provider = 'file'",
+            "stored.track_values WHERE provider = 'file'",
             "stored.track_aliases WHERE method = 'manual'",
             "stored.audio_embeddings WHERE encoder LIKE 'imported:%'",
             "stored.tag_embeddings WHERE encoder LIKE 'imported:%'",
         ),
     ),
-    tables=[tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.REFRESHES],
+    tables=[tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.TRACK_VALUES, tables.REFRESHES],
     work="playlists",
 )
 DATASET = Asset(
@@ -62,6 +63,7 @@ class PlaylistsConfig(dg.Config):
     files: list[str] = []  # noqa: RUF012
     tag_files: list[str] = []  # noqa: RUF012
     alias_files: list[str] = []  # noqa: RUF012
+    value_files: list[str] = []  # noqa: RUF012
     vector_files: list[str] = []  # noqa: RUF012
     source: str = "files"
     encoder: str = ""
@@ -76,7 +78,10 @@ class PlaylistsConfig(dg.Config):
     verdicts=[_NO_MASS_LOSS],
 )
 def playlists(work: Work, config: PlaylistsConfig) -> Made:
-    files = [list(map(Path, paths)) for paths in (config.files, config.tag_files, config.alias_files)]
+    files = [
+        list(map(Path, paths))
+        for paths in (config.files, config.tag_files, config.alias_files, config.value_files)
+    ]
     details: dict[str, Any] = {}
     losses = None
     if config.vector_files:

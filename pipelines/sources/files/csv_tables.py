@@ -38,6 +38,11 @@ class CsvTable:
     _line: int
     _lines: Iterator[str]
 
+    @property
+    def has_decimal_commas(self) -> bool:
+        """Spreadsheets separate with semicolons where the comma is the decimal mark."""
+        return self._delimiter == ";"
+
     def warn_of_unread_columns(self) -> None:
         if unread := [cell for cell, name in zip(self._cells, self.header, strict=True) if cell and not name]:
             log.warning("%s: ignoring the columns %s", self.path, ", ".join(unread[:20]))

@@ -2,6 +2,8 @@
 
 import logging
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -13,7 +15,11 @@ from linernotes.pipelines.sources.records import Album, Playlist, Track, plain_i
 
 log = logging.getLogger("linernotes")
 
-_COLUMNS = {
+_VALUES = (
+    "danceability", "energy", "key", "loudness", "mode", "speechiness", "acousticness", "instrumentalness",
+    "liveness", "valence", "tempo", "time_signature",
+)  # fmt: skip
+_COLUMNS: dict[str, tuple[str, ...]] = {
     "uri": ("Track URI", "Spotify URI"),
     "bare_id": ("Spotify ID", "Track ID"),
     "title": ("Track Name",),
@@ -27,6 +33,7 @@ _COLUMNS = {
     "duration_ms": ("Track Duration (ms)", "Duration (ms)"),
     "isrc": (),
     "genres": ("Artist Genres",),
+    **dict.fromkeys(_VALUES, ()),
 }
 # exportify.app translates its headers but keeps their order.
 _APP_ORDER: Header = [
@@ -98,7 +105,16 @@ def _track(row: Row, separator: str) -> Track | None:
         tags=values.texts(tags, "genres"),
         album_id=row.get("album_uri", "").replace(":album:", ":") or None,
         album_artist=next(iter(names(row.get("album_artists", ""))), None),
+        values=tuple(_values(row)),
     )
     if not track.track_id:
         raise BadValue("the row has neither a track's URI nor its name")
     return track
+
+
+def _values(row: Row) -> Iterator[tuple[str, float]]:
+    """None of these reaches a thousand, so a comma is a decimal one. Exportify writes `undefined` for none."""
+    for name in _VALUES:
+        with suppress(BadValue):
+            if (number := values.number(row.get(name), name, decimal_comma=True)) is not None:
+                yield name, number

@@ -24,6 +24,7 @@ _COLUMNS = {
     "isrc": (),
     "duration_ms": (),
     "tags": (),
+    "year": ("release_year",),
     "audio": (),
 }
 _NAMES_A_TRACK = {"track_title", "track_id", "isrc", "audio"}

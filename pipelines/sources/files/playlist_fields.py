@@ -7,7 +7,7 @@ from typing import Any
 from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.text_files import BadValue
-from linernotes.pipelines.sources.records import MAX_TRACKS, Playlist, Track, plain_isrc
+from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Track, plain_isrc
 
 
 def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
@@ -24,12 +24,27 @@ def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
         album=values.text(fields.get("album"), "album"),
         isrc=plain_isrc(values.text(fields.get("isrc"), "isrc")),
         duration_ms=values.milliseconds(fields.get("duration_ms"), "duration_ms"),
-        tags=values.labels(fields.get("tags"), "tags"),
+        tags=(*values.labels(fields.get("tags"), "tags"), *_year_tag(fields)),
         audio_path=audio,
+        values=_values(fields.get("values")),
     )
     if not track.track_id:
         raise BadValue("a track has no id, title, ISRC or audio to name it")
     return track
+
+
+def _year_tag(fields: Mapping[str, Any]) -> tuple[str, ...]:
+    year = Album.year_in(values.text(fields.get("year") or fields.get("release_year"), "year"))
+    return (str(year),) if year else ()
+
+
+def _values(given: Any) -> tuple[tuple[str, float], ...]:
+    if not isinstance(given, Mapping):
+        return ()
+    numbers = (
+        (values.value_name(str(name)), values.number(value, str(name))) for name, value in given.items()
+    )
+    return tuple((name, number) for name, number in numbers if number is not None)
 
 
 def build_playlist(fields: Mapping[str, Any], tracks: Sequence[Track] = ()) -> Playlist:

@@ -30,6 +30,10 @@ _BOOLEANS = {
 }
 
 
+class Ambiguous(BadValue):
+    """A number that could be read in two ways."""
+
+
 def text(value: Any, name: str, strip: bool = True) -> str | None:
     """None if empty. Numbers are taken as written, since ids and names such as 311 come unquoted."""
     if value is None or (isinstance(value, float) and math.isnan(value)):  # pandas writes NaN for none
@@ -117,6 +121,31 @@ def milliseconds(value: Any, name: str) -> int | None:
     if re.fullmatch(r"\d[.,]\d+[eE]\+0?\d", written):
         return round(float(written.replace(",", ".")))
     raise BadValue(f"`{name}` should be a number of milliseconds, not {_show(value)}")
+
+
+def number(value: Any, name: str, decimal_comma: bool = False) -> float | None:
+    """A finite number, or None. With `decimal_comma`, "1,234" is a little over one, and not ambiguous."""
+    written = text(value, name)
+    if written is None or written in NO_VALUE or written == "-":
+        return None
+    written = re.sub(r"[\s']", "", written.replace("−", "-").removeprefix("'"))
+    if not decimal_comma and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", written):
+        raise Ambiguous(f"`{name}` is {written}, whose comma could mean thousands or decimals: use a point")
+    marks = re.findall("[.,]", written)
+    if len(marks) > 1 and re.fullmatch(r"-?\d{1,3}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", written):
+        written = written.replace(marks[0], "")
+    if not re.fullmatch(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?%?", written):
+        raise BadValue(f"`{name}` should be a number, not {_show(value)}")
+    found = float(written.removesuffix("%").replace(",", ".")) / (100 if written.endswith("%") else 1)
+    if not math.isfinite(found):
+        raise BadValue(f"`{name}` is too large")
+    return found
+
+
+def value_name(header: str) -> str:
+    """The name of a column of numbers in `track_values`: "Time Signature" gives `time_signature`."""
+    name = "_".join(re.findall(r"\w+", header.lower()))
+    return "tempo" if name == "bpm" else name
 
 
 def moment(value: Any, name: str) -> datetime | None:

@@ -13,6 +13,7 @@ from linernotes.errors import LinernotesError
 @click.option("--source", default="files", show_default=True, help="The name of the playlists' source.")
 @click.option("--tags", multiple=True, type=PATH, help="A CSV of artist, album or track tags. Repeatable.")
 @click.option("--aliases", multiple=True, type=PATH, help="A CSV of corrected matches: track_id, same_as.")
+@click.option("--values", multiple=True, type=PATH, help="A table of track_id and numbers, such as tempo.")
 @click.option("--vectors", multiple=True, type=PATH, help="A Parquet file of your own vectors.")
 @click.option(
     "--encoder", default="", metavar="NAME", help="Stores --vectors under the encoder imported:NAME."
@@ -23,13 +24,16 @@ def import_files(
     source: str,
     tags: tuple[Path, ...],
     aliases: tuple[Path, ...],
+    values: tuple[Path, ...],
     vectors: tuple[Path, ...],
     encoder: str,
     home: Path | None,
 ) -> None:
     """Add playlists from JSON Lines, JSON, CSV or the PlayNTell release. A bad line adds nothing."""
-    if bool(files or tags or aliases) == bool(vectors):
-        raise LinernotesError("Name playlist files, --tags or --aliases; or else --vectors, on its own")
+    if bool(files or tags or aliases or values) == bool(vectors):
+        raise LinernotesError(
+            "Name playlist files, --tags, --aliases or --values; or else --vectors, on its own"
+        )
     if not source.strip():
         raise LinernotesError("--source is empty")
     from linernotes.pipelines.defs.launching import import_into
@@ -39,7 +43,11 @@ def import_files(
         name = f"imported:{encoder.removeprefix('imported:')}"
         click.echo(f'Added {added["new_vectors"]:,} vectors. To use them, set `encoder = "{name}"`.')
         return
-    added = import_into(open_home(home), source.strip(), files=files, tag_files=tags, alias_files=aliases)
+    added = import_into(
+        open_home(home), source.strip(), files=files, tag_files=tags, alias_files=aliases, value_files=values
+    )
+    if values:
+        click.echo(f"Added or updated {added['new_values']:,} values.")
     if aliases:
         click.echo(f"Corrected {added['new_aliases']:,} matches.")
     click.echo(

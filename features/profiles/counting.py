@@ -1,0 +1,166 @@
+"""Counts a playlist's facts from its tracks. Each fact is weighed by the tracks behind it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from statistics import median
+
+from linernotes.features.profiles.profile import Fact, Profile
+from linernotes.features.profiles.track_facts import TrackFacts
+from linernotes.features.profiles.vocabulary import plain, vocabulary
+from linernotes.features.text.names import name_key
+
+_LEAST_SHARE_KEPT = 0.02
+_MOST_FACTS_KEPT = 60
+_SHARE_OF_A_LEAD = 0.6
+_SHARE_OF_A_NARROW_LEAD = 0.66
+_SHARE_OF_AN_UNLISTED_LEAD = 0.8
+_SHARE_OF_EACH_OF_TWO = 0.3
+_SHARE_OF_TWO_TOGETHER = 0.72
+_LEAD_ARTISTS = 8
+_SAMPLE_TRACKS = 20
+_NOT_NAMES = {"various artists", "various", "unknown", "unknown artist", "traditional", "anonymous", "va"}
+
+
+def count_profile(tracks: Sequence[TrackFacts]) -> Profile:
+    named = [track for track in tracks if track.title]
+    sample = named[:: -(-len(named) // _SAMPLE_TRACKS) or 1]
+    tempos = [track.values["tempo"] for track in tracks if track.values.get("tempo", 0) > 0]
+    profile = Profile(
+        n_tracks=len(tracks),
+        genres=_genres(tracks),
+        decades=_decades(tracks),
+        origins=_facts([dict.fromkeys(track.origins, 1) for track in tracks if track.is_tagged], "tags"),
+        artists=_artists(tracks),
+        themes=_themes(tracks),
+        feel=_feel(tracks),
+        occasions=_facts([dict.fromkeys(track.occasions, 1) for track in tracks], "tags"),
+        tempo=round(median(tempos), 1) if tempos else None,
+        sample_artists=[track.artists[0] if track.artists else "" for track in sample],
+        sample_titles=[track.title or "" for track in sample],
+    )
+    genres = _lead_genres(profile, tracks)
+    return replace(profile, lead_genres=genres, lead_artists=_lead_artists(tracks, genres))
+
+
+def _facts(votes: Sequence[Mapping[str, float]], basis: str) -> list[Fact]:
+    """From each known track's weight, of 0 to 1, for each name."""
+    weights: dict[str, float] = {}
+    for vote in votes:
+        for name, weight in vote.items():
+            weights[name] = weights.get(name, 0) + weight
+    known = len(votes)
+    facts = [
+        Fact(name, round(weight / known, 3), round(weight), known, basis) for name, weight in weights.items()
+    ]
+    return _ranked(fact for fact in facts if fact.share >= _LEAST_SHARE_KEPT)[:_MOST_FACTS_KEPT]
+
+
+def _ranked(facts: Iterable[Fact]) -> list[Fact]:
+    return sorted(facts, key=lambda fact: (-fact.share, fact.name))
+
+
+def _genres(tracks: Sequence[TrackFacts]) -> list[Fact]:
+    known = [track for track in tracks if track.genres]
+    bases = Counter(track.genre_basis for track in known)
+    return (
+        _facts([track.genres for track in known], max(sorted(bases), key=bases.__getitem__)) if known else []
+    )
+
+
+def _decades(tracks: Sequence[TrackFacts]) -> list[Fact]:
+    """By the tracks' own years, unless far more tracks have a decade from their artist's tags."""
+    by_year = [{track.decade: 1} for track in tracks if track.decade]
+    by_artist = [dict.fromkeys(track.artist_decades, 1) for track in tracks if track.artist_decades]
+    return _facts(by_year, "years") if 2 * len(by_year) >= len(by_artist) else _facts(by_artist, "tags")
+
+
+def _artists(tracks: Sequence[TrackFacts]) -> list[Fact]:
+    """Everyone who is credited, so that a caption can be checked."""
+    spellings: dict[str | None, str] = {}
+    counts = Counter(
+        name
+        for track in tracks
+        for name in {spellings.setdefault(name_key(artist), artist) for artist in track.artists}
+    )
+    return _ranked(
+        Fact(name, round(n / len(tracks), 3), n, len(tracks), "credits") for name, n in counts.items()
+    )
+
+
+def _themes(tracks: Sequence[TrackFacts]) -> list[Fact]:
+    """Each by titles or by tags, whichever shows it more."""
+    by_title = _facts([dict.fromkeys(track.title_themes, 1) for track in tracks], "titles")
+    by_tag = _facts([dict.fromkeys(track.tag_themes, 1) for track in tracks if track.is_tagged], "tags")
+    strongest = {fact.name: fact for fact in sorted((*by_tag, *by_title), key=lambda fact: fact.tracks)}
+    return _ranked(strongest.values())
+
+
+def _feel(tracks: Sequence[TrackFacts]) -> list[Fact]:
+    """By measured values where enough tracks have them, and else by tags."""
+    by_tag = {fact.name: fact for fact in _facts([each.feels for each in tracks if each.is_tagged], "tags")}
+    facts = []
+    for name, feel in vocabulary().feels.items():
+        measured = [
+            each.values for each in tracks if all(0 <= each.values.get(key, -1) <= 1 for key in feel.values)
+        ]
+        if Profile(len(tracks)).rests_on_enough(len(measured)):
+            count = sum(
+                all(low <= values[key] <= high for key, (low, high) in feel.values.items())
+                for values in measured
+            )
+            facts.append(Fact(name, round(count / len(measured), 3), count, len(measured), "values"))
+        elif name in by_tag:
+            facts.append(by_tag[name])
+    return _ranked(facts)
+
+
+def _lead_genres(profile: Profile, tracks: Sequence[TrackFacts]) -> list[str]:
+    """The narrowest genre that most tracks have. Failing that, two that cover them between them."""
+    known = vocabulary()
+    if not profile.rests_on_enough(profile.known("genres")):
+        return []
+
+    def merit(fact: Fact) -> float:
+        genre = known.genre(fact.name)
+        return fact.share * (0.62 if genre.is_broad else 1 + 0.12 * min(len(known.lineage(fact.name)) - 1, 2))
+
+    def is_lead(fact: Fact) -> bool:
+        if fact.name not in known.genres:
+            return fact.share >= _SHARE_OF_AN_UNLISTED_LEAD
+        return fact.share >= (
+            _SHARE_OF_A_NARROW_LEAD if known.genres[fact.name].parents else _SHARE_OF_A_LEAD
+        )
+
+    # Of two that fit equally, the lexicon's own is the surer, and its later one the narrower.
+    order = {name: position for position, name in enumerate(known.genres)}
+    ranked = sorted(profile.genres, key=lambda fact: (-merit(fact), -order.get(fact.name, -1)))
+    if lead := next(filter(is_lead, ranked), None):
+        return [lead.name]
+    votes = [track.genres for track in tracks if track.genres]
+    large = [
+        fact.name for fact in ranked if fact.share >= _SHARE_OF_EACH_OF_TWO and fact.name in known.genres
+    ]
+    for at, first in enumerate(large):
+        for second in large[at + 1 :]:
+            together = sum(max(vote.get(first, 0), vote.get(second, 0)) for vote in votes) / len(votes)
+            if together >= _SHARE_OF_TWO_TOGETHER and known.family(first) != known.family(second):
+                return sorted((first, second), key=lambda name: -profile.share("genres", name))
+    return []
+
+
+def _lead_artists(tracks: Sequence[TrackFacts], genres: Sequence[str]) -> list[str]:
+    """Those with the most tracks who fit the genres. Among equals, the most tagged are the best known."""
+    by_artist: dict[str | None, list[TrackFacts]] = {}
+    for track in tracks:
+        if track.artists and plain(track.artists[0]) not in _NOT_NAMES:
+            by_artist.setdefault(name_key(track.artists[0]), []).append(track)
+
+    def merit(own: list[TrackFacts]) -> float:
+        votes = [
+            max((track.genres.get(name, 0) for name in genres), default=1) for track in own if track.genres
+        ]
+        fit = sum(votes) / len(votes) if votes else 0.6 if genres else 1
+        return len(own) * (0.2 + fit) * (1 + min(own[0].n_tags, 30) / 40)
+
+    return [own[0].artists[0] for own in sorted(by_artist.values(), key=merit, reverse=True)[:_LEAD_ARTISTS]]

@@ -1,0 +1,150 @@
+"""The genres, feels, themes and occasions that a profile can hold, read from `lexicon/`."""
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.resources import files
+
+import regex
+
+from linernotes.features.text.names import fold
+
+_LEXICON = files(__package__) / "lexicon"
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
+_AND = regex.compile(r"&|(?<=\s)['’]?n['’]?(?=\s)|'n'")
+_DECADE = regex.compile(r"\b(19|20)?(\d)0s\b")
+_DECADE_WORDS = {
+    "fifties": 1950,
+    "sixties": 1960,
+    "seventies": 1970,
+    "eighties": 1980,
+    "nineties": 1990,
+    "noughties": 2000,
+}
+
+
+def plain(text: str) -> str:
+    """Lower-case words without accents or punctuation: "Rock 'n' Roll" gives "rock and roll"."""
+    return " ".join(_WORD.findall(_AND.sub(" and ", fold(text)).replace("'", "")))
+
+
+def decades_in(words: str) -> list[str]:
+    """The decades that plain text names, each as "1980s"."""
+    years = [
+        int(f"{century or ('20' if tens < '3' else '19')}{tens}0") for century, tens in _DECADE.findall(words)
+    ]
+    years += [_DECADE_WORDS[word] for word in words.split() if word in _DECADE_WORDS]
+    return [f"{year}s" for year in years]
+
+
+@dataclass(frozen=True)
+class Genre:
+    name: str
+    parents: tuple[str, ...] = ()
+    is_broad: bool = False
+    feel: str | None = None
+    """What it is by nature: energetic or calm."""
+
+
+@dataclass(frozen=True)
+class Quality:
+    """A feel, a theme or an occasion. `lexicon/words.toml` explains the fields."""
+
+    name: str
+    said: str = ""
+    tags: str = ""
+    titles: str = ""
+    values: dict[str, list[float]] = field(default_factory=dict)
+    suits: list[str] = field(default_factory=list)
+    against: list[str] = field(default_factory=list)
+    of_artists: bool = False
+    genre: str | None = None
+
+    def is_said_in(self, words: str) -> bool:
+        return bool(pattern(self.said).search(words))
+
+    def is_tagged(self, tag: str) -> bool:
+        return bool(pattern(self.tags).fullmatch(tag))
+
+    def is_in_title(self, words: str) -> bool:
+        return bool(pattern(self.titles).search(words))
+
+
+@cache
+def pattern(alternatives: str) -> regex.Pattern[str]:
+    """Matches whole words. An empty pattern matches nothing."""
+    return regex.compile(rf"\b(?:{alternatives.replace(chr(10), '')})\b" if alternatives else "(?!)")
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        self.genres: dict[str, Genre] = {}
+        self.spellings: dict[str, str] = {}
+        """A genre's name by each plain way of saying it."""
+        self.genre_tags: dict[str, str] = {}
+        """The same, with the further tags that mean it."""
+        for line in (_LEXICON / "genres.txt").read_text(encoding="utf-8").splitlines():
+            if line and not line.startswith("#"):
+                self._add_genre(line)
+        words = tomllib.loads((_LEXICON / "words.toml").read_text(encoding="utf-8"))
+        self.junk, self.fillers = pattern(words["junk"]), set(words["fillers"].split())
+        self.origins = {
+            word: name
+            for name, others in words["origins"].items()
+            for word in (name.lower(), *others.split())
+        }
+        self.feels, self.themes, self.occasions = (
+            {name: Quality(name, **fields) for name, fields in words[kind].items()}
+            for kind in ("feels", "themes", "occasions")
+        )
+
+    def _add_genre(self, line: str) -> None:
+        marked, *lists = line.split("|")
+        parents, spellings, tags = (
+            [item.strip() for item in each.split(",") if item.strip()] for each in lists
+        )
+        name = marked.rstrip(" *!~")
+        feel = "energetic" if "!" in marked else "calm" if "~" in marked else None
+        self.genres[name] = Genre(name, tuple(parents), "*" in marked, feel)
+        self.spellings |= dict.fromkeys(map(plain, (name, *spellings)), name)
+        self.genre_tags |= dict.fromkeys(map(plain, (name, *spellings, *tags)), name)
+
+    def genre(self, name: str) -> Genre:
+        """A genre that is not listed belongs to the one that its name ends with, as "pirate metal" does."""
+        if name in self.genres:
+            return self.genres[name]
+        head = self.head_of(plain(name))
+        return Genre(name, (head,) if head else ())
+
+    def head_of(self, tag: str) -> str | None:
+        """The listed genre with which a plain tag ends."""
+        words = tag.split()
+        endings = (" ".join(words[start:]) for start in range(len(words)))
+        return next((self.genre_tags[ending] for ending in endings if ending in self.genre_tags), None)
+
+    def lineage(self, name: str) -> list[str]:
+        """The genre, then all that it is a kind of. A family comes last."""
+        return list(
+            dict.fromkeys(
+                [name, *(each for parent in self.genre(name).parents for each in self.lineage(parent))]
+            )
+        )
+
+    def family(self, name: str) -> str:
+        """By its first parents."""
+        parents = self.genre(name).parents
+        return self.family(parents[0]) if parents else name
+
+    @cached_property
+    def said_genres(self) -> regex.Pattern[str]:
+        """Finds the longest name of a genre in plain text."""
+        return pattern("|".join(sorted(self.spellings, key=len, reverse=True)))
+
+    @cached_property
+    def any_theme_in_title(self) -> regex.Pattern[str]:
+        return pattern("|".join(theme.titles for theme in self.themes.values() if theme.titles))
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return Vocabulary()

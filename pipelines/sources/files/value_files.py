@@ -1,0 +1,67 @@
+"""Numbers about tracks, in a table: `track_id`, perhaps `date`, and a column per kind of number."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from linernotes.errors import LinernotesError
+from linernotes.pipelines.sources.files import values
+from linernotes.pipelines.sources.files.csv_tables import Header, names_of, open_table
+from linernotes.pipelines.sources.files.text_files import BadValue, at_line
+from linernotes.pipelines.sources.records import Value
+
+log = logging.getLogger("linernotes")
+
+_KEYS = {"track_id": (), "date": ("observed_at", "snapshot_date")}
+# A song can be called "1999", and an artist "311".
+_NEVER_NUMBERS = {
+    "title",
+    "track",
+    "track_title",
+    "track_name",
+    "name",
+    "artist",
+    "artists",
+    "album",
+    "isrc",
+    "id",
+}
+
+
+def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
+    keys = names_of(cells, _KEYS)
+    names = (key or values.value_name(cell) for key, cell in zip(keys, cells, strict=True))
+    header = [
+        name if name and name not in _NEVER_NUMBERS and not name.startswith("unnamed_") else None
+        for name in names
+    ]
+    return header if "track_id" in keys and len(cells) > 1 else None
+
+
+def read_values(path: Path) -> Iterator[Value]:
+    """A column of text is left out. One that mixes text with numbers is refused."""
+    table = open_table(path, _recognise, "the column track_id, and columns of numbers")
+    numeric: set[str] = set()
+    first_fault: dict[str, str] = {}
+    for line, row in table.rows({name for name in table.header if name} - {"track_id"}):
+        with at_line(path, line):
+            if (track_id := values.identifier(row.pop("track_id", None), "track_id")) is None:
+                raise BadValue("`track_id` is empty")
+            observed_at = values.moment(row.pop("date", None), "date")
+        for name, cell in row.items():
+            try:
+                if (number := values.number(cell, name, table.has_decimal_commas)) is not None:
+                    numeric.add(name)
+                    yield Value(track_id, name, number, observed_at)
+            except BadValue as fault:
+                first_fault.setdefault(name, f"{path}, line {line}: {fault}")
+                if isinstance(fault, values.Ambiguous):
+                    numeric.add(name)
+            if name in numeric and name in first_fault:
+                raise LinernotesError(first_fault[name])
+    if not numeric:
+        raise LinernotesError(f"{path} has no column of numbers beside track_id")
+    if first_fault:
+        log.warning(
+            "%s: ignoring the columns %s, which hold no numbers", path, ", ".join(list(first_fault)[:20])
+        )
