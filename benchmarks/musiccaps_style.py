@@ -20,8 +20,8 @@ from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.caption_vectors import TextEncoder
 from linernotes.features.text.captions import Caption
 from linernotes.models.audit.authorship import grow_forest
-from linernotes.models.captioners.interface import Captioner
-from linernotes.models.training.loop import train
+from linernotes.models.captioners.interface import CaptionModel
+from linernotes.models.training.fitting import train
 from linernotes.pipelines.sources.files.audit_files import read_authored_captions
 from linernotes.pipelines.sources.files.vector_files import read_features
 from linernotes.settings.audit import AuditOptions
@@ -59,7 +59,7 @@ def main(folder: Path) -> None:
     learned, judged, captioned = deal()
     examples = [each for at, each in enumerate(learned) if at % 20], learned[::20]
     train(folder, examples, ENCODERS, ModelOptions(max_caption_tokens=40), TrainingOptions(max_epochs=1))
-    captioner = Captioner.load(folder)
+    captioner = CaptionModel.load(folder)
     forest = grow_forest(embed([each.caption for each in judged]), np.array([each.author for each in judged]))
 
     styles, known = captioner.styles, {tuple(each.caption.words("description")) for each in learned}

@@ -17,7 +17,7 @@ from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.beam_search import beam_search
-from linernotes.models.captioners.interface import Captioner
+from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.playntell.model import PlayNTellCaptioner, PlayNTellDecoding
 from linernotes.models.captioners.playntell.network import Cache
 from linernotes.models.captioners.playntell.packing import Packed
@@ -131,7 +131,7 @@ def main(work: str, decoder: str = "") -> None:
     print_machine()
     examples = made_up_examples(100)
     options = ModelOptions(name="playntell", decoder=decoder, max_caption_tokens=32)
-    captioner = Captioner.untrained(options, ENCODERS, examples)
+    captioner = CaptionModel.untrained(options, ENCODERS, examples)
     print("On", torch.cuda.get_device_name() if captioner.device.type == "cuda" else "the CPU")
     if work == "train":
         time_training(captioner, examples)

@@ -162,10 +162,10 @@ _GLOSSARY = {
     "n_validation": ("BIGINT", "The number of validation playlists."),
     "run_id": ("VARCHAR", "A digest of the training set and settings; the model's folder in `models/`."),
     "model": ("VARCHAR", "The kind of model."),
-    "decoder": ("VARCHAR", "The language model that the decoder started from. Null for a baseline."),
+    "decoder": ("VARCHAR", "The language model that the decoder started from. Null if there is none."),
     "modalities": (
         "VARCHAR[]",
-        "What the model reads: some of `audio`, `tags`, `artists` and `tracks` (their ids).",
+        "What the model reads: some of `audio`, `tags`, `artists` and `tracks` (their ids), or the `profile`.",
     ),
     "settings": ("VARCHAR", "The settings of the dataset, the model and its training, as JSON."),
     "code_version": (
@@ -175,7 +175,10 @@ _GLOSSARY = {
     "device": ("VARCHAR", "What the model was trained on: `cpu`, `cuda` or `mps`."),
     "epochs": ("BIGINT", "The number of epochs begun."),
     "best_epoch": ("BIGINT", "The epoch whose weights were kept."),
-    "stopped_by": ("VARCHAR", "`patience`, `max_epochs`, `max_minutes`, or `nothing_to_learn` for `nn`."),
+    "stopped_by": (
+        "VARCHAR",
+        "`patience`, `max_epochs`, `max_minutes`, or `nothing_to_learn` for a model without epochs.",
+    ),
     "seconds": ("DOUBLE", "Time spent training so far, over all resumptions."),
     "best_seconds": ("DOUBLE", "Time spent training up to the epoch that was kept."),
     "epoch": ("BIGINT", "The pass over the training playlists, from 1."),
@@ -183,7 +186,7 @@ _GLOSSARY = {
     "validation_loss": ("DOUBLE", "Cross-entropy per token on the validation playlists."),
     "validation_cider": (
         "DOUBLE",
-        "CIDEr × 100 on the validation playlists. Null for `linernotes`, which goes by loss.",
+        "CIDEr × 100 on the validation playlists.",
     ),
     "inputs_hash": ("VARCHAR", "A digest of what the model read. A change captions the playlist again."),
     "prediction": ("VARCHAR", "The model's caption, as `<title> … <description> …`."),

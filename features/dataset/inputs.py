@@ -1,7 +1,7 @@
 """What a model reads about a playlist. Training and captioning both get it from here."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.dataset.artist_shares import create_artist_shares
+from linernotes.features.profiles.profile import Profile
+from linernotes.features.profiles.stored import read_profiles
 from linernotes.features.vectors.spool import Spool
 from linernotes.warehouse.queries import literal, sql_file
 
@@ -39,10 +41,19 @@ class PlaylistInputs:
     tag_counts: dict[str, int] = field(default_factory=dict)  # tracks per tag, the commonest tags first
     tracks: list[str] = field(default_factory=list)  # distinct ids
     style: str | None = None  # the author to write like, on request: never in a test
+    title: str | None = None  # to keep: never in a test
+    hint: str | None = None
+    profile: Profile = field(default_factory=Profile)
+
+    @property
+    def asked(self) -> str:
+        """All that the user has said about the playlist."""
+        return ". ".join(filter(None, [self.title, self.hint]))
 
     @property
     def modalities(self) -> list[str]:
-        return [name for name in _VECTORS if getattr(self, name) is not None] + ["tracks"] * bool(self.tracks)
+        vectors = [name for name in _VECTORS if getattr(self, name) is not None]
+        return [*vectors, "tracks", "profile"] if self.tracks else vectors
 
 
 def list_inputs(db: DuckDBPyConnection, playlists: str, encoders: EncoderVersions) -> pa.Table:
@@ -74,6 +85,22 @@ def load_inputs(
     )
     tag_counts = [dict(zip(*pair, strict=True)) for pair in zip(names, counts, strict=True)]
     return list(map(PlaylistInputs, audio, tags, shares, artists, tag_counts, tracks))
+
+
+def model_inputs(
+    db: DuckDBPyConnection,
+    listed: pa.Table,
+    encoders: EncoderVersions,
+    modalities: Collection[str] = _VECTORS,
+    profiles: Sequence[Profile] | None = None,
+) -> list[PlaylistInputs]:
+    """`load_inputs` with each playlist's profile. Vectors that are not among the `modalities` stay on disk."""
+    for name, column in (("audio", "audio_track_ids"), ("tags", "tag_words")):
+        if name not in modalities:
+            empty = pa.array([[]] * listed.num_rows, pa.list_(pa.string()))
+            listed = listed.set_column(listed.column_names.index(column), column, empty)
+    pairs = zip(load_inputs(db, listed, encoders), profiles or read_profiles(db, listed), strict=True)
+    return [replace(given, profile=profile) for given, profile in pairs]
 
 
 def spool_audio(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> Spool:

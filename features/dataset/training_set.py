@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import astuple, dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
-from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs, list_inputs, load_inputs
+from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs, list_inputs, model_inputs
 from linernotes.features.text.captions import Caption
 from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import records, scalar
@@ -18,6 +18,10 @@ from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import TRAINING_SETS
 
 TOLD_APART_BY = ("source", "playlist_id", "caption", "masked_caption", "owner", "inputs_hash")
+
+
+class TooFewPlaylists(LinernotesError):
+    """A split is empty."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +44,11 @@ class TrainingSet:
     n_train: int
     n_validation: int
 
-    def examples(self, store: Store) -> tuple[list[Example], list[Example]]:
+    def examples(self, store: Store, modalities: Collection[str]) -> tuple[list[Example], list[Example]]:
         """The training and the validation examples."""
         with store.connect(self.table_versions) as db:
             listed = list_dataset(db, self.encoders, "split IN ('train', 'validation')")
-            inputs = load_inputs(db, listed, self.encoders)
+            inputs = model_inputs(db, listed, self.encoders, modalities)
         splits: dict[str, list[Example]] = {"train": [], "validation": []}
         captions = listed.select(["split", "caption", "masked_caption", "owner"]).to_pylist()
         for row, given in zip(captions, inputs, strict=True):
@@ -69,6 +73,13 @@ def example_digests(db: DuckDBPyConnection, encoders: EncoderVersions) -> pa.Tab
     return listed.select(["split", *TOLD_APART_BY])
 
 
+def profiles_digest(db: DuckDBPyConnection, condition: str) -> str | None:
+    """Of the stored profiles of the rows of `dataset` that meet an SQL condition."""
+    query = f"""SELECT md5(string_agg(inputs_hash ORDER BY source, playlist_id))
+        FROM playlist_profiles SEMI JOIN (FROM dataset WHERE {condition}) USING (source, playlist_id)"""
+    return scalar(db, query)
+
+
 def pin_training_set(store: Store, encoders: EncoderVersions) -> TrainingSet:
     """Records today's training set, unless one with the same examples is already recorded."""
     with store.lock("pins"):  # a vacuum waits until these versions are recorded
@@ -80,9 +91,10 @@ def _pin(store: Store, encoders: EncoderVersions) -> TrainingSet:
     with store.connect(versions) as db:
         require_every_split(db)
         content = example_digests(db, encoders).drop_columns(["source", "playlist_id"]).to_pydict()
+        profiles = profiles_digest(db, "split IN ('train', 'validation')")
     sizes = Counter(content["split"])
     row = {
-        "training_set_id": digest(content, astuple(encoders)),
+        "training_set_id": digest(content, astuple(encoders), profiles),
         "table_versions": json.dumps(versions, sort_keys=True),
         "audio_encoder": encoders.audio,
         "tag_encoder": encoders.tags,
@@ -112,7 +124,7 @@ def require_every_split(db: DuckDBPyConnection) -> None:
     sizes = Counter(dict(db.execute("SELECT split, count(*) FROM dataset GROUP BY split").fetchall()))
     if not (sizes["train"] and sizes["validation"] and sizes["test"]):
         described = scalar(db, "SELECT count(caption) FROM dataset")
-        raise LinernotesError(
+        raise TooFewPlaylists(
             f"Too few playlists to split: {described} of {sizes.total()} have a description, which gives "
             f"{sizes['train']} to train, {sizes['validation']} to validate and {sizes['test']} to test. "
             "Each split needs at least one: import more playlists with descriptions"

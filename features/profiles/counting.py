@@ -13,7 +13,7 @@ from linernotes.features.text.names import name_key
 _LEAST_SHARE_KEPT = 0.02
 _MOST_FACTS_KEPT = 60
 _SHARE_OF_A_LEAD = 0.6
-_SHARE_OF_A_NARROW_LEAD = 0.66
+_SHARE_OF_A_NARROW_LEAD = 0.72
 _SHARE_OF_AN_UNLISTED_LEAD = 0.8
 _SHARE_OF_EACH_OF_TWO = 0.3
 _SHARE_OF_TWO_TOGETHER = 0.72
@@ -123,20 +123,26 @@ def _lead_genres(profile: Profile, tracks: Sequence[TrackFacts]) -> list[str]:
 
     def merit(fact: Fact) -> float:
         genre = known.genre(fact.name)
-        return fact.share * (0.62 if genre.is_broad else 1 + 0.12 * min(len(known.lineage(fact.name)) - 1, 2))
+        depth = min(len(known.lineage(fact.name)) - 1, 2)
+        return fact.share * (0.6 if genre.is_broad else 1) * (1 + (0.25 if genre.is_broad else 0.12) * depth)
 
     def is_lead(fact: Fact) -> bool:
         if fact.name not in known.genres:
             return fact.share >= _SHARE_OF_AN_UNLISTED_LEAD
+        genre = known.genres[fact.name]
         return fact.share >= (
-            _SHARE_OF_A_NARROW_LEAD if known.genres[fact.name].parents else _SHARE_OF_A_LEAD
+            _SHARE_OF_A_NARROW_LEAD if genre.parents and not genre.is_broad else _SHARE_OF_A_LEAD
         )
 
     # Of two that fit equally, the lexicon's own is the surer, and its later one the narrower.
     order = {name: position for position, name in enumerate(known.genres)}
     ranked = sorted(profile.genres, key=lambda fact: (-merit(fact), -order.get(fact.name, -1)))
-    if lead := next(filter(is_lead, ranked), None):
-        return [lead.name]
+    if leads := [fact.name for fact in ranked if is_lead(fact)]:
+        # One broad genre, such as pop, says too little where a second fits nearly as well.
+        others = [name for name in leads if known.family(name) != known.family(leads[0])]
+        is_vague = known.genre(leads[0]).is_broad and others and known.genre(others[0]).is_broad
+        is_close = others and profile.share("genres", others[0]) >= profile.share("genres", leads[0]) - 0.15
+        return [leads[0], others[0]] if is_vague and is_close else leads[:1]
     votes = [track.genres for track in tracks if track.genres]
     large = [
         fact.name for fact in ranked if fact.share >= _SHARE_OF_EACH_OF_TWO and fact.name in known.genres

@@ -44,8 +44,9 @@ class Profile:
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Profile":
         """From a row of `playlist_profiles`."""
-        given = {each.name: row[each.name] for each in fields(cls)}
-        return cls(**given | {kind: [Fact(**fact) for fact in row[kind]] for kind in KINDS_OF_FACT})
+        given: dict[str, Any] = {each.name: row[each.name] for each in fields(cls)}
+        given |= {kind: [Fact(**fact) for fact in row[kind]] for kind in KINDS_OF_FACT}
+        return cls(**given)
 
     def to_row(self) -> dict[str, Any]:
         return vars(self) | {kind: [vars(fact) for fact in getattr(self, kind)] for kind in KINDS_OF_FACT}

@@ -36,7 +36,7 @@ def meaning_of(tag: str, kind: str) -> Meaning:
     feels = tuple(name for name, feel in known.feels.items() if feel.is_tagged(words))
     themes = tuple(name for name, theme in known.themes.items() if theme.is_tagged(words))
     occasions = tuple(name for name, occasion in known.occasions.items() if occasion.is_said_in(words))
-    genre, unlisted = known.genre_tags.get(words), None
+    genre, unlisted = known.genre_tags.get(words) or known.genre_tags.get(words.removesuffix(" music")), None
     if not genre and kind != "country" and not known.junk.fullmatch(words):
         bare = " ".join(
             word for word in words.split() if word not in known.origins and word not in known.fillers

@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 
 import regex
@@ -23,6 +23,7 @@ _DECADE_WORDS = {
 }
 
 
+@lru_cache(maxsize=65_536)
 def plain(text: str) -> str:
     """Lower-case words without accents or punctuation: "Rock 'n' Roll" gives "rock and roll"."""
     return " ".join(_WORD.findall(_AND.sub(" and ", fold(text)).replace("'", "")))
@@ -93,6 +94,10 @@ class Vocabulary:
             for name, others in words["origins"].items()
             for word in (name.lower(), *others.split())
         }
+        self.idioms, self.outside_facts = pattern(words["idioms"]), pattern(words["outside_facts"])
+        self.said_origins = pattern("|".join(self.origins))
+        self.capitalised = set(words["capitalised"].split())
+        self.places = {name.strip() for name in words["places"].split(",")}
         self.feels, self.themes, self.occasions = (
             {name: Quality(name, **fields) for name, fields in words[kind].items()}
             for kind in ("feels", "themes", "occasions")
@@ -115,6 +120,11 @@ class Vocabulary:
             return self.genres[name]
         head = self.head_of(plain(name))
         return Genre(name, (head,) if head else ())
+
+    def is_term(self, words: str) -> bool:
+        """Whether plain words name a genre, an origin or a theme."""
+        is_theme = any(pattern(theme.said).fullmatch(words) for theme in self.themes.values())
+        return words in self.spellings or words in self.origins or is_theme
 
     def head_of(self, tag: str) -> str | None:
         """The listed genre with which a plain tag ends."""

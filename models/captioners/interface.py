@@ -1,27 +1,22 @@
 """What every model is: a playlist's inputs in, captions out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import ClassVar, Self
 
-import torch
 from pydantic import BaseModel
-from safetensors import SafetensorError
-from safetensors.torch import load_file
-from torch import Tensor, nn
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
 from linernotes.runtime.atomic import write_atomically
-from linernotes.runtime.hardware import pick_device
 from linernotes.runtime.progress import progress
+from linernotes.settings.model_kinds import FORMAT_1_LINERNOTES
 from linernotes.settings.models import ModelOptions
 
-WEIGHTS_FILE = "model.safetensors"
 _RECIPE_FILE = "linernotes.json"
 
 
@@ -34,7 +29,7 @@ class NothingToRead(LinernotesError):
 
 
 class Recipe(BaseModel):
-    """What rebuilds the network around its weights."""
+    """What rebuilds the model around what it learned."""
 
     options: ModelOptions
     encoders: EncoderVersions
@@ -43,46 +38,43 @@ class Recipe(BaseModel):
     """The length of the vectors, for each modality that is read as vectors."""
 
 
-class Captioner(ABC):
+class CaptionModel(ABC):
     recipe: Recipe
-    network: nn.Module
 
-    picks_epoch_by_cider: ClassVar[bool] = True
-    """Or else by validation loss, which needs no decoding."""
-    decoding_batch: ClassVar[int] = 32
+    is_held_to_the_profile: ClassVar[bool] = False
+    """Whether it may say only what the profile supports, and not also what the profile leaves open."""
+    batch_size: ClassVar[int] = 1
 
     @staticmethod
     def untrained(
         options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example], device: str = "auto"
-    ) -> "Captioner":
+    ) -> "CaptionModel":
         """It reads those of its modalities that some training playlist has."""
-        captioner = resolve_name(options.kind.captioner).start(options.resolved(), encoders, train)
-        captioner.network.to(pick_device(device))
-        return captioner
+        model = resolve_name(options.kind.captioner).start(options.resolved(), encoders, train)
+        model.move_to(device)
+        return model
 
     @staticmethod
-    def load(folder: Path, device: str = "auto") -> "Captioner":
+    def load(folder: Path, device: str = "auto") -> "CaptionModel":
         """From the folder alone: nothing is downloaded."""
         try:
             recipe = Recipe.model_validate_json((folder / _RECIPE_FILE).read_bytes())
-            weights = load_file(folder / WEIGHTS_FILE)
-            captioner = resolve_name(recipe.options.kind.captioner).reopen(folder, recipe)
-        except (OSError, ValueError, SafetensorError) as error:
+            is_format_1 = recipe.options.name == "linernotes" and "profile" not in recipe.modalities
+            model = resolve_name(
+                FORMAT_1_LINERNOTES if is_format_1 else recipe.options.kind.captioner
+            ).reopen(folder, recipe)
+            model.load_weights(folder)
+        except (OSError, ValueError) as error:
             raise LinernotesError(
                 f"The model in {folder} is missing or damaged: delete that folder, and run again"
             ) from error
-        captioner.network.load_state_dict(weights, assign=True)
-        captioner.network.to(pick_device(device))
-        return captioner
+        model.move_to(device)
+        return model
 
     def save_recipe(self, folder: Path) -> None:
-        """Everything but the weights, which training writes whenever they improve."""
+        """Everything but a network's weights, which training writes whenever they improve."""
         self.save_parts(folder)
         write_atomically(folder / _RECIPE_FILE, self.recipe.model_dump_json(indent=2))
-
-    @property
-    def device(self) -> torch.device:
-        return next(iter(self.network.state_dict().values())).device
 
     @property
     def styles(self) -> list[str]:
@@ -104,11 +96,16 @@ class Captioner(ABC):
     def caption(self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions) -> list[Caption]:
         return [best for [best] in self.alternatives(playlists, encoders, 1)]
 
-    @torch.inference_mode()
     def alternatives(
         self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions, count: int
     ) -> list[list[Caption]]:
-        """For each playlist, from one to `count` different captions, the best first.
+        """For each playlist, up to `count` different captions, the best first."""
+        return [captions for _, captions, _ in self.drafts(playlists, encoders, count)]
+
+    def drafts(
+        self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions, count: int
+    ) -> Iterator[tuple[PlaylistInputs, list[Caption], str]]:
+        """Each playlist with its captions and, if there are none, the cause.
 
         `encoders` made the playlists' vectors, and must be those that the model was trained on.
         """
@@ -119,24 +116,35 @@ class Captioner(ABC):
                     f"The model was trained on {name} vectors from {trained_on}, and refuses those from "
                     f"{given}: set the encoder back, or train again with `linernotes run`"
                 )
-        self.network.eval()
-        written: list[list[Caption]] = []
         with progress("Captioning", len(playlists), "playlists", leave=False) as bar:
-            for start in range(0, len(playlists), self.decoding_batch):
-                batch = playlists[start : start + self.decoding_batch]
-                written += [list(dict.fromkeys(ranked))[:count] for ranked in self.write(batch, count)]
+            for start in range(0, len(playlists), self.batch_size):
+                batch = playlists[start : start + self.batch_size]
+                for playlist, ranked in zip(batch, self.write_batch(batch, count), strict=True):
+                    yield playlist, list(dict.fromkeys(ranked))[:count], "" if ranked else self.why_nothing()
                 bar.update(len(batch))
-        return written
+
+    def write_batch(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
+        return self.write(playlists, count)
+
+    def why_nothing(self) -> str:
+        """Why the last playlist got no caption."""
+        return ""
+
+    def load_weights(self, folder: Path) -> None:  # noqa: B027 - only a network has any
+        pass
+
+    def move_to(self, device: str) -> None:  # noqa: B027
+        pass
 
     @classmethod
     @abstractmethod
     def start(cls, options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Self:
-        """The model before its first step."""
+        """The model with all that it learns without gradient descent."""
 
     @classmethod
     @abstractmethod
     def reopen(cls, folder: Path, recipe: Recipe) -> Self:
-        """From what `save_parts` wrote. The weights are loaded afterwards."""
+        """From what `save_parts` wrote. A network's weights are loaded afterwards."""
 
     @abstractmethod
     def save_parts(self, folder: Path) -> None:
@@ -144,12 +152,4 @@ class Captioner(ABC):
 
     @abstractmethod
     def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
-        """For each playlist, captions in order of merit: at least one, and `count` if it can."""
-
-
-class LearningCaptioner(Captioner):
-    """One that is trained by gradient descent."""
-
-    @abstractmethod
-    def loss(self, examples: Sequence[Example]) -> tuple[Tensor, int]:
-        """Mean cross-entropy per token, and the number of tokens."""
+        """For each playlist, captions in order of merit: `count` if it can."""

@@ -6,7 +6,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
-from linernotes.features.dataset.inputs import EncoderVersions, load_inputs
+from linernotes.features.dataset.inputs import EncoderVersions, model_inputs
 from linernotes.features.dataset.splits import draw_of
 from linernotes.features.dataset.training_set import TOLD_APART_BY, Example, list_dataset
 from linernotes.runtime.digest import digest
@@ -43,7 +43,7 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
         scalar(db, "SELECT coalesce(list(playlist_id), []) FROM stored.playlist_snapshots WHERE train_only")
     )
     folds = [Fold(number, [], [], []) for number in range(1, count + 1)]
-    for row, inputs in zip(listed.to_pylist(), load_inputs(db, listed, encoders), strict=True):
+    for row, inputs in zip(listed.to_pylist(), model_inputs(db, listed, encoders), strict=True):
         member = _member(row, Example.of(row, inputs))
         if member.test_set != "internal":
             folds[0].test.append(member)
@@ -65,5 +65,9 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
 def _member(row: dict[str, Any], example: Example) -> Member:
     told_apart_by = [row[name] for name in TOLD_APART_BY]
     return Member(
-        row["source"], row["playlist_id"], row["test_set"] or "internal", example, digest(told_apart_by)
+        row["source"],
+        row["playlist_id"],
+        row["test_set"] or "internal",
+        example,
+        digest(told_apart_by, example.inputs.profile.to_row()),
     )

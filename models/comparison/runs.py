@@ -5,15 +5,20 @@ import logging
 import shutil
 from dataclasses import astuple, dataclass
 
-import regex
-
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions
-from linernotes.features.dataset.training_set import Example
-from linernotes.models.captioners.interface import Captioner, NothingToRead
+from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.composing.model import Composer
+from linernotes.models.captioners.fact_check import FactCheck
+from linernotes.models.captioners.interface import CaptionModel, NothingToRead
+from linernotes.models.captioners.language_model import Chat, LanguageModel
+from linernotes.models.captioners.publishing import Publisher
 from linernotes.models.comparison.folds import Fold, deal_folds
+from linernotes.models.runs.caption_issues import fact_check_of
+from linernotes.models.runs.registry import model_code
+from linernotes.models.runs.scoring import is_about_artist
 from linernotes.models.scoring.scores import Novelty
-from linernotes.models.training.loop import train
+from linernotes.models.training.fitting import train
 from linernotes.runtime.digest import digest
 from linernotes.settings.file import Settings
 from linernotes.settings.models import (
@@ -29,8 +34,6 @@ from linernotes.warehouse.tables import COMPARISON_PREDICTIONS, COMPARISON_RUNS
 
 log = logging.getLogger("linernotes")
 
-_ARTIST_TITLE = regex.compile(r"\bartist1\b|^this is\b", regex.I)
-
 
 @dataclass(frozen=True)
 class _Plan:
@@ -38,6 +41,7 @@ class _Plan:
     encoders: EncoderVersions
     model: ModelOptions
     training: TrainingOptions
+    language_model: str
 
     @property
     def settings(self) -> dict[str, object]:
@@ -46,24 +50,31 @@ class _Plan:
     @property
     def run_id(self) -> str:
         settings = run_settings(self.model, self.training, whole=False)
-        return digest(self.fold.digest, astuple(self.encoders), settings)
+        return digest(
+            self.fold.digest,
+            astuple(self.encoders),
+            settings,
+            model_code(self.model.name),
+            self.language_model,
+        )
 
 
-def run_folds(store: Store, encoders: EncoderVersions, settings: Settings) -> list[str]:
+def run_folds(store: Store, encoders: EncoderVersions, settings: Settings, chat: Chat) -> list[str]:
     """Returns the ids of this comparison's runs."""
     options = settings.comparison
     with store.connect() as db:
         folds = deal_folds(db, encoders, settings.dataset.seed, options.folds)[: options.tested_folds or None]
+        check = fact_check_of(db)
         done = set(scalar(db, "SELECT coalesce(list(run_id), []) FROM comparison_runs"))
     run_ids = []
     for name in dict.fromkeys(options.models):
         named, budgeted = _settings_of(name, settings.model, settings.training, options)
         try:
             for fold in folds[: options.ablation_folds or None] if named.kind.ablation else folds:
-                plan = _Plan(fold, encoders, named, budgeted)
+                plan = _Plan(fold, encoders, named, budgeted, settings.llm.model if name == "llm" else "")
                 if plan.run_id not in done:
                     log.info("%s, fold %d", name, fold.number)
-                    _run(store, plan)
+                    _run(store, plan, check, chat)
                 run_ids.append(plan.run_id)
         except NothingToRead as reason:
             log.warning("%s. It is left out.", reason)
@@ -85,13 +96,17 @@ def _settings_of(
     return named.resolved(), budgeted.resolved(named.kind)
 
 
-def _run(store: Store, plan: _Plan) -> None:
+def _run(store: Store, plan: _Plan, check: FactCheck, chat: Chat) -> None:
     fold, folder = plan.fold, store.layout.root / "models" / "comparison" / plan.run_id
     examples, validation = ([member.example for member in split] for split in (fold.train, fold.validation))
     result = train(folder, (examples, validation), plan.encoders, plan.model, plan.training)
-    captions = Captioner.load(folder, plan.training.device).caption(
-        [member.example.inputs for member in fold.test], plan.encoders
-    )
+    model = CaptionModel.load(folder, plan.training.device)
+    if plan.language_model and isinstance(model, Composer):
+        model = LanguageModel(model, chat)
+    publisher = Publisher(model, plan.encoders)
+    written = publisher.as_written([member.example.inputs for member in fold.test])
+    publisher.warn_of_stand_ins()
+    captions = [Caption(each.title, each.description) for each in written]
     novelty = Novelty(example.caption for example in examples)
     shared = {"run_id": plan.run_id, "model": plan.model.name, "fold": fold.number}
     predictions = (
@@ -100,10 +115,11 @@ def _run(store: Store, plan: _Plan) -> None:
             "source": member.source,
             "playlist_id": member.playlist_id,
             "test_set": member.test_set,
-            "about_artist": is_about_artist(member.example),
+            "about_artist": is_about_artist(member.example.masked_caption),
             "prediction": str(caption),
             "reference": str(member.example.caption),
             "novel_parts": novelty.parts_of(caption),
+            "unsupported": not check.passes(caption, member.example.inputs.profile),
         }
         for member, caption in zip(fold.test, captions, strict=True)
     )
@@ -111,7 +127,3 @@ def _run(store: Store, plan: _Plan) -> None:
     run = shared | result.summary() | {"settings": json.dumps(plan.settings), "n_train": len(examples)}
     store.append(COMPARISON_RUNS, COMPARISON_RUNS.rows([run | {"decoder": plan.model.decoder or None}]))
     shutil.rmtree(folder)  # a fold's weights are hundreds of megabytes, and of no further use
-
-
-def is_about_artist(example: Example) -> bool:
-    return bool(_ARTIST_TITLE.search(example.masked_caption.title))

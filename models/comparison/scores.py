@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from linernotes.models.runs.scoring import item_of, scored_hash
+from linernotes.features.text.captions import Caption
+from linernotes.models.runs.scoring import scored_hash
 from linernotes.models.scoring.scores import Item, Scorer
 from linernotes.settings.models import ScoringOptions
 from linernotes.warehouse.queries import records, scalar
@@ -34,9 +35,9 @@ def score_comparison(store: Store, run_ids: Sequence[str], options: ScoringOptio
     for row in rows:
         runs[row["model"]].add(row["run_id"])
         for subset in ("all", "artist" if row["about_artist"] else "other"):
-            pools[row["model"], row["test_set"], subset][row["source"], row["playlist_id"]] = item_of(row)
+            pools[row["model"], row["test_set"], subset][row["source"], row["playlist_id"]] = _item(row)
 
-    scorer = Scorer(list(map(item_of, rows)), options, device)
+    scorer = Scorer(list(map(_item, rows)), options, device)
     scored = scored_hash(rows, scorer.options_used, sorted(run_ids))
     scores: list[dict[str, Any]] = []
     for (model, test_set, subset), pool in pools.items():
@@ -50,3 +51,12 @@ def score_comparison(store: Store, run_ids: Sequence[str], options: ScoringOptio
             for score in scorer.score(list(pool.values()), rival)
         ]
     store.replace(COMPARISON_SCORES, COMPARISON_SCORES.rows(scores))
+
+
+def _item(row: dict[str, Any]) -> Item:
+    return Item(
+        Caption.parse(row["reference"]),
+        Caption.parse(row["prediction"]),
+        row["novel_parts"],
+        row["unsupported"],
+    )

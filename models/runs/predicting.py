@@ -1,15 +1,21 @@
 """Captions stored playlists, redoing only what has changed."""
 
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
-from linernotes.features.dataset.inputs import load_inputs
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from linernotes.features.dataset.inputs import PlaylistInputs, model_inputs
 from linernotes.features.dataset.training_set import list_dataset
 from linernotes.features.text.captions import Caption
-from linernotes.models.runs.registry import Run
+from linernotes.models.captioners.language_model import Chat
+from linernotes.models.captioners.publishing import STAND_IN, Publisher, Suggestion, Taken
+from linernotes.models.runs.writer import Writer
+from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import records
 from linernotes.warehouse.schema import Table
-from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import PREDICTIONS, SUGGESTED_CAPTIONS
 
 _PLAYLISTS_IN_MEMORY = 1024
@@ -18,44 +24,115 @@ _INPUT_COLUMNS = {
     "tags": "tag_words",
     "artists": "ranked_artists",
     "tracks": "distinct_track_ids",
+    "profile": "distinct_track_ids",
 }
 
+Row = dict[str, Any]
 
-def predict_test_set(store: Store, run: Run, device: str) -> int:
-    """Returns how many playlists were captioned anew."""
-    rows, new = _caption_rows(store, run, device, PREDICTIONS, "split = 'test'")
+
+def predict_test_set(writer: Writer, chat: Chat) -> int:
+    """Captions the test playlists, which are shown without their titles. Returns how many were captioned anew."""
+    store = writer.home.store
+    with store.connect() as db:
+        listed = list_dataset(db, writer.encoders, "split = 'test'")
+        rows = _rows(db, writer, listed)
+        if new := _fill_from_stored(db, writer, PREDICTIONS, rows):
+            publisher = Publisher(writer.model(chat), writer.encoders)
+            for chunk, inputs in _chunks(db, writer, listed, new):
+                _fill([rows[at] for at in chunk], publisher.as_written(inputs))
+            publisher.warn_of_stand_ins()
     for row in rows:
         row |= {"prediction": str(Caption(row["title"], row["description"])), "reference": row["caption"]}
-    store.replace(PREDICTIONS, PREDICTIONS.rows(rows), run.id)
-    return new
+    store.replace(PREDICTIONS, PREDICTIONS.rows(rows), writer.run_id)
+    return len(new)
 
 
-def suggest_captions(store: Store, run: Run, device: str) -> int:
-    """A playlist that has nothing the model can read gets no suggestion."""
-    readable = " OR ".join(f"len({_INPUT_COLUMNS[name]}) > 0" for name in run.modalities)
-    undescribed = "dropped_reason = 'no_description'"
-    rows, new = _caption_rows(store, run, device, SUGGESTED_CAPTIONS, undescribed, readable)
-    store.replace(SUGGESTED_CAPTIONS, SUGGESTED_CAPTIONS.rows(rows))
-    return new
+def suggest_captions(writer: Writer, chat: Chat) -> int:
+    """Captions the playlists without a description, but for those that have nothing the model can read.
 
-
-def _caption_rows(
-    store: Store, run: Run, device: str, table: Table, playlists: str, inputs: str = "true"
-) -> tuple[list[dict[str, Any]], int]:
-    """`playlists` and `inputs` are SQL conditions on `dataset` and on `list_inputs`."""
+    A playlist keeps its own title, unless another playlist has it too. The title is then only a hint.
+    """
+    store, taken = writer.home.store, Taken()
+    readable = " OR ".join(f"len({_INPUT_COLUMNS[name]}) > 0" for name in writer.modalities)
     with store.connect() as db:
-        listed = db.from_arrow(list_dataset(db, run.encoders, playlists)).filter(inputs).to_arrow_table()
-        rows = listed.to_pylist()
-        known = {
-            row["inputs_hash"]: Caption(row["title"], row["description"])
-            for row in records(db, f"SELECT * FROM {table.name} WHERE run_id = ?", run.id)
+        listed = (
+            db.from_arrow(list_dataset(db, writer.encoders, "dropped_reason = 'no_description'"))
+            .filter(readable)
+            .to_arrow_table()
+        )
+        titles = {
+            (source, key): title
+            for source, key, title in db.sql("SELECT source, playlist_id, title FROM playlists").fetchall()
         }
-        new = [index for index, row in enumerate(rows) if row["inputs_hash"] not in known]
+        for title in titles.values():
+            taken.add(title)
+        requests = [
+            _request(titles[key], taken)
+            for key in zip(*(listed[name].to_pylist() for name in ("source", "playlist_id")), strict=True)
+        ]
+        rows = _rows(db, writer, listed, requests)
+        new = set(_fill_from_stored(db, writer, SUGGESTED_CAPTIONS, rows))
+        for at, row in enumerate(rows):
+            if at not in new and (requests[at].get("title") or not taken.titles[Taken.key(row["title"])]):
+                taken.add(None if requests[at].get("title") else row["title"], row["description"])
+            else:
+                new.add(at)
         if new:
-            captioner = run.load(device)
-            for start in range(0, len(new), _PLAYLISTS_IN_MEMORY):
-                chunk = listed.take(new[start : start + _PLAYLISTS_IN_MEMORY])
-                captions = captioner.caption(load_inputs(db, chunk, run.encoders), run.encoders)
-                known.update(zip(chunk["inputs_hash"].to_pylist(), captions, strict=True))
-    shared = {"run_id": run.id, "model": run.model}
-    return [row | shared | asdict(known[row["inputs_hash"]]) for row in rows], len(new)
+            publisher = Publisher(writer.model(chat), writer.encoders)
+            for chunk, inputs in _chunks(db, writer, listed, sorted(new)):
+                asked = [replace(given, **requests[at]) for at, given in zip(chunk, inputs, strict=True)]
+                _fill([rows[at] for at in chunk], publisher.with_free_titles(asked, taken))
+            publisher.warn_of_stand_ins()
+    store.replace(SUGGESTED_CAPTIONS, SUGGESTED_CAPTIONS.rows(rows))
+    return len(new)
+
+
+def _request(own_title: str | None, taken: Taken) -> dict[str, Any]:
+    return {"title" if taken.titles[Taken.key(own_title)] == 1 else "hint": own_title} if own_title else {}
+
+
+def _rows(
+    db: DuckDBPyConnection, writer: Writer, listed: pa.Table, requests: Sequence[object] = ()
+) -> list[Row]:
+    """Each with a digest of all that its caption depends on."""
+    query = "SELECT source, playlist_id, inputs_hash FROM playlist_profiles"
+    profiles, version = (
+        {(source, key): hashed for source, key, hashed in db.sql(query).fetchall()},
+        writer.version,
+    )
+    rows = listed.select(["source", "playlist_id", "test_set", "caption", "inputs_hash"]).to_pylist()
+    for at, row in enumerate(rows):
+        inputs_hash = digest(
+            row["inputs_hash"],
+            profiles.get((row["source"], row["playlist_id"])),
+            requests[at : at + 1],
+            version,
+        )
+        row |= {"run_id": writer.run_id, "model": writer.name, "inputs_hash": inputs_hash}
+    return rows
+
+
+def _fill_from_stored(db: DuckDBPyConnection, writer: Writer, table: Table, rows: list[Row]) -> list[int]:
+    """Returns which rows still lack a caption. A server that failed last time is asked again."""
+    query = f"SELECT source, playlist_id, inputs_hash, title, description, confidence, evidence FROM {table.name} WHERE run_id = ?"
+    stored = {
+        (row["source"], row["playlist_id"], row["inputs_hash"]): row
+        for row in records(db, query, writer.run_id)
+        if not (writer.name == "llm" and STAND_IN in (row["evidence"] or ""))
+    }
+    for row in rows:
+        row |= stored.get((row["source"], row["playlist_id"], row["inputs_hash"]), {})
+    return [at for at, row in enumerate(rows) if "title" not in row]
+
+
+def _chunks(
+    db: DuckDBPyConnection, writer: Writer, listed: pa.Table, wanted: list[int]
+) -> Iterator[tuple[list[int], list[PlaylistInputs]]]:
+    for start in range(0, len(wanted), _PLAYLISTS_IN_MEMORY):
+        chunk = wanted[start : start + _PLAYLISTS_IN_MEMORY]
+        yield chunk, model_inputs(db, listed.take(chunk), writer.encoders, writer.modalities)
+
+
+def _fill(rows: list[Row], suggestions: list[Suggestion]) -> None:
+    for row, suggestion in zip(rows, suggestions, strict=True):
+        row |= asdict(suggestion)

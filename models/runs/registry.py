@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions
@@ -14,11 +13,12 @@ from linernotes.features.dataset.training_set import (
     read_training_set,
     require_every_split,
 )
-from linernotes.models.training.files import RESUME_FILE
+from linernotes.models.training.records import RESUME_FILE
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.digest import digest
 from linernotes.runtime.source_code import source_digest
 from linernotes.settings.dataset import DatasetOptions
+from linernotes.settings.model_kinds import KINDS
 from linernotes.settings.models import ModelOptions, TrainingOptions, run_settings
 from linernotes.warehouse.queries import records
 from linernotes.warehouse.store import Store
@@ -31,9 +31,6 @@ from linernotes.warehouse.tables import (
     TRAINING_RUNS,
 )
 
-if TYPE_CHECKING:
-    from linernotes.models.captioners.interface import Captioner
-
 
 @dataclass(frozen=True)
 class Run:
@@ -43,11 +40,23 @@ class Run:
     encoders: EncoderVersions
     training_set_id: str
     folder: Path
+    code_version: str
 
-    def load(self, device: str) -> "Captioner":
-        from linernotes.models.captioners.interface import Captioner
 
-        return Captioner.load(self.folder, device)
+def model_code(name: str) -> str:
+    """A digest of the code that trains and runs one kind of model. It is part of every key that caches its work."""
+    kind = KINDS[name]
+    own = kind.captioner.removeprefix("linernotes.").partition(":")[0]
+    folder = own.rpartition(".")[0]
+    shared = (
+        ["captioners.beam_search", "captioners.neural", "training"]
+        if kind.is_neural
+        else ["captioners.fact_check", "captioners.mentions"]
+    )
+    features = ["features.text.captions", "features.text.masking" if kind.is_neural else "features.profiles"]
+    return source_digest(
+        own if folder == "models.captioners" else folder, *(f"models.{each}" for each in shared), *features
+    )
 
 
 def train_if_new(
@@ -60,18 +69,20 @@ def train_if_new(
     """Makes the model for these examples and settings the current one. Returns whether it had to train."""
     model, options = model.resolved(), options.resolved(model.kind)
     settings = run_settings(model, options)
-    run_id = digest(training_set.id, run_settings(model, options, whole=False))
-    known = _read_run(store, run_id)
+    run_id = digest(training_set.id, run_settings(model, options, whole=False), model_code(model.name))
+    known = read_run(store, run_id)
     # A model whose folder was deleted is trained again.
     if must_train := not (known and known.folder.exists()):
-        from linernotes.models.training.loop import train
+        from linernotes.models.training.fitting import train
 
         folder = _models(store) / run_id
         for table in (SCORES, EDITOR_SCORES, PREDICTIONS, SUGGESTED_CAPTIONS):  # of weights that are no more
             store.replace(table, table.rows([]), run_id)
         for abandoned in set(_models(store).glob(f"*/{RESUME_FILE}")) - {folder / RESUME_FILE}:
             abandoned.unlink()  # gigabytes, from a killed run whose settings or examples have since changed
-        result = train(folder, training_set.examples(store), training_set.encoders, model, options)
+        result = train(
+            folder, training_set.examples(store, model.kind.modalities), training_set.encoders, model, options
+        )
         epochs = [{"run_id": run_id, **epoch.model_dump()} for epoch in result.history.epochs]
         store.replace(TRAINING_EPOCHS, TRAINING_EPOCHS.rows(epochs), run_id)
         row = {
@@ -80,7 +91,7 @@ def train_if_new(
             "decoder": model.decoder or None,
             "training_set_id": training_set.id,
             "settings": json.dumps(settings | {"dataset": dataset.model_dump()}),
-            "code_version": f"{version('linernotes')}+{source_digest('models', 'features', 'warehouse')}",
+            "code_version": f"{version('linernotes')}+{model_code(model.name)}",
             **result.summary(),
         }
         store.replace(TRAINING_RUNS, TRAINING_RUNS.rows([row]), run_id)
@@ -95,7 +106,7 @@ def current_run_id(store: Store) -> str:
 
 
 def current_run(store: Store) -> Run:
-    run = _read_run(store, current_run_id(store))
+    run = read_run(store, current_run_id(store))
     if run is None:
         raise LinernotesError(
             f"{store.layout.root} has no trained model: import playlists, then run `linernotes run`"
@@ -106,7 +117,7 @@ def current_run(store: Store) -> Run:
 def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
     """The share of examples that are new, changed or gone since the current model was trained.
 
-    1 if there is no model for these encoders, and None if there is too little to train one.
+    1 if there is no model for these encoders and today's code, and None if there is too little to train one.
     """
     with store.connect() as db:
         try:
@@ -119,7 +130,7 @@ def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
     except LinernotesError:
         return 1
     snapshot = store.snapshot(read_training_set(store, run.training_set_id).table_versions)
-    if not snapshot.is_whole():
+    if not snapshot.is_whole() or not run.code_version.endswith(model_code(run.model)):
         return 1
     with snapshot.connect() as db:
         then = example_digests(db, run.encoders).to_pylist()
@@ -132,7 +143,7 @@ def _models(store: Store) -> Path:
     return store.layout.root / "models"
 
 
-def _read_run(store: Store, run_id: str) -> Run | None:
+def read_run(store: Store, run_id: str) -> Run | None:
     with store.connect() as db:
         query = "FROM stored.training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?"
         for row in records(db, query, run_id):
@@ -143,5 +154,6 @@ def _read_run(store: Store, run_id: str) -> Run | None:
                 EncoderVersions.of(row),
                 row["training_set_id"],
                 _models(store) / run_id,
+                row["code_version"],
             )
     return None

@@ -5,64 +5,136 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from linernotes.features.dataset.training_set import read_training_set
+import regex
+
+from linernotes.features.dataset.inputs import PlaylistInputs, model_inputs
+from linernotes.features.dataset.training_set import list_dataset, profiles_digest, read_training_set
 from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.rule import rule_caption
+from linernotes.models.runs.caption_issues import fact_check_of
 from linernotes.models.runs.registry import Run
 from linernotes.models.scoring.meteor import meteor_can_run
-from linernotes.models.scoring.scores import Item, Novelty, Scorer
+from linernotes.models.scoring.scores import Item, Novelty, Score, Scorer
 from linernotes.runtime.digest import digest
+from linernotes.runtime.source_code import source_digest
 from linernotes.settings.models import ScoringOptions
-from linernotes.warehouse.queries import records, scalar
+from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import EDITOR_SCORES, SCORES
 
+_ARTIST_TITLE = regex.compile(r"\bartist1\b|^this is\b", regex.I)
+_SCORING_CODE = (
+    "models.scoring",
+    "models.runs.scoring",
+    "models.captioners.fact_check",
+    "models.captioners.mentions",
+    "models.captioners.rule",
+)
+
+Rows = list[dict[str, Any]]
+
 
 def score_run(store: Store, run: Run, options: ScoringOptions, device: str) -> bool:
-    """Returns whether it had to score."""
+    """Scores the run beside the rule: on all test playlists, and on artist playlists and the others apart.
+
+    Returns whether it had to score.
+    """
     with store.connect() as db:
-        rows = records(
-            db,
-            """SELECT test_set, reference, prediction, owner
-            FROM predictions LEFT JOIN playlists USING (source, playlist_id) WHERE run_id = ?
-            ORDER BY test_set, source, playlist_id""",
-            run.id,
-        )
-        known = scalar(db, "SELECT any_value(scored_hash) FROM scores WHERE run_id = ?", run.id)
-    owners = [row["owner"] for row in rows]
-    if known == scored_hash(rows, options, owners):
-        return False
+        db.register("tested", list_dataset(db, run.encoders, "split = 'test'"))
+        listed = db.sql(
+            """SELECT tested.*, reference, prediction FROM tested JOIN predictions USING (source, playlist_id)
+            WHERE run_id = ? ORDER BY tested.test_set, source, playlist_id""",
+            params=[run.id],
+        ).to_arrow_table()
+        rows = listed.select(
+            ["test_set", "reference", "prediction", "owner", "masked_caption", "inputs_hash"]
+        ).to_pylist()
+        context = [
+            [(row["owner"], row["inputs_hash"]) for row in rows],
+            profiles_digest(db, "split = 'test'"),
+        ]
+        if scalar(db, "SELECT any_value(scored_hash) FROM scores WHERE run_id = ?", run.id) == scored_hash(
+            rows, options, context
+        ):
+            return False
+        check, inputs = fact_check_of(db), model_inputs(db, listed, run.encoders, ())
     novelty = _novelty(store, run)
-    for row in rows:
-        row["novel_parts"] = novelty and novelty.parts_of(Caption.parse(row["prediction"]))
-    scorer = Scorer(list(map(item_of, rows)), options, device)
+
+    def item(row: Mapping[str, Any], caption: Caption, playlist: PlaylistInputs) -> Item:
+        novel = novelty.parts_of(caption) if novelty else None
+        return Item(
+            Caption.parse(row["reference"]), caption, novel, not check.passes(caption, playlist.profile)
+        )
+
+    for row, playlist in zip(rows, inputs, strict=True):
+        row["item"] = item(row, Caption.parse(row["prediction"]), playlist)
+        row["rule"] = item(row, rule_caption(playlist), playlist)
+        row["about_artist"] = is_about_artist(Caption.parse(row["masked_caption"]))
+    scorer = Scorer([row[side] for row in rows for side in ("item", "rule")], options, device)
     shared = {
         "run_id": run.id,
         "model": run.model,
-        "scored_hash": scored_hash(rows, scorer.options_used, owners),
+        "scored_hash": scored_hash(rows, scorer.options_used, context),
     }
-
-    def scores_by(*columns: str, fewest: int) -> Iterator[dict[str, Any]]:
-        groups: dict[tuple[str, ...], list[Item]] = defaultdict(list)
-        for row in rows:
-            groups[tuple(row[column] for column in columns)].append(item_of(row))
-        for key, items in groups.items():
-            if None not in key and len(items) >= fewest:
-                group = shared | dict(zip(columns, key, strict=True)) | {"n_playlists": len(items)}
-                yield from (group | asdict(score) for score in scorer.score(items))
-
-    store.replace(EDITOR_SCORES, EDITOR_SCORES.rows(scores_by("test_set", "owner", fewest=2)), run.id)
-    store.replace(SCORES, SCORES.rows(scores_by("test_set", fewest=1)), run.id)
+    by_editor = (
+        shared | key | asdict(score)
+        for key, group in _groups(rows, "test_set", "owner")
+        if len(group) > 1
+        for score in scorer.score([row["item"] for row in group])
+    )
+    store.replace(EDITOR_SCORES, EDITOR_SCORES.rows(by_editor), run.id)
+    whole = (
+        shared | key | score
+        for key, group in _groups(rows, "test_set")
+        for score in _beside_the_rule(scorer, group)
+    )
+    store.replace(SCORES, SCORES.rows(whole), run.id)
     return True
 
 
-def item_of(row: Mapping[str, Any]) -> Item:
-    return Item(Caption.parse(row["reference"]), Caption.parse(row["prediction"]), row["novel_parts"])
+def _groups(rows: Rows, *columns: str) -> Iterator[tuple[dict[str, Any], Rows]]:
+    groups: dict[tuple[str, ...], Rows] = defaultdict(list)
+    for row in rows:
+        groups[tuple(row[column] for column in columns)].append(row)
+    for key, group in groups.items():
+        if None not in key:
+            yield dict(zip(columns, key, strict=True)) | {"n_playlists": len(group)}, group
+
+
+def _beside_the_rule(scorer: Scorer, rows: Rows) -> Rows:
+    def scored(part: Rows) -> list[Score]:
+        return scorer.score([row["item"] for row in part], [row["rule"] for row in part])
+
+    n_artist = sum(row["about_artist"] for row in rows)
+    scores = {
+        (score.metric, score.part): asdict(score)
+        | {"rule_value": score.rival_value, "n_artist_playlists": n_artist}
+        for score in scored(rows)
+    }
+    for subset, about_artist in (("artist", True), ("other", False)):
+        if len(part := [row for row in rows if row["about_artist"] == about_artist]) > 1:
+            for score in scored(part):
+                scores[score.metric, score.part] |= {
+                    f"{subset}_value": score.value,
+                    f"{subset}_rule_value": score.rival_value,
+                }
+    return list(scores.values())
+
+
+def is_about_artist(masked: Caption) -> bool:
+    """Whether the editor's title names the playlist's top artist, or starts with "This Is"."""
+    return bool(_ARTIST_TITLE.search(masked.title))
 
 
 def scored_hash(rows: list[dict[str, Any]], options: ScoringOptions, *more: object) -> str:
     """A metric that was left out is scored once it can be."""
     settings = options.model_dump() | {"meteor": options.meteor and meteor_can_run()}
-    return digest([(row["test_set"], row["reference"], row["prediction"]) for row in rows], settings, *more)
+    return digest(
+        [(row["test_set"], row["reference"], row["prediction"]) for row in rows],
+        settings,
+        source_digest(*_SCORING_CODE),
+        *more,
+    )
 
 
 def _novelty(store: Store, run: Run) -> Novelty | None:

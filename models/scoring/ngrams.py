@@ -6,12 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import regex
 
 Words = Sequence[str]
 
 ORDERS = (1, 2, 3, 4)
 _ROUGE_BETA = 1.2
 _CIDER_SIGMA = 6.0
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_UNIT = regex.compile(rf"(?={_UNSPACED})\X|(?:(?!{_UNSPACED}).)+")
+
+
+def scored_words(words: Words) -> list[str]:
+    """The units that are scored. In a script without spaces, such as Chinese, each character is one."""
+    return [unit for word in words for unit in ([word] if word.isascii() else _UNIT.findall(word))]
 
 
 def ngrams(words: Words, order: int) -> Counter[tuple[str, ...]]:

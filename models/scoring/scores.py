@@ -22,6 +22,8 @@ METRICS = {f"bleu{order}": f"BLEU-{order}" for order in ngrams.ORDERS} | {
     "bertscore": "BERTScore",
     "novel": "Novel",
     "vocab": "Words",
+    "unsupported": "Unsupported",
+    "distinct": "Distinct",
 }
 
 
@@ -31,6 +33,8 @@ class Item:
     prediction: Caption
     novel_parts: Collection[str] | None = None
     """Those that no training caption has. None if these are not known."""
+    unsupported: bool | None = None
+    """Whether the fact check refuses a claim of the prediction. None without the tracks."""
 
 
 @dataclass(frozen=True)
@@ -105,9 +109,10 @@ class Scorer:
                 scores.append(
                     Score(metric, part, 100 * measure.value, low, high, self._note(metric, part), *against)
                 )
-            scores.append(
-                Score("vocab", part, _vocabulary(items, part), rival_value=_vocabulary(rival, part) or None)
-            )
+            for metric, count in (("vocab", _vocabulary), ("distinct", _distinct)):
+                scores.append(
+                    Score(metric, part, count(items, part), rival_value=count(rival, part) if rival else None)
+                )
         return scores
 
     def _measure(self, items: Sequence[Item], part: str) -> dict[str, Measure]:
@@ -126,6 +131,8 @@ class Scorer:
                 )
         if all(item.novel_parts is not None for item in items):
             measures["novel"] = Measure.mean_of([part in (item.novel_parts or ()) for item in items])
+        if part == "full" and all(item.unsupported is not None for item in items):
+            measures["unsupported"] = Measure.mean_of([bool(item.unsupported) for item in items])
         return measures
 
     def _pair(self, item: Item, part: str) -> tuple[str, str]:
@@ -134,9 +141,9 @@ class Scorer:
         def text(caption: Caption) -> str:
             if self._with_markers(part):
                 return " ".join(
-                    ["<title>", *caption.words("title"), "<description>", *caption.words("description")]
+                    ["<title>", *_units(caption, "title"), "<description>", *_units(caption, "description")]
                 )
-            return " ".join(caption.words(part))
+            return " ".join(_units(caption, part))
 
         return text(item.reference), text(item.prediction)
 
@@ -144,11 +151,21 @@ class Scorer:
         return self._options.markers and part == "full"
 
     def _note(self, metric: str, part: str) -> str | None:
-        markers = "with markers" if self._with_markers(part) and metric != "novel" else ""
+        markers = (
+            "with markers" if self._with_markers(part) and metric not in ("novel", "unsupported") else ""
+        )
         return (
             ", ".join(filter(None, [self._bertscore_model if metric == "bertscore" else "", markers])) or None
         )
 
 
 def _vocabulary(items: Sequence[Item], part: str) -> int:
-    return len({word for item in items for word in item.prediction.words(part)})
+    return len({word for item in items for word in _units(item.prediction, part)})
+
+
+def _distinct(items: Sequence[Item], part: str) -> float:
+    return 100 * len({tuple(item.prediction.words(part)) for item in items}) / len(items)
+
+
+def _units(caption: Caption, part: str) -> list[str]:
+    return ngrams.scored_words(caption.words(part))

@@ -8,32 +8,9 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from linernotes.models.captioners.interface import WEIGHTS_FILE
-from linernotes.models.training.files import RESUME_FILE
+from linernotes.models.captioners.neural import WEIGHTS_FILE
+from linernotes.models.training.records import RESUME_FILE, Epoch, History
 from linernotes.runtime.atomic import replacing
-
-
-class Epoch(BaseModel):
-    epoch: int
-    train_loss: float | None = None
-    validation_loss: float | None = None
-    validation_cider: float | None = None
-    seconds: float
-
-    @property
-    def merit(self) -> tuple[float, float]:
-        """CIDEr, where it is measured. Loss breaks ties, which are usual while CIDEr is still zero."""
-        return self.validation_cider or 0, -(self.validation_loss or 0)
-
-
-class History(BaseModel):
-    """How far training has come. Randomness follows from `steps`, so no generator's state is kept."""
-
-    steps: int = 0
-    seconds: float = 0
-    step_losses: list[float] = []
-    epochs: list[Epoch] = []
-    stopped_by: str | None = None
 
 
 class Checkpoints:

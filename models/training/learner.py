@@ -6,7 +6,7 @@ import torch
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.training_set import Example
-from linernotes.models.captioners.interface import LearningCaptioner
+from linernotes.models.captioners.neural import LearningModel
 from linernotes.runtime.hardware import has_bfloat16
 from linernotes.settings.models import TrainingOptions
 
@@ -16,7 +16,7 @@ MAX_GRADIENT_NORM = 1.0
 class Learner:
     """Weights, gradients and the optimiser's state are float32 in any precision."""
 
-    def __init__(self, captioner: LearningCaptioner, options: TrainingOptions) -> None:
+    def __init__(self, captioner: LearningModel, options: TrainingOptions) -> None:
         self._captioner = captioner
         self._learned = [weights for weights in captioner.network.parameters() if weights.requires_grad]
         self.optimizer = torch.optim.AdamW(self._learned, options.learning_rate, fused=True)

@@ -9,18 +9,15 @@ from statistics import fmean
 
 import numpy as np
 import torch
-from pydantic import BaseModel
 
-from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.training_set import Example
-from linernotes.models.captioners.interface import Captioner, LearningCaptioner
-from linernotes.models.scoring.ngrams import cider
-from linernotes.models.training.checkpoints import Checkpoints, Epoch, History, save_best
-from linernotes.models.training.files import RESULT_FILE, RESUME_FILE
+from linernotes.models.captioners.neural import LearningModel
+from linernotes.models.training.checkpoints import Checkpoints, save_best
 from linernotes.models.training.learner import Learner
-from linernotes.runtime.atomic import write_atomically
+from linernotes.models.training.records import Epoch, History
+from linernotes.models.training.validation import validation_cider
 from linernotes.runtime.progress import progress
-from linernotes.settings.models import ModelOptions, TrainingOptions
+from linernotes.settings.models import TrainingOptions
 
 log = logging.getLogger("linernotes")
 
@@ -29,64 +26,10 @@ _WORK_PER_SAVE = 20
 _FIRST_SAVE_SECONDS = 60.0
 
 
-class TrainingResult(BaseModel):
-    history: History
-    best: Epoch
-    device: str
-    modalities: list[str]
-
-    def summary(self) -> dict[str, object]:
-        """As the tables of runs hold it."""
-        return {
-            "modalities": self.modalities,
-            "device": self.device,
-            "epochs": len(self.history.epochs),
-            "best_epoch": self.best.epoch,
-            "stopped_by": self.history.stopped_by,
-            "seconds": self.history.seconds,
-            "best_seconds": self.best.seconds,
-            "validation_cider": self.best.validation_cider,
-        }
-
-
-def train(
-    folder: Path,
-    examples: tuple[Sequence[Example], Sequence[Example]],
-    encoders: EncoderVersions,
-    model: ModelOptions,
-    options: TrainingOptions,
-) -> TrainingResult:
-    """Trains on the first examples and validates on the second, going on from what `folder` holds."""
-    if (folder / RESULT_FILE).exists():
-        return TrainingResult.model_validate_json((folder / RESULT_FILE).read_bytes())
-    torch.manual_seed(options.seed)
-    captioner = Captioner.untrained(model, encoders, examples[0], options.device)
-    folder.mkdir(parents=True, exist_ok=True)
-    captioner.save_recipe(folder)
-    if isinstance(captioner, LearningCaptioner):
-        history, best = _Training(captioner, folder, *examples, options.resolved(model.kind)).run()
-    else:
-        best = Epoch(epoch=1, validation_cider=_cider(captioner, examples[1]), seconds=0)
-        history = History(epochs=[best], stopped_by="nothing_to_learn")
-        save_best(folder, captioner.network, best)
-    result = TrainingResult(
-        history=history, best=best, device=captioner.device.type, modalities=captioner.recipe.modalities
-    )
-    write_atomically(folder / RESULT_FILE, result.model_dump_json(indent=2))
-    (folder / RESUME_FILE).unlink(missing_ok=True)
-    return result
-
-
-def _cider(captioner: Captioner, examples: Sequence[Example]) -> float:
-    captions = captioner.caption([example.inputs for example in examples], captioner.recipe.encoders)
-    references = [example.caption.words() for example in examples]
-    return 100 * fmean(cider(references, [caption.words() for caption in captions]))
-
-
-class _Training:
+class Training:
     def __init__(
         self,
-        captioner: LearningCaptioner,
+        captioner: LearningModel,
         folder: Path,
         train: Sequence[Example],
         validation: Sequence[Example],
@@ -140,12 +83,11 @@ class _Training:
 
     def _end_epoch(self) -> None:
         history = self.history
-        by_cider = self.captioner.picks_epoch_by_cider
         epoch = Epoch(
             epoch=len(history.epochs) + 1,
             train_loss=fmean(history.step_losses),
             validation_loss=self._validation_loss(),
-            validation_cider=_cider(self.captioner, self.validation) if by_cider else None,
+            validation_cider=validation_cider(self.captioner, self.validation),
             seconds=self.seconds,
         )
         history.epochs.append(epoch)

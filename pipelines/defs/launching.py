@@ -52,7 +52,7 @@ def import_into(home: Home, source: str, encoder: str = "", **files: Sequence[Pa
 
 
 def run_comparison(home: Home) -> None:
-    materialize(home, ["dataset", "audio_embeddings", "tag_embeddings"])
+    materialize(home, ["playlist_profiles", "audio_embeddings", "tag_embeddings"])
     _run(home, own_definitions(home.path), "compare")
 
 

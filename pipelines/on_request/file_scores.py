@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from linernotes.features.text.captions import MARKED, PARTS, Caption
+from linernotes.models.scoring.ngrams import scored_words
 from linernotes.models.scoring.scores import Item, Novelty, Scorer
 from linernotes.pipelines.sources.files.caption_tables import read_caption_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
@@ -31,7 +32,7 @@ def score_file(
             captions = {name: Caption.parse(row.get(name, "")) for name in _COLUMNS}
             if not captions["reference"].words():
                 raise BadValue("the `reference` has no words")
-            if max(len(caption.words()) for caption in captions.values()) > MAX_WORDS:
+            if max(len(scored_words(caption.words())) for caption in captions.values()) > MAX_WORDS:
                 raise BadValue(f"a caption is longer than {MAX_WORDS} words")
         for side in sides:
             novel_parts = novelty.parts_of(captions[side]) if novelty else None

@@ -1,7 +1,9 @@
-"""Captions a playlist on request: a file, a folder of audio, a stored id or a link. Nothing is stored."""
+"""Captions a playlist on request: a file, a folder of audio, a stored id or a link. No table is written."""
 
 import logging
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +13,19 @@ from duckdb import DuckDBPyConnection
 from linernotes.errors import LinernotesError
 from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.features.audio.streaming import audio_files
-from linernotes.features.dataset.inputs import PlaylistInputs, list_inputs, load_inputs
+from linernotes.features.dataset.inputs import PlaylistInputs, list_inputs, model_inputs
+from linernotes.features.profiles.stored import compute_profiles
 from linernotes.features.tags.embedding import embed_new_words
 from linernotes.home import Home
-from linernotes.models.runs.registry import Run, current_run
+from linernotes.models.captioners.publishing import Publisher, Suggestion
+from linernotes.models.runs.writer import Writer
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.refresh.albums import lookup_steps
 from linernotes.pipelines.refresh.audio_sources import as_text, audio_source, embed_sources
 from linernotes.pipelines.refresh.previews import embedding_rows
+from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.playlist_files import read_playlists
+from linernotes.pipelines.sources.files.text_files import BadValue
 from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.deezer import playlist_id_in
@@ -29,51 +35,78 @@ from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
 
 log = logging.getLogger("linernotes")
 
+MOST_CAPTIONS = 20
+_LONGEST_WISH = 300
 _REQUEST_SOURCE = ""  # no import can have this name
 
 
-def caption_request(
-    home: Home, request: str, count: int = 1, style: str | None = None
-) -> list[dict[str, Any]]:
-    """`count` rows of `playlist_id`, `title` and `description` for each playlist that the request names."""
-    run = current_run(home.store)
-    path = Path(request)
-    if path.exists():
-        ids, inputs = _inputs_of_new(home, run, _read_request(path))
+@dataclass(frozen=True)
+class Wishes:
+    """What the user asks of each caption."""
+
+    count: int = 1
+    style: str | None = None
+    title: str | None = None
+    hint: str | None = None
+
+    def text(self, name: str) -> str | None:
+        try:
+            text = " ".join((values.text(getattr(self, name), name) or "").split())
+        except BadValue as error:
+            raise LinernotesError(str(error)) from error
+        if len(text) > _LONGEST_WISH:
+            raise LinernotesError(f"The {name} is longer than {_LONGEST_WISH} characters")
+        return text or None
+
+
+def caption_request(home: Home, request: str, wishes: Wishes) -> list[dict[str, Any]]:
+    """Rows of `playlist_id` and a suggestion's fields, for each playlist that the request names."""
+    writer, services, path = Writer.of(home), Services(home), Path(request)
+    if request == "-" or path.exists():
+        ids, inputs = inputs_of_new(writer, _read_request(path))
     elif linked := playlist_id_in(request):
-        services = Services(home)
         if (playlist := services.deezer.playlist(linked)) is None:
             raise LinernotesError(f"Deezer has no playlist {linked}")
-        ids, inputs = _inputs_of_new(home, run, [playlist], services)
+        ids, inputs = inputs_of_new(writer, [playlist], services)
     else:
-        ids, inputs = _inputs(home, run, Staged(), "playlist_id = ?", request)
+        ids, inputs = _inputs(writer, Staged(), "playlist_id = ?", request)
         if not ids:
             raise LinernotesError(
                 f"{request!r} is not a file, a folder, a Deezer link or the id of a stored playlist"
             )
-
     readable = {
-        index: given for index, given in enumerate(inputs) if set(given.modalities) & set(run.modalities)
+        at: given for at, given in enumerate(inputs) if set(given.modalities) & set(writer.modalities)
     }
-    if not readable:
-        raise LinernotesError(
-            f"The model was trained on {' and '.join(run.modalities)} only, "
-            f"and {request} has none that it can read"
-        )
-    if skipped := [name for index, name in enumerate(ids) if index not in readable]:
-        log.warning("Skipped, having no %s: %s", " or ".join(run.modalities), ", ".join(skipped))
-
-    captioner = run.load(home.settings.training.device)
-    style = None if style is None else captioner.style_named(style)
-    styled = [replace(given, style=style) for given in readable.values()]
-    written = captioner.alternatives(styled, home.encoders, count)
-    if (fewest := min(map(len, written))) < count:
-        log.warning("The model found only %d different captions for a playlist", fewest)
+    if readable and (skipped := [name for at, name in enumerate(ids) if at not in readable]):
+        log.warning("Skipped, having nothing that the model reads: %s", ", ".join(skipped))
+    written = write_captions(writer, services, list(readable.values()) or inputs, wishes)
     return [
-        {"playlist_id": ids[index], "title": caption.title, "description": caption.description}
-        for index, captions in zip(readable, written, strict=True)
-        for caption in captions
+        {"playlist_id": ids[at], **vars(each)}
+        for at, captions in zip(readable, written, strict=True)
+        for each in captions
     ]
+
+
+def write_captions(
+    writer: Writer, services: Services, inputs: Sequence[PlaylistInputs], wishes: Wishes
+) -> list[list[Suggestion]]:
+    if not all(given.tracks for given in inputs):
+        raise LinernotesError("The playlist has no tracks")
+    if not all(set(given.modalities) & set(writer.modalities) for given in inputs):
+        raise LinernotesError(
+            f"The model was trained on {' and '.join(writer.modalities)} only, and the playlist has none that it can read"
+        )
+    model = writer.model(services.chat)
+    style = None if wishes.style is None else model.style_named(wishes.style)
+    asked = [
+        replace(given, style=style, title=wishes.text("title"), hint=wishes.text("hint")) for given in inputs
+    ]
+    publisher = Publisher(model, replace(writer.home.encoders, audio_tags=writer.encoders.audio_tags))
+    written = publisher.alternatives(asked, wishes.count)
+    publisher.warn_of_stand_ins()
+    if (fewest := min(map(len, written))) < wishes.count:
+        log.warning("The model found only %d different captions for a playlist", fewest)
+    return written
 
 
 def _read_request(path: Path) -> list[Playlist]:
@@ -88,34 +121,43 @@ def _read_request(path: Path) -> list[Playlist]:
     return list(read_playlists(path))
 
 
-def _inputs_of_new(
-    home: Home, run: Run, playlists: list[Playlist], services: Services | None = None
+def inputs_of_new(
+    writer: Writer, playlists: list[Playlist], services: Services | None = None
 ) -> tuple[list[str], list[PlaylistInputs]]:
-    """The playlists pass through the same rows and views as imported ones, laid over the stored tables."""
-    staged = Staged()
-    with home.store.connect() as db:
-        stored_audio = dict(
-            db.execute("SELECT track_id, audio_path FROM tracks WHERE audio_path NOTNULL").fetchall()
-        )
+    """The playlists pass through the same rows and views as imported ones, laid over the stored tables.
 
-        def with_own_audio(track: Track) -> Track:
-            """A stored track of the same id but another file is another song."""
-            if track.audio_path and stored_audio.get(track.track_id, track.audio_path) != track.audio_path:
-                return replace(track, id=Track(audio_path=track.audio_path).track_id)
-            return track
+    With `services`, their tags and previews are fetched too.
+    """
+    staged, stored_audio = Staged(), {}
+    if with_audio := [track.track_id for each in playlists for track in each.tracks if track.audio_path]:
+        with writer.home.store.connect() as db:
+            query = "SELECT track_id, audio_path FROM tracks WHERE audio_path NOTNULL AND track_id IN (SELECT unnest(?))"
+            stored_audio = dict(db.execute(query, [with_audio]).fetchall())
 
-        own = (
-            replace(playlist, tracks=tuple(map(with_own_audio, playlist.tracks))) for playlist in playlists
-        )
-        staged.add_playlists(_REQUEST_SOURCE, own)
-    return _inputs(home, run, staged, "source = ?", _REQUEST_SOURCE, services)
+    def with_own_audio(track: Track) -> Track:
+        """A stored track of the same id but another file is another song."""
+        if track.audio_path and stored_audio.get(track.track_id, track.audio_path) != track.audio_path:
+            return replace(track, id=Track(audio_path=track.audio_path).track_id)
+        return track
+
+    own = (replace(playlist, tracks=tuple(map(with_own_audio, playlist.tracks))) for playlist in playlists)
+    staged.add_playlists(_REQUEST_SOURCE, own)
+    ids, inputs = _inputs(writer, staged, "source = ?", _REQUEST_SOURCE, services)
+    by_id = dict(zip(ids, inputs, strict=True))
+    in_order = list(dict.fromkeys(playlist.id for playlist in playlists))
+    return in_order, [by_id[name] for name in in_order]
 
 
 def _inputs(
-    home: Home, run: Run, staged: Staged, condition: str, value: str, services: Services | None = None
+    writer: Writer, staged: Staged, condition: str, value: str, services: Services | None = None
 ) -> tuple[list[str], list[PlaylistInputs]]:
-    vectors: dict[Table, pa.Table] = {}
-    encoders = replace(home.encoders, audio_tags=run.encoders.audio_tags)
+    home, vectors = writer.home, dict[Table, pa.Table]()
+    encoders = replace(home.encoders, audio_tags=writer.encoders.audio_tags)
+    read = set(writer.modalities)
+    if "profile" in read:
+        read = {"audio", "tags", "artists"}
+    elif encoders.audio_tags and "tags" in read:
+        read.add("audio")
 
     def connect() -> DuckDBPyConnection:
         with home.store.connect() as stored:
@@ -124,31 +166,35 @@ def _inputs(
         db.execute("CREATE TEMP TABLE wanted AS SELECT DISTINCT unnest(track_ids) AS track_id FROM chosen")
         return db
 
-    if services and "tags" in run.modalities:
+    if services and "tags" in read:
         for step in lookup_steps(services, home.settings.refresh.misses_before(), with_deezer=True):
             with connect() as db:
                 for lookup in step(db):
                     lookup.stage(staged)
-    with connect() as db:
-        [given] = records(db, sql_file(__name__, "given_modalities"))
-        if "tags" in run.modalities:
+    with ExitStack() as open_connections:
+        db = open_connections.enter_context(connect())
+        if "profile" not in writer.modalities:
+            _warn_of_ignored(db, writer, read)
+        if "tags" in writer.modalities:
             vectors[TAG_EMBEDDINGS] = embed_new_words(db, home.tag_encoder, encoders.audio_tags, "wanted")
-        if ("audio" in run.modalities or encoders.audio_tags) and home.audio_encoder.can_embed:
+        if "audio" in read and home.audio_encoder.can_embed:
             vectors[AUDIO_EMBEDDINGS] = _embed_audio(home, db, services)
-    read = (
-        {*run.modalities, "audio"}
-        if encoders.audio_tags and "tags" in run.modalities
-        else set(run.modalities)
-    )
+        if any(rows.num_rows for rows in vectors.values()):
+            db = open_connections.enter_context(connect())
+        listed, profiles = list_inputs(db, "chosen", encoders), compute_profiles(db, "chosen")
+        ids = listed["playlist_id"].to_pylist()
+        in_order = [profiles[key] for key in zip(listed["source"].to_pylist(), ids, strict=True)]
+        return ids, model_inputs(db, listed, encoders, writer.modalities, in_order) if ids else []
+
+
+def _warn_of_ignored(db: DuckDBPyConnection, writer: Writer, read: set[str]) -> None:
+    [given] = records(db, sql_file(__name__, "given_modalities"))
     ignored = [name for name, present in given.items() if present and name not in read]
     if ignored and any(given.get(name) for name in read):
-        trained_on = " and ".join(run.modalities)
+        trained_on = " and ".join(writer.modalities)
         log.warning(
             "The model was trained on %s only, so it ignores the %s", trained_on, " and ".join(ignored)
         )
-    with connect() as db:
-        listed = list_inputs(db, "chosen", encoders)
-        return listed["playlist_id"].to_pylist(), load_inputs(db, listed, encoders)
 
 
 def _embed_audio(home: Home, db: DuckDBPyConnection, services: Services | None) -> pa.Table:

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any
 from linernotes.errors import LinernotesError
 
 if TYPE_CHECKING:
+    from linernotes.captioner import Captioner
     from linernotes.feature_store import FeatureStore
     from linernotes.pipelines.defs.graph import dagster_definitions
     from linernotes.training_data import TrainingData
 
-__all__ = ["FeatureStore", "LinernotesError", "TrainingData", "dagster_definitions"]
+__all__ = ["Captioner", "FeatureStore", "LinernotesError", "TrainingData", "dagster_definitions"]
 
 # Each is imported on first use, since the command line starts here too and must start quickly.
 _MODULES = {
+    "Captioner": "captioner",
     "FeatureStore": "feature_store",
     "TrainingData": "training_data",
     "dagster_definitions": "pipelines.defs.graph",

@@ -7,8 +7,8 @@ import torch
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
-from linernotes.models.captioners.interface import Captioner, NothingToRead
-from linernotes.models.training.loop import train
+from linernotes.models.captioners.interface import CaptionModel, NothingToRead
+from linernotes.models.training.fitting import train
 from linernotes.settings.model_kinds import KINDS
 from linernotes.settings.models import ModelOptions, TrainingOptions
 from tests.models.examples import ENCODERS, make_examples
@@ -30,7 +30,7 @@ def test_a_saved_model_tells_the_genres_apart_in_any_batch_and_offers_alternativ
         learning_rate=0.003 + 0.002 * (name == "playntell"), batch_size=6, max_epochs=epochs
     )
     train(tmp_path, (TRAIN, VALIDATION), ENCODERS, options(name), training)
-    captioner = Captioner.load(tmp_path)
+    captioner = CaptionModel.load(tmp_path)
     playlists = [example.inputs for example in UNSEEN] + [PlaylistInputs()]
     captions = captioner.caption(playlists, ENCODERS)
     assert [caption.title.lower() for caption in captions[:3]] == [f"{genre} mix" for genre in GENRES]
@@ -53,7 +53,7 @@ def test_a_saved_model_tells_the_genres_apart_in_any_batch_and_offers_alternativ
 )
 def test_what_each_model_reads(name, with_audio, without, options):
     found = [
-        Captioner.untrained(options(name), ENCODERS, examples).recipe.modalities
+        CaptionModel.untrained(options(name), ENCODERS, examples).recipe.modalities
         for examples in (TRAIN, SILENT)
     ]
     assert found == [with_audio, without]
@@ -61,16 +61,16 @@ def test_what_each_model_reads(name, with_audio, without, options):
 
 def test_the_audio_ablation_learns_unmasked_captions_and_needs_audio(options):
     def tokens(name):
-        return Captioner.untrained(options(name), ENCODERS, TRAIN).loss(TRAIN[:1])[1]
+        return CaptionModel.untrained(options(name), ENCODERS, TRAIN).loss(TRAIN[:1])[1]
 
     assert tokens("playntell-audio") > tokens("playntell-artist")  # "p nk unit 0" is longer than "artist1"
     with pytest.raises(NothingToRead, match="No training playlist has audio"):
-        Captioner.untrained(options("playntell-audio"), ENCODERS, SILENT)
+        CaptionModel.untrained(options("playntell-audio"), ENCODERS, SILENT)
 
 
 def test_only_rand_init_starts_without_the_decoders_weights(options):
     warm, again, cold = (
-        Captioner.untrained(options(name), ENCODERS, TRAIN).network.gpt2.wte.weight
+        CaptionModel.untrained(options(name), ENCODERS, TRAIN).network.gpt2.wte.weight
         for name in ("playntell", "playntell-artist", "playntell-rand-init")
     )
     assert torch.equal(warm, again) and not torch.equal(warm, cold)
@@ -79,7 +79,7 @@ def test_only_rand_init_starts_without_the_decoders_weights(options):
 @pytest.mark.parametrize("name", ["muscaps", "dohrnn", "dohtra"])
 @torch.no_grad()
 def test_a_baseline_decodes_step_by_step_as_it_does_at_once(name, options):
-    captioner = Captioner.untrained(options(name), ENCODERS, TRAIN)
+    captioner = CaptionModel.untrained(options(name), ENCODERS, TRAIN)
     network, tokens = captioner.network.eval(), torch.randint(10, (4, 6))
     state = captioner._encode([example.inputs for example in TRAIN[:4]])
     at_once, _ = network.decode(tokens, state)
@@ -90,6 +90,6 @@ def test_a_baseline_decodes_step_by_step_as_it_does_at_once(name, options):
 
 @pytest.mark.parametrize("name", ["nn", "muscaps", "playntell", "linernotes"])
 def test_vectors_of_another_encoder_version_are_refused(name, options):
-    captioner = Captioner.untrained(options(name), ENCODERS, TRAIN)
+    captioner = CaptionModel.untrained(options(name), ENCODERS, TRAIN)
     with pytest.raises(LinernotesError, match=r"audio@1.*audio@2"):
         captioner.caption([UNSEEN[0].inputs], EncoderVersions("audio@2", ENCODERS.tags))

@@ -8,12 +8,12 @@ from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
 from linernotes.features.text.masking import mask_artists
-from linernotes.models.captioners.drafting.claims import Claims
-from linernotes.models.captioners.drafting.copy_editing import CopyEditor, polish
-from linernotes.models.captioners.drafting.precedents import Precedent, Precedents, Profile
-from linernotes.models.captioners.drafting.writer import Writer
-from linernotes.models.captioners.interface import Captioner
-from linernotes.models.training.loop import train
+from linernotes.models.captioners.format_1_drafting.claims import Claims
+from linernotes.models.captioners.format_1_drafting.copy_editing import CopyEditor, polish
+from linernotes.models.captioners.format_1_drafting.precedents import Precedent, Precedents, Profile
+from linernotes.models.captioners.format_1_drafting.writer import Writer
+from linernotes.models.captioners.interface import CaptionModel
+from linernotes.models.training.fitting import train
 from linernotes.settings.models import ModelOptions, TrainingOptions
 from tests.models.examples import ENCODERS
 
@@ -109,7 +109,7 @@ def test_the_1920s_are_not_the_2020s():
 
 
 def test_another_playlists_own_caption_comes_last(tiny_gpt2):
-    captioner = Captioner.untrained(ModelOptions(decoder=str(tiny_gpt2)), ENCODERS, EXAMPLES)
+    captioner = CaptionModel.untrained(ModelOptions(decoder=str(tiny_gpt2)), ENCODERS, EXAMPLES)
     captioner.editor = CopyEditor(KNOWN, lambda word: True)
     ranked = captioner.choose([], captioner.precedents.brief(JAZZ))
     assert ranked[-1] == KNOWN[0].caption and len(ranked) > 2
@@ -165,7 +165,7 @@ def test_with_a_real_language_model_five_captions_are_ready_to_publish(tmp_path)
     options = ModelOptions(name="linernotes", drafts=6, max_caption_tokens=20)
     train(tmp_path, (EXAMPLES, EXAMPLES[:1]), ENCODERS, options, TrainingOptions(max_epochs=1))
     playlists = [inputs(["jazz"], ["P!nk Unit"]), inputs(["folk"], ["Beyoncé Unit"], 0.9)]
-    mixed, solo = Captioner.load(tmp_path).alternatives(playlists, ENCODERS, 5)
+    mixed, solo = CaptionModel.load(tmp_path).alternatives(playlists, ENCODERS, 5)
     assert len(set(mixed)) == 5 and "Jazz" in mixed[0].title
     assert solo[0].title == "This Is Beyoncé Unit"
     for caption in mixed:
@@ -176,4 +176,4 @@ def test_with_a_real_language_model_five_captions_are_ready_to_publish(tmp_path)
 def test_a_decoder_that_cannot_write_is_refused():
     options = ModelOptions(name="linernotes", decoder="sentence-transformers/all-MiniLM-L6-v2")
     with pytest.raises(LinernotesError, match="needs a causal language model"):
-        Captioner.untrained(options, ENCODERS, EXAMPLES)
+        CaptionModel.untrained(options, ENCODERS, EXAMPLES)

@@ -6,7 +6,7 @@ from transformers import GPT2LMHeadModel
 
 from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.models.captioners.beam_search import beam_search
-from linernotes.models.captioners.interface import Captioner
+from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.playntell.model import PlayNTellDecoding
 from linernotes.models.captioners.playntell.network import Cache
 from linernotes.models.captioners.playntell.packing import Packed
@@ -26,7 +26,7 @@ PLAYLISTS = [example.inputs for example in EXAMPLES] + [
 def captioner(tiny_gpt2):
     """With large random weights, so that every input sways every word."""
     torch.manual_seed(0)
-    captioner = Captioner.untrained(
+    captioner = CaptionModel.untrained(
         ModelOptions(name="playntell", decoder=str(tiny_gpt2), max_caption_tokens=12),
         ENCODERS,
         EXAMPLES,
@@ -46,7 +46,9 @@ def states(captioner, playlists):
 @torch.no_grad()
 def test_without_cross_attention_the_decoder_gives_gpt2s_own_logits():
     name = "distilbert/distilgpt2"
-    captioner = Captioner.untrained(ModelOptions(name="playntell", decoder=name), ENCODERS, EXAMPLES, "cpu")
+    captioner = CaptionModel.untrained(
+        ModelOptions(name="playntell", decoder=name), ENCODERS, EXAMPLES, "cpu"
+    )
     network, gpt2 = captioner.network.eval(), GPT2LMHeadModel.from_pretrained(name).eval()
     texts = ["Songs for a long drive through the night", "Jazz"]
     sequences = [torch.tensor(captioner.vocabulary.tokenizer.encode(text)) for text in texts]
@@ -94,7 +96,7 @@ def test_every_track_counts_and_none_by_its_position(captioner):
 
 def test_a_modality_that_no_playlist_has_gets_no_branch(tiny_gpt2):
     silent = [replace(example, inputs=replace(example.inputs, audio=None)) for example in EXAMPLES]
-    captioner = Captioner.untrained(
+    captioner = CaptionModel.untrained(
         ModelOptions(name="playntell", decoder=str(tiny_gpt2)), ENCODERS, silent, "cpu"
     )
     assert list(captioner.network.branches) == ["tags", "artists"]
@@ -110,7 +112,7 @@ def test_a_packed_step_equals_one_playlist_at_a_time_with_plain_clipping_and_ada
 
     def start():
         torch.manual_seed(0)
-        return Captioner.untrained(
+        return CaptionModel.untrained(
             ModelOptions(name="playntell", decoder=str(tiny_gpt2)), ENCODERS, EXAMPLES, "cpu"
         )
 

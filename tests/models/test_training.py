@@ -3,7 +3,7 @@ import torch
 from safetensors.torch import load_file
 
 from linernotes.features.text.captions import Caption
-from linernotes.models.captioners.interface import Captioner
+from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.playntell.model import PlayNTellCaptioner
 from linernotes.models.training import loop as training
 from linernotes.settings.models import ModelOptions, TrainingOptions
@@ -33,7 +33,7 @@ def test_the_saved_model_has_learned_the_genre_from_audio_and_unmasks_artists(tr
     result = train("model", max_epochs=30)
     assert result.best.validation_cider == max(epoch.validation_cider for epoch in result.history.epochs)
     unseen = [example.inputs for example in make_examples(3, seed=2)]
-    assert Captioner.load(tmp_path / "model").caption(unseen, ENCODERS) == [
+    assert CaptionModel.load(tmp_path / "model").caption(unseen, ENCODERS) == [
         Caption(f"{genre} mix", f"the best {genre} by P!nk Unit {n}") for n, genre in enumerate(GENRES)
     ]
     assert not (tmp_path / "model/resume.safetensors").exists()
@@ -83,4 +83,4 @@ def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monke
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_a_gpu_is_used_if_there_is_one(train, tmp_path):
     assert train("model", device="auto").device == "cuda"
-    assert Captioner.load(tmp_path / "model", "cpu").caption([make_examples(1)[0].inputs], ENCODERS)
+    assert CaptionModel.load(tmp_path / "model", "cpu").caption([make_examples(1)[0].inputs], ENCODERS)

@@ -65,8 +65,8 @@ def test_a_second_run_embeds_trains_and_writes_nothing(trained, monkeypatch):
     for work in (
         "linernotes.features.audio.msd_vgg.encoder.MsdVgg.load",
         "linernotes.features.text.transformer.Transformer.encode",
-        "linernotes.models.captioners.interface.Captioner.untrained",
-        "linernotes.models.captioners.interface.Captioner.load",
+        "linernotes.models.captioners.interface.CaptionModel.untrained",
+        "linernotes.models.captioners.interface.CaptionModel.load",
         "linernotes.models.scoring.scores.Scorer.score",
     ):
         monkeypatch.delattr(work)

@@ -8,7 +8,7 @@ from linernotes import FeatureStore
 from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.dataset.splits import split_of
 from linernotes.home import Home
-from linernotes.models.captioners.interface import Captioner
+from linernotes.models.captioners.interface import CaptionModel
 from linernotes.pipelines.sources.records import Track
 from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
 from tests.cli import Cli
@@ -57,7 +57,7 @@ def test_every_model_loads_and_its_training_set_is_rebuilt(old):
     runs = old.sql("SELECT run_id, n_train FROM training_runs JOIN training_sets USING (training_set_id)")
     assert len(runs) == 6
     for run_id, count in runs:
-        captioner = Captioner.load(old.home / "models" / run_id)
+        captioner = CaptionModel.load(old.home / "models" / run_id)
         playlist = PlaylistInputs(ranked_artists=["Eve"], tag_counts={"rock": 1}, tracks=["rock-0"])
         assert len(captioner.caption([playlist], captioner.recipe.encoders)) == 1
         assert FeatureStore(old.home).training_set_of(run_id).to_arrow("train").num_rows == count

@@ -23,7 +23,8 @@ from linernotes.models.captioners.baselines.networks import (
     State,
 )
 from linernotes.models.captioners.beam_search import beam_search
-from linernotes.models.captioners.interface import LearningCaptioner, Recipe
+from linernotes.models.captioners.interface import Recipe
+from linernotes.models.captioners.neural import LearningModel
 from linernotes.settings.models import ModelOptions
 
 Network = MusCaps | DohRnn | DohTransformer
@@ -72,7 +73,7 @@ class _Decoding:
         self.state = [rows[sequences] for rows in self.state]
 
 
-class BaselineCaptioner(LearningCaptioner):
+class BaselineCaptioner(LearningModel):
     network: Network
 
     def __init__(self, recipe: Recipe, words: list[str], tracks: list[str]) -> None:

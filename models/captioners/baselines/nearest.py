@@ -13,14 +13,15 @@ from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.baselines.mean_vectors import mean_vector_recipe, mean_vectors
-from linernotes.models.captioners.interface import Captioner, Recipe
+from linernotes.models.captioners.interface import Recipe
+from linernotes.models.captioners.neural import NeuralModel
 from linernotes.settings.models import ModelOptions
 
 _CAPTIONS_FILE = "captions.json"
 _CAPTIONS = TypeAdapter(list[Caption])
 
 
-class NearestCaptioner(Captioner):
+class NearestCaptioner(NeuralModel):
     def __init__(self, recipe: Recipe, captions: list[Caption], vectors: Tensor) -> None:
         self.recipe, self.captions = recipe, captions
         self.network = nn.Module()

@@ -16,7 +16,8 @@ from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
 from linernotes.features.text.masking import unmask_artists
 from linernotes.models.captioners.beam_search import beam_search
-from linernotes.models.captioners.interface import LearningCaptioner, NothingToRead, Recipe
+from linernotes.models.captioners.interface import NothingToRead, Recipe
+from linernotes.models.captioners.neural import LearningModel
 from linernotes.models.captioners.playntell.network import Cache, Memory, PlayNTell
 from linernotes.models.captioners.playntell.packing import Packed
 from linernotes.models.captioners.playntell.vocabulary import Vocabulary
@@ -48,7 +49,7 @@ class PlayNTellDecoding:
             self.cache.keep(sequences)
 
 
-class PlayNTellCaptioner(LearningCaptioner):
+class PlayNTellCaptioner(LearningModel):
     network: PlayNTell
 
     def __init__(self, gpt2: Any, tokenizer: Any, recipe: Recipe) -> None:

@@ -1,18 +1,22 @@
 """The model, its captions and its scores."""
 
+import logging
 from typing import Any
 
-from linernotes.features.dataset.training_set import pin_training_set
+from linernotes.features.dataset.training_set import TooFewPlaylists, pin_training_set, require_every_split
 from linernotes.models.runs.predicting import predict_test_set, suggest_captions
 from linernotes.models.runs.registry import current_run, train_if_new
 from linernotes.models.runs.scoring import score_run
+from linernotes.models.runs.writer import Writer
 from linernotes.pipelines.defs.catalogue.assets import DATASET
-from linernotes.pipelines.defs.features.assets import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+from linernotes.pipelines.defs.features.assets import AUDIO_EMBEDDINGS, PLAYLIST_PROFILES, TAG_EMBEDDINGS
 from linernotes.pipelines.defs.steps import Made, Work, makes
 from linernotes.pipelines.operations.asset import Asset
 from linernotes.pipelines.operations.contents import Rows, share
 from linernotes.warehouse import tables
 from linernotes.warehouse.queries import records
+
+log = logging.getLogger("linernotes")
 
 _OF_CURRENT_MODEL: dict[str, Any] = {"where": "run_id = getvariable('run')", "of": "the current model"}
 _CAPTIONING_CODE = ["models.captioners", "models.runs.predicting"]
@@ -20,7 +24,7 @@ _CAPTIONING_CODE = ["models.captioners", "models.runs.predicting"]
 TRAINING_SET = Asset(
     "training_set",
     "The table and encoder versions from which today's training and validation examples are read.",
-    deps=[DATASET, AUDIO_EMBEDDINGS, TAG_EMBEDDINGS],
+    deps=[DATASET, AUDIO_EMBEDDINGS, TAG_EMBEDDINGS, PLAYLIST_PROFILES],
     rows=Rows("training_sets", "training_set_id, n_train, n_validation, stored_at", of="every set so far"),
     tables=[tables.TRAINING_SETS],
 )
@@ -35,19 +39,17 @@ CAPTIONER = Asset(
 PREDICTIONS = Asset(
     "predictions",
     "The model's captions for the test playlists, beside the editors' own.",
-    deps=[CAPTIONER],
-    kinds=["deltalake", "pytorch"],
+    deps=[CAPTIONER, DATASET, PLAYLIST_PROFILES],
     rows=Rows("predictions", "playlist_id, prediction, reference", **_OF_CURRENT_MODEL),
     tables=[tables.PREDICTIONS],
 )
 SUGGESTED_CAPTIONS = Asset(
     "suggested_captions",
     "The model's captions for the playlists that have no description.",
-    deps=[CAPTIONER],
-    kinds=["deltalake", "pytorch"],
+    deps=[CAPTIONER, DATASET, PLAYLIST_PROFILES],
     rows=Rows(
         "suggested_captions",
-        "playlist_id, title, description",
+        "playlist_id, title, description, confidence, evidence",
         coverage=(
             share(
                 "(source, playlist_id) IN (SELECT (source, playlist_id) FROM suggested_captions)",
@@ -64,7 +66,7 @@ SCORES = Asset(
     deps=[PREDICTIONS],
     rows=Rows(
         "scores",
-        "test_set, part, metric, value, low, high, n_playlists",
+        "test_set, part, metric, value, low, high, rule_value, n_playlists",
         order="part != 'full', metric != 'cider', test_set, metric",
         **_OF_CURRENT_MODEL,
     ),
@@ -75,6 +77,8 @@ SCORES = Asset(
 @makes(TRAINING_SET, code=["features.dataset"])
 def training_set(work: Work) -> Made:
     work.home.check_encoders()
+    if reason := _why_no_training(work):
+        return Made({"skipped": reason})
     pinned = pin_training_set(work.home.store, work.home.encoders)
     sizes = {"train": pinned.n_train, "validation": pinned.n_validation}
     return Made({"training_set_id": pinned.id, **sizes}, version=pinned.id)
@@ -84,6 +88,9 @@ def training_set(work: Work) -> Made:
 def captioner(work: Work) -> Made:
     home, settings = work.home, work.home.settings
     home.check_encoders()
+    if reason := _why_no_training(work):
+        log.warning("No model is trained or scored, but captions are still suggested. %s", reason)
+        return Made({"skipped": reason})
     pinned = pin_training_set(home.store, home.encoders)
     trained = train_if_new(home.store, pinned, settings.dataset, settings.model, settings.training)
     with home.store.connect() as db:
@@ -95,22 +102,20 @@ def captioner(work: Work) -> Made:
 
 @makes(PREDICTIONS, code=_CAPTIONING_CODE)
 def predictions(work: Work) -> Made:
-    store = work.home.store
-    return Made(
-        {"new_captions": predict_test_set(store, current_run(store), work.home.settings.training.device)}
-    )
+    if reason := _why_no_training(work):
+        return Made({"skipped": reason})
+    return Made({"new_captions": predict_test_set(Writer.of_run(work.home), work.services.chat)})
 
 
 @makes(SUGGESTED_CAPTIONS, code=_CAPTIONING_CODE)
 def suggested_captions(work: Work) -> Made:
-    store = work.home.store
-    return Made(
-        {"new_captions": suggest_captions(store, current_run(store), work.home.settings.training.device)}
-    )
+    return Made({"new_captions": suggest_captions(Writer.of(work.home), work.services.chat)})
 
 
 @makes(SCORES, code=["models.scoring", "models.runs.scoring"])
 def scores(work: Work) -> Made:
+    if reason := _why_no_training(work):
+        return Made({"skipped": reason})
     home, run = work.home, current_run(work.home.store)
     details: dict[str, Any] = {
         "scored": score_run(home.store, run, home.settings.scoring, home.settings.training.device),
@@ -118,14 +123,24 @@ def scores(work: Work) -> Made:
         "run_id": run.id,
     }
     with home.store.connect() as db:
-        query = """FROM scores WHERE run_id = ? AND part = 'full' AND metric IN ('bleu4', 'rouge_l', 'cider')
+        query = """FROM scores WHERE run_id = ? AND part = 'full' AND metric IN ('bleu4', 'rouge_l', 'cider', 'unsupported')
             ORDER BY test_set, metric"""
         for row in records(db, query, run.id):
             name = f"{row['test_set']}_{row['metric']}"
             details |= {f"{row['test_set']}_playlists": row["n_playlists"], name: round(row["value"], 1)}
+            details[f"{name}_of_the_rule"] = round(row["rule_value"], 1)
             if row["low"] is not None:
                 details[f"{name}_95%_interval"] = f"{row['low']:.1f} to {row['high']:.1f}"
     return Made(details)
+
+
+def _why_no_training(work: Work) -> str | None:
+    try:
+        with work.home.store.connect() as db:
+            require_every_split(db)
+    except TooFewPlaylists as reason:
+        return str(reason)
+    return None
 
 
 STEPS = (training_set, captioner, predictions, suggested_captions, scores)

@@ -18,7 +18,7 @@ def compare_job(names: Names, home: HomeResource) -> dg.JobDefinition:
 
         with working(context, names) as work, filling(work.home, "comparison"):
             work.home.check_encoders()
-            return run_folds(work.home.store, work.home.encoders, work.home.settings)
+            return run_folds(work.home.store, work.home.encoders, work.home.settings, work.services.chat)
 
     @dg.op(name=names.of("score_folds"), required_resource_keys=home_key)
     def score_folds(context: dg.OpExecutionContext, run_ids: list[str]) -> None:

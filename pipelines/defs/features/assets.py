@@ -3,7 +3,9 @@
 import logging
 from collections import Counter
 
+from linernotes.features.profiles.stored import update_profiles
 from linernotes.features.tags.embedding import embed_new_words
+from linernotes.models.runs.caption_issues import find_caption_issues
 from linernotes.pipelines.defs.catalogue.assets import DATASET, PLAYLISTS
 from linernotes.pipelines.defs.steps import Made, Work, makes
 from linernotes.pipelines.operations.asset import Asset
@@ -94,6 +96,24 @@ TAG_EMBEDDINGS = Asset(
     tables=[tables.TAG_EMBEDDINGS],
     rules=[FINITE_VECTORS],
 )
+PLAYLIST_PROFILES = Asset(
+    "playlist_profiles",
+    "What can truly be said of each playlist: its genres, decades, artists, themes and feel.",
+    deps=[PLAYLISTS, TRACK_TAGS, AUDIO_EMBEDDINGS],
+    rows=Rows(
+        "playlist_profiles",
+        "playlist_id, lead_genres, lead_artists[:3] AS lead_artists, [f.name FOR f IN feel IF f.share > 0.7] AS feel",
+        coverage=("avg((len(lead_genres) > 0)::INT)", "playlists with a clear genre"),
+    ),
+    tables=[tables.PLAYLIST_PROFILES],
+)
+CAPTION_ISSUES = Asset(
+    "caption_issues",
+    "Published captions that name an artist, a genre or a decade which their tracks do not support.",
+    deps=[PLAYLIST_PROFILES],
+    rows=Rows("caption_issues", "playlist_id, claim, reason"),
+    tables=[tables.CAPTION_ISSUES],
+)
 
 
 @makes(TRACK_ALIASES, code=["pipelines.refresh.aliases", "pipelines.sources.services"], pool="services")
@@ -135,4 +155,17 @@ def tag_embeddings(work: Work) -> Made:
     )
 
 
-STEPS = (track_aliases, audio, track_tags, tag_embeddings)
+@makes(PLAYLIST_PROFILES, code=["features.profiles"])
+def playlist_profiles(work: Work) -> Made:
+    return Made({"new_profiles": update_profiles(work.home.store)})
+
+
+@makes(
+    CAPTION_ISSUES,
+    code=["models.runs.caption_issues", "models.captioners.fact_check", "models.captioners.mentions"],
+)
+def caption_issues(work: Work) -> Made:
+    return Made({"playlists": find_caption_issues(work.home.store)})
+
+
+STEPS = (track_aliases, audio, track_tags, tag_embeddings, playlist_profiles, caption_issues)

@@ -11,6 +11,7 @@ from linernotes.pipelines.operations.alerts import posting_mistakes
 from linernotes.pipelines.operations.liveness import IN_PROGRESS
 from linernotes.pipelines.operations.names import Names
 from linernotes.settings.refresh import RefreshOptions
+from linernotes.warehouse.queries import scalar
 
 
 def schedules(
@@ -50,10 +51,11 @@ def schedules(
         if busy := skip_if_busy(context, retrain) or skip_if_busy(context, refresh):
             return busy
         changed = share_changed(here.store, here.encoders)
-        if changed is None:
-            return dg.SkipReason("There are too few described playlists to train on.")
-        tags = {"linernotes/share_changed": f"{changed:.2f}"}
-        if changed >= here.settings.refresh.retrain_after_change:
+        tags = {"linernotes/share_changed": f"{changed or 0:.2f}"}
+        with here.store.connect() as db:
+            if not scalar(db, "SELECT count(*) FROM dataset"):
+                return dg.SkipReason("There are no playlists yet.")
+        if changed is not None and changed >= here.settings.refresh.retrain_after_change:
             return dg.RunRequest(tags=tags)
         return dg.RunRequest(
             asset_selection=[names.key("suggested_captions"), names.key("report")], tags=tags

@@ -19,6 +19,7 @@ REPORT = Asset(
     "report",
     "One self-contained HTML page on the filter, coverage, the model, its captions and the audits.",
     deps=[
+        features.CAPTION_ISSUES,
         captioning.SCORES,
         captioning.SUGGESTED_CAPTIONS,
         audit.AUDIT_CATEGORIES,

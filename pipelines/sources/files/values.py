@@ -69,7 +69,7 @@ def path_from(folder: Path, value: Any, name: str) -> str | None:
 
 
 def texts(value: Any, name: str) -> tuple[str, ...]:
-    items = value if isinstance(value, list) else [value]
+    items = value if isinstance(value, list | tuple) else [value]
     return tuple(filter(None, (text(item, name) for item in items)))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from linernotes.home import Home
+from linernotes.pipelines.sources.services.chat import ChatServer
 from linernotes.pipelines.sources.services.deezer import Deezer
 from linernotes.pipelines.sources.services.discogs import Discogs, calls_allowed
 from linernotes.pipelines.sources.services.playlist_service import PlaylistService
@@ -43,6 +44,10 @@ class Services:
         options = self.settings.discogs
         quota = self._quota(options.base_url, calls_allowed(options), options.quota_seconds)
         return Discogs(options, self.settings.network, quota)
+
+    @cached_property
+    def chat(self) -> ChatServer:
+        return ChatServer(self.settings.llm, self.settings.network, self.home.path / "llm")
 
     @property
     def playlist_services(self) -> list[PlaylistService]:

@@ -14,10 +14,23 @@ from linernotes.runtime.terminal import print_records
     "-n", "count", default=1, show_default=True, type=click.IntRange(1, 20), help="Different captions each."
 )
 @click.option("--style", metavar="NAME", help="Write like this `owner` of training playlists.")
+@click.option("--title", metavar="TEXT", help="Keep this title, and write the description for it.")
+@click.option("--hint", metavar="TEXT", help='What it is for, or what to stress, such as "for a long run".')
 @home_option
 @format_option
-def caption(request: str, count: int, style: str | None, home: Path | None, form: str) -> None:
-    """Write a title and description for a playlist file, a folder of audio, a stored id or a Deezer link."""
-    from linernotes.pipelines.on_request.new_captions import caption_request
+def caption(
+    request: str,
+    count: int,
+    style: str | None,
+    title: str | None,
+    hint: str | None,
+    home: Path | None,
+    form: str,
+) -> None:
+    """Write a title and description for a playlist file, a folder of audio, a stored id or a Deezer link.
 
-    print_records(caption_request(open_home(home), request, count, style), form)
+    With `-` as INPUT, it reads lines of "artist - title" from standard input.
+    """
+    from linernotes.pipelines.on_request.new_captions import Wishes, caption_request
+
+    print_records(caption_request(open_home(home), request, Wishes(count, style, title, hint)), form)

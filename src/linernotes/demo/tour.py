@@ -12,18 +12,16 @@ from linernotes.features.tags.encoders import tag_encoder
 from linernotes.home import HOME_VARIABLE, SETTINGS_FILE, Home, locate_home
 from linernotes.models.runs.registry import current_run
 from linernotes.pipelines.defs.launching import import_into, materialize
-from linernotes.pipelines.on_request.new_captions import caption_request
+from linernotes.pipelines.on_request.new_captions import Wishes, caption_request
 from linernotes.runtime.terminal import print_records
 from linernotes.settings.encoders import TagOptions
 from linernotes.settings.file import Settings
-from linernotes.settings.models import ModelOptions, ScoringOptions, TrainingOptions
+from linernotes.settings.models import ScoringOptions
 from linernotes.warehouse.queries import records, scalar
 
 log = logging.getLogger("linernotes")
 
-_MODEL = ModelOptions(max_caption_tokens=24)
 _SCORING = ScoringOptions(meteor=False, bertscore_model="")  # Java, and 1.4 GB of weights
-_TRAINING = TrainingOptions(max_minutes=2, max_epochs=3)
 
 
 def run_demo(path: Path | None) -> None:
@@ -36,7 +34,7 @@ def run_demo(path: Path | None) -> None:
     _show_results(home)
     folder = catalogue / "unseen" / "techno"
     print(f"\nA caption for a bare folder of new synthetic clips, {_shown(folder)}:\n")
-    print_records(caption_request(home, str(folder)), "table")
+    print_records(caption_request(home, str(folder), Wishes()), "table")
     print(f"\nThe report: {_shown(home.report_file)}")
     _suggest_next_steps(home, catalogue)
 
@@ -45,9 +43,7 @@ def _open_demo_home(path: Path) -> Home:
     fresh = not (path / SETTINGS_FILE).exists()
     home = Home(
         path,
-        Settings(tags=_usable_tags(path), model=_MODEL, training=_TRAINING, scoring=_SCORING)
-        if fresh
-        else None,
+        Settings(tags=_usable_tags(path), scoring=_SCORING) if fresh else None,
     )
     with home.store.connect() as db:
         foreign = scalar(db, "SELECT count(*) FROM playlists WHERE source != ?", SOURCE)

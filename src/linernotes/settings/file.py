@@ -4,10 +4,10 @@ import difflib
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import tomlkit
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 
 from linernotes.errors import SettingsMistake
 from linernotes.runtime.atomic import write_atomically
@@ -15,6 +15,7 @@ from linernotes.runtime.causes import complaint
 from linernotes.settings.audit import AuditOptions
 from linernotes.settings.dataset import DatasetOptions
 from linernotes.settings.encoders import AudioOptions, TagOptions
+from linernotes.settings.language_model import LanguageModelOptions
 from linernotes.settings.models import ComparisonOptions, ModelOptions, ScoringOptions, TrainingOptions
 from linernotes.settings.refresh import RefreshOptions
 from linernotes.settings.section import Options
@@ -32,11 +33,18 @@ class Settings(Options):
     audio: AudioOptions = AudioOptions()
     tags: TagOptions = TagOptions()
     model: ModelOptions = ModelOptions()
+    llm: LanguageModelOptions = LanguageModelOptions()
     training: TrainingOptions = TrainingOptions()
     scoring: ScoringOptions = ScoringOptions()
     comparison: ComparisonOptions = ComparisonOptions()
     audit: AuditOptions = AuditOptions()
     storage: StorageOptions = StorageOptions()
+
+    @model_validator(mode="after")
+    def _a_language_model_has_a_server(self) -> Self:
+        if "llm" in (self.model.name, *self.comparison.models) and not (self.llm.base_url and self.llm.model):
+            raise ValueError("the model llm needs `base_url` and `model` under [llm]")
+        return self
 
 
 def read_settings(path: Path) -> Settings:

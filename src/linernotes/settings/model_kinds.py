@@ -15,6 +15,7 @@ class Kind:
     modalities: tuple[str, ...] = ("audio", "tags", "artists")
     warm_start: bool = True
     ablation: bool = False
+    is_neural: bool = True
 
 
 _PLAYNTELL = Kind(
@@ -26,6 +27,8 @@ _PLAYNTELL = Kind(
 )
 _ABLATION = replace(_PLAYNTELL, ablation=True)
 _FROM_SCRATCH = "linernotes.models.captioners.baselines.from_scratch:BaselineCaptioner"
+_COMPOSER = "linernotes.models.captioners.composing.model:Composer"
+FORMAT_1_LINERNOTES = "linernotes.models.captioners.format_1_drafting.model:DraftingModel"
 
 KINDS = {
     "nn": Kind(
@@ -38,12 +41,8 @@ KINDS = {
     "playntell-artist": replace(_ABLATION, label="+ARTIST", modalities=("audio", "artists")),
     "playntell-rand-init": replace(_ABLATION, label="RAND INIT", warm_start=False),
     "playntell": _PLAYNTELL,
-    "linernotes": Kind(
-        "Linernotes",
-        "linernotes.models.captioners.drafting.model:LinernotesCaptioner",
-        "distilbert/distilgpt2",
-        learning_rate=2e-3,
-        batch_size=5,
-        patience=1,
-    ),
+    "linernotes": Kind("Linernotes", _COMPOSER, modalities=("profile",), is_neural=False),
+    # It learns what `linernotes` does. The server is only asked when a caption is wanted.
+    "llm": Kind("Language model", _COMPOSER, modalities=("profile",), is_neural=False),
+    "rule": Kind("Rule", "linernotes.models.captioners.rule:Rule", modalities=("profile",), is_neural=False),
 }

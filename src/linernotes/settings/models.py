@@ -23,17 +23,16 @@ class ModelOptions(Options):
     """The captioner."""
 
     name: ModelName = "linernotes"
-    """linernotes; playntell; a baseline (nn, muscaps, dohrnn, dohtra);
+    """linernotes; llm, with the section [llm]; playntell; a baseline (rule, nn, muscaps, dohrnn, dohtra);
     or an ablation (playntell-audio, playntell-artist, playntell-rand-init)."""
     decoder: str = ""
-    """A language model on Hugging Face, or an absolute path. If empty, distilbert/distilgpt2 for
-    linernotes and openai-community/gpt2 for playntell, which takes GPT-2 models only."""
+    """PlayNTell's GPT-2 model on Hugging Face, or an absolute path. If empty, openai-community/gpt2."""
     gate_threshold: float = Field(default=0.2, ge=0, lt=0.5)
     """PlayNTell's tau, for the SRAU gate."""
     beam_width: int = Field(default=3, ge=1, le=32)
     """Captions that PlayNTell and the baselines keep at each step of decoding."""
     drafts: int = Field(default=16, ge=1, le=256)
-    """Captions that linernotes writes for a playlist before it picks one."""
+    """Not used by any model that is trained today."""
     max_caption_tokens: int = Field(default=80, ge=4, le=512)
     """Longer captions are cut, in training and in decoding."""
 
@@ -100,10 +99,12 @@ class ComparisonOptions(Options):
     """What `linernotes compare` trains. Other settings come from [model] and [training], but decoder,
     patience, batch_size and learning_rate apply only to the model that is named there."""
 
-    models: tuple[ModelName, ...] = Field(default=tuple(KINDS), min_length=1)
-    """A model that has nothing to read in this home is left out."""
+    models: tuple[ModelName, ...] = Field(
+        default=tuple(name for name in KINDS if name != "llm"), min_length=1
+    )
+    """A model that has nothing to read in this home is left out. Add llm to compare that too."""
     decoder: str = ""
-    """A GPT-2 model for linernotes, playntell and the ablations alike. If empty, each takes its own."""
+    """A GPT-2 model for playntell and the ablations. If empty, each takes its own."""
     folds: int = Field(default=5, ge=3, le=20)
     """Playlists are dealt into this many folds by id. One tests, the next validates, the rest train."""
     tested_folds: int = Field(default=0, ge=0)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from linernotes.features.text.captions import Caption
-from linernotes.models.captioners.drafting.precedents import Brief, Precedent, Profile
+from linernotes.models.captioners.format_1_drafting.precedents import Brief, Precedent, Profile
 
 _DECADE = regex.compile(r"\b(19|20)?(\d0)['’]?s\b")
 _YEAR = regex.compile(r"\b(?:19|20)\d\d\b")

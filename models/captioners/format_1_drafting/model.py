@@ -13,17 +13,22 @@ from pydantic import TypeAdapter
 from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
 from linernotes.features.text.masking import PLACEHOLDER
-from linernotes.models.captioners.drafting.claims import Claims
-from linernotes.models.captioners.drafting.consensus import rank_by_consensus, varied
-from linernotes.models.captioners.drafting.copy_editing import CopyEditor, polish, trimmed
-from linernotes.models.captioners.drafting.precedents import Brief, Precedent, Precedents, Profile, key_of
-from linernotes.models.captioners.drafting.writer import Writer
-from linernotes.models.captioners.interface import LearningCaptioner, NothingToRead, Recipe
+from linernotes.models.captioners.format_1_drafting.claims import Claims
+from linernotes.models.captioners.format_1_drafting.consensus import rank_by_consensus, varied
+from linernotes.models.captioners.format_1_drafting.copy_editing import CopyEditor, polish, trimmed
+from linernotes.models.captioners.format_1_drafting.precedents import (
+    Brief,
+    Precedent,
+    Precedents,
+    Profile,
+)
+from linernotes.models.captioners.format_1_drafting.writer import Writer
+from linernotes.models.captioners.interface import Recipe
+from linernotes.models.captioners.neural import NeuralModel
 from linernotes.runtime.digest import digest
 from linernotes.runtime.downloads import load_pretrained
 from linernotes.settings.models import ModelOptions
@@ -39,69 +44,27 @@ _FILLER = math.log(5)  # the rarity of a word that a fifth of the captions have
 _TEMPERATURES = (0.6, 1.0, 1.4, 1.8)  # the later ones only if there are too few captions yet
 
 
-class LinernotesCaptioner(LearningCaptioner):
+class DraftingModel(NeuralModel):
     network: Writer
 
-    picks_epoch_by_cider = False
-    decoding_batch = 10
+    batch_size = 10
 
     def __init__(self, language_model: Any, tokenizer: Any, recipe: Recipe, known: list[Precedent]) -> None:
         self.recipe, self.tokenizer, self.known = recipe, tokenizer, known
         self.network = Writer(language_model)
-        self._lessons: dict[str, tuple[Tensor, Tensor, Tensor]] = {}
 
     @classmethod
     def start(cls, options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Self:
-        config = load_pretrained(AutoConfig, options.decoder)
-        if not (getattr(config, "tie_word_embeddings", False) and _is_causal(config)):
-            raise LinernotesError(
-                "linernotes needs a causal language model with tied embeddings, such as GPT-2 or SmolLM2, "
-                f"and {options.decoder!r} is not one"
-            )
-        known = [Precedent.of(example) for example in train]
-        modalities = [
-            name for name in options.kind.modalities if any(getattr(each.profile, name) for each in known)
-        ]
-        if not modalities:
-            raise NothingToRead(options)
-        dimensions = (
-            {"audio": max(len(each.profile.audio) for each in known)} if "audio" in modalities else {}
-        )
-        recipe = Recipe(options=options, encoders=encoders, modalities=modalities, dimensions=dimensions)
-        if getattr(config, "activation_function", None) == "gelu_new":
-            config.activation_function = "gelu_pytorch_tanh"  # the same function, in one kernel
-        language_model = load_pretrained(AutoModel, options.decoder, config=config, dtype=torch.float32)
-        return cls(language_model, load_pretrained(AutoTokenizer, options.decoder), recipe, known)
+        raise NotImplementedError("It is only ever loaded")
+
+    def save_parts(self, folder: Path) -> None:
+        raise NotImplementedError("It is only ever loaded")
 
     @classmethod
     def reopen(cls, folder: Path, recipe: Recipe) -> Self:
         config, tokenizer = (load_pretrained(loader, str(folder)) for loader in (AutoConfig, AutoTokenizer))
         known = _PRECEDENTS.validate_json((folder / _PRECEDENTS_FILE).read_bytes())
         return cls(AutoModel.from_config(config), tokenizer, recipe, known)
-
-    def save_parts(self, folder: Path) -> None:
-        self.network.language_model.config.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
-        (folder / _PRECEDENTS_FILE).write_bytes(_PRECEDENTS.dump_json(self.known))
-
-    def loss(self, examples: Sequence[Example]) -> tuple[Tensor, int]:
-        prompts, answers, tag_tokens = zip(*map(self._lesson, examples), strict=True)
-        allowed = torch.cat([self._editors_tokens, *tag_tokens, *answers]).unique()
-        return self.network.loss(prompts, answers, allowed), sum(map(len, answers))
-
-    def _lesson(self, example: Example) -> tuple[Tensor, Tensor, Tensor]:
-        """A prompt, its answer and its tags' tokens, which are the same in every epoch."""
-        if (key := key_of(example)) not in self._lessons:
-            case = Precedent.of(example)
-            # Every other example is told its author, so that the model also learns to do without.
-            told = len(self.styles) > 1 and case.author in self.styles and int(key, 16) % 2
-            brief = self.precedents.brief(case.profile, key, case.author if told else None)
-            self._lessons[key] = (
-                self._prompt(brief),
-                self._tensor(self._answer(case.caption)),
-                self._tag_tokens(brief),
-            )
-        return self._lessons[key]
 
     @cached_property
     def styles(self) -> list[str]:
@@ -116,7 +79,7 @@ class LinernotesCaptioner(LearningCaptioner):
         ranked: list[list[Caption]] = [[] for _ in briefs]
         for temperature in _TEMPERATURES:
             if short := [at for at, captions in enumerate(ranked) if len(captions) < count]:
-                written = self.drafts([briefs[at] for at in short], temperature, count)
+                written = self._sample([briefs[at] for at in short], temperature, count)
                 for at, more in zip(short, written, strict=True):
                     drafts[at] += more
                     ranked[at] = self.choose(drafts[at], briefs[at])
@@ -150,7 +113,7 @@ class LinernotesCaptioner(LearningCaptioner):
             update={name: empty for name, empty in unread.items() if name not in self.recipe.modalities}
         )
 
-    def drafts(self, briefs: Sequence[Brief], temperature: float, count: int) -> list[list[Caption]]:
+    def _sample(self, briefs: Sequence[Brief], temperature: float, count: int) -> list[list[Caption]]:
         """Seeded by the prompt, so that a playlist gets the same caption in any company and on any day."""
         options, prompts = self.recipe.options, [self._prompt(brief) for brief in briefs]
         size = (max(options.drafts, count), options.max_caption_tokens)
@@ -207,12 +170,6 @@ class LinernotesCaptioner(LearningCaptioner):
 
     def _tensor(self, tokens: Iterable[int]) -> Tensor:
         return torch.tensor(list(tokens), dtype=torch.long, device=self.network.language_model.device)
-
-
-def _is_causal(config: Any) -> bool:
-    return config.model_type == "gpt2" or any(
-        name.endswith("ForCausalLM") for name in config.architectures or ()
-    )
 
 
 def _plain(playlist: Profile) -> Caption:

@@ -8,17 +8,14 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-import regex
 from pydantic import BaseModel
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.preprocessing import normalize
 
 from linernotes.features.dataset.inputs import PlaylistInputs
-from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption, caption_words
-from linernotes.features.text.masking import PLACEHOLDER, mask_artists
+from linernotes.features.text.masking import PLACEHOLDER
 from linernotes.models.scoring.ngrams import Rarity
-from linernotes.runtime.digest import digest
 
 _NEIGHBOURS = 20
 _TEMPERATURE = 0.2
@@ -59,33 +56,6 @@ class Precedent(BaseModel):
     caption: Caption
     author: str | None = None
 
-    @classmethod
-    def of(cls, example: Example) -> "Precedent":
-        # In "ambient music to sleep to", an artist called Music is not meant.
-        text = str(example.caption)
-        meant = [
-            "" if name not in text and name.lower() in text else name
-            for name in example.inputs.ranked_artists
-        ]
-        masked = renumbered(example.caption.map(lambda part: mask_artists(part, meant)))
-        return cls(
-            key=key_of(example), profile=Profile.of(example.inputs), caption=masked, author=example.author
-        )
-
-
-def key_of(example: Example) -> str:
-    return digest(example.inputs.tracks, str(example.caption))
-
-
-def renumbered(masked: Caption) -> Caption:
-    """Placeholders count from 1 as they appear, so that a new caption names the most frequent artists."""
-    ranks: dict[str, int] = {}
-
-    def renumber(placeholder: regex.Match[str]) -> str:
-        return f"artist{ranks.setdefault(placeholder[0], len(ranks) + 1)}"
-
-    return masked.map(lambda part: PLACEHOLDER.sub(renumber, part))
-
 
 @dataclass(frozen=True)
 class Brief:
@@ -111,7 +81,6 @@ class Precedents:
         self.rarity = Rarity([each.caption.words() for each in precedents])
         self._uses = Counter(tuple(each.caption.words()) for each in precedents)
         profiles = [each.profile for each in precedents]
-        self._positions = {each.key: index for index, each in enumerate(precedents)}
         self._frequencies = Counter(name for each in profiles for name in (*each.tags, *each.artists))
         self._columns = DictVectorizer()
         self._names = self._columns.fit_transform(map(self._name_weights, profiles))
@@ -135,15 +104,13 @@ class Precedents:
         """Whether it is one playlist's own. What several share, or what has a placeholder, is a template."""
         return self._uses[tuple(caption.words())] == 1 and not PLACEHOLDER.search(str(caption))
 
-    def brief(self, profile: Profile, key: str = "", style: str | None = None) -> Brief:
-        """The precedent with this key is left out, or training would learn to copy its own answer."""
-        itself = self._positions.get(key)
+    def brief(self, profile: Profile, style: str | None = None) -> Brief:
         similarities = self._similarities(profile)
         ranked = np.argsort(-similarities, kind="stable")
         if style is not None:
             ranked = ranked[self._authors[ranked] == style]
-        nearest = [at for at in ranked[: _NEIGHBOURS + 1] if at != itself]
-        weights = np.exp(similarities[nearest[:_NEIGHBOURS]] / _TEMPERATURE)
+        nearest = ranked[:_NEIGHBOURS]
+        weights = np.exp(similarities[nearest] / _TEMPERATURE)
         neighbours = list(zip(nearest, (weights / weights.sum()).tolist(), strict=False))
 
         words: dict[str, float] = defaultdict(float)
@@ -152,8 +119,6 @@ class Precedents:
                 words[word] += weight / 2
         for word, strength in profile.tag_strengths.items():
             offered, taken = self._offered.get(word, 0), self._taken.get(word, 0)
-            if itself is not None:
-                offered, taken = offered - strength, taken - strength * (word in self._words[itself])
             words[word] += (
                 strength * (taken + _PRIOR_STRENGTH * self._usually_taken) / (offered + _PRIOR_STRENGTH)
             )

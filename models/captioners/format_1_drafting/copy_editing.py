@@ -9,7 +9,7 @@ import regex
 from linernotes.features.text.captions import WORD, Caption, caption_words
 from linernotes.features.text.masking import PLACEHOLDER, unmask_artists
 from linernotes.features.text.names import fold
-from linernotes.models.captioners.drafting.precedents import Precedent, Profile
+from linernotes.models.captioners.format_1_drafting.precedents import Precedent, Profile
 from linernotes.models.scoring.ngrams import ngrams
 
 _SENTENCE_START = r"(?<=^\W*|(?<!\b(?:ft|feat|vs|\p{L})|\.)[.!?]\W* \W*)"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from linernotes.features.text.captions import Caption
 from linernotes.features.text.masking import PLACEHOLDER
-from linernotes.models.captioners.drafting.precedents import Brief, Precedents
+from linernotes.models.captioners.format_1_drafting.precedents import Brief, Precedents
 
 _DRAFTS_SAY = 0.5  # against 1 for the similar playlists' captions
 

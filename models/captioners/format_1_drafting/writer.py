@@ -1,7 +1,6 @@
 """A frozen language model with small adapters (LoRA, Hu et al. 2021). It knows tokens, but not text.
 
-The adapters start at zero, so training starts from the language model as it is. Logits are computed only for
-the tokens that may be written, which are a few thousand of its fifty thousand.
+Logits are computed only for the tokens that may be written, which are a few thousand of its fifty thousand.
 """
 
 from collections.abc import Sequence
@@ -33,19 +32,6 @@ class Writer(nn.Module):
         self.language_model = language_model.requires_grad_(False)
         layers = [layer for layer in language_model.modules() if isinstance(layer, Conv1D | nn.Linear)]
         self.adapters = nn.ModuleList(map(Adapter, layers))
-
-    def loss(self, prompts: Sequence[Tensor], answers: Sequence[Tensor], allowed: Tensor) -> Tensor:
-        """`allowed` is sorted, and holds the answers' tokens."""
-        self.language_model.eval()  # dropout is slow on a CPU, and so few parameters do without it
-        pairs = list(zip(prompts, answers, strict=True))
-        # Padding is on the right, where the causal mask already hides it.
-        fed = pad_sequence([torch.cat([prompt, answer[:-1]]) for prompt, answer in pairs], batch_first=True)
-        hidden = self.language_model(fed, use_cache=False).last_hidden_state
-        answering = [
-            row[len(prompt) - 1 :][: len(answer)] for row, (prompt, answer) in zip(hidden, pairs, strict=True)
-        ]
-        logits = torch.cat(answering) @ self._embeddings(allowed).T
-        return nn.functional.cross_entropy(logits, torch.searchsorted(allowed, torch.cat(list(answers))))
 
     def sample(
         self,

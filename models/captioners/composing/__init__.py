@@ -1,0 +1,1 @@
+"""Our own model: it composes a caption from the playlist's profile, in the house style."""

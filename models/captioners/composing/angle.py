@@ -1,0 +1,224 @@
+"""Chooses which of a profile's facts a caption will speak of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from linernotes.features.profiles.profile import Fact, Profile
+from linernotes.features.profiles.vocabulary import plain, vocabulary
+from linernotes.models.captioners.fact_check import genre_support, is_against
+
+# In order of how much they say.
+_MOODS = ("calm", "wistful", "mellow", "upbeat", "energetic", "danceable")
+_SHARE_OF_A_FEEL = 0.72
+# Measured energy is low in nearly all of this music, however stormy it is.
+_QUIET_FAMILIES = {"classical", "jazz", "film music", "blues", "vocal standards"}
+_SHARE_OF_A_FEEL_IN_THEM = 0.9
+_SHARE_OF_A_THEME = {"titles": 0.4, "tags": 0.8}
+_SHARE_OF_A_DECADE = {"years": 0.75, "tags": 0.85}
+_SHARE_OF_AN_ORIGIN = 0.72
+_SHARE_OF_ONE_ARTIST = 0.8
+_SHARE_OF_AN_ASKED_GENRE = 0.45
+# Other genres, such as fado, say where they are from by themselves.
+_WORLDWIDE_FAMILIES = {
+    "pop",
+    "rock",
+    "alternative",
+    "hip-hop",
+    "electronic",
+    "jazz",
+    "metal",
+    "punk",
+    "R&B",
+    "soul",
+    "folk",
+}
+# Their albums are so often reissued that a late year says nothing.
+_REISSUED_FAMILIES = _QUIET_FAMILIES | {"soul", "funk", "reggae", "disco"}
+_ANONYMOUS_GENRES = {"nature sounds", "white noise"}
+_THEMES_THAT_ARE_SUBJECTS = {
+    "Christmas", "Halloween", "lullabies", "meditation", "remixes", "covers", "live recordings", "love", "rain", "summer",
+}  # fmt: skip
+_SAFE_OCCASIONS = {"calm": "unwinding", "mellow": "unwinding"}
+
+
+@dataclass(frozen=True)
+class Angle:
+    genres: Sequence[str] = ()
+    decade: str | None = None
+    origin: str | None = None
+    artists: Sequence[str] = ()
+    occasion: str | None = None
+    conditions: frozenset[str] = field(default_factory=frozenset)
+    """What `phrasings.toml` asks about. Spaces in a name are written `_`.
+
+    `genre:NAME`, `family:NAME`, `feel:NAME`, `theme:NAME` and `occasion:NAME` name a fact. `genre`, `decade`,
+    `origin` and `feel` say that there is one. `pair`: two genres. `solo`: one artist. `few_artists`: three or
+    fewer. `anonymous`: the credits are not worth naming. `soft`: a quiet feel. `acoustic`, `instrumental`.
+    `themed`: a theme is the subject. `asked_occasion`: the user or the tags named the occasion.
+    """
+
+
+def is_solo(profile: Profile) -> bool:
+    return bool(profile.artists) and profile.artists[0].share >= _SHARE_OF_ONE_ARTIST
+
+
+def choose_angle(profile: Profile, asked: str = "", usual: Sequence[str] = ()) -> Angle:
+    """`asked` is the user's title and hint. `usual` has the moods and occasions that editors give to the like."""
+    known, words = vocabulary(), plain(asked)
+    anonymous = bool(_ANONYMOUS_GENRES & set(profile.lead_genres))
+    solo = is_solo(profile) and not anonymous
+    genres = _genres(profile, words, solo)
+    families = {known.family(genre) for genre in genres}
+    themes = [fact.name for fact in profile.themes if _holds(profile, fact, _SHARE_OF_A_THEME[fact.basis])]
+    themes += [name for name in ("Christmas", "lullabies", "piano") if _is_asked_theme(profile, name, words)]
+    feels = [fact.name for fact in profile.feel if _is_felt(profile, fact, families)]
+    mood = _mood(
+        profile,
+        feels,
+        families,
+        [name for name, feel in known.feels.items() if feel.is_said_in(words)],
+        usual,
+    )
+    asked_occasion = _asked_occasion(profile, words)
+    occasion = asked_occasion or _usual_occasion(profile, feels, themes, genres, usual)
+    decade = None if solo else _decade(profile, families)
+    origin = None if solo or len(genres) > 1 else _origin(profile, families)
+    textures = {"acoustic", "instrumental"}.intersection(feels)
+    flags = {
+        "genre": genres,
+        "pair": len(genres) > 1,
+        "decade": decade,
+        "origin": origin,
+        "feel": mood,
+        "solo": solo,
+        "few_artists": 0 < len(profile.artists) <= 3,
+        "anonymous": anonymous,
+        "soft": profile.share("feel", "mellow") >= 0.5,
+        "asked_occasion": asked_occasion,
+        "themed": anonymous
+        or _THEMES_THAT_ARE_SUBJECTS & set(themes)
+        or ("piano" in themes and "instrumental" in textures),
+    }
+    named = {
+        "genre": [each for genre in genres for each in known.lineage(genre)],
+        "family": families,
+        "feel": [mood] if mood else [],
+        "theme": themes,
+        "occasion": [occasion] if occasion else [],
+    }
+    conditions = {f"{kind}:{name.replace(' ', '_')}" for kind, names in named.items() for name in names}
+    conditions |= {flag for flag, holds in flags.items() if holds} | textures
+    artists = [profile.artists[0].name] if solo else [] if anonymous else _nameable(profile.lead_artists)
+    return Angle(genres, decade, origin, artists, occasion, frozenset(conditions))
+
+
+def _holds(profile: Profile, fact: Fact, share: float) -> bool:
+    return fact.share >= share and profile.rests_on_enough(fact.known)
+
+
+def _genres(profile: Profile, asked: str, solo: bool) -> list[str]:
+    known = vocabulary()
+    for spelling in known.said_genres.findall(asked):
+        name = known.spellings[spelling]
+        fact = genre_support(profile, name)
+        if (fact and fact.name == name and fact.share >= _SHARE_OF_AN_ASKED_GENRE) or not profile.genres:
+            if not any(
+                name in known.lineage(lead) for lead in profile.lead_genres if not known.genre(lead).is_broad
+            ):
+                return [name]
+    if solo and profile.lead_genres and profile.known("genres") > 1:
+        # One artist's tags all have the same share, so a stray one looks as strong as the right one.
+        families = [
+            fact.name
+            for fact in profile.genres
+            if fact.name == known.family(fact.name) and fact.name in known.genres
+        ]
+        return families[:1] if sum(profile.share("genres", name) > 0.9 for name in families) == 1 else []
+    return profile.lead_genres
+
+
+def _is_asked_theme(profile: Profile, name: str, asked: str) -> bool:
+    quiet_enough = name == "Christmas" or profile.share("feel", "instrumental") >= _SHARE_OF_A_FEEL
+    return vocabulary().themes[name].is_said_in(asked) and quiet_enough
+
+
+def _is_felt(profile: Profile, fact: Fact, families: set[str]) -> bool:
+    in_quiet_music = fact.basis == "values" and fact.name in _MOODS and families & _QUIET_FAMILIES
+    return _holds(profile, fact, _SHARE_OF_A_FEEL_IN_THEM if in_quiet_music else _SHARE_OF_A_FEEL)
+
+
+def _mood(
+    profile: Profile, feels: Sequence[str], families: set[str], asked: Sequence[str], usual: Sequence[str]
+) -> str | None:
+    """The one that the user names, else the measured one, else the one that editors give to the like."""
+    unsure: set[str] = set()
+    if families & _QUIET_FAMILIES or "instrumental" in feels:
+        unsure.add("wistful")  # measured valence is low in most music without a beat or a voice
+    if families & {"classical", "film music"}:
+        unsure.add("mellow")
+    measured = [name for name in _MOODS if name in feels and name not in unsure]
+    likely = [
+        name for name in usual if name in _MOODS and profile.share("feel", name) >= 0.5 and name not in unsure
+    ]
+    guessed = [
+        name for name in usual if name in _MOODS and not any(fact.basis == "values" for fact in profile.feel)
+    ]
+    named = [
+        name for name in _MOODS if name in asked and (profile.share("feel", name) >= 0.5 or not profile.feel)
+    ]
+    return next(
+        (
+            name
+            for name in (*named, *measured, *likely, *guessed)
+            if not is_against(profile, vocabulary().feels[name])
+        ),
+        None,
+    )
+
+
+def _asked_occasion(profile: Profile, asked: str) -> str | None:
+    occasions = vocabulary().occasions
+    named = [name for name, occasion in occasions.items() if occasion.is_said_in(asked)]
+    tagged = [fact.name for fact in profile.occasions if fact.share >= 0.6]
+    return next((name for name in (*named, *tagged) if not is_against(profile, occasions[name])), None)
+
+
+def _usual_occasion(
+    profile: Profile, feels: Sequence[str], themes: Sequence[str], genres: Sequence[str], usual: Sequence[str]
+) -> str | None:
+    occasions = vocabulary().occasions
+    if "lullabies" in themes or _ANONYMOUS_GENRES & set(genres):
+        return "sleep" if not is_against(profile, occasions["sleep"]) else None
+    measured = any(fact.basis == "values" for fact in profile.feel)
+    for name in usual:
+        if name in occasions and not is_against(profile, occasions[name]):
+            if set(occasions[name].suits) & set(feels) or not measured:
+                return name
+    return next(
+        (_SAFE_OCCASIONS[feel] for feel in feels if feel in _SAFE_OCCASIONS and "wistful" not in feels), None
+    )
+
+
+def _decade(profile: Profile, families: set[str]) -> str | None:
+    if not profile.decades:
+        return None
+    first, *others = profile.decades
+    rival = others[0].share if others else 0
+    is_clear = first.share >= _SHARE_OF_A_DECADE[first.basis] and first.share - rival >= 0.35
+    if not is_clear or first.known < 0.5 * profile.n_tracks or "classical" in families:
+        return None
+    if first.name >= "1990s" and first.basis == "years" and families & _REISSUED_FAMILIES:
+        return None
+    # That recent music is of the 2020s is seldom what a playlist is about.
+    return first.name if first.name < "2010s" else None
+
+
+def _origin(profile: Profile, families: set[str]) -> str | None:
+    first = next(iter(profile.origins), None)
+    is_clear = first and first.share >= _SHARE_OF_AN_ORIGIN and first.known >= 0.4 * profile.n_tracks
+    return first.name if first and is_clear and families <= _WORLDWIDE_FAMILIES else None
+
+
+def _nameable(artists: Sequence[str]) -> list[str]:
+    """A long name, or one with a comma, makes a list hard to read."""
+    return sorted(artists, key=lambda name: len(name) > 26 or "," in name)

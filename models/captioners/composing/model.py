@@ -1,0 +1,184 @@
+"""Composes captions from a profile's facts. It needs no training, and learns a house style if it gets some."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle, islice
+from pathlib import Path
+from random import Random
+from typing import Self
+
+import regex
+
+from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.dataset.training_set import Example
+from linernotes.features.profiles.vocabulary import vocabulary
+from linernotes.features.text.captions import Caption, caption_words
+from linernotes.models.captioners.composing.angle import choose_angle
+from linernotes.models.captioners.composing.house_style import Case, House, Pattern, Style
+from linernotes.models.captioners.composing.phrasing import (
+    NAME_SLOTS,
+    Phrasing,
+    Slots,
+    drawn,
+    fill_description,
+    fill_title,
+    fitting,
+)
+from linernotes.models.captioners.fact_check import FactCheck
+from linernotes.models.captioners.interface import CaptionModel, Recipe
+from linernotes.runtime.digest import digest
+from linernotes.settings.models import ModelOptions
+
+HOUSE_FILE = "house_style.json"
+_PURPOSE = regex.compile(r"(?i)for \S.{0,60}")
+_WEIGHT_OF_A_FORMULA = 1e6
+_WORDS_OF_SLACK = 5
+_FEW_WORDS = 10
+
+
+class Composer(CaptionModel):
+    is_held_to_the_profile = True
+
+    def __init__(self, recipe: Recipe, house: House) -> None:
+        self.recipe, self.house = recipe, house
+
+    @classmethod
+    def start(cls, options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Self:
+        return cls(
+            Recipe(options=options, encoders=encoders, modalities=["profile"], dimensions={}),
+            House.learn(train),
+        )
+
+    @classmethod
+    def reopen(cls, folder: Path, recipe: Recipe) -> Self:
+        return cls(recipe, House.model_validate_json((folder / HOUSE_FILE).read_bytes()))
+
+    def save_parts(self, folder: Path) -> None:
+        (folder / HOUSE_FILE).write_text(self.house.model_dump_json(), encoding="utf-8")
+
+    @property
+    def styles(self) -> list[str]:
+        return sorted(self.house.authors)
+
+    def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
+        return [list(islice(self.candidates(playlist), count)) for playlist in playlists]
+
+    def candidates(self, playlist: PlaylistInputs) -> Iterator[Caption]:
+        """Every caption that it can write and that passes the fact check, the best first. There is at least one.
+
+        Choices are seeded by the playlist's artists and genres, so the same request gets the same captions.
+        """
+        profile, style = playlist.profile, self.house.authors.get(playlist.style or "", self.house.style)
+        random = Random(
+            digest(sorted(fact.name for fact in profile.artists), profile.lead_genres, profile.n_tracks)
+        )
+        likeness = self.house.likeness(profile)
+        angle = choose_angle(profile, playlist.asked, self.house.usually_said(likeness, playlist.style))
+        purpose = _PURPOSE.fullmatch((playlist.hint or "").strip().rstrip("."))
+        slots = Slots(angle, profile, random, purpose and f"for{purpose[0][3:]}")
+
+        def phrasings(section: str, learned: list[Pattern]) -> list[Phrasing]:
+            solo = "solo" in slots.conditions
+            patterns = [each for each in learned if self.house.suits(each, likeness, solo)]
+            return [
+                *(each for group in fitting(section, slots.conditions) for each in group),
+                *(
+                    Phrasing(
+                        each.text, _WEIGHT_OF_A_FORMULA * each.share**3 if each.is_formula or solo else 2
+                    )
+                    for each in patterns
+                ),
+            ]
+
+        def passes(caption: Caption) -> bool:
+            return FactCheck().passes(caption, profile, playlist.asked)
+
+        titles = _titles(phrasings("titles", style.titles), slots, style, random)
+        descriptions = _descriptions(phrasings("descriptions", style.descriptions), slots, style, random)
+        good_titles = (text for text in titles if passes(Caption(text, "")))
+        good_descriptions = (text for text in descriptions if passes(Caption("", text)))
+        yield from _paired(
+            iter([playlist.title]) if playlist.title else good_titles, good_descriptions, _bare(playlist)
+        )
+
+
+def _titles(phrasings: list[Phrasing], slots: Slots, style: Style, random: Random) -> Iterator[str]:
+    for each in drawn(phrasings, lambda each: each.weight, random):
+        if each.slots <= (words := slots.draw()).keys():
+            yield _cased(fill_title(each.text, words), style.title_case, words)
+
+
+def _descriptions(phrasings: list[Phrasing], slots: Slots, style: Style, random: Random) -> Iterator[str]:
+    n_names = 2 if style.words and style.words < _FEW_WORDS else 3
+    sample = slots.draw(n_names)
+    fillable = [each for each in phrasings if each.slots <= sample.keys()]
+
+    def weight(each: Phrasing) -> float:
+        """Less for a length that is far from the house's, and for leaving out an occasion that was asked for."""
+        ignores_request = "asked_occasion" in slots.conditions and "for" in sample and "for" not in each.slots
+        length = len(caption_words(each.text.format(**sample | dict.fromkeys(("a", "b", "c"), "name"))))
+        excess = max(0, abs(length - style.words) - _WORDS_OF_SLACK) if style.words else 0
+        return each.weight * math.exp(-((excess / 3) ** 2)) * (1e-4 if ignores_request else 1)
+
+    for at, each in enumerate(drawn(fillable, weight, random)):
+        words = slots.draw(n_names, others_first=at > 0)
+        text = fill_description(each.text, words)
+        yield _cased(regex.sub(r"(?<=[\w”])\.$", style.ending, text), style.description_case, words)
+
+
+def _cased(text: str, case: Case, slots: Mapping[str, str]) -> str:
+    """In the house's letter case. Names keep their own, unless everything is in capitals."""
+    if case in ("as written", "upper"):
+        return text.upper() if case == "upper" else text
+    kept = [slots[name] for name in NAME_SLOTS if name in slots]
+    if case == "sentence":
+        kept += [
+            word for name in ("genre", "origin") for word in slots.get(name, "").split() if not word.islower()
+        ]
+    pieces = regex.split(
+        f"({'|'.join(map(regex.escape, sorted(kept, key=len, reverse=True))) or '(?!)'})", text
+    )
+    lowered = "".join(piece if at % 2 else piece.lower() for at, piece in enumerate(pieces))
+    return text[0] + lowered[1:] if case == "sentence" else lowered
+
+
+def _paired(titles: Iterator[str], descriptions: Iterator[str], bare: Caption) -> Iterator[Caption]:
+    """Each title with a description that does not say its words again. The shorter list is used over again."""
+    waiting: list[str] = []
+    used: list[str] = []
+    seen_titles: list[str] = []
+
+    def description_for(title: str) -> str | None:
+        for at in range(len(waiting) + 4):
+            if at == len(waiting):
+                waiting.extend(islice(descriptions, 1))
+            if at < len(waiting) and not _echoes(title, waiting[at]):
+                return waiting.pop(at)
+        return waiting.pop(0) if waiting else None
+
+    for title in titles:
+        if title not in seen_titles:
+            seen_titles.append(title)
+            used += filter(None, [description_for(title)])
+            yield Caption(title, used[(len(seen_titles) - 1) % len(used)] if used else bare.description)
+    rest = [*waiting, *descriptions] or ([] if seen_titles else [bare.description])
+    yield from map(Caption, cycle(seen_titles or [bare.title]), rest)
+
+
+def _echoes(title: str, description: str) -> bool:
+    """Whether both use one word for the feel, as in "Mellow Jazz: mellow jazz from…"."""
+    shared = set(caption_words(title)) & set(caption_words(description))
+    return any(
+        feel.is_said_in(" ".join(shared))
+        for name, feel in vocabulary().feels.items()
+        if name != "acoustic" and name != "instrumental"
+    )
+
+
+def _bare(playlist: PlaylistInputs) -> Caption:
+    """For a playlist of which nothing can be said."""
+    count = playlist.profile.n_tracks
+    return Caption(
+        "Untitled Mix",
+        f"A mix of {count} tracks." if count > 1 else "A single track." if count else "No tracks yet.",
+    )

@@ -1,0 +1,161 @@
+"""Fills the phrasings of `phrasings.toml` with the facts of an angle."""
+
+import math
+import tomllib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from random import Random
+from string import Formatter
+from typing import Any
+
+import regex
+
+from linernotes.features.profiles.profile import Profile
+from linernotes.models.captioners.composing.angle import Angle
+
+_SMALL_WORDS = {"a", "and", "at", "by", "for", "in", "of", "on", "the", "to", "with", "'n'", "about"}
+_PLAIN_SONG = regex.compile(r"[^()\[\]“”\":]{1,40}")
+NAME_SLOTS = ("a", "b", "c", "names", "many", "song", "song2")
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    text: str
+    weight: float = 1
+
+    @property
+    def slots(self) -> frozenset[str]:
+        return _slots(self.text)
+
+
+@cache
+def _slots(text: str) -> frozenset[str]:
+    return frozenset(name for _, name, _, _ in Formatter().parse(text) if name)
+
+
+@cache
+def phrasebook() -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "phrasings.toml").read_text(encoding="utf-8"))
+
+
+def fitting(section: str, conditions: frozenset[str]) -> Iterator[list[Phrasing]]:
+    """The groups of a section whose conditions are met."""
+    for group in phrasebook()[section]:
+        wanted, unwanted = (group.get(key, "").split() for key in ("when", "unless"))
+        if all(conditions.intersection(each.split("/")) for each in wanted) and conditions.isdisjoint(
+            unwanted
+        ):
+            yield [Phrasing(text, group.get("weight", 1)) for text in group["texts"]]
+
+
+def drawn(
+    phrasings: Iterable[Phrasing], weight: Callable[[Phrasing], float], random: Random
+) -> list[Phrasing]:
+    """In a random order in which a heavier one tends to come earlier."""
+    return sorted(phrasings, key=lambda each: -math.log(1 - random.random()) / max(weight(each), 1e-12))
+
+
+class Slots:
+    """The words for each slot. Each call of `draw` may choose others."""
+
+    def __init__(self, angle: Angle, profile: Profile, random: Random, purpose: str | None = None) -> None:
+        """`purpose` is the user's own phrase for what the playlist is for."""
+        self._angle, self._profile, self._random = angle, profile, random
+        self._fixed = _without_gaps(
+            genre=" and ".join(angle.genres),
+            decade=angle.decade and short_decade(angle.decade),
+            long_decade=angle.decade,
+            origin=angle.origin,
+            tempo=str(round(profile.tempo)) if profile.tempo and 118 <= profile.tempo <= 145 else None,
+        )
+        subjects = (self._fillable(group) for group in fitting("subjects", angle.conditions))
+        subject = next(filter(None, subjects), [])
+        most_slots = max((len(each.slots) for each in subject), default=0)
+        self._subjects = [each.text for each in subject if len(each.slots) == most_slots]
+        self._adjectives = [each.text for each in next(fitting("adjectives", angle.conditions), [])]
+        self._openers = [each.text for group in fitting("openers", angle.conditions) for each in group]
+        self._purposes = [purpose] if purpose else phrasebook()["occasions"].get(angle.occasion, [])
+        self.conditions = angle.conditions | ({"subject"} if self._subjects else set())
+        self.conditions |= {"asked_occasion"} if purpose else set()
+
+    def _fillable(self, group: Sequence[Phrasing]) -> list[Phrasing]:
+        return [each for each in group if each.slots <= self._fixed.keys()]
+
+    def draw(self, n_names: int = 3, others_first: bool = False) -> dict[str, str]:
+        """With `others_first`, the leading artists are shuffled, for a caption that is not the first choice."""
+        subject, adjective, opener, purpose = (
+            self._random.choice(each) if each else None
+            for each in (self._subjects, self._adjectives, self._openers, self._purposes)
+        )
+        plain = subject and subject.format(**self._fixed)
+        is_bare = plain in ("songs", "tracks")
+        music = f"{adjective} {plain}" if adjective and plain else plain
+        if "anonymous" in self.conditions:
+            music = plain
+        in_titles = " & ".join(phrasebook()["title_names"].get(name, name) for name in self._angle.genres)
+        short = subject and subject.format(**self._fixed | {"genre": in_titles})
+        return (
+            self._fixed
+            | self._names(n_names, others_first)
+            | _without_gaps(
+                plain=music if is_bare else plain,
+                music=music,
+                short=short,
+                title_genre=in_titles,
+                adjective=adjective,
+                opener=opener,
+                **{"for": purpose},
+            )
+        )
+
+    def _names(self, count: int, shuffled: bool) -> dict[str, str]:
+        leading = list(self._angle.artists[:5])
+        if shuffled:
+            self._random.shuffle(leading)
+        named, n_artists = leading[:count], len(self._profile.artists)
+        profile = self._profile
+        songs = [
+            bare
+            for artist, title in zip(profile.sample_artists, profile.sample_titles, strict=True)
+            if [artist] == named and _PLAIN_SONG.fullmatch(bare := regex.split(r" - | \(", title)[0])
+        ]
+        slots = dict(zip(("song", "song2"), dict.fromkeys(songs), strict=False))
+        if len(named) > 1:
+            slots["names"] = f"{', '.join(named[:-1])} and {named[-1]}"
+        if n_artists > 3:  # or "and more" would promise others
+            slots |= dict(zip("abc", leading, strict=False))
+            slots |= {"many": f"{', '.join(named)} and more"} if len(named) > 1 else {}
+        return slots | ({"a": named[0]} if named else {})
+
+
+def _without_gaps(**slots: str | None) -> dict[str, str]:
+    return {name: words for name, words in slots.items() if words}
+
+
+def short_decade(decade: str) -> str:
+    return decade[2:] if "1930s" <= decade <= "1990s" else decade
+
+
+def fill_title(text: str, slots: Mapping[str, str]) -> str:
+    cased = {name: words if name in NAME_SLOTS else title_case(words) for name, words in slots.items()}
+    return text.format(**cased | ({"genre": cased["title_genre"]} if "title_genre" in cased else {}))
+
+
+def fill_description(text: str, slots: Mapping[str, str]) -> str:
+    """A sentence starts with a capital, unless it starts with a name that is written without one."""
+    first = regex.match(r"\{(\w+)\}", text)
+    if first and first[1] not in NAME_SLOTS:
+        words = slots[first[1]]
+        text = text.replace(first[0], "{first}", 1)
+        slots = {**slots, "first": words[0].upper() + words[1:]}
+    return regex.sub(r"(?<=[.!?])\.(?= |$)", "", text.format(**slots))
+
+
+def title_case(words: str) -> str:
+    def cased(word: str) -> str:
+        return regex.sub(r"(?<=^|-)\p{Ll}", lambda letter: letter[0].upper(), word)
+
+    first, *rest = words.replace("drum and bass", "drum & bass").split()
+    return " ".join([cased(first), *(word if word in _SMALL_WORDS else cased(word) for word in rest)])

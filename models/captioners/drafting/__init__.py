@@ -1,1 +1,0 @@
-"""Our own model, for a few hundred captioned playlists and no GPU."""

@@ -1,0 +1,50 @@
+"""Holds the editors' own captions against their playlists' tracks as they are now."""
+
+from duckdb import DuckDBPyConnection
+
+from linernotes.features.profiles.profile import Profile
+from linernotes.features.profiles.vocabulary import plain
+from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.fact_check import Claim, FactCheck, Verdict
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import CAPTION_ISSUES
+
+_KINDS = ("artist", "genre", "decade")
+
+
+def fact_check_of(db: DuckDBPyConnection) -> FactCheck:
+    """One that knows every artist whom a playlist of the home has ever had."""
+    names = scalar(db, "SELECT list(DISTINCT name) FROM (SELECT unnest(artists) AS name FROM tracks)") or ()
+    return FactCheck({plain(name) for name in names})
+
+
+def issues_of(check: FactCheck, caption: Caption, profile: Profile) -> list[Claim]:
+    """An editor may know more than the tags do, so only what the tracks rule out is an issue."""
+    claims = check.claims(caption, profile)
+    return list(
+        {
+            claim.name: claim
+            for claim in claims
+            if claim.kind in _KINDS and claim.verdict is Verdict.CONTRADICTED
+        }.values()
+    )
+
+
+def find_caption_issues(store: Store) -> int:
+    """Returns the number of playlists that have one."""
+    rows = []
+    with store.connect() as db:
+        check = fact_check_of(db)
+        described = db.sql("""SELECT profile.*, coalesce(title, '') AS title, description
+            FROM playlists JOIN playlist_profiles AS profile USING (source, playlist_id) WHERE description IS NOT NULL""")
+        for batch in described.to_arrow_reader(1024):
+            for row in batch.to_pylist():
+                issues = issues_of(check, Caption(row["title"], row["description"]), Profile.from_row(row))
+                key = {"source": row["source"], "playlist_id": row["playlist_id"]}
+                rows += [
+                    key | {"claim": claim.name, "kind": claim.kind, "reason": claim.reason}
+                    for claim in issues
+                ]
+    store.replace(CAPTION_ISSUES, CAPTION_ISSUES.rows(rows))
+    return len({(row["source"], row["playlist_id"]) for row in rows})

@@ -1,0 +1,82 @@
+"""Which model writes a home's captions now."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import EncoderVersions
+from linernotes.home import Home
+from linernotes.models.captioners.composing.model import Composer
+from linernotes.models.captioners.interface import CaptionModel
+from linernotes.models.captioners.language_model import Chat, LanguageModel
+from linernotes.models.runs.registry import Run, current_run, current_run_id, model_code, read_run
+from linernotes.runtime.digest import digest
+from linernotes.runtime.source_code import source_digest
+from linernotes.settings.models import ModelOptions
+
+UNTRAINED = "untrained"
+"""The `run_id` of captions that were written without training."""
+_CHECKING_CODE = ("fact_check", "mentions", "evidence", "publishing", "composing", "language_model")
+
+
+@dataclass
+class Writer:
+    """The current run's model. Without one, or where the settings name one that needs none, an untrained model."""
+
+    home: Home
+    run: Run | None
+    name: str
+
+    @classmethod
+    def of(cls, home: Home) -> Self:
+        run, named = read_run(home.store, current_run_id(home.store)), home.settings.model.name
+        if named == "llm":  # it takes the house style of a run that has one
+            return cls(
+                home, run if run and run.model != "rule" and run.modalities == ["profile"] else None, named
+            )
+        if named == "rule":
+            return cls(home, run if run and run.model == named else None, named)
+        # Nothing goes to a server unless today's settings say so.
+        return cls(home, run, run.model if run and run.model != "llm" else "linernotes")
+
+    @classmethod
+    def of_run(cls, home: Home) -> Self:
+        """The current run's own model, whose test captions are stored under that run."""
+        run = current_run(home.store)
+        if run.model == "llm" != home.settings.model.name:
+            raise LinernotesError(
+                "The current model is llm, and the settings no longer name it: run `captioner` first"
+            )
+        return cls(home, run, run.model)
+
+    @property
+    def run_id(self) -> str:
+        return self.run.id if self.run else UNTRAINED
+
+    @property
+    def modalities(self) -> list[str]:
+        return self.run.modalities if self.run else ["profile"]
+
+    @property
+    def encoders(self) -> EncoderVersions:
+        return self.run.encoders if self.run and self.modalities != ["profile"] else self.home.encoders
+
+    @property
+    def version(self) -> str:
+        """Changes with anything but the playlist that could change a caption."""
+        server = (
+            self.home.settings.llm.model_dump(include={"base_url", "model"}) if self.name == "llm" else None
+        )
+        checking = source_digest(*(f"models.captioners.{each}" for each in _CHECKING_CODE))
+        return digest(self.run_id, self.name, server, model_code(self.name), checking)
+
+    def model(self, chat: Chat) -> CaptionModel:
+        model = self._loaded
+        return LanguageModel(model, chat) if self.name == "llm" and isinstance(model, Composer) else model
+
+    @cached_property
+    def _loaded(self) -> CaptionModel:
+        if self.run:
+            return CaptionModel.load(self.run.folder, self.home.settings.training.device)
+        return CaptionModel.untrained(ModelOptions(name=self.name), self.encoders, [])

@@ -1,0 +1,56 @@
+"""Trains a model of any kind into its folder. Torch is imported only for a network."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from linernotes.features.dataset.inputs import EncoderVersions
+from linernotes.features.dataset.training_set import Example
+from linernotes.models.captioners.interface import CaptionModel
+from linernotes.models.training.records import RESULT_FILE, RESUME_FILE, Epoch, History, TrainingResult
+from linernotes.models.training.validation import validation_cider
+from linernotes.runtime.atomic import write_atomically
+from linernotes.settings.models import ModelOptions, TrainingOptions
+
+Examples = tuple[Sequence[Example], Sequence[Example]]
+
+
+def train(
+    folder: Path, examples: Examples, encoders: EncoderVersions, model: ModelOptions, options: TrainingOptions
+) -> TrainingResult:
+    """Trains on the first examples and validates on the second, going on from what `folder` holds."""
+    if (folder / RESULT_FILE).exists():
+        return TrainingResult.model_validate_json((folder / RESULT_FILE).read_bytes())
+    if model.kind.is_neural:
+        import torch
+
+        torch.manual_seed(options.seed)
+    started = time.monotonic()
+    captioner = CaptionModel.untrained(model, encoders, examples[0], options.device)
+    folder.mkdir(parents=True, exist_ok=True)
+    captioner.save_recipe(folder)
+
+    def in_one_pass() -> tuple[History, Epoch]:
+        seconds = time.monotonic() - started
+        best = Epoch(epoch=1, validation_cider=validation_cider(captioner, examples[1]), seconds=seconds)
+        return History(seconds=seconds, epochs=[best], stopped_by="nothing_to_learn"), best
+
+    device = "cpu"
+    if model.kind.is_neural:
+        from linernotes.models.captioners.neural import LearningModel, NeuralModel
+        from linernotes.models.training.checkpoints import save_best
+        from linernotes.models.training.loop import Training
+
+        assert isinstance(captioner, NeuralModel)
+        device = captioner.device.type
+        if isinstance(captioner, LearningModel):
+            history, best = Training(captioner, folder, *examples, options.resolved(model.kind)).run()
+        else:
+            history, best = in_one_pass()
+            save_best(folder, captioner.network, best)
+    else:
+        history, best = in_one_pass()
+    result = TrainingResult(history=history, best=best, device=device, modalities=captioner.recipe.modalities)
+    write_atomically(folder / RESULT_FILE, result.model_dump_json(indent=2))
+    (folder / RESUME_FILE).unlink(missing_ok=True)
+    return result

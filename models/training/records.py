@@ -1,0 +1,49 @@
+"""What training records in a model's folder. It can be read without torch."""
+
+from pydantic import BaseModel
+
+RESUME_FILE = "resume.safetensors"
+RESULT_FILE = "training.json"
+
+
+class Epoch(BaseModel):
+    epoch: int
+    train_loss: float | None = None
+    validation_loss: float | None = None
+    validation_cider: float | None = None
+    seconds: float
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """CIDEr, where it is measured. Loss breaks ties, which are usual while CIDEr is still zero."""
+        return self.validation_cider or 0, -(self.validation_loss or 0)
+
+
+class History(BaseModel):
+    """How far training has come. Randomness follows from `steps`, so no generator's state is kept."""
+
+    steps: int = 0
+    seconds: float = 0
+    step_losses: list[float] = []
+    epochs: list[Epoch] = []
+    stopped_by: str | None = None
+
+
+class TrainingResult(BaseModel):
+    history: History
+    best: Epoch
+    device: str
+    modalities: list[str]
+
+    def summary(self) -> dict[str, object]:
+        """As the tables of runs hold it."""
+        return {
+            "modalities": self.modalities,
+            "device": self.device,
+            "epochs": len(self.history.epochs),
+            "best_epoch": self.best.epoch,
+            "stopped_by": self.history.stopped_by,
+            "seconds": self.history.seconds,
+            "best_seconds": self.best.seconds,
+            "validation_cider": self.best.validation_cider,
+        }
