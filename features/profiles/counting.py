@@ -17,6 +17,7 @@ _SHARE_OF_A_NARROW_LEAD = 0.72
 _SHARE_OF_AN_UNLISTED_LEAD = 0.8
 _SHARE_OF_EACH_OF_TWO = 0.3
 _SHARE_OF_TWO_TOGETHER = 0.72
+_SHARE_OF_A_FUSED_LEAD = 0.5
 _LEAD_ARTISTS = 8
 _SAMPLE_TRACKS = 20
 _NOT_NAMES = {"various artists", "various", "unknown", "unknown artist", "traditional", "anonymous", "va"}
@@ -124,7 +125,7 @@ def _lead_genres(profile: Profile, tracks: Sequence[TrackFacts]) -> list[str]:
     def merit(fact: Fact) -> float:
         genre = known.genre(fact.name)
         depth = min(len(known.lineage(fact.name)) - 1, 2)
-        return fact.share * (0.6 if genre.is_broad else 1) * (1 + (0.25 if genre.is_broad else 0.12) * depth)
+        return fact.share * (0.6 if genre.is_broad else 1) * (1 + (0.2 if genre.is_broad else 0.12) * depth)
 
     def is_lead(fact: Fact) -> bool:
         if fact.name not in known.genres:
@@ -142,7 +143,7 @@ def _lead_genres(profile: Profile, tracks: Sequence[TrackFacts]) -> list[str]:
         others = [name for name in leads if known.family(name) != known.family(leads[0])]
         is_vague = known.genre(leads[0]).is_broad and others and known.genre(others[0]).is_broad
         is_close = others and profile.share("genres", others[0]) >= profile.share("genres", leads[0]) - 0.15
-        return [leads[0], others[0]] if is_vague and is_close else leads[:1]
+        return _fused(profile, leads[0], others[0]) if is_vague and is_close else leads[:1]
     votes = [track.genres for track in tracks if track.genres]
     large = [
         fact.name for fact in ranked if fact.share >= _SHARE_OF_EACH_OF_TWO and fact.name in known.genres
@@ -151,8 +152,16 @@ def _lead_genres(profile: Profile, tracks: Sequence[TrackFacts]) -> list[str]:
         for second in large[at + 1 :]:
             together = sum(max(vote.get(first, 0), vote.get(second, 0)) for vote in votes) / len(votes)
             if together >= _SHARE_OF_TWO_TOGETHER and known.family(first) != known.family(second):
-                return sorted((first, second), key=lambda name: -profile.share("genres", name))
+                return _fused(profile, first, second)
     return []
+
+
+def _fused(profile: Profile, first: str, second: str) -> list[str]:
+    """Indie and rock are indie rock, if about half of the tracks are that."""
+    for name in (f"{first} {second}", f"{second} {first}"):
+        if profile.share("genres", name) >= _SHARE_OF_A_FUSED_LEAD:
+            return [name]
+    return sorted((first, second), key=lambda name: -profile.share("genres", name))
 
 
 def _lead_artists(tracks: Sequence[TrackFacts], genres: Sequence[str]) -> list[str]:

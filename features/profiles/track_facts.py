@@ -56,10 +56,8 @@ def track_facts(row: Mapping[str, Any]) -> TrackFacts:
     facts = dict(vars(_tag_facts(tags, artists[0] if artists else "")))
     titles = [plain(text) for text in (row["title"], row["album"]) if text]
     themes = frozenset(theme for words in titles for theme in _themes_in(words))
-    if artists and "nature sounds" in _themes_in(
-        plain(artists[0])
-    ):  # such recordings are credited to "Rain Sounds"
-        themes |= {"nature sounds"}
+    if artists:  # such recordings are credited to names like "Rain Sounds"
+        themes |= {"nature sounds", "soundscapes"}.intersection(_themes_in(plain(artists[0])))
     if implied := [genre for name in sorted(themes) if (genre := known.themes[name].genre)]:
         given = facts["genres"] if facts["genre_basis"] == "tags" else {}
         facts |= {

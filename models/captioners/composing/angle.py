@@ -65,7 +65,10 @@ def is_solo(profile: Profile) -> bool:
 def choose_angle(profile: Profile, asked: str = "", usual: Sequence[str] = ()) -> Angle:
     """`asked` is the user's title and hint. `usual` has the moods and occasions that editors give to the like."""
     known, words = vocabulary(), plain(asked)
-    anonymous = bool(_ANONYMOUS_GENRES & set(profile.lead_genres))
+    is_soundscape = (
+        profile.share("themes", "soundscapes") >= 0.4 and profile.share("feel", "instrumental") >= 0.5
+    )
+    anonymous = is_soundscape or bool(_ANONYMOUS_GENRES & set(profile.lead_genres))
     solo = is_solo(profile) and not anonymous
     genres = _genres(profile, words, solo)
     families = {known.family(genre) for genre in genres}
@@ -121,11 +124,12 @@ def _genres(profile: Profile, asked: str, solo: bool) -> list[str]:
     for spelling in known.said_genres.findall(asked):
         name = known.spellings[spelling]
         fact = genre_support(profile, name)
-        if (fact and fact.name == name and fact.share >= _SHARE_OF_AN_ASKED_GENRE) or not profile.genres:
-            if not any(
-                name in known.lineage(lead) for lead in profile.lead_genres if not known.genre(lead).is_broad
-            ):
-                return [name]
+        is_borne_out = fact and fact.name == name and fact.share >= _SHARE_OF_AN_ASKED_GENRE
+        says_less = any(
+            name in known.lineage(lead)[1:] for lead in profile.lead_genres if not known.genre(lead).is_broad
+        )
+        if (is_borne_out or not profile.genres) and not says_less:
+            return [name]
     if solo and profile.lead_genres and profile.known("genres") > 1:
         # One artist's tags all have the same share, so a stray one looks as strong as the right one.
         families = [
@@ -191,9 +195,9 @@ def _usual_occasion(
         return "sleep" if not is_against(profile, occasions["sleep"]) else None
     measured = any(fact.basis == "values" for fact in profile.feel)
     for name in usual:
-        if name in occasions and not is_against(profile, occasions[name]):
-            if set(occasions[name].suits) & set(feels) or not measured:
-                return name
+        suits = name in occasions and (not measured or set(occasions[name].suits) & set(feels))
+        if suits and not is_against(profile, occasions[name]):
+            return name
     return next(
         (_SAFE_OCCASIONS[feel] for feel in feels if feel in _SAFE_OCCASIONS and "wistful" not in feels), None
     )

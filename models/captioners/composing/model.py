@@ -123,7 +123,20 @@ def _descriptions(phrasings: list[Phrasing], slots: Slots, style: Style, random:
     for at, each in enumerate(drawn(fillable, weight, random)):
         words = slots.draw(n_names, others_first=at > 0)
         text = fill_description(each.text, words)
-        yield _cased(regex.sub(r"(?<=[\w”])\.$", style.ending, text), style.description_case, words)
+        if not _stutters(text, words):
+            yield _cased(regex.sub(r"(?<=[\w”])\.$", style.ending, text), style.description_case, words)
+
+
+def _stutters(text: str, slots: Mapping[str, str]) -> bool:
+    """Whether the slots happen to say one word twice, as in "Slow things down with slow-burning folk"."""
+    for name in sorted(slots.keys() & set(NAME_SLOTS), key=lambda name: -len(slots[name])):
+        text = text.replace(slots[name], "")
+    telling = [
+        word
+        for word in caption_words(text)
+        if len(word) > 3 and word not in ("with", "from", "more", "your", "this")
+    ]
+    return len(set(telling)) < len(telling)
 
 
 def _cased(text: str, case: Case, slots: Mapping[str, str]) -> str:

@@ -13,10 +13,12 @@ from typing import Any
 import regex
 
 from linernotes.features.profiles.profile import Profile
+from linernotes.features.profiles.vocabulary import vocabulary
 from linernotes.models.captioners.composing.angle import Angle
 
 _SMALL_WORDS = {"a", "and", "at", "by", "for", "in", "of", "on", "the", "to", "with", "'n'", "about"}
 _PLAIN_SONG = regex.compile(r"[^()\[\]“”\":]{1,40}")
+_PLURAL = regex.compile(r"(?<!blue|s|beat)s$|lo-fi beats$|noise$")
 NAME_SLOTS = ("a", "b", "c", "names", "many", "song", "song2")
 
 
@@ -73,11 +75,15 @@ class Slots:
         subjects = (self._fillable(group) for group in fitting("subjects", angle.conditions))
         subject = next(filter(None, subjects), [])
         most_slots = max((len(each.slots) for each in subject), default=0)
-        self._subjects = [each.text for each in subject if len(each.slots) == most_slots]
-        self._adjectives = [each.text for each in next(fitting("adjectives", angle.conditions), [])]
-        self._openers = [each.text for group in fitting("openers", angle.conditions) for each in group]
-        self._purposes = [purpose] if purpose else phrasebook()["occasions"].get(angle.occasion, [])
-        self.conditions = angle.conditions | ({"subject"} if self._subjects else set())
+        has_colour = angle.conditions.isdisjoint(("pair", "themed"))
+        self._choices: dict[str, list[str]] = {
+            "subject": [each.text for each in subject if len(each.slots) == most_slots],
+            "adjective": [each.text for each in next(fitting("adjectives", angle.conditions), [])],
+            "colour": [each.text for each in next(fitting("colours", angle.conditions), []) if has_colour],
+            "opener": [each.text for group in fitting("openers", angle.conditions) for each in group],
+            "for": [purpose] if purpose else phrasebook()["occasions"].get(angle.occasion, []),
+        }
+        self.conditions = angle.conditions | ({"subject"} if subject else set())
         self.conditions |= {"asked_occasion"} if purpose else set()
 
     def _fillable(self, group: Sequence[Phrasing]) -> list[Phrasing]:
@@ -85,29 +91,31 @@ class Slots:
 
     def draw(self, n_names: int = 3, others_first: bool = False) -> dict[str, str]:
         """With `others_first`, the leading artists are shuffled, for a caption that is not the first choice."""
-        subject, adjective, opener, purpose = (
-            self._random.choice(each) if each else None
-            for each in (self._subjects, self._adjectives, self._openers, self._purposes)
+        choices = {name: self._random.choice(texts) for name, texts in self._choices.items() if texts}
+        subject = (
+            self._subject(choices.pop("subject"), choices.get("adjective")) if "subject" in choices else {}
         )
-        plain = subject and subject.format(**self._fixed)
-        is_bare = plain in ("songs", "tracks")
-        music = f"{adjective} {plain}" if adjective and plain else plain
-        if "anonymous" in self.conditions:
-            music = plain
-        in_titles = " & ".join(phrasebook()["title_names"].get(name, name) for name in self._angle.genres)
-        short = subject and subject.format(**self._fixed | {"genre": in_titles})
-        return (
-            self._fixed
-            | self._names(n_names, others_first)
-            | _without_gaps(
-                plain=music if is_bare else plain,
-                music=music,
-                short=short,
-                title_genre=in_titles,
-                adjective=adjective,
-                opener=opener,
-                **{"for": purpose},
-            )
+        return self._fixed | choices | subject | self._names(n_names, others_first)
+
+    def _subject(self, wording: str, adjective: str | None) -> dict[str, str]:
+        """The ways of saying what the playlist holds."""
+        book, genres = phrasebook(), self._angle.genres
+        in_titles = " & ".join(book["title_names"].get(name, name) for name in genres)
+        plain = plural = wording.format(**self._fixed)
+        kind = None
+        if wording.endswith("{genre}"):
+            kind = plain.removesuffix(" music")
+            plain = plain.removesuffix(genres[-1]) + book["nouns"].get(genres[-1], genres[-1])
+            noun = book["track_nouns"].get(vocabulary().family(genres[-1]), "tracks")
+            plural = plain if _PLURAL.search(kind) else f"{kind} {noun}"
+        felt = f"{adjective} " if adjective and "anonymous" not in self.conditions else ""
+        return _without_gaps(
+            plain=felt + plain if plain in ("songs", "tracks") else plain,
+            music=felt + plain,
+            songs=felt + plural,
+            kind=kind,
+            short=wording.format(**self._fixed | {"genre": in_titles}),
+            title_genre=in_titles,
         )
 
     def _names(self, count: int, shuffled: bool) -> dict[str, str]:
@@ -150,7 +158,10 @@ def fill_description(text: str, slots: Mapping[str, str]) -> str:
         words = slots[first[1]]
         text = text.replace(first[0], "{first}", 1)
         slots = {**slots, "first": words[0].upper() + words[1:]}
-    return regex.sub(r"(?<=[.!?])\.(?= |$)", "", text.format(**slots))
+    for name in NAME_SLOTS:
+        if slots.get(name, "").endswith((".", "!", "?")):  # "Wham!" ends its sentence by itself
+            text = text.replace(f"{{{name}}}.", f"{{{name}}}")
+    return text.format(**slots)
 
 
 def title_case(words: str) -> str:
