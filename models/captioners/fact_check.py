@@ -14,7 +14,9 @@ from linernotes.models.captioners.mentions import Mention, Text
 _SHARE_THAT_SUPPORTS = 0.3
 _SHARE_THAT_IS_TOO_SMALL = {"genre": 0.13, "decade": 0.12, "origin": 0.05}
 _SHARE_OF_AN_OPPOSITE_FEEL = 0.6
+_SHARE_OF_NEARLY_ALL = 0.9
 _FEWEST_TO_CONTRADICT = 5
+_TIMES_LARGER_THAT_OUTWEIGHS = 3
 _YEAR = regex.compile(r"\b(?:19|20)\d\d\b")
 _DECADE = regex.compile(r"\b(?:(?:19|20)?\d0s|fifties|sixties|seventies|eighties|nineties|noughties)\b")
 _BASES = {
@@ -24,6 +26,7 @@ _BASES = {
     "years": "by their years",
     "values": "by their measured values",
 }
+_SUNG_GENRES = {"pop", "rock", "indie", "hip-hop", "R&B", "soul", "country", "reggae", "Latin music"}
 _ROCK_BY_ANOTHER_NAME = {"metal", "punk"}
 
 
@@ -84,7 +87,11 @@ class FactCheck:
         for mention in text.take_other_artists(self._known_artists, own_words):
             verdict = Verdict.CONTRADICTED if profile.artists else Verdict.UNKNOWN
             yield Claim("artist", mention.written, verdict, "no track credits this artist"), mention
-        unlisted = {plain(fact.name): fact.name for fact in profile.genres if fact.name not in known.genres}
+        unlisted = {
+            plain(fact.name): fact.name
+            for fact in profile.genres
+            if fact.name not in known.genres and fact.share >= _SHARE_THAT_SUPPORTS
+        }
         for mention in text.take_names(unlisted, in_any_case=True):
             yield _genre_claim(profile, unlisted[mention.words]), mention
         text.take(known.idioms)
@@ -141,6 +148,8 @@ def is_against(profile: Profile, quality: Quality) -> bool:
 
 def _genre_claim(profile: Profile, name: str) -> Claim:
     claim = _share_claim(profile, "genre", name, "genres", genre_support(profile, name))
+    if claim.verdict is Verdict.UNKNOWN and _is_too_quiet_for(profile, name):
+        return Claim("genre", name, Verdict.CONTRADICTED, "nearly all tracks are calm instrumentals")
     # Tags are often coarser than an editor: those of a deep house playlist may say only "house".
     parents = vocabulary().genre(name).parents
     if (
@@ -150,6 +159,13 @@ def _genre_claim(profile: Profile, name: str) -> Claim:
     ):
         return Claim("genre", name, Verdict.UNKNOWN, f"the tracks are known only as {parents[0]}")
     return claim
+
+
+def _is_too_quiet_for(profile: Profile, name: str) -> bool:
+    is_quiet = min(profile.share("feel", feel) for feel in ("calm", "instrumental")) >= _SHARE_OF_NEARLY_ALL
+    genre = vocabulary().genre(name)
+    is_loud = genre.feel == "energetic" or (name in _SUNG_GENRES and not profile.share("genres", name))
+    return is_quiet and is_loud
 
 
 def _share_claim(profile: Profile, kind: str, name: str, facts: str, fact: Fact | None = None) -> Claim:
@@ -165,11 +181,9 @@ def _share_claim(profile: Profile, kind: str, name: str, facts: str, fact: Fact 
         and first.basis != "audio"
         and first.share >= _SHARE_THAT_SUPPORTS
     )
-    if (
-        share < _SHARE_THAT_IS_TOO_SMALL[kind]
-        and is_sure
-        and (kind == "genre" or profile.rests_on_enough(known))
-    ):
+    is_outweighed = kind == "genre" and share * _TIMES_LARGER_THAT_OUTWEIGHS < first.share
+    is_too_small = share < _SHARE_THAT_IS_TOO_SMALL[kind] or (is_outweighed and share < _SHARE_THAT_SUPPORTS)
+    if is_too_small and is_sure and (kind == "genre" or profile.rests_on_enough(known)):
         return Claim(kind, name, Verdict.CONTRADICTED, f"{reason}; the largest is {first.name}", fact)
     return Claim(kind, name, Verdict.UNKNOWN, reason, fact)
 

@@ -70,7 +70,8 @@ class Text:
         found = []
         for start, end in self._spans(known):
             words = self._words[start:end]
-            is_name = all(self._tokens[at][0][0].isupper() for at in (start, end - 1))
+            is_featured = start > 0 and self._words[start - 1] in ("feat", "ft")
+            is_name = is_featured or all(self._tokens[at][0][0].isupper() for at in (start, end - 1))
             is_announced = start > 0 and self._words[start - 1] in _BEFORE_AN_ARTIST
             is_clear = is_announced or (not self._is_title and (self._stands_out(start) or len(words) > 1))
             if (

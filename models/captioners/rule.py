@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+import regex
+
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
@@ -11,6 +13,7 @@ from linernotes.models.captioners.interface import CaptionModel, Recipe
 from linernotes.settings.models import ModelOptions
 
 _SHARE_OF_ONE_ARTIST = 0.5
+_YEAR_OR_DECADE = regex.compile(r"\d{4}s?")
 
 
 def rule_caption(playlist: PlaylistInputs) -> Caption:
@@ -18,7 +21,7 @@ def rule_caption(playlist: PlaylistInputs) -> Caption:
         return Caption(
             f"This Is {playlist.ranked_artists[0]}", f"The best {playlist.ranked_artists[0]} songs"
         )
-    tag = next(iter(playlist.tag_counts), None)
+    tag = next((tag for tag in playlist.tag_counts if not _YEAR_OR_DECADE.fullmatch(tag)), None)
     return Caption(tag.title(), f"The best {tag} songs") if tag else Caption("Mix", "The best songs")
 
 

@@ -18,6 +18,7 @@ _SHARE_OF_A_DECADE = {"years": 0.75, "tags": 0.85}
 _SHARE_OF_AN_ORIGIN = 0.72
 _SHARE_OF_ONE_ARTIST = 0.8
 _SHARE_OF_AN_ASKED_GENRE = 0.45
+_SHARE_OF_A_SIDE_GENRE = 0.3
 # Other genres, such as fado, say where they are from by themselves.
 _WORLDWIDE_FAMILIES = {
     "pop",
@@ -36,7 +37,8 @@ _WORLDWIDE_FAMILIES = {
 _REISSUED_FAMILIES = _QUIET_FAMILIES | {"soul", "funk", "reggae", "disco"}
 _ANONYMOUS_GENRES = {"nature sounds", "white noise"}
 _THEMES_THAT_ARE_SUBJECTS = {
-    "Christmas", "Halloween", "lullabies", "meditation", "remixes", "covers", "live recordings", "love", "rain", "summer",
+    "Christmas", "Halloween", "lullabies", "meditation", "remixes", "covers", "live recordings",
+    "slowed edits", "sped-up edits", "love", "rain", "summer",
 }  # fmt: skip
 _SAFE_OCCASIONS = {"calm": "unwinding", "mellow": "unwinding"}
 
@@ -44,6 +46,8 @@ _SAFE_OCCASIONS = {"calm": "unwinding", "mellow": "unwinding"}
 @dataclass(frozen=True)
 class Angle:
     genres: Sequence[str] = ()
+    side_genres: Sequence[str] = ()
+    """Where no genre leads, those that a good part of the tracks have."""
     decade: str | None = None
     origin: str | None = None
     artists: Sequence[str] = ()
@@ -112,7 +116,15 @@ def choose_angle(profile: Profile, asked: str = "", usual: Sequence[str] = ()) -
     conditions = {f"{kind}:{name.replace(' ', '_')}" for kind, names in named.items() for name in names}
     conditions |= {flag for flag, holds in flags.items() if holds} | textures
     artists = [profile.artists[0].name] if solo else [] if anonymous else _nameable(profile.lead_artists)
-    return Angle(genres, decade, origin, artists, occasion, frozenset(conditions))
+    return Angle(
+        genres,
+        [] if genres else _side_genres(profile),
+        decade,
+        origin,
+        artists,
+        occasion,
+        frozenset(conditions),
+    )
 
 
 def _holds(profile: Profile, fact: Fact, share: float) -> bool:
@@ -139,6 +151,16 @@ def _genres(profile: Profile, asked: str, solo: bool) -> list[str]:
         ]
         return families[:1] if sum(profile.share("genres", name) > 0.9 for name in families) == 1 else []
     return profile.lead_genres
+
+
+def _side_genres(profile: Profile) -> list[str]:
+    known = vocabulary()
+    by_family = {
+        known.family(fact.name): fact.name
+        for fact in reversed(profile.genres)
+        if fact.name in known.genres and _holds(profile, fact, _SHARE_OF_A_SIDE_GENRE)
+    }
+    return sorted(by_family.values(), key=lambda name: -profile.share("genres", name))[:2]
 
 
 def _is_asked_theme(profile: Profile, name: str, asked: str) -> bool:

@@ -230,7 +230,7 @@ def _patterns(read: Sequence[_Reading], part: str) -> list[Pattern]:
         is_plain = generic.issuperset(plain(own_words).split()) or (
             is_common and part == "description" and not regex.search(r"\d", own_words)
         )
-        has_slot = own_words != text
+        has_slot = own_words != text and text != "{genre}"  # a bare genre is no title of the house's
         if len(set(fills.values())) > 1 and is_plain and (has_slot or (solo and part == "description")):
             patterns.append(pattern)
     return sorted(patterns, key=lambda pattern: (-pattern.share, pattern.text))

@@ -94,7 +94,11 @@ class Composer(CaptionModel):
             return FactCheck().passes(caption, profile, playlist.asked)
 
         titles = _titles(phrasings("titles", style.titles), slots, style, random)
-        descriptions = _descriptions(phrasings("descriptions", style.descriptions), slots, style, random)
+        # With no subject, a title can only name two artists, so the description names others.
+        named = 0 if playlist.title or "subject" in slots.conditions else 2
+        descriptions = _descriptions(
+            phrasings("descriptions", style.descriptions), slots, style, random, named
+        )
         good_titles = (text for text in titles if passes(Caption(text, "")))
         good_descriptions = (text for text in descriptions if passes(Caption("", text)))
         yield from _paired(
@@ -108,9 +112,11 @@ def _titles(phrasings: list[Phrasing], slots: Slots, style: Style, random: Rando
             yield _cased(fill_title(each.text, words), style.title_case, words)
 
 
-def _descriptions(phrasings: list[Phrasing], slots: Slots, style: Style, random: Random) -> Iterator[str]:
+def _descriptions(
+    phrasings: list[Phrasing], slots: Slots, style: Style, random: Random, named: int
+) -> Iterator[str]:
     n_names = 2 if style.words and style.words < _FEW_WORDS else 3
-    sample = slots.draw(n_names)
+    sample = slots.draw(n_names, named=named)
     fillable = [each for each in phrasings if each.slots <= sample.keys()]
 
     def weight(each: Phrasing) -> float:
@@ -121,7 +127,7 @@ def _descriptions(phrasings: list[Phrasing], slots: Slots, style: Style, random:
         return each.weight * math.exp(-((excess / 3) ** 2)) * (1e-4 if ignores_request else 1)
 
     for at, each in enumerate(drawn(fillable, weight, random)):
-        words = slots.draw(n_names, others_first=at > 0)
+        words = slots.draw(n_names, others_first=at > 0, named=named)
         text = fill_description(each.text, words)
         if not _stutters(text, words):
             yield _cased(regex.sub(r"(?<=[\w”])\.$", style.ending, text), style.description_case, words)

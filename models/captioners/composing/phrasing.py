@@ -67,6 +67,7 @@ class Slots:
         self._angle, self._profile, self._random = angle, profile, random
         self._fixed = _without_gaps(
             genre=" and ".join(angle.genres),
+            side=" and ".join(phrasebook()["nouns"].get(name, name) for name in angle.side_genres),
             decade=angle.decade and short_decade(angle.decade),
             long_decade=angle.decade,
             origin=angle.origin,
@@ -89,13 +90,13 @@ class Slots:
     def _fillable(self, group: Sequence[Phrasing]) -> list[Phrasing]:
         return [each for each in group if each.slots <= self._fixed.keys()]
 
-    def draw(self, n_names: int = 3, others_first: bool = False) -> dict[str, str]:
-        """With `others_first`, the leading artists are shuffled, for a caption that is not the first choice."""
+    def draw(self, n_names: int = 3, others_first: bool = False, named: int = 0) -> dict[str, str]:
+        """`others_first` shuffles the leading artists. `named` passes over those whom the title names."""
         choices = {name: self._random.choice(texts) for name, texts in self._choices.items() if texts}
         subject = (
             self._subject(choices.pop("subject"), choices.get("adjective")) if "subject" in choices else {}
         )
-        return self._fixed | choices | subject | self._names(n_names, others_first)
+        return self._fixed | choices | subject | self._names(n_names, others_first, named)
 
     def _subject(self, wording: str, adjective: str | None) -> dict[str, str]:
         """The ways of saying what the playlist holds."""
@@ -118,8 +119,9 @@ class Slots:
             title_genre=in_titles,
         )
 
-    def _names(self, count: int, shuffled: bool) -> dict[str, str]:
-        leading = list(self._angle.artists[:5])
+    def _names(self, count: int, shuffled: bool, skipped: int) -> dict[str, str]:
+        artists = self._angle.artists
+        leading = list(artists[skipped if len(artists) >= skipped + 3 else 0 :][:5])
         if shuffled:
             self._random.shuffle(leading)
         named, n_artists = leading[:count], len(self._profile.artists)
