@@ -3,8 +3,8 @@
     python -m benchmarks.fact_check FOLDER [train|held-out]
 
 `train` takes the training and validation playlists, on which the check was tuned. `held-out` takes all other
-described ones, with more_playlists. Playlists are unlike if they share no artist and, by the tags alone, hardly a tag.
-It also counts the old snapshots in history.jsonl.gz whose description fitted then, and does not fit today's tracks.
+described ones, with more_playlists. Playlists are unlike if they share no artist and hardly a tag.
+It also counts the old descriptions in history.jsonl.gz that name an artist who has since left.
 """
 
 import math

@@ -37,12 +37,13 @@ TAGS = [
 ]
 CRITERIA = ("true", "specific", "publishable")
 TRACKS_SHOWN, PLAYLISTS_PER_SHEET = 25, 35
-INSTRUCTIONS = """Each playlist below shows some of its tracks, its most frequent artists, and one or more captions
-(title | description). Mark each caption 0 or 1 for:
+INSTRUCTIONS = """Each playlist below shows some of its tracks, its most frequent artists, and one or more
+captions (title | description). Mark each caption 0 or 1 for:
 
 true: nothing in it is false or misleading for these tracks (genre, era, mood, artists).
 specific: it tells a listener something that would not fit most other playlists.
-publishable: the head of an editorial team would publish it unchanged: true, natural, not tautological or embarrassing.
+publishable: the head of an editorial team would publish it unchanged: true, natural, not tautological or
+embarrassing.
 """
 
 

@@ -13,8 +13,8 @@ ROOT = Path(__file__).parents[1]
 PACKAGES = ["pipelines", "models", "features", "warehouse"]
 # Each part imports only those after it.
 ORDER = {
-    "": "cli demo captioner pipelines feature_store training_data torch_batches models home features warehouse "
-    "settings runtime errors",
+    "": "cli demo captioner pipelines feature_store training_data torch_batches models home features "
+    "warehouse settings runtime errors",
     "pipelines": "definitions defs operations report study pages on_request refresh ingest sources",
     "pipelines.sources": "files services records",
     "models": "audit comparison runs training captioners scoring",

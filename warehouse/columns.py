@@ -165,7 +165,7 @@ _GLOSSARY = {
     "decoder": ("VARCHAR", "The language model that the decoder started from. Null if there is none."),
     "modalities": (
         "VARCHAR[]",
-        "What the model reads: some of `audio`, `tags`, `artists` and `tracks` (their ids), or the `profile`.",
+        "What the model reads: the `profile`, or some of `audio`, `tags`, `artists` and `tracks` (ids).",
     ),
     "settings": ("VARCHAR", "The settings of the dataset, the model and its training, as JSON."),
     "code_version": (

@@ -93,7 +93,7 @@ class Layout:
     def check_format(self) -> None:
         """Stamps the home with today's format, and refuses one from a later release.
 
-        An older home needs no more than that: its files are read as they are, and tables grow when next written.
+        An older home needs no more: its files are read as they are, and tables grow when next written.
         """
         _check_stamp(self.root / "format.json")
         if self.storage.tables:

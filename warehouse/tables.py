@@ -83,8 +83,8 @@ DATASET = _table(
 PLAYLIST_PROFILES = _table(
     "playlist_profiles",
     "What can truly be said of each current playlist. Each fact has a `name`; its `share` of the `known` "
-    "tracks, which are those for which that kind of fact is known; the number of `tracks` that bear it out; and "
-    "its `basis`.",
+    "tracks, which are those for which that kind of fact is known; the number of `tracks` that bear it "
+    "out; and its `basis`.",
     key="source playlist_id",
     others="profile.n_tracks lead_genres lead_artists genres decades origins profile.artists themes feel "
     "occasions tempo sample_artists sample_titles content_hash profile.inputs_hash",

@@ -94,7 +94,7 @@ def model_inputs(
     modalities: Collection[str] = _VECTORS,
     profiles: Sequence[Profile] | None = None,
 ) -> list[PlaylistInputs]:
-    """`load_inputs` with each playlist's profile. Vectors that are not among the `modalities` stay on disk."""
+    """`load_inputs` with each playlist's profile. Only the vectors among the `modalities` are read."""
     for name, column in (("audio", "audio_track_ids"), ("tags", "tag_words")):
         if name not in modalities:
             empty = pa.array([[]] * listed.num_rows, pa.list_(pa.string()))

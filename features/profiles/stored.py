@@ -53,7 +53,8 @@ def update_profiles(store: Store) -> int:
         _read_tracks(db, "playlists")
         db.execute(
             """CREATE TEMP TABLE today AS
-            SELECT source, playlist_id, content_hash, track_ids, md5(concat(?, content_hash, facts)) AS inputs_hash
+            SELECT source, playlist_id, content_hash, track_ids,
+                md5(concat(?, content_hash, facts)) AS inputs_hash
             FROM playlists LEFT JOIN (
                 SELECT source, playlist_id, sum(hash(position, facts_hash)) AS facts
                 FROM playlist_tracks JOIN profiled_tracks USING (track_id) GROUP BY ALL

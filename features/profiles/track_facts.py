@@ -119,7 +119,7 @@ def _tag_facts(tags: tuple[Tag, ...], artist: str) -> TagFacts:
 
 
 def _genre_weights(named: Counter[str], unlisted: set[str]) -> dict[str, float]:
-    """An artist with ten pop tags and one of reggae is hardly reggae, so a family counts by its share of the tags."""
+    """A family counts by its share of the tags: ten pop tags and one of reggae are hardly reggae."""
     known = vocabulary()
     families: Counter[str] = Counter()
     for name, count in named.items():

@@ -65,4 +65,5 @@ def _gap(claims: Sequence[Claim], profile: Profile) -> str:
         return ""
     if profile.rests_on_enough(known):
         return "No genre covers most of the tracks"
-    return f"A genre is known for {known or 'none'} of the {profile.n_tracks} tracks, so it says little: tags or audio would help"
+    share = f"{known or 'none'} of the {profile.n_tracks} tracks"
+    return f"A genre is known for {share}, so it says little: tags or audio would help"

@@ -1,4 +1,4 @@
-"""Finds what a caption claims, and holds each claim against the playlist's profile. Every writer goes through it."""
+"""Finds what a caption claims, and holds each claim against the playlist's profile."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -52,7 +52,7 @@ class Claim:
 
 class FactCheck:
     def __init__(self, known_artists: Collection[str] = ()) -> None:
-        """`known_artists` are the home's, in plain words. With them it can tell an absent artist from any other name."""
+        """`known_artists` are the home's, in plain words. They tell an absent artist from another name."""
         self._known_artists = known_artists
 
     def passes(self, caption: Caption, profile: Profile, asked: str = "") -> bool:

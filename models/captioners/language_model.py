@@ -31,7 +31,8 @@ Do not call anything new, official or a hit.
 `captions_of_other_playlists` show the house's tone. Take no fact from them.
 If there is a `title`, keep it and write the description for it. A `hint` says what the playlist is for.
 A title has at most five words. A description is one or two sentences, of at most 25 words.
-Answer with JSON alone: {"captions": [{"title": "...", "description": "..."}]}, with `captions_wanted` different captions."""
+Answer with JSON alone: {"captions": [{"title": "...", "description": "..."}]}, \
+with `captions_wanted` different captions."""
 _EXAMPLES = 4
 _LONGEST_FIELD = 100
 _LONGEST_TITLE, _LONGEST_DESCRIPTION = 80, 300

@@ -66,7 +66,7 @@ class Text:
         ]
 
     def take_other_artists(self, known: Collection[str], own_words: Collection[str]) -> list[Mention]:
-        """Artists who are not the playlist's: a known name that is written as one, or whoever follows "This Is"."""
+        """Absent artists: a known name that is written as one, or whoever follows "This Is"."""
         found = []
         for start, end in self._spans(known):
             words = self._words[start:end]
@@ -93,7 +93,7 @@ class Text:
         return found
 
     def take_proper_nouns(self, own_words: Collection[str]) -> list[Mention]:
-        """Any other word with a capital inside a sentence. It may be a place, an event or an unknown artist."""
+        """Any other word with a capital inside a sentence: a place, an event or an unknown artist."""
         return [
             self._taken(at, at + 1)
             for at, word in enumerate(self._words)

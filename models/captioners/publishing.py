@@ -59,7 +59,7 @@ class Publisher:
         self._fallbacks: Counter[str] = Counter()
 
     def as_written(self, playlists: Sequence[PlaylistInputs]) -> list[Suggestion]:
-        """Each playlist's best caption, to be scored. A paper's model is not corrected: its own words are measured."""
+        """Each playlist's best caption, to be scored. A paper's model is measured uncorrected."""
         if self._model.is_held_to_the_profile:
             return [best for [best] in self.alternatives(playlists, 1)]
         captions = self._model.caption(playlists, self._encoders)
@@ -79,7 +79,7 @@ class Publisher:
         return found
 
     def with_free_titles(self, playlists: Sequence[PlaylistInputs], taken: Taken) -> list[Suggestion]:
-        """A caption each, whose title is its playlist's own or one that nothing in `taken` has. It adds to `taken`."""
+        """A caption each, with its playlist's own title or one that is not `taken`. It adds to `taken`."""
         chosen = []
         for playlist, drafts, why_none in self._drafts(playlists, 1):
             passed = list(self._passing(drafts, playlist))
@@ -116,7 +116,7 @@ class Publisher:
             yield from self._passing(more, playlist)
 
     def _passing(self, drafts: Sequence[Caption], playlist: PlaylistInputs) -> Iterator[Caption]:
-        """A network may hear in the audio what no tag says, so only what the profile rules out stops its caption."""
+        """A network may hear what no tag says, so only what the profile rules out stops its caption."""
         refused = {Verdict.CONTRADICTED, *([Verdict.UNKNOWN] if self._model.is_held_to_the_profile else [])}
         for caption in dict.fromkeys(replace(each, title=playlist.title or each.title) for each in drafts):
             if refused.isdisjoint(claim.verdict for claim in self._claims(caption, playlist)):

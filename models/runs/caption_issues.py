@@ -37,7 +37,8 @@ def find_caption_issues(store: Store) -> int:
     with store.connect() as db:
         check = fact_check_of(db)
         described = db.sql("""SELECT profile.*, coalesce(title, '') AS title, description
-            FROM playlists JOIN playlist_profiles AS profile USING (source, playlist_id) WHERE description IS NOT NULL""")
+            FROM playlists JOIN playlist_profiles AS profile USING (source, playlist_id)
+            WHERE description IS NOT NULL""")
         for batch in described.to_arrow_reader(1024):
             for row in batch.to_pylist():
                 issues = issues_of(check, Caption(row["title"], row["description"]), Profile.from_row(row))

@@ -31,7 +31,7 @@ Row = dict[str, Any]
 
 
 def predict_test_set(writer: Writer, chat: Chat) -> int:
-    """Captions the test playlists, which are shown without their titles. Returns how many were captioned anew."""
+    """Captions the test playlists, without seeing their titles. Returns how many were captioned anew."""
     store = writer.home.store
     with store.connect() as db:
         listed = list_dataset(db, writer.encoders, "split = 'test'")
@@ -114,7 +114,8 @@ def _rows(
 
 def _fill_from_stored(db: DuckDBPyConnection, writer: Writer, table: Table, rows: list[Row]) -> list[int]:
     """Returns which rows still lack a caption. A server that failed last time is asked again."""
-    query = f"SELECT source, playlist_id, inputs_hash, title, description, confidence, evidence FROM {table.name} WHERE run_id = ?"
+    query = f"""SELECT source, playlist_id, inputs_hash, title, description, confidence, evidence
+        FROM {table.name} WHERE run_id = ?"""
     stored = {
         (row["source"], row["playlist_id"], row["inputs_hash"]): row
         for row in records(db, query, writer.run_id)

@@ -44,7 +44,7 @@ class Run:
 
 
 def model_code(name: str) -> str:
-    """A digest of the code that trains and runs one kind of model. It is part of every key that caches its work."""
+    """A digest of the code that trains and runs one kind of model, for the keys that cache its work."""
     kind = KINDS[name]
     own = kind.captioner.removeprefix("linernotes.").partition(":")[0]
     folder = own.rpartition(".")[0]

@@ -22,7 +22,7 @@ _CHECKING_CODE = ("fact_check", "mentions", "evidence", "publishing", "composing
 
 @dataclass
 class Writer:
-    """The current run's model. Without one, or where the settings name one that needs none, an untrained model."""
+    """The current run's model, or an untrained one if there is no run that suits the settings."""
 
     home: Home
     run: Run | None

@@ -94,7 +94,8 @@ def write_captions(
         raise LinernotesError("The playlist has no tracks")
     if not all(set(given.modalities) & set(writer.modalities) for given in inputs):
         raise LinernotesError(
-            f"The model was trained on {' and '.join(writer.modalities)} only, and the playlist has none that it can read"
+            f"The model was trained on {' and '.join(writer.modalities)} only, "
+            "and the playlist has none that it can read"
         )
     model = writer.model(services.chat)
     style = None if wishes.style is None else model.style_named(wishes.style)
@@ -131,7 +132,8 @@ def inputs_of_new(
     staged, stored_audio = Staged(), {}
     if with_audio := [track.track_id for each in playlists for track in each.tracks if track.audio_path]:
         with writer.home.store.connect() as db:
-            query = "SELECT track_id, audio_path FROM tracks WHERE audio_path NOTNULL AND track_id IN (SELECT unnest(?))"
+            query = """SELECT track_id, audio_path FROM tracks
+                WHERE audio_path NOTNULL AND track_id IN (SELECT unnest(?))"""
             stored_audio = dict(db.execute(query, [with_audio]).fetchall())
 
     def with_own_audio(track: Track) -> Track:

@@ -40,9 +40,10 @@ class Captioner:
         title: str | None = None,
         hint: str | None = None,
     ) -> list[Suggestion]:
-        """Up to `n` different captions, the best first. Each has `title`, `description`, `confidence` and `evidence`.
+        """Up to `n` different captions, the best first.
 
-        `tracks` are mappings as in a JSON playlist. A `title` is kept. A `hint` says what the playlist is for.
+        `tracks` are mappings as in a JSON playlist. A `title` is kept. A `hint` says what the playlist is
+        for. Each caption has `title`, `description`, `confidence` and `evidence`.
         """
         if not isinstance(n, int) or not 1 <= n <= MOST_CAPTIONS:
             raise LinernotesError(f"n is {n!r}: ask for 1 to {MOST_CAPTIONS} captions")

@@ -67,7 +67,7 @@ def is_solo(profile: Profile) -> bool:
 
 
 def choose_angle(profile: Profile, asked: str = "", usual: Sequence[str] = ()) -> Angle:
-    """`asked` is the user's title and hint. `usual` has the moods and occasions that editors give to the like."""
+    """`asked` is the user's title and hint. `usual` has the moods and occasions of similar playlists."""
     known, words = vocabulary(), plain(asked)
     is_soundscape = (
         profile.share("themes", "soundscapes") >= 0.4 and profile.share("feel", "instrumental") >= 0.5

@@ -101,7 +101,7 @@ class House(BaseModel):
         return [name for name, count in counts.most_common() if count >= _NEIGHBOURS_WHO_AGREE]
 
     def suits(self, pattern: Pattern, likeness: np.ndarray, solo: bool) -> bool:
-        """A formula suits any playlist of its kind. A rarer pattern suits those like the ones that it came from."""
+        """A formula suits any playlist of its kind. A rarer pattern suits those like its own."""
         is_near = pattern.is_formula or solo or likeness[pattern.learned_from].max() >= _ALIKE
         return pattern.is_solo == solo and bool(is_near)
 

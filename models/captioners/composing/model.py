@@ -1,4 +1,4 @@
-"""Composes captions from a profile's facts. It needs no training, and learns a house style if it gets some."""
+"""Composes captions from a profile's facts. It needs no training, but can learn a house style."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -64,7 +64,7 @@ class Composer(CaptionModel):
         return [list(islice(self.candidates(playlist), count)) for playlist in playlists]
 
     def candidates(self, playlist: PlaylistInputs) -> Iterator[Caption]:
-        """Every caption that it can write and that passes the fact check, the best first. There is at least one.
+        """Every caption of its own that passes the fact check, the best first. There is at least one.
 
         Choices are seeded by the playlist's artists and genres, so the same request gets the same captions.
         """
@@ -120,7 +120,7 @@ def _descriptions(
     fillable = [each for each in phrasings if each.slots <= sample.keys()]
 
     def weight(each: Phrasing) -> float:
-        """Less for a length that is far from the house's, and for leaving out an occasion that was asked for."""
+        """Less for a length far from the house's, and for leaving out an occasion that was asked for."""
         ignores_request = "asked_occasion" in slots.conditions and "for" in sample and "for" not in each.slots
         length = len(caption_words(each.text.format(**sample | dict.fromkeys(("a", "b", "c"), "name"))))
         excess = max(0, abs(length - style.words) - _WORDS_OF_SLACK) if style.words else 0
@@ -162,7 +162,7 @@ def _cased(text: str, case: Case, slots: Mapping[str, str]) -> str:
 
 
 def _paired(titles: Iterator[str], descriptions: Iterator[str], bare: Caption) -> Iterator[Caption]:
-    """Each title with a description that does not say its words again. The shorter list is used over again."""
+    """Each title with a description that does not repeat it. The shorter list is used over again."""
     waiting: list[str] = []
     used: list[str] = []
     seen_titles: list[str] = []

@@ -123,7 +123,8 @@ def scores(work: Work) -> Made:
         "run_id": run.id,
     }
     with home.store.connect() as db:
-        query = """FROM scores WHERE run_id = ? AND part = 'full' AND metric IN ('bleu4', 'rouge_l', 'cider', 'unsupported')
+        query = """FROM scores WHERE run_id = ? AND part = 'full'
+            AND metric IN ('bleu4', 'rouge_l', 'cider', 'unsupported')
             ORDER BY test_set, metric"""
         for row in records(db, query, run.id):
             name = f"{row['test_set']}_{row['metric']}"

@@ -102,7 +102,8 @@ PLAYLIST_PROFILES = Asset(
     deps=[PLAYLISTS, TRACK_TAGS, AUDIO_EMBEDDINGS],
     rows=Rows(
         "playlist_profiles",
-        "playlist_id, lead_genres, lead_artists[:3] AS lead_artists, [f.name FOR f IN feel IF f.share > 0.7] AS feel",
+        "playlist_id, lead_genres, lead_artists[:3] AS lead_artists, "
+        "[f.name FOR f IN feel IF f.share > 0.7] AS feel",
         coverage=("avg((len(lead_genres) > 0)::INT)", "playlists with a clear genre"),
     ),
     tables=[tables.PLAYLIST_PROFILES],

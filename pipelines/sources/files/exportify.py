@@ -113,7 +113,7 @@ def _track(row: Row, separator: str) -> Track | None:
 
 
 def _values(row: Row) -> Iterator[tuple[str, float]]:
-    """None of these reaches a thousand, so a comma is a decimal one. Exportify writes `undefined` for none."""
+    """None reaches a thousand, so a comma is a decimal one. Exportify writes `undefined` for none."""
     for name in _VALUES:
         with suppress(BadValue):
             if (number := values.number(row.get(name), name, decimal_comma=True)) is not None:

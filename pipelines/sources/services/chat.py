@@ -1,4 +1,4 @@
-"""A chat server with OpenAI's API. Answers are cached in the home, and a run's calls and tokens are capped."""
+"""A chat server with OpenAI's API. Answers are cached, and a run's calls and tokens are capped."""
 
 import json
 import os
