@@ -35,6 +35,7 @@ TAGS = [
     for name in ("artist_tags", "album_tags", "more_artist_tags")
     for flag in ("--tags", DATA / f"{name}.csv.gz")
 ]
+VALUES = ["--values", DATA / "track_values.csv.gz"]
 CRITERIA = ("true", "specific", "publishable")
 TRACKS_SHOWN, PLAYLISTS_PER_SHEET = 25, 35
 INSTRUCTIONS = """Each playlist below shows some of its tracks, its most frequent artists, and one or more
@@ -47,16 +48,16 @@ embarrassing.
 """
 
 
-def real_home(folder: Path, values: bool = True, upto: tuple[str, ...] = ("suggested_captions",)) -> Cli:
+def real_home(
+    folder: Path,
+    values: bool = True,
+    upto: tuple[str, ...] = ("suggested_captions",),
+    playlists: Path = DATA / "playlists.jsonl.gz",
+) -> Cli:
     cli = Cli(folder)
     cli.configure(tags={"encoder": "imported:none"}, scoring=QUICK_SCORING)
     if not (folder / "tables").exists():
-        cli(
-            "import",
-            DATA / "playlists.jsonl.gz",
-            *TAGS,
-            *(["--values", DATA / "track_values.csv.gz"] * values),
-        )
+        cli("import", playlists, *TAGS, *(VALUES if values else []))
     cli("run", *upto)
     return cli
 

@@ -23,6 +23,10 @@ Header = list[str | None]
 """Our name for each column, or None for one that is not read."""
 
 
+class NoHeader(LinernotesError):
+    """The file is not a table of the kind that was expected."""
+
+
 def names_of(cells: Sequence[str], columns: Mapping[str, Sequence[str]]) -> Header:
     """`columns` maps our name for a column to its other headers. Case, spaces and underscores don't count."""
     names = {_plain(header): name for name, others in columns.items() for header in (name, *others)}
@@ -113,7 +117,7 @@ def open_table(
                 header = recognise(cells, _split(following, delimiter)) if any(cells) else None
             if header:
                 return CsvTable(path, header, cells, delimiter, index + 1, chain(head[index + 1 :], lines))
-    raise LinernotesError(f"{path}: found no header in the first {_HEADER_WITHIN_LINES} lines with {needs}")
+    raise NoHeader(f"{path}: found no header in the first {_HEADER_WITHIN_LINES} lines with {needs}")
 
 
 def _plain(header: str) -> str:

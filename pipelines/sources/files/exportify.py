@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
-from pathlib import Path
 
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.csv_tables import CsvTable, Header, Row, names_of
-from linernotes.pipelines.sources.files.playlist_fields import check_length
+from linernotes.pipelines.sources.files.playlist_fields import check_length, name_of_file
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Album, Playlist, Track, plain_isrc
 
@@ -75,7 +74,7 @@ def read_exportify(table: CsvTable) -> Playlist:
         undated += bool(row.get("released", "").strip("0-")) and not _release_year(row)
     if undated:
         log.warning("%s: %d release dates have no year of four digits, and so give no tag", path, undated)
-    name = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+    name = name_of_file(path)
     return Playlist(name, tuple(tracks), title=name.replace("_", " "))
 
 

@@ -1,12 +1,13 @@
 """Builds records from the fields of a playlist file, whatever its format."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.text_files import BadValue
+from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, BadValue
 from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Track, plain_isrc
 
 
@@ -65,3 +66,13 @@ def build_playlist(fields: Mapping[str, Any], tracks: Sequence[Track] = ()) -> P
 def check_length(n_tracks: int) -> None:
     if n_tracks > MAX_TRACKS:
         raise BadValue(f"the playlist has more than {MAX_TRACKS:,} tracks")
+
+
+def named_track(artist: str | None, title: str | None, **fields: Any) -> Track:
+    """From a credit as one line of text, in which only "feat." surely parts two names."""
+    artists = re.split(r"(?i)\s(?:feat\.?|ft\.|featuring)\s|;", values.text(artist, "artist") or "")
+    return build_track({"artists": artists, "title": title, **fields}, Path())
+
+
+def name_of_file(path: Path) -> str:
+    return "playlist" if path == STANDARD_INPUT else Path(re.sub(r"(?i)\.gz$", "", path.name)).stem

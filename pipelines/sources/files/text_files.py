@@ -1,13 +1,17 @@
 """Reads the lines of a text file, gzipped or not, within limits."""
 
 import gzip
+import io
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO, cast
 
 from linernotes.errors import LinernotesError
 
+STANDARD_INPUT = Path("-")
 MAX_FILE_CHARACTERS = 4 * 2**30
 MAX_DOCUMENT_CHARACTERS = 256 * 2**20
 MAX_LINE_CHARACTERS = 32 * 2**20
@@ -29,15 +33,21 @@ def plain_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def open_bytes(path: Path) -> BinaryIO:
+    """Unpacked, if its name ends in `.gz`."""
+    if path == STANDARD_INPUT:
+        return sys.stdin.buffer
+    if path.stat().st_size > MAX_FILE_CHARACTERS:
+        raise _too_large(path)
+    return cast(BinaryIO, gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
 def read_lines(path: Path) -> Iterator[str]:
     """Lines with their ends. Limits count what is unpacked, so a gzip bomb is stopped too."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
     number = size = 0
     try:
-        if path.stat().st_size > MAX_FILE_CHARACTERS:
-            raise _too_large(path)
         # Bad bytes are let through here so that the error can name their line.
-        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+        with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", errors="surrogateescape") as file:
             while line := file.readline(MAX_LINE_CHARACTERS + 1):
                 number, size = number + 1, size + len(line)
                 if len(line) > MAX_LINE_CHARACTERS:
