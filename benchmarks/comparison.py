@@ -11,7 +11,7 @@ from tests.samples import SHARED, real_playlists, write_jsonl
 
 DATA = SHARED / "playlists"
 EXTERNAL_ORIGIN = "ReinisS/data-mining-project"
-MODELS = ["nn", "muscaps", "dohrnn", "dohtra", "playntell", "linernotes"]
+MODELS = ["nn", "muscaps", "dohrnn", "dohtra", "playntell", "linernotes", "rule"]
 RUNS = {
     "folds": {"models": MODELS, "max_minutes": 8},
     "ablations": {

@@ -18,10 +18,12 @@ import pyarrow.parquet as pq
 from linernotes.features.text.captions import Caption, caption_words
 from linernotes.models.scoring.ngrams import cider
 from linernotes.models.scoring.statistics import paired_t_test
+from linernotes.settings.model_kinds import KINDS
 from tests.cli import Cli
 from tests.samples import SHARED
 
 DATA = SHARED / "musiccaps"
+LISTENERS = [name for name, kind in KINDS.items() if "audio" in kind.modalities]
 
 
 def first_sentence(caption: str) -> str:
@@ -47,6 +49,8 @@ def cider_per_clip(cli: Cli) -> np.ndarray:
 
 
 def main(folder: Path, model: str, minutes: float) -> None:
+    if model not in LISTENERS:
+        sys.exit(f"Name a model that reads audio vectors: {', '.join(LISTENERS)}")
     folder.mkdir(parents=True, exist_ok=True)
     audio = np.load(DATA / "musiccaps-audioset-vggish.npz")
     clips, vectors = audio["ytid"].tolist(), audio["mean"].astype(np.float32)

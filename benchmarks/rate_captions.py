@@ -1,8 +1,9 @@
 """Blind ratings of captions for the real playlists. docs/results.md has the method.
 
-    python -m benchmarks.rate_captions FOLDER sheets validation|test|suggestions
-    python -m benchmarks.rate_captions FOLDER count validation|test|suggestions
+    python -m benchmarks.rate_captions FOLDER sheets validation|test|filtered|suggestions
+    python -m benchmarks.rate_captions FOLDER count validation|test|filtered|suggestions
 
+`filtered` are the described playlists that the dataset's filter drops.
 `sheets` builds three homes in FOLDER, and writes sheet-N.txt for the raters and a key that they must not see.
 Each rater writes sheet-N.csv, with the columns caption, true, specific and publishable. `count` reads those.
 """
@@ -73,9 +74,8 @@ def described(folder: Path, split: str) -> dict[str, dict[str, dict]]:
         "untrained": real_home(folder / "untrained", upto=("dataset",)),
         "trained, no values": real_home(folder / "no-values", values=False),
     }
-    held_out = {
-        key for (key,) in homes["trained"].sql(f"SELECT playlist_id FROM dataset WHERE split = '{split}'")
-    }
+    condition = "dropped_reason != 'no_description'" if split == "filtered" else f"split = '{split}'"
+    held_out = {key for (key,) in homes["trained"].sql(f"SELECT playlist_id FROM dataset WHERE {condition}")}
     playlists = [each for each in real_playlists("playlists") if each["id"] in held_out]
     playlists += real_playlists("more_playlists") if split == "test" else []
     file = write_jsonl(

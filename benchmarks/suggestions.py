@@ -7,7 +7,6 @@
 """
 
 import os
-import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -16,23 +15,10 @@ from benchmarks.measuring import LINERNOTES, print_machine, print_ratio, run
 from benchmarks.rate_captions import DATA, TAGS, VALUES, real_home
 from linernotes.features.profiles.profile import Profile
 from linernotes.models.captioners.composing.angle import is_solo
-from linernotes.models.captioners.composing.phrasing import phrasebook
+from linernotes.models.captioners.composing.phrasing import frame_of
 from linernotes.models.captioners.publishing import Taken
 from tests.cli import Cli
 from tests.samples import real_playlists, write_jsonl
-
-SLOT = re.compile(r"\{\w+\}")
-FRAMES = [text for group in phrasebook()["descriptions"] for text in group["texts"]]
-
-
-def frame_of(description: str) -> str:
-    """The phrasing that accounts for most of its own words. All that match none count as one frame."""
-    matching = [
-        frame
-        for frame in FRAMES
-        if re.fullmatch(".+".join(map(re.escape, SLOT.split(frame.rstrip(".")))) + ".?", description, re.I)
-    ]
-    return max(matching, key=lambda frame: len(SLOT.sub("", frame)), default="(none)")
 
 
 def print_variety(label: str, cli: Cli) -> None:

@@ -85,7 +85,7 @@ class LanguageModel(Composer):
         return []
 
     def _brief(self, playlist: PlaylistInputs, count: int) -> dict[str, Any]:
-        profile, angle = playlist.profile, choose_angle(playlist.profile, playlist.asked)
+        profile, angle = playlist.profile, choose_angle(playlist)
 
         def shares(facts: list[Fact], least: float) -> dict[str, str]:
             sure = [fact for fact in facts if fact.share >= least and profile.rests_on_enough(fact.known)]

@@ -9,6 +9,7 @@ from itertools import chain, count
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.text.captions import Caption, caption_words
 from linernotes.models.captioners.composing.model import Composer
+from linernotes.models.captioners.composing.phrasing import frame_of
 from linernotes.models.captioners.evidence import confidence, evidence
 from linernotes.models.captioners.fact_check import Claim, FactCheck, Verdict
 from linernotes.models.captioners.interface import CaptionModel
@@ -18,6 +19,7 @@ log = logging.getLogger("linernotes")
 
 STAND_IN = "The built-in model wrote this."
 _MORE_FOR_A_FREE_TITLE = 5
+_SHARE_OF_ONE_FRAME = 0.06
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,18 @@ class Taken:
     def __init__(self) -> None:
         self.titles: Counter[str] = Counter()
         self.descriptions: set[str] = set()
+        self._frames: Counter[str | None] = Counter()
 
     def add(self, title: str | None, description: str | None = None) -> None:
         self.titles.update([self.key(title)] if title else [])
-        self.descriptions.update([self.key(description)] if description else [])
+        if description:
+            self.descriptions.add(self.key(description))
+            self._frames[frame_of(description)] += 1
+
+    def is_worn(self, description: str) -> bool:
+        """Whether it is in use, or too many descriptions have its sentence frame."""
+        frame, most = frame_of(description), max(2, _SHARE_OF_ONE_FRAME * len(self.descriptions))
+        return self.key(description) in self.descriptions or bool(frame and self._frames[frame] >= most)
 
     @staticmethod
     def key(text: str) -> str:
@@ -140,15 +150,15 @@ class Publisher:
 
 
 def _first_free(offers: Iterator[Suggestion], playlist: PlaylistInputs, taken: Taken) -> Suggestion:
-    """Failing a new title and a new description, a new title. Failing that, the best title with a number."""
-    seen, with_free_title = [], None
+    """The first with a free title and a fresh description. If no title is free, the best gets a number."""
+    seen, with_free_title = [], []
     for offer in offers:
         seen.append(offer)
         if playlist.title or not taken.titles[Taken.key(offer.title)]:
-            if Taken.key(offer.description) not in taken.descriptions:
+            if not taken.is_worn(offer.description):
                 return offer
-            with_free_title = with_free_title or offer
+            with_free_title.append(offer)
+    if with_free_title:
+        return min(with_free_title, key=lambda offer: Taken.key(offer.description) in taken.descriptions)
     numbered = (f"{seen[0].title} {number}" for number in count(2))
-    return with_free_title or replace(
-        seen[0], title=next(each for each in numbered if not taken.titles[Taken.key(each)])
-    )
+    return replace(seen[0], title=next(each for each in numbered if not taken.titles[Taken.key(each)]))

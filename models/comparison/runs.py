@@ -20,6 +20,7 @@ from linernotes.models.runs.scoring import is_about_artist
 from linernotes.models.scoring.scores import Novelty
 from linernotes.models.training.fitting import train
 from linernotes.runtime.digest import digest
+from linernotes.runtime.source_code import source_digest
 from linernotes.settings.file import Settings
 from linernotes.settings.models import (
     OPEN_TO_MODEL,
@@ -28,11 +29,13 @@ from linernotes.settings.models import (
     TrainingOptions,
     run_settings,
 )
-from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.queries import records, scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import COMPARISON_PREDICTIONS, COMPARISON_RUNS
 
 log = logging.getLogger("linernotes")
+
+_PUBLISHING_CODE = ("models.captioners.publishing", "models.captioners.language_model")
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class _Plan:
             settings,
             model_code(self.model.name),
             self.language_model,
+            "" if self.model.kind.is_neural else source_digest(*_PUBLISHING_CODE),
         )
 
 
@@ -75,6 +79,8 @@ def run_folds(store: Store, encoders: EncoderVersions, settings: Settings, chat:
                 if plan.run_id not in done:
                     log.info("%s, fold %d", name, fold.number)
                     _run(store, plan, check, chat)
+                else:
+                    _check_again(store, plan, check)
                 run_ids.append(plan.run_id)
         except NothingToRead as reason:
             log.warning("%s. It is left out.", reason)
@@ -127,3 +133,16 @@ def _run(store: Store, plan: _Plan, check: FactCheck, chat: Chat) -> None:
     run = shared | result.summary() | {"settings": json.dumps(plan.settings), "n_train": len(examples)}
     store.append(COMPARISON_RUNS, COMPARISON_RUNS.rows([run | {"decoder": plan.model.decoder or None}]))
     shutil.rmtree(folder)  # a fold's weights are hundreds of megabytes, and of no further use
+
+
+def _check_again(store: Store, plan: _Plan, check: FactCheck) -> None:
+    """The fact check's code and the artists that it knows can change, which is no cause to train again."""
+    profiles = {(each.source, each.playlist_id): each.example.inputs.profile for each in plan.fold.test}
+    with store.connect() as db:
+        rows = records(db, "FROM stored.comparison_predictions WHERE run_id = ?", plan.run_id)
+    checked = []
+    for row in rows:
+        passes = check.passes(Caption.parse(row["prediction"]), profiles[row["source"], row["playlist_id"]])
+        checked.append(row | {"unsupported": not passes})
+    if checked != rows:
+        store.replace(COMPARISON_PREDICTIONS, COMPARISON_PREDICTIONS.rows(checked), plan.run_id)

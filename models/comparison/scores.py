@@ -27,7 +27,8 @@ def score_comparison(store: Store, run_ids: Sequence[str], options: ScoringOptio
             list(run_ids),
         )
         known = scalar(db, "SELECT any_value(scored_hash) FROM comparison_scores")
-    if known == scored_hash(rows, options, sorted(run_ids)):
+    context = [sorted(run_ids), [row["unsupported"] for row in rows]]
+    if known == scored_hash(rows, options, context):
         return
 
     pools: dict[tuple[str, str, str], ByPlaylist] = defaultdict(dict)
@@ -38,7 +39,7 @@ def score_comparison(store: Store, run_ids: Sequence[str], options: ScoringOptio
             pools[row["model"], row["test_set"], subset][row["source"], row["playlist_id"]] = _item(row)
 
     scorer = Scorer(list(map(_item, rows)), options, device)
-    scored = scored_hash(rows, scorer.options_used, sorted(run_ids))
+    scored = scored_hash(rows, scorer.options_used, context)
     scores: list[dict[str, Any]] = []
     for (model, test_set, subset), pool in pools.items():
         # An ablation has fewer folds, so PlayNTell is scored again on just its playlists.

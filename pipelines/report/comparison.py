@@ -48,4 +48,6 @@ def headline_rows(db: DuckDBPyConnection) -> list[dict[str, Any]]:
 def _reads(model: str, modalities: list[str]) -> str:
     if model in ("nn", "muscaps"):
         return "mean audio vector" if modalities == ["audio"] else "mean tag vector, for want of audio"
+    if model == "rule":
+        return "top artist and top tag"
     return ", ".join(modalities).replace("tracks", "track ids")

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
 from linernotes.models.audit.corpus import FEWEST_TO_TRUST
-from linernotes.models.runs.registry import current_run
+from linernotes.models.runs.registry import current_run, current_run_id
 from linernotes.models.scoring.scores import METRICS
 from linernotes.pipelines.pages.rendering import render_page
 from linernotes.pipelines.report import charts
@@ -21,6 +21,7 @@ from linernotes.runtime.atomic import write_atomically
 from linernotes.warehouse.queries import records, sql_file
 
 MAX_CAPTIONS = 3000
+MAX_ISSUES = 100
 _DROPS = {
     "no_description": "Have a description",
     "duplicate": "Not in another source",
@@ -44,6 +45,8 @@ def write_report(home: Home, assets: list[dict[str, Any]], out: Path | None = No
             "map": playlist_map(db),
             "comparison": comparison_tables(db),
             "audits": audit_sections(db, home.settings.audit),
+            "captions": records(db, _sql("captions"), current_run_id(home.store), MAX_CAPTIONS),
+            "issues": records(db, _sql("issues"), MAX_ISSUES),
             **_model(home, db),
         }
     page = render_page(
@@ -94,7 +97,7 @@ def _model(home: Home, db: DuckDBPyConnection) -> dict[str, Any]:
     try:
         run_id = current_run(home.store).id
     except LinernotesError:
-        return {"run": None, "scores": [], "captions": []}
+        return {"run": None, "scores": []}
     [run] = records(
         db, "FROM stored.training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?", run_id
     )
@@ -125,5 +128,4 @@ def _model(home: Home, db: DuckDBPyConnection) -> dict[str, Any]:
             )
         ],
         "editors": records(db, _sql("editors"), run_id),
-        "captions": records(db, _sql("captions"), run_id, MAX_CAPTIONS),
     }

@@ -5,6 +5,7 @@ import numpy as np
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
+from linernotes.runtime import source_code
 from tests.samples import GENRES
 
 ENCODERS = EncoderVersions("audio@1", "tags@1")
@@ -30,3 +31,17 @@ def make_examples(count, seed=0):
         )
         examples.append(Example(inputs, *captions))
     return examples
+
+
+def edit_the_rule(monkeypatch):
+    """As if its file had been edited, to write "Edited: Caption" for every playlist."""
+    texts = source_code._texts
+    monkeypatch.setattr(
+        source_code, "_texts", lambda name: texts(name) + "#" * (name == "models.captioners.rule")
+    )
+    monkeypatch.setattr(
+        "linernotes.models.runs.registry.source_digest", source_code.source_digest.__wrapped__
+    )
+    monkeypatch.setattr(
+        "linernotes.models.captioners.rule.rule_caption", lambda _: Caption("Edited", "Caption")
+    )

@@ -116,3 +116,47 @@ def test_the_interval_of_a_mean_is_about_two_standard_errors_wide_on_each_side()
     values = np.random.default_rng(1).normal(5, 2, 400)
     expected = values.mean() + np.array([-1.96, 1.96]) * values.std() / 20
     assert Measure.mean_of(values).interval() == pytest.approx(expected, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("reference", "near", "unlike"),
+    [
+        ("适合深夜聆听的温柔爵士乐", "适合夜晚聆听的温柔爵士乐", "健身房必备电子舞曲"),
+        ("静かな夜にぴったりのジャズピアノ", "静かな朝にぴったりのジャズピアノ", "筋トレ用ロック"),
+        ("เพลงแจ๊สฟังสบายสำหรับค่ำคืน", "เพลงแจ๊สฟังสบายสำหรับวันหยุด", "ฮิปฮอปมาใหม่"),
+    ],
+    ids=["Chinese", "Japanese", "Thai"],
+)
+def test_a_script_without_spaces_is_scored_by_characters(reference, near, unlike):
+    def scored(prediction):
+        missed = Item(Caption("", "loud guitars"), Caption("", ""))  # CIDEr needs a second reference
+        item = Item(Caption("", reference), Caption("", prediction))
+        found = scores([item]) | {("full", "cider"): scores([item, missed])["full", "cider"]}
+        return {metric: found["full", metric].value for metric in ("bleu4", "rouge_l", "cider")}
+
+    good, bad = scored(near), scored(unlike)
+    assert min(good.values()) > 60 and max(bad.values()) < 20
+
+
+def test_only_the_unspaced_part_of_a_word_is_split_and_a_mark_stays_with_its_letter():
+    words = ["j", "pop名曲", "beyoncé", "방탄소년단", "ค่ำคืน"]
+    assert ngrams.scored_words(words) == ["j", "pop", "名", "曲", "beyoncé", "방탄소년단", "ค่ำ", "คื", "น"]
+
+
+def test_the_shares_of_unsupported_and_of_distinct_captions():
+    written = [("Rock", "Loud songs."), ("ROCK!", "loud songs"), ("Rock", "Old songs"), ("Jazz", "Horns")]
+    items = [
+        Item(Caption("Mix", "Songs"), Caption(*parts), unsupported=parts[0] == "Jazz") for parts in written
+    ]
+    found = scores(items, [Item(item.reference, Caption("Mix", "Hits"), unsupported=True) for item in items])
+    assert {
+        key: (score.value, score.rival_value)
+        for key, score in found.items()
+        if key[1] in ("unsupported", "distinct")
+    } == {
+        ("full", "unsupported"): (25, 100),
+        ("full", "distinct"): (75, 25),
+        ("title", "distinct"): (50, 25),
+        ("description", "distinct"): (75, 25),
+    }
+    assert ("full", "unsupported") not in scores(ITEMS)

@@ -4,7 +4,6 @@ import json
 
 import pyarrow.parquet as pq
 
-from linernotes.settings.models import ModelOptions, TrainingOptions
 from linernotes.warehouse.store import Store
 from tests.samples import write_catalogue, write_jsonl, write_tone
 
@@ -17,15 +16,24 @@ def test_a_malformed_line_changes_nothing(cli, tmp_path):
     assert Store(cli.home).layout.versions() == {}
 
 
-def test_an_empty_home_an_unknown_asset_and_too_few_playlists_get_plain_messages(cli, tmp_path):
+def test_an_empty_home_and_an_unknown_asset_get_plain_messages(cli):
     assert "has no playlists" in cli.error("run")
-    assert "no trained model" in cli.error("caption", "p")
+    assert "or the id of a stored playlist" in cli.error("caption", "p")
     assert "Did you mean scores?" in cli.error("run", "score")
-    cli(
-        "import",
-        write_jsonl(tmp_path / "p.jsonl", [{"id": "p", "description": "Hits", "tracks": [{"id": "t"}]}]),
-    )
-    assert "Too few playlists to split: 1 of 1" in cli.error("run")
+
+
+def test_a_run_on_too_few_playlists_to_split_says_so_and_still_suggests(configured, cli, tmp_path):
+    configured()
+    tracks = [{"id": f"t{n}", "artist": f"Reed Unit {n % 3}", "tags": ["jazz"]} for n in range(6)]
+    playlists = [{"id": "p", "description": "Hits", "tracks": tracks}, {"id": "new", "tracks": tracks}]
+    cli("import", write_jsonl(tmp_path / "p.jsonl", playlists))
+    assert "Too few playlists to split: 1 of 2" in cli("run").stderr
+    [suggested] = cli.json("sql", "FROM suggested_captions")
+    assert (suggested["playlist_id"], suggested["run_id"]) == ("new", "untrained")
+    assert "jazz" in f"{suggested['title']} {suggested['description']}".lower()
+    assert cli.sql("SELECT run_id FROM training_runs UNION SELECT run_id FROM scores") == []
+    details = {row["asset"]: row["details"] for row in cli.json("run")}
+    assert details["suggested_captions"] == "new_captions=0" and "Too few playlists" in details["scores"]
 
 
 def test_sql_is_read_only_and_names_its_errors(cli):
@@ -79,7 +87,8 @@ def test_caption_reads_a_new_file_in_any_order_and_stores_nothing(trained, tmp_p
 
 
 def test_a_stored_playlist_gets_the_caption_that_the_graph_gave_it(trained):
-    [expected] = trained.json("sql", "SELECT playlist_id, title, description FROM predictions LIMIT 1")
+    query = "SELECT playlist_id, title, description, confidence, evidence FROM predictions LIMIT 1"
+    [expected] = trained.json("sql", query)
     assert trained.json("caption", expected["playlist_id"]) == [expected]
     five = trained.json("caption", expected["playlist_id"], "-n", 5)
     assert five[0] == expected and len({(row["title"], row["description"]) for row in five}) == 5
@@ -98,18 +107,14 @@ def test_a_model_says_which_modalities_it_cannot_use(cli, tmp_path, quick_settin
     assert "ignores the audio" in cli("caption", file).stderr
 
 
-def test_the_demo_runs_the_graph_and_says_that_it_switched_encoders(cli, monkeypatch, tiny_gpt2):
-    monkeypatch.setattr(
-        "linernotes.demo.tour._MODEL", ModelOptions(decoder=str(tiny_gpt2), max_caption_tokens=8)
-    )
-    monkeypatch.setattr("linernotes.demo.tour._TRAINING", TrainingOptions(max_epochs=1))
+def test_the_demo_runs_the_graph_and_says_that_it_switched_encoders(cli):
     result = cli("demo")
     assert "uses minilm instead" in result.stderr
     assert all(
         part in result.stdout
         for part in ("never saw", "synthetic", "cider", "bare folder", "report.html", "try next")
     )
-    assert cli.sql("SELECT modalities FROM training_runs") == [(["audio", "tags", "artists"],)]
+    assert cli.sql("SELECT modalities FROM training_runs") == [(["profile"],)]
 
 
 def test_the_demo_leaves_a_users_home_alone(cli):

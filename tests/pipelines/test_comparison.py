@@ -9,9 +9,10 @@ from linernotes.home import Home
 from linernotes.models.comparison.folds import deal_folds
 from linernotes.pipelines.sources.records import Track
 from tests.cli import Cli
+from tests.models.examples import edit_the_rule
 from tests.samples import HOSTILE, add, playlist, write_catalogue
 
-MODELS = ["nn", "playntell", "playntell-audio", "playntell-artist", "linernotes"]
+MODELS = ["nn", "playntell", "playntell-audio", "playntell-artist", "linernotes", "rule"]
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +85,27 @@ def test_models_are_scored_on_the_same_playlists_and_nothing_is_done_twice(compa
     ) == [(0,)]
 
 
+def test_an_edited_model_alone_is_trained_and_scored_again(compared, monkeypatch):
+    query = "SELECT DISTINCT model, run_ids FROM comparison_scores"
+    before = dict(compared.sql(query))
+    edit_the_rule(monkeypatch)
+    compared("compare")
+    assert [model for model, run_ids in compared.sql(query) if run_ids != before[model]] == ["rule"]
+    assert compared.sql(
+        "SELECT DISTINCT value FROM comparison_scores WHERE model = 'rule' AND metric = 'vocab' AND part = 'full'"
+    ) == [(2,)]
+
+
+def test_a_changed_fact_check_judges_stored_captions_again_without_training(compared, monkeypatch):
+    query = """SELECT DISTINCT value FROM comparison_scores
+        WHERE model = 'nn' AND metric = 'unsupported' AND test_set = 'internal' AND subset = 'all'"""
+    assert compared.sql(query) != [(100,)]
+    monkeypatch.setattr("linernotes.models.captioners.fact_check.FactCheck.passes", lambda *_: False)
+    monkeypatch.delattr("linernotes.models.comparison.runs.train")
+    compared("compare")
+    assert compared.sql(query) == [(100,)]
+
+
 def test_too_few_playlists_for_the_folds_is_an_error(cli, quick_settings, tmp_path):
     cli.configure(**quick_settings)
     cli("import", write_catalogue(tmp_path, count=4, audio=False))
@@ -94,7 +116,8 @@ def test_the_report_shows_the_comparison(compared, page):
     page.goto((compared.home / "reports/report.html").as_uri())
     assert "mean tag vector, for want of audio" in page.inner_text("#comparison")
     table = page.locator("#comparison details").first
-    assert table.locator("tbody th").all_inner_texts() == ["NN", "+ARTIST", "PlayNTell", "Linernotes"]
+    assert table.locator("tbody th").all_inner_texts() == ["NN", "+ARTIST", "PlayNTell", "Linernotes", "Rule"]
+    assert "top artist and top tag" in page.inner_text("#comparison")
     assert "▲" in table.locator("tbody tr").last.inner_text()
 
 
@@ -116,7 +139,7 @@ def test_the_survey_is_blind_and_its_saved_answers_are_read_back(compared, page,
     download.value.save_as(answers := tmp_path / "answers.json")
 
     rows = {row["author"]: row for row in compared.json("study", answers, answers)}
-    assert set(rows) == {"editor", "nn", "playntell", "linernotes"}
+    assert set(rows) == {"editor", "nn", "playntell", "linernotes", "rule"}
     editor = rows["editor"]
     assert (editor["ratings"], editor["mean"], editor["deviation"], rows["playntell"]["mean"]) == (3, 4, 1, 1)
     assert editor["p_value"] == pytest.approx(0.0351, abs=1e-4)  # t = 3 × √3, with 2 degrees of freedom

@@ -16,6 +16,7 @@ from linernotes.home import Home
 from linernotes.pipelines.defs.refreshing.jobs import ASSETS
 from linernotes.settings.encoders import AudioOptions, TagOptions
 from linernotes.settings.model_kinds import KINDS
+from linernotes.warehouse.schema import FACTS
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, FORMAT_VERSION, TABLES
 from linernotes.warehouse.views import VIEWS
 from tests.cli import Cli
@@ -24,6 +25,7 @@ from tests.tiny_models import write_tiny_gpt2
 
 FILLERS = {"VARCHAR": "Beyoncé", "BOOLEAN": True, "BIGINT": 2, "DOUBLE": 0.5, "FLOAT[]": [0.5, 0.25]}
 FILLERS |= {"VARCHAR[]": ["방탄소년단"], "TIMESTAMP": datetime(2021, 3, 25, tzinfo=UTC)}
+FILLERS[FACTS] = [{"name": "fado", "share": 0.5, "tracks": 1, "known": 2, "basis": "tags"}]
 
 
 def encoder_versions():
@@ -43,6 +45,7 @@ def fill_home(folder):
         pq.write_table(pa.table({key: names, "embedding": [[1, 0], [0, 1], [1, 1]]}), folder / "v.parquet")
         cli("import", "--vectors", folder / "v.parquet", "--encoder", "mine")
     cli.configure(audio=mine, tags=mine, scoring=QUICK_SCORING, training={"max_epochs": 1})
+    cli.configure(llm={"base_url": "http://127.0.0.1:8000/v1", "model": "none"})  # training never calls it
     decoder = str(write_tiny_gpt2(folder / "gpt2"))
     for name in (name for name, kind in KINDS.items() if not kind.ablation and name != "nn"):
         cli.configure(model={"name": name, "decoder": decoder, "max_caption_tokens": 8})

@@ -61,3 +61,19 @@ def test_its_history_is_whole_and_a_schedule_that_was_on_is_on(cli, released, tm
             ("cli_run", True),
             ("cli_import", True),
         ]
+
+
+@pytest.mark.slow
+def test_its_linernotes_model_writes_the_same_captions_today(cli, released, tmp_path, quick_settings):
+    def first_release(*arguments):
+        program = [sys.executable, "-c", "from pipelines.cli.main import main; main()"]
+        command = [*program, *map(str, arguments), "--home", cli.home]
+        return subprocess.run(command, cwd=released, text=True, stdout=subprocess.PIPE, check=True).stdout
+
+    cli.configure(**quick_settings)
+    cli.configure(model={"name": "linernotes"}, training={"max_epochs": 2})
+    first_release("import", write_catalogue(tmp_path, audio=False))
+    first_release("run", "captioner")
+    then = json.loads(first_release("caption", tmp_path / "playlists.jsonl", "--format", "json"))
+    now = cli.json("caption", tmp_path / "playlists.jsonl")
+    assert len(then) == 30 and [{name: row[name] for name in then[0]} for row in now] == then

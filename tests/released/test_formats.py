@@ -9,6 +9,7 @@ from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.dataset.splits import split_of
 from linernotes.home import Home
 from linernotes.models.captioners.interface import CaptionModel
+from linernotes.models.captioners.publishing import STAND_IN
 from linernotes.pipelines.sources.records import Track
 from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
 from tests.cli import Cli
@@ -53,9 +54,9 @@ def test_every_row_and_materialisation_is_there_also_after_maintenance(frozen, o
     )
 
 
-def test_every_model_loads_and_its_training_set_is_rebuilt(old):
+def test_every_model_loads_and_its_training_set_is_rebuilt(frozen, old):
     runs = old.sql("SELECT run_id, n_train FROM training_runs JOIN training_sets USING (training_set_id)")
-    assert len(runs) == 6
+    assert len(runs) == len(rows_of(entries(frozen, "table")["training_runs"])) >= 6
     for run_id, count in runs:
         captioner = CaptionModel.load(old.home / "models" / run_id)
         playlist = PlaylistInputs(ranked_artists=["Eve"], tag_counts={"rock": 1}, tracks=["rock-0"])
@@ -63,14 +64,49 @@ def test_every_model_loads_and_its_training_set_is_rebuilt(old):
         assert FeatureStore(old.home).training_set_of(run_id).to_arrow("train").num_rows == count
 
 
-def test_nothing_is_imported_embedded_or_trained_again(frozen, old, tmp_path):
+def test_nothing_is_imported_or_embedded_again_and_the_stored_model_captions(frozen, old, tmp_path):
     assert (
         "updated 0 playlist snapshots, 0 tracks and 0 tags"
         in old("import", write_catalogue(tmp_path, 12, False)).stdout
     )
-    assert "trained=False" in old.json("run", "captioner")[-1]["details"]
     assert old.json("caption", "p0")[0]["title"].endswith(" mix")
     assert {name: each["version"] for name, each in entries(frozen, "encoder").items()} == encoder_versions()
+
+
+def test_a_run_adds_todays_columns_and_keeps_the_older_runs(frozen, old):
+    def stored(table, runs):
+        return old.sql(f"FROM {table} WHERE run_id IN {runs} ORDER BY ALL")
+
+    runs = tuple(run_id for (run_id,) in old.sql("SELECT run_id FROM training_runs"))
+    old("report")
+    assert "CIDEr" in (old.home / "reports/report.html").read_text(encoding="utf-8")
+    before = [stored(table, runs) for table in ("training_runs", "predictions", "scores")]
+    old.configure(model={"name": "linernotes"}, training={"seed": 1})
+    old("run", "scores", "suggested_captions")
+    assert (
+        all(before)
+        and [stored(table, runs) for table in ("training_runs", "predictions", "scores")] == before
+    )
+    assert all((old.home / "models" / run_id).is_dir() for run_id in runs)
+    for table, column in (
+        ("predictions", "evidence"),
+        ("suggested_captions", "confidence"),
+        ("scores", "rule_value"),
+    ):
+        assert old.sql(f"SELECT bool_and({column} NOTNULL) FROM {table} WHERE run_id NOT IN {runs}") == [
+            (True,)
+        ]
+
+
+def test_the_drafting_model_of_format_1_still_captions_as_linernotes(tmp_path):
+    old = Cli(build_home(FROZEN[0], tmp_path / "old"))
+    [(run_id,)] = old.sql("SELECT run_id FROM training_runs WHERE model = 'linernotes'")
+    (old.home / "models/current").write_text(run_id)
+    old.configure(model={"name": "linernotes"})
+    [caption] = old.json("caption", "p0")
+    # Its weights are random here, so this is its nearest precedent, which the composer could not write.
+    assert (caption["title"], caption["description"]) == ("Rock Mix", "The best rock by Rock Unit 0.")
+    assert STAND_IN not in caption["evidence"]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ Each `surface_N.jsonl` is that page as a release had it, and never changes.
 import inspect
 import json
 import re
+from dataclasses import fields
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ import dagster as dg
 
 import linernotes
 from linernotes.cli.main import main
+from linernotes.models.captioners.publishing import Suggestion
 from linernotes.pipelines.defs.graph import own_definitions
 from linernotes.settings.file import Settings
 from linernotes.settings.model_kinds import KINDS
@@ -46,10 +48,11 @@ def offered():
     defs = own_definitions(Path("no-home"))
     with dg.DagsterInstance.ephemeral():
         nodes = sorted(defs.resolve_asset_graph().asset_nodes, key=lambda node: node.key)
-    classes = (linernotes.FeatureStore, linernotes.TrainingData)
+    classes = (linernotes.FeatureStore, linernotes.TrainingData, linernotes.Captioner)
     calls = {
         "dagster_definitions": linernotes.dagster_definitions,
         "FeatureStore": linernotes.FeatureStore,
+        "Captioner": linernotes.Captioner,
     } | {
         f"{owner.__name__}.{name}": method
         for owner in classes
@@ -79,6 +82,7 @@ def offered():
             "sensors": [sensor.name for sensor in defs.sensors],
             "models": list(KINDS),
             "linernotes": linernotes.__all__,
+            "suggestion": [field.name for field in fields(Suggestion)],
         },
         "Python": {name: parameters(call) for name, call in calls.items()},
         "Views": {

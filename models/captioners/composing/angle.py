@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.profiles.profile import Fact, Profile
 from linernotes.features.profiles.vocabulary import plain, vocabulary
 from linernotes.models.captioners.fact_check import genre_support, is_against
@@ -15,8 +16,13 @@ _QUIET_FAMILIES = {"classical", "jazz", "film music", "blues", "vocal standards"
 _SHARE_OF_A_FEEL_IN_THEM = 0.9
 _SHARE_OF_A_THEME = {"titles": 0.4, "tags": 0.8}
 _SHARE_OF_A_DECADE = {"years": 0.75, "tags": 0.85}
-_SHARE_OF_AN_ORIGIN = 0.72
+_SHARE_OF_A_LEANING = 0.58
+_SHARE_OF_AN_ORIGIN = 0.58
+# Tags name these origins in every genre, and others mostly where they mark a scene.
+_SHARE_OF_AN_ENGLISH_SPEAKING_ORIGIN = dict.fromkeys(("British", "Canadian", "Australian", "Irish"), 0.72)
 _SHARE_OF_ONE_ARTIST = 0.8
+_SHARE_OF_A_HEADLINER, _SHARE_OF_AN_ASKED_HEADLINER, _TRACKS_OF_A_HEADLINER = 0.6, 0.4, 5
+_SHARE_OF_A_FORM, _SHARE_OF_A_TINGE = 0.4, 0.5
 _SHARE_OF_AN_ASKED_GENRE = 0.45
 _SHARE_OF_A_SIDE_GENRE = 0.3
 # Other genres, such as fado, say where they are from by themselves.
@@ -48,6 +54,10 @@ class Angle:
     genres: Sequence[str] = ()
     side_genres: Sequence[str] = ()
     """Where no genre leads, those that a good part of the tracks have."""
+    forms: Sequence[str] = ()
+    """Two narrower genres that are common within the one that leads, or none."""
+    tinge: str | None = None
+    """A genre of another family that is common too."""
     decade: str | None = None
     origin: str | None = None
     artists: Sequence[str] = ()
@@ -59,6 +69,8 @@ class Angle:
     `origin` and `feel` say that there is one. `pair`: two genres. `solo`: one artist. `few_artists`: three or
     fewer. `anonymous`: the credits are not worth naming. `soft`: a quiet feel. `acoustic`, `instrumental`.
     `themed`: a theme is the subject. `asked_occasion`: the user or the tags named the occasion.
+    `leans:NAME`: enough tracks have that feel to set the tone, if not to claim it. `titled`: the title
+    names the genre.
     """
 
 
@@ -66,14 +78,14 @@ def is_solo(profile: Profile) -> bool:
     return bool(profile.artists) and profile.artists[0].share >= _SHARE_OF_ONE_ARTIST
 
 
-def choose_angle(profile: Profile, asked: str = "", usual: Sequence[str] = ()) -> Angle:
-    """`asked` is the user's title and hint. `usual` has the moods and occasions of similar playlists."""
-    known, words = vocabulary(), plain(asked)
+def choose_angle(playlist: PlaylistInputs, usual: Sequence[str] = ()) -> Angle:
+    """`usual` has the moods and occasions that editors gave to similar playlists."""
+    known, profile, words = vocabulary(), playlist.profile, plain(playlist.asked)
     is_soundscape = (
         profile.share("themes", "soundscapes") >= 0.4 and profile.share("feel", "instrumental") >= 0.5
     )
     anonymous = is_soundscape or bool(_ANONYMOUS_GENRES & set(profile.lead_genres))
-    solo = is_solo(profile) and not anonymous
+    solo = (is_solo(profile) or _has_headliner(profile, words)) and not anonymous
     genres = _genres(profile, words, solo)
     families = {known.family(genre) for genre in genres}
     themes = [fact.name for fact in profile.themes if _holds(profile, fact, _SHARE_OF_A_THEME[fact.basis])]
@@ -102,6 +114,7 @@ def choose_angle(profile: Profile, asked: str = "", usual: Sequence[str] = ()) -
         "anonymous": anonymous,
         "soft": profile.share("feel", "mellow") >= 0.5,
         "asked_occasion": asked_occasion,
+        "titled": len(genres) == 1 and (not playlist.title or _names_genre(playlist.title, genres[0])),
         "themed": anonymous
         or _THEMES_THAT_ARE_SUBJECTS & set(themes)
         or ("piano" in themes and "instrumental" in textures),
@@ -110,21 +123,39 @@ def choose_angle(profile: Profile, asked: str = "", usual: Sequence[str] = ()) -
         "genre": [each for genre in genres for each in known.lineage(genre)],
         "family": families,
         "feel": [mood] if mood else [],
+        "leans": [mood, *_leanings(profile, families)] if mood else _leanings(profile, families),
         "theme": themes,
         "occasion": [occasion] if occasion else [],
     }
     conditions = {f"{kind}:{name.replace(' ', '_')}" for kind, names in named.items() for name in names}
     conditions |= {flag for flag, holds in flags.items() if holds} | textures
+    conditions -= {"titled"} if flags["themed"] else set()
+    is_plain = len(genres) == 1 and not flags["themed"]
     artists = [profile.artists[0].name] if solo else [] if anonymous else _nameable(profile.lead_artists)
     return Angle(
         genres,
         [] if genres else _side_genres(profile),
+        _forms(profile, genres[0]) if is_plain else [],
+        _tinge(profile, genres[0]) if is_plain else None,
         decade,
         origin,
         artists,
         occasion,
         frozenset(conditions),
     )
+
+
+def _has_headliner(profile: Profile, asked: str) -> bool:
+    """Whether it is about one artist, though some tracks credit only that artist's guests or band."""
+    if not profile.artists or (first := profile.artists[0]).tracks < _TRACKS_OF_A_HEADLINER:
+        return False
+    is_asked = f" {plain(first.name)} " in f" {asked} "
+    return first.share >= (_SHARE_OF_AN_ASKED_HEADLINER if is_asked else _SHARE_OF_A_HEADLINER)
+
+
+def _names_genre(title: str, genre: str) -> bool:
+    known = vocabulary()
+    return any(known.spellings[spelling] == genre for spelling in known.said_genres.findall(plain(title)))
 
 
 def _holds(profile: Profile, fact: Fact, share: float) -> bool:
@@ -136,6 +167,8 @@ def _genres(profile: Profile, asked: str, solo: bool) -> list[str]:
     for spelling in known.said_genres.findall(asked):
         name = known.spellings[spelling]
         fact = genre_support(profile, name)
+        if fact and fact.name in known.genres and fact.name.endswith(f" {name}"):  # "trap" for Latin trap
+            name = fact.name
         is_borne_out = fact and fact.name == name and fact.share >= _SHARE_OF_AN_ASKED_GENRE
         says_less = any(
             name in known.lineage(lead)[1:] for lead in profile.lead_genres if not known.genre(lead).is_broad
@@ -149,7 +182,10 @@ def _genres(profile: Profile, asked: str, solo: bool) -> list[str]:
             for fact in profile.genres
             if fact.name == known.family(fact.name) and fact.name in known.genres
         ]
-        return families[:1] if sum(profile.share("genres", name) > 0.9 for name in families) == 1 else []
+        as_common = 0.9 * profile.artists[0].share
+        return (
+            families[:1] if sum(profile.share("genres", name) > as_common for name in families) == 1 else []
+        )
     return profile.lead_genres
 
 
@@ -161,6 +197,38 @@ def _side_genres(profile: Profile) -> list[str]:
         if fact.name in known.genres and _holds(profile, fact, _SHARE_OF_A_SIDE_GENRE)
     }
     return sorted(by_family.values(), key=lambda name: -profile.share("genres", name))[:2]
+
+
+def _telling(profile: Profile, share: float) -> list[str]:
+    """The listed genres that are not broad, and that this share of the tracks have."""
+    genres = vocabulary().genres
+    listed = (fact for fact in profile.genres if fact.name in genres and not genres[fact.name].is_broad)
+    return [fact.name for fact in listed if _holds(profile, fact, share)]
+
+
+def _forms(profile: Profile, lead: str) -> list[str]:
+    lineage = vocabulary().lineage
+    forms = [name for name in _telling(profile, _SHARE_OF_A_FORM) if lead in lineage(name)[1:]]
+    narrowest = [name for name in forms if not any(name in lineage(other)[1:] for other in forms)]
+    return narrowest[:2] if len(narrowest) > 1 else []
+
+
+def _tinge(profile: Profile, lead: str) -> str | None:
+    lineage = vocabulary().lineage
+    apart = (
+        name for name in _telling(profile, _SHARE_OF_A_TINGE) if set(lineage(name)).isdisjoint(lineage(lead))
+    )
+    return next(apart, None)
+
+
+def _leanings(profile: Profile, families: set[str]) -> list[str]:
+    if families & _QUIET_FAMILIES:
+        return []
+    return [
+        fact.name
+        for fact in profile.feel
+        if fact.name in _MOODS and _holds(profile, fact, _SHARE_OF_A_LEANING)
+    ]
 
 
 def _is_asked_theme(profile: Profile, name: str, asked: str) -> bool:
@@ -240,11 +308,19 @@ def _decade(profile: Profile, families: set[str]) -> str | None:
 
 
 def _origin(profile: Profile, families: set[str]) -> str | None:
-    first = next(iter(profile.origins), None)
-    is_clear = first and first.share >= _SHARE_OF_AN_ORIGIN and first.known >= 0.4 * profile.n_tracks
-    return first.name if first and is_clear and families <= _WORLDWIDE_FAMILIES else None
+    if not profile.origins or not families <= _WORLDWIDE_FAMILIES:
+        return None
+    first = profile.origins[0]
+    share = _SHARE_OF_AN_ENGLISH_SPEAKING_ORIGIN.get(first.name, _SHARE_OF_AN_ORIGIN)
+    return first.name if first.share >= share and first.known >= 0.3 * profile.n_tracks else None
 
 
 def _nameable(artists: Sequence[str]) -> list[str]:
-    """A long name, or one with a comma, makes a list hard to read."""
-    return sorted(artists, key=lambda name: len(name) > 26 or "," in name)
+    """A long name, or one with a comma, makes a list hard to read. One with several is a whole credit."""
+    single = [name for name in artists if name.count(",") < 2]
+    names = (
+        single
+        if len(single) > 2
+        else list(dict.fromkeys([*single, *(name.split(", ")[0] for name in artists if name not in single)]))
+    )
+    return sorted(names if len(artists) > 3 else artists, key=lambda name: len(name) > 26 or "," in name)

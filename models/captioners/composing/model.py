@@ -73,7 +73,7 @@ class Composer(CaptionModel):
             digest(sorted(fact.name for fact in profile.artists), profile.lead_genres, profile.n_tracks)
         )
         likeness = self.house.likeness(profile)
-        angle = choose_angle(profile, playlist.asked, self.house.usually_said(likeness, playlist.style))
+        angle = choose_angle(playlist, self.house.usually_said(likeness, playlist.style))
         purpose = _PURPOSE.fullmatch((playlist.hint or "").strip().rstrip("."))
         slots = Slots(angle, profile, random, purpose and f"for{purpose[0][3:]}")
 
@@ -135,12 +135,14 @@ def _descriptions(
 
 def _stutters(text: str, slots: Mapping[str, str]) -> bool:
     """Whether the slots happen to say one word twice, as in "Slow things down with slow-burning folk"."""
+    if regex.search(r"\band\b", slots.get("a", "") + slots.get("b", "")) and f"{slots['a']} and " in text:
+        return True
     for name in sorted(slots.keys() & set(NAME_SLOTS), key=lambda name: -len(slots[name])):
         text = text.replace(slots[name], "")
     telling = [
         word
         for word in caption_words(text)
-        if len(word) > 3 and word not in ("with", "from", "more", "your", "this")
+        if (len(word) > 3 or word == "for") and word not in ("with", "from", "more", "your", "this")
     ]
     return len(set(telling)) < len(telling)
 

@@ -19,6 +19,7 @@ from linernotes.models.captioners.composing.angle import Angle
 _SMALL_WORDS = {"a", "and", "at", "by", "for", "in", "of", "on", "the", "to", "with", "'n'", "about"}
 _PLAIN_SONG = regex.compile(r"[^()\[\]“”\":]{1,40}")
 _PLURAL = regex.compile(r"(?<!blue|s|beat)s$|lo-fi beats$|noise$")
+_SLOT = regex.compile(r"\{\w+\}")
 NAME_SLOTS = ("a", "b", "c", "names", "many", "song", "song2")
 
 
@@ -66,8 +67,10 @@ class Slots:
         """`purpose` is the user's own phrase for what the playlist is for."""
         self._angle, self._profile, self._random = angle, profile, random
         self._fixed = _without_gaps(
-            genre=" and ".join(angle.genres),
-            side=" and ".join(phrasebook()["nouns"].get(name, name) for name in angle.side_genres),
+            genre=" and ".join(map(_spelled, angle.genres)),
+            side=" and ".join(map(_noun, angle.side_genres)),
+            tinge=angle.tinge and _noun(angle.tinge),
+            **dict(zip(("sub", "sub2"), map(_noun, angle.forms), strict=False)),
             decade=angle.decade and short_decade(angle.decade),
             long_decade=angle.decade,
             origin=angle.origin,
@@ -77,12 +80,13 @@ class Slots:
         subject = next(filter(None, subjects), [])
         most_slots = max((len(each.slots) for each in subject), default=0)
         has_colour = angle.conditions.isdisjoint(("pair", "themed"))
+        purposes = [each.text for each in next(fitting("purposes", angle.conditions), [])]
         self._choices: dict[str, list[str]] = {
             "subject": [each.text for each in subject if len(each.slots) == most_slots],
             "adjective": [each.text for each in next(fitting("adjectives", angle.conditions), [])],
             "colour": [each.text for each in next(fitting("colours", angle.conditions), []) if has_colour],
             "opener": [each.text for group in fitting("openers", angle.conditions) for each in group],
-            "for": [purpose] if purpose else phrasebook()["occasions"].get(angle.occasion, []),
+            "for": [purpose] if purpose else phrasebook()["occasions"].get(angle.occasion, purposes),
         }
         self.conditions = angle.conditions | ({"subject"} if subject else set())
         self.conditions |= {"asked_occasion"} if purpose else set()
@@ -105,10 +109,10 @@ class Slots:
         plain = plural = wording.format(**self._fixed)
         kind = None
         if wording.endswith("{genre}"):
-            kind = plain.removesuffix(" music")
-            plain = plain.removesuffix(genres[-1]) + book["nouns"].get(genres[-1], genres[-1])
+            kind = plain if genres[-1] in book["needs_music"] else plain.removesuffix(" music")
+            plain = plain.removesuffix(_spelled(genres[-1])) + _noun(genres[-1])
             noun = book["track_nouns"].get(vocabulary().family(genres[-1]), "tracks")
-            plural = plain if _PLURAL.search(kind) else f"{kind} {noun}"
+            plural = plain if _PLURAL.search(kind) or kind.endswith(" music") else f"{kind} {noun}"
         felt = f"{adjective} " if adjective and "anonymous" not in self.conditions else ""
         return _without_gaps(
             plain=felt + plain if plain in ("songs", "tracks") else plain,
@@ -138,6 +142,34 @@ class Slots:
             slots |= dict(zip("abc", leading, strict=False))
             slots |= {"many": f"{', '.join(named)} and more"} if len(named) > 1 else {}
         return slots | ({"a": named[0]} if named else {})
+
+
+def _spelled(genre: str) -> str:
+    """A genre that is known only by its tag is in lower case, as in "celtic punk"."""
+    proper = phrasebook()["proper_words"].split()
+    return " ".join(word.capitalize() if word in proper else word for word in genre.split())
+
+
+def _noun(genre: str) -> str:
+    return phrasebook()["nouns"].get(genre) or _spelled(genre)
+
+
+def frame_of(description: str) -> str | None:
+    """The phrasing that accounts for most of a description's words."""
+    return next((text for text, shape in _frames() if shape.fullmatch(description)), None)
+
+
+@cache
+def _frames() -> list[tuple[str, regex.Pattern[str]]]:
+    texts = {
+        text: _SLOT.split(text.rstrip("."))
+        for group in phrasebook()["descriptions"]
+        for text in group["texts"]
+    }
+    return [
+        (text, regex.compile(".+?".join(map(regex.escape, texts[text])) + ".?", regex.I))
+        for text in sorted(texts, key=lambda text: -len("".join(texts[text])))
+    ]
 
 
 def _without_gaps(**slots: str | None) -> dict[str, str]:

@@ -1,11 +1,12 @@
--- A run's predictions beside the editors' text, then its suggestions. At most $2 rows.
+-- The predictions of run $1 beside the editors' text, then the suggestions, which need no run. At most $2 rows.
 WITH written AS (
-    SELECT source, playlist_id, title, description, reference FROM predictions WHERE run_id = $1
+    SELECT source, playlist_id, title, description, confidence, evidence, reference
+    FROM predictions WHERE run_id = $1
     UNION ALL
-    SELECT source, playlist_id, title, description, NULL FROM suggested_captions WHERE run_id = $1
+    SELECT source, playlist_id, title, description, confidence, evidence, NULL FROM suggested_captions
 )
 SELECT
-    written.title, written.description,
+    written.title, written.description, confidence, evidence,
     coalesce(trim(regexp_extract(reference, '^<title>(.*)<description>', 1)), playlists.title, playlist_id)
         AS real_title,
     trim(regexp_extract(reference, '<description>(.*)$', 1)) AS real_description

@@ -1,46 +1,39 @@
-import numpy as np
+"""The model that format 1 called `linernotes`, of which only inference is left."""
+
 import pytest
 import torch
 from transformers import AutoModel, LlamaConfig
 
-from linernotes.errors import LinernotesError
-from linernotes.features.dataset.inputs import PlaylistInputs
-from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
-from linernotes.features.text.masking import mask_artists
 from linernotes.models.captioners.format_1_drafting.claims import Claims
 from linernotes.models.captioners.format_1_drafting.copy_editing import CopyEditor, polish
+from linernotes.models.captioners.format_1_drafting.model import DraftingModel
 from linernotes.models.captioners.format_1_drafting.precedents import Precedent, Precedents, Profile
 from linernotes.models.captioners.format_1_drafting.writer import Writer
-from linernotes.models.captioners.interface import CaptionModel
-from linernotes.models.training.fitting import train
-from linernotes.settings.models import ModelOptions, TrainingOptions
+from linernotes.models.captioners.interface import Recipe
+from linernotes.settings.models import ModelOptions
 from tests.models.examples import ENCODERS
 
 
-def inputs(tags, artists, top_share=0.1):
-    shares = np.array([[top_share] + [0] * 9], np.float32)
-    return PlaylistInputs(None, None, shares, artists, dict.fromkeys(tags, 10), [*tags, *artists])
+def profile(tags, artists, top_share=0.1):
+    return Profile(tags=dict.fromkeys(tags, 10), artists=artists, top_share=top_share, audio=[])
 
 
-def example(title, description, *given):
-    playlist = inputs(*given)
-    masked = Caption(*(mask_artists(part, playlist.ranked_artists) for part in (title, description)))
-    return Example(playlist, Caption(title, description), masked)
+def precedent(title, description, *given):
+    return Precedent(key=title, profile=profile(*given), caption=Caption(title, description))
 
 
-EXAMPLES = [
-    example("Easy Jazz", "Gentle jazz for the evening.", ["jazz"], ["Reed Unit", "Train"]),
-    example("Jazz Classics", "Timeless jazz, from Horn Unit on.", ["jazz"], ["Reed Unit", "Horn Unit"]),
-    example("Rock Party", "Loud rock for a green day out.", ["rock"], ["Green Day", "Zyxwer", "Queen"]),
-    example("Rock Legends", "Hear Qwvandor and other rock greats.", ["rock"], ["Amp Unit"]),
-    example("Folk Roads", "Warm folk for the train home.", ["folk"], ["Banjo Unit"]),
-    example("Fresh Folk", "New folk every week.", ["folk"], ["Fiddle Unit"]),
-    example("All Out 90s", "The biggest songs of the 1990s.", ["90s"], ["Synth Unit"]),
-    example("This Is Amp Unit", "The essential tracks, all in one playlist.", ["rock"], ["Amp Unit"], 1.0),
+KNOWN = [
+    precedent("Easy Jazz", "Gentle jazz for the evening.", ["jazz"], ["Reed Unit", "Train"]),
+    precedent("Jazz Classics", "Timeless jazz, from artist1 on.", ["jazz"], ["Reed Unit", "Horn Unit"]),
+    precedent("Rock Party", "Loud rock for a green day out.", ["rock"], ["Green Day", "Zyxwer", "Queen"]),
+    precedent("Rock Legends", "Hear Qwvandor and other rock greats.", ["rock"], ["Amp Unit"]),
+    precedent("Folk Roads", "Warm folk for the train home.", ["folk"], ["Banjo Unit"]),
+    precedent("Fresh Folk", "New folk every week.", ["folk"], ["Fiddle Unit"]),
+    precedent("All Out 90s", "The biggest songs of the 1990s.", ["90s"], ["Synth Unit"]),
+    precedent("This Is artist1", "The essential tracks, all in one playlist.", ["rock"], ["Amp Unit"], 1.0),
 ]
-KNOWN = [Precedent.of(each) for each in EXAMPLES]
-JAZZ = Profile.of(inputs(["jazz", "80s"], ["P!nk Unit", "Train"]))
+JAZZ = profile(["jazz", "80s"], ["P!nk Unit", "Train"])
 
 
 @pytest.mark.parametrize(
@@ -102,14 +95,15 @@ def test_a_borrowed_caption_takes_the_playlists_genre_and_decade():
 
 
 def test_the_1920s_are_not_the_2020s():
-    claims, old = Claims(KNOWN), Profile.of(inputs(["1920s"], ["Unit"]))
+    claims, old = Claims(KNOWN), profile(["1920s"], ["Unit"])
     [adapted] = claims.adapted(KNOWN[6].caption, Precedents(KNOWN).brief(old))
     assert adapted == Caption("All Out 1920s", "The biggest songs of the 1920s.")
     assert claims.hold(adapted, old) and not claims.hold(Caption("The 20s", "Hits."), old)
 
 
 def test_another_playlists_own_caption_comes_last(tiny_gpt2):
-    captioner = CaptionModel.untrained(ModelOptions(decoder=str(tiny_gpt2)), ENCODERS, EXAMPLES)
+    recipe = Recipe(options=ModelOptions(), encoders=ENCODERS, modalities=["tags", "artists"], dimensions={})
+    captioner = DraftingModel(AutoModel.from_pretrained(tiny_gpt2), None, recipe, KNOWN)
     captioner.editor = CopyEditor(KNOWN, lambda word: True)
     ranked = captioner.choose([], captioner.precedents.brief(JAZZ))
     assert ranked[-1] == KNOWN[0].caption and len(ranked) > 2
@@ -119,15 +113,7 @@ def test_another_playlists_own_caption_comes_last(tiny_gpt2):
     ("known", "share", "expected"), [(KNOWN, 0.9, True), (KNOWN, 0.5, False), (KNOWN[:-1], 1, False)]
 )
 def test_the_editors_decide_when_a_playlist_is_about_its_artist(known, share, expected):
-    assert Precedents(known).brief(Profile.of(inputs(["jazz"], ["Unit"], share))).about_artist == expected
-
-
-def test_a_training_playlist_is_briefed_as_if_it_were_new():
-    brief = Precedents(KNOWN).brief(KNOWN[0].profile, KNOWN[0].key)
-    assert (
-        brief.similar[0][0] == KNOWN[1].caption == Caption("Jazz Classics", "Timeless jazz, from artist1 on.")
-    )
-    assert "jazz" in brief.words and "gentle" not in brief.words
+    assert Precedents(known).brief(profile(["jazz"], ["Unit"], share)).about_artist == expected
 
 
 @pytest.mark.parametrize("family", ["gpt2", "llama"])
@@ -159,21 +145,3 @@ def test_adapters_start_at_zero_and_sampling_equals_the_plain_path(family, tiny_
     for prompt, own, found in zip(prompts, draws, sampled, strict=True):
         assert sorted(found) == sorted(ending for row in own for ending in plain(prompt.tolist(), row))
     assert len({tuple(tokens) for found in sampled for tokens in found}) > 3
-
-
-def test_with_a_real_language_model_five_captions_are_ready_to_publish(tmp_path):
-    options = ModelOptions(name="linernotes", drafts=6, max_caption_tokens=20)
-    train(tmp_path, (EXAMPLES, EXAMPLES[:1]), ENCODERS, options, TrainingOptions(max_epochs=1))
-    playlists = [inputs(["jazz"], ["P!nk Unit"]), inputs(["folk"], ["Beyoncé Unit"], 0.9)]
-    mixed, solo = CaptionModel.load(tmp_path).alternatives(playlists, ENCODERS, 5)
-    assert len(set(mixed)) == 5 and "Jazz" in mixed[0].title
-    assert solo[0].title == "This Is Beyoncé Unit"
-    for caption in mixed:
-        assert caption.title[0].isupper() and caption.description[-1] in ".!?"
-        assert not {"artist1", "qwvandor", "horn", "amp", "rock", "folk"} & set(caption.words())
-
-
-def test_a_decoder_that_cannot_write_is_refused():
-    options = ModelOptions(name="linernotes", decoder="sentence-transformers/all-MiniLM-L6-v2")
-    with pytest.raises(LinernotesError, match="needs a causal language model"):
-        CaptionModel.untrained(options, ENCODERS, EXAMPLES)

@@ -1,0 +1,81 @@
+import pytest
+
+from tests.models.music import CALM, LOUD, profile_of, tracks
+from tests.samples import write_jsonl
+
+
+@pytest.mark.parametrize(
+    ("tags", "leads"),
+    [
+        (["pop", "fado", "seen live"], ["fado"]),
+        (["Rock", "Grunge", "my favourites"], ["grunge"]),
+        (["Hip Hop"], ["hip-hop"]),
+        (["pirate metal"], ["pirate metal"]),
+        (["mugham"], ["mugham"]),
+        (["seen live", "awesome", "albums I own"], []),
+        ([], []),
+    ],
+)
+def test_the_telling_genre_leads(tags, leads):
+    assert profile_of(tracks(tags)).lead_genres == leads
+
+
+def test_a_fact_is_weighed_by_the_tracks_behind_it():
+    profile = profile_of(tracks(["fado"], 9) + tracks(["techno"], 1) + tracks([], 10))
+    fado = profile.fact("genres", "fado")
+    assert (fado.tracks, fado.known, fado.share, profile.n_tracks) == (9, 10, 0.9, 20)
+    assert profile.lead_genres == ["fado"]
+
+
+def test_two_tagged_tracks_do_not_speak_for_forty():
+    assert profile_of(tracks(["fado"], 2) + tracks([], 38)).lead_genres == []
+
+
+def test_two_genres_lead_if_they_share_the_tracks():
+    assert profile_of(tracks(["jazz"], 7) + tracks(["techno"], 5)).lead_genres == ["jazz", "techno"]
+
+
+def test_a_reissues_year_is_not_the_musics():
+    assert profile_of(tracks(["1984"])).share("decades", "1980s") == 1
+    assert not profile_of(tracks(["2011"], title="Take {} - 2011 Remaster")).decades
+
+
+def test_themes_come_from_track_and_album_titles():
+    assert profile_of(tracks(album="A Quiet Christmas")).share("themes", "Christmas") == 1
+    assert profile_of(tracks(title="Rain Sounds {}")).lead_genres == ["nature sounds"]
+    assert not profile_of(tracks(title="Rainbow {}")).themes
+
+
+def test_one_christmas_album_does_not_colour_an_artist():
+    assert not profile_of(tracks(["christmas"]), whose="artist").themes
+
+
+def test_measured_values_hold_over_tags():
+    assert profile_of(tracks(["calm"])).share("feel", "calm") == 1
+    assert profile_of(tracks(["calm"], values=LOUD)).share("feel", "calm") == 0
+    assert profile_of(tracks(values=CALM)).fact("feel", "calm").basis == "values"
+
+
+def test_stored_profiles_follow_tags_and_values_and_nothing_else_is_counted_again(cli, configured, tmp_path):
+    configured()
+    fado = [track | {"id": f"f{at}"} for at, track in enumerate(tracks(["1962"]))]
+    other = tracks(["techno"], artists=["Gale Unit"])
+    cli(
+        "import",
+        write_jsonl(tmp_path / "p.jsonl", [{"id": "a", "tracks": fado}, {"id": "b", "tracks": other}]),
+    )
+
+    def profiled():
+        [row] = [row for row in cli.json("run", "playlist_profiles") if row["asset"] == "playlist_profiles"]
+        return row["details"]
+
+    assert "=2" in profiled()
+    assert "=0" in profiled()
+    (tmp_path / "tags.csv").write_text("track_id,tag\n" + "".join(f"f{at},Fado\n" for at in range(12)))
+    (tmp_path / "values.csv").write_text(
+        "track_id,energy,bpm\n" + "".join(f"f{at},0.1,80\n" for at in range(12))
+    )
+    cli("import", "--tags", tmp_path / "tags.csv", "--values", tmp_path / "values.csv")
+    assert "=1" in profiled()
+    query = "SELECT lead_genres[1], decades[1].name, feel[1].name, tempo FROM playlist_profiles ORDER BY playlist_id"
+    assert cli.sql(query) == [("fado", "1960s", "calm", 80), ("techno", None, None, None)]
