@@ -13,11 +13,13 @@ from linernotes.features.text.names import name_key
 _LEAST_SHARE_KEPT = 0.02
 _MOST_FACTS_KEPT = 60
 _SHARE_OF_A_LEAD = 0.6
+_SHARE_OF_A_MIDDLING_LEAD = 0.65
 _SHARE_OF_A_NARROW_LEAD = 0.72
 _SHARE_OF_AN_UNLISTED_LEAD = 0.8
 _SHARE_OF_EACH_OF_TWO = 0.3
 _SHARE_OF_TWO_TOGETHER = 0.72
 _SHARE_OF_A_FUSED_LEAD = 0.5
+_TAGGED_ALIKE = {"soul", "funk"}
 _LEAD_ARTISTS = 8
 _SAMPLE_TRACKS = 20
 _NOT_NAMES = {"various artists", "various", "unknown", "unknown artist", "traditional", "anonymous", "va"}
@@ -131,17 +133,20 @@ def _lead_genres(profile: Profile, tracks: Sequence[TrackFacts]) -> list[str]:
         if fact.name not in known.genres:
             return fact.share >= _SHARE_OF_AN_UNLISTED_LEAD
         genre = known.genres[fact.name]
-        return fact.share >= (
-            _SHARE_OF_A_NARROW_LEAD if genre.parents and not genre.is_broad else _SHARE_OF_A_LEAD
-        )
+        # House need not be as common as deep house, since "dance music" is all that could replace it.
+        if genre.is_broad or not genre.parents:
+            return fact.share >= _SHARE_OF_A_LEAD
+        is_middling = all(known.genre(each).is_broad for each in genre.parents)
+        return fact.share >= (_SHARE_OF_A_MIDDLING_LEAD if is_middling else _SHARE_OF_A_NARROW_LEAD)
 
     # Of two that fit equally, the lexicon's own is the surer, and its later one the narrower.
     order = {name: position for position, name in enumerate(known.genres)}
     ranked = sorted(profile.genres, key=lambda fact: (-merit(fact), -order.get(fact.name, -1)))
     if leads := [fact.name for fact in ranked if is_lead(fact)]:
-        # One broad genre, such as pop, says too little where a second fits nearly as well.
+        # One family, such as pop or soul, says too little where a second fits nearly as well.
         others = [name for name in leads if known.family(name) != known.family(leads[0])]
-        is_vague = known.genre(leads[0]).is_broad and others and known.genre(others[0]).is_broad
+        two = {leads[0], *others[:1]}
+        is_vague = all(known.genre(name).is_broad for name in two) or two == _TAGGED_ALIKE
         is_close = others and profile.share("genres", others[0]) >= profile.share("genres", leads[0]) - 0.15
         return _fused(profile, leads[0], others[0]) if is_vague and is_close else leads[:1]
     votes = [track.genres for track in tracks if track.genres]

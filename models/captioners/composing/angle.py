@@ -41,6 +41,12 @@ _WORLDWIDE_FAMILIES = {
 }
 # Their albums are so often reissued that a late year says nothing.
 _REISSUED_FAMILIES = _QUIET_FAMILIES | {"soul", "funk", "reggae", "disco"}
+# One of these is no surprise in another, as R&B is none in Motown.
+_KINDRED_FAMILIES = (
+    {"soul", "R&B", "funk", "disco"},
+    {"rock", "alternative", "punk", "metal"},
+    {"folk", "country", "Americana", "bluegrass"},
+)
 _ANONYMOUS_GENRES = {"nature sounds", "white noise"}
 _THEMES_THAT_ARE_SUBJECTS = {
     "Christmas", "Halloween", "lullabies", "meditation", "remixes", "covers", "live recordings",
@@ -214,9 +220,12 @@ def _forms(profile: Profile, lead: str) -> list[str]:
 
 
 def _tinge(profile: Profile, lead: str) -> str | None:
-    lineage = vocabulary().lineage
+    known = vocabulary()
+    kin = {known.family(lead)}.union(*(each for each in _KINDRED_FAMILIES if known.family(lead) in each))
     apart = (
-        name for name in _telling(profile, _SHARE_OF_A_TINGE) if set(lineage(name)).isdisjoint(lineage(lead))
+        name
+        for name in _telling(profile, _SHARE_OF_A_TINGE)
+        if kin.isdisjoint(known.lineage(name)) and set(known.lineage(name)).isdisjoint(known.lineage(lead))
     )
     return next(apart, None)
 

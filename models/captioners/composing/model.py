@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Self
@@ -11,10 +11,10 @@ import regex
 
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
-from linernotes.features.profiles.vocabulary import vocabulary
 from linernotes.features.text.captions import Caption, caption_words
 from linernotes.models.captioners.composing.angle import choose_angle
 from linernotes.models.captioners.composing.house_style import Case, House, Pattern, Style
+from linernotes.models.captioners.composing.pairing import Pairing
 from linernotes.models.captioners.composing.phrasing import (
     NAME_SLOTS,
     Phrasing,
@@ -93,17 +93,31 @@ class Composer(CaptionModel):
         def passes(caption: Caption) -> bool:
             return FactCheck().passes(caption, profile, playlist.asked)
 
-        titles = _titles(phrasings("titles", style.titles), slots, style, random)
+        of_music, of_names = (
+            [each for each in phrasings("titles", style.titles) if each.slots.isdisjoint(NAME_SLOTS) is plain]
+            for plain in (True, False)
+        )
+        has_formula = any(
+            each.is_formula and not each.is_solo for each in (*style.titles, *style.descriptions)
+        )
+        if has_formula or "solo" in slots.conditions:
+            of_music, of_names = [], of_music + of_names
         # With no subject, a title can only name two artists, so the description names others.
         named = 0 if playlist.title or "subject" in slots.conditions else 2
         descriptions = _descriptions(
             phrasings("descriptions", style.descriptions), slots, style, random, named
         )
-        good_titles = (text for text in titles if passes(Caption(text, "")))
-        good_descriptions = (text for text in descriptions if passes(Caption("", text)))
-        yield from _paired(
-            iter([playlist.title]) if playlist.title else good_titles, good_descriptions, _bare(playlist)
+        good_titles, last_titles = (
+            (text for text in _titles(group, slots, style, random) if passes(Caption(text, "")))
+            for group in (of_music, of_names)
         )
+        good_descriptions = (text for text in descriptions if passes(Caption("", text)))
+        subject = "" if has_formula or "solo" in slots.conditions else slots.draw().get("short", "")
+        pairing = Pairing(good_descriptions, subject, _bare(playlist))
+        if playlist.title:
+            yield from pairing.captions(iter([] if has_formula else [playlist.title]), iter([playlist.title]))
+        else:
+            yield from pairing.captions(good_titles, last_titles)
 
 
 def _titles(phrasings: list[Phrasing], slots: Slots, style: Style, random: Random) -> Iterator[str]:
@@ -161,39 +175,6 @@ def _cased(text: str, case: Case, slots: Mapping[str, str]) -> str:
     )
     lowered = "".join(piece if at % 2 else piece.lower() for at, piece in enumerate(pieces))
     return text[0] + lowered[1:] if case == "sentence" else lowered
-
-
-def _paired(titles: Iterator[str], descriptions: Iterator[str], bare: Caption) -> Iterator[Caption]:
-    """Each title with a description that does not repeat it. The shorter list is used over again."""
-    waiting: list[str] = []
-    used: list[str] = []
-    seen_titles: list[str] = []
-
-    def description_for(title: str) -> str | None:
-        for at in range(len(waiting) + 4):
-            if at == len(waiting):
-                waiting.extend(islice(descriptions, 1))
-            if at < len(waiting) and not _echoes(title, waiting[at]):
-                return waiting.pop(at)
-        return waiting.pop(0) if waiting else None
-
-    for title in titles:
-        if title not in seen_titles:
-            seen_titles.append(title)
-            used += filter(None, [description_for(title)])
-            yield Caption(title, used[(len(seen_titles) - 1) % len(used)] if used else bare.description)
-    rest = [*waiting, *descriptions] or ([] if seen_titles else [bare.description])
-    yield from map(Caption, cycle(seen_titles or [bare.title]), rest)
-
-
-def _echoes(title: str, description: str) -> bool:
-    """Whether both use one word for the feel, as in "Mellow Jazz: mellow jazz from…"."""
-    shared = set(caption_words(title)) & set(caption_words(description))
-    return any(
-        feel.is_said_in(" ".join(shared))
-        for name, feel in vocabulary().feels.items()
-        if name != "acoustic" and name != "instrumental"
-    )
 
 
 def _bare(playlist: PlaylistInputs) -> Caption:

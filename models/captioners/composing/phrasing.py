@@ -69,6 +69,7 @@ class Slots:
         self._fixed = _without_gaps(
             genre=" and ".join(map(_spelled, angle.genres)),
             side=" and ".join(map(_noun, angle.side_genres)),
+            title_side=angle.side_genres[0].removesuffix(" music") if angle.side_genres else None,
             tinge=angle.tinge and _noun(angle.tinge),
             **dict(zip(("sub", "sub2"), map(_noun, angle.forms), strict=False)),
             decade=angle.decade and short_decade(angle.decade),
