@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-FACTS = "STRUCT(name VARCHAR, share DOUBLE, tracks BIGINT, known BIGINT, basis VARCHAR)[]"
+FACTS = 'STRUCT("name" VARCHAR, "share" DOUBLE, tracks BIGINT, known BIGINT, basis VARCHAR)[]'
 _FACT = {
     "name": pa.string(),
     "share": pa.float64(),

@@ -1,4 +1,4 @@
-"""What holds for every kind of model."""
+"""What holds for every kind of network."""
 
 from dataclasses import replace
 
@@ -23,9 +23,11 @@ def options(tiny_gpt2):
     return lambda name: ModelOptions(name=name, decoder=str(tiny_gpt2), max_caption_tokens=24)
 
 
-@pytest.mark.parametrize("name", [name for name in KINDS if not KINDS[name].ablation])
+@pytest.mark.parametrize(
+    "name", [name for name in KINDS if KINDS[name].is_neural and not KINDS[name].ablation]
+)
 def test_a_saved_model_tells_the_genres_apart_in_any_batch_and_offers_alternatives(name, options, tmp_path):
-    epochs = {"playntell": 30, "muscaps": 25, "linernotes": 2}.get(name, 12)
+    epochs = {"playntell": 30, "muscaps": 25}.get(name, 12)
     training = TrainingOptions(
         learning_rate=0.003 + 0.002 * (name == "playntell"), batch_size=6, max_epochs=epochs
     )
@@ -35,9 +37,8 @@ def test_a_saved_model_tells_the_genres_apart_in_any_batch_and_offers_alternativ
     captions = captioner.caption(playlists, ENCODERS)
     assert [caption.title.lower() for caption in captions[:3]] == [f"{genre} mix" for genre in GENRES]
     assert captions == [captioner.caption([playlist], ENCODERS)[0] for playlist in playlists]
-    if name != "linernotes":  # which refuses the noise that this decoder writes
-        [five] = captioner.alternatives(playlists[:1], ENCODERS, 5)
-        assert len(set(five)) == len(five) == 5
+    [five] = captioner.alternatives(playlists[:1], ENCODERS, 5)
+    assert len(set(five)) == len(five) == 5
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def test_a_saved_model_tells_the_genres_apart_in_any_batch_and_offers_alternativ
         ("dohrnn", ["tracks"], ["tracks"]),
         ("playntell-artist", ["audio", "artists"], ["artists"]),
         ("playntell-rand-init", ["audio", "tags", "artists"], ["tags", "artists"]),
-        ("linernotes", ["audio", "artists"], ["artists"]),
+        ("linernotes", ["profile"], ["profile"]),
     ],
 )
 def test_what_each_model_reads(name, with_audio, without, options):
@@ -88,7 +89,7 @@ def test_a_baseline_decodes_step_by_step_as_it_does_at_once(name, options):
         torch.testing.assert_close(logits[:, 0], at_once[:, step], atol=1e-4, rtol=0)
 
 
-@pytest.mark.parametrize("name", ["nn", "muscaps", "playntell", "linernotes"])
+@pytest.mark.parametrize("name", ["nn", "muscaps", "playntell"])
 def test_vectors_of_another_encoder_version_are_refused(name, options):
     captioner = CaptionModel.untrained(options(name), ENCODERS, TRAIN)
     with pytest.raises(LinernotesError, match=r"audio@1.*audio@2"):

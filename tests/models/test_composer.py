@@ -135,7 +135,11 @@ def test_an_occasion_that_editors_give_to_such_music_is_learned():
 
 
 def test_suggestions_share_no_title_and_wear_out_no_frame():
-    alike = [inputs_of(tracks(["pop"], artists=[f"{name} {at}" for name in ARTISTS])) for at in range(60)]
+    kinds = [(["pop"], LOUD), (["pop"], CALM), (["pop"], {})] * 20
+    alike = [
+        inputs_of(tracks(tags, artists=[f"{name} {at}" for name in ARTISTS], values=values))
+        for at, (tags, values) in enumerate(kinds)
+    ]
     taken = Taken()
     taken.add("POP rotation!")
     suggested = Publisher(composer(), ENCODERS).with_free_titles(alike, taken)

@@ -97,7 +97,9 @@ def test_a_tracks_title_stays_data(cli, chat, tmp_path):
     assert "metal" not in row["description"]
 
 
-@pytest.mark.parametrize(("limit", "calls"), [({"max_calls": 2}, 2), ({"max_tokens": 1500}, 1)])
+@pytest.mark.parametrize(
+    ("limit", "calls"), [({"max_calls": 2}, 2), ({"max_tokens": 1500}, 2), ({"max_tokens": 100}, 0)]
+)
 def test_a_runs_cost_is_bounded(cli, chat, five, limit, calls):
     cli.configure(llm=limit)
     rows = cli.json("caption", five)

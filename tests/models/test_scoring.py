@@ -97,7 +97,15 @@ def test_parts_are_scored_apart_without_case_or_punctuation_and_markers_only_on_
 
 def test_one_caption_gets_no_cider_and_says_why(warnings):
     found = scores(ITEMS[:1])
-    assert {metric for _, metric in found} == {"bleu1", "bleu2", "bleu3", "bleu4", "rouge_l", "vocab"}
+    assert {metric for _, metric in found} == {
+        "bleu1",
+        "bleu2",
+        "bleu3",
+        "bleu4",
+        "rouge_l",
+        "vocab",
+        "distinct",
+    }
     assert found["full", "rouge_l"].low is None
     assert "CIDEr and BERTScore are left out for a set of one caption" in warnings.text
 

@@ -5,7 +5,7 @@ from safetensors.torch import load_file
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.playntell.model import PlayNTellCaptioner
-from linernotes.models.training import loop as training
+from linernotes.models.training import fitting
 from linernotes.settings.models import ModelOptions, TrainingOptions
 from tests.models.examples import ENCODERS, make_examples
 from tests.samples import GENRES
@@ -18,7 +18,7 @@ def train(tiny_gpt2, tmp_path):
         options = TrainingOptions(
             **{"learning_rate": 0.005, "batch_size": 6, "max_epochs": 3, "device": "cpu"} | options
         )
-        return training.train(
+        return fitting.train(
             tmp_path / name, (make_examples(24), make_examples(6, seed=1)), ENCODERS, model, options
         )
 

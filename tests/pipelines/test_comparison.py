@@ -92,7 +92,8 @@ def test_an_edited_model_alone_is_trained_and_scored_again(compared, monkeypatch
     compared("compare")
     assert [model for model, run_ids in compared.sql(query) if run_ids != before[model]] == ["rule"]
     assert compared.sql(
-        "SELECT DISTINCT value FROM comparison_scores WHERE model = 'rule' AND metric = 'vocab' AND part = 'full'"
+        "SELECT DISTINCT value FROM comparison_scores "
+        "WHERE model = 'rule' AND metric = 'vocab' AND part = 'full'"
     ) == [(2,)]
 
 
@@ -101,8 +102,9 @@ def test_a_changed_fact_check_judges_stored_captions_again_without_training(comp
         WHERE model = 'nn' AND metric = 'unsupported' AND test_set = 'internal' AND subset = 'all'"""
     assert compared.sql(query) != [(100,)]
     monkeypatch.setattr("linernotes.models.captioners.fact_check.FactCheck.passes", lambda *_: False)
-    monkeypatch.delattr("linernotes.models.comparison.runs.train")
+    runs = compared.sql("SELECT run_id, stored_at FROM comparison_runs ORDER BY ALL")
     compared("compare")
+    assert compared.sql("SELECT run_id, stored_at FROM comparison_runs ORDER BY ALL") == runs
     assert compared.sql(query) == [(100,)]
 
 

@@ -39,7 +39,7 @@ def test_a_stock_client_sees_predictions_beside_the_editors_captions(trained):
         assert all(prediction.lower() + "." == reference.lower() for prediction, reference in pairs)
         assert db.execute(
             "SELECT count(*), min(value) FILTER (metric = 'rouge_l') FROM scores"
-        ).fetchall() == [(24, 100)]
+        ).fetchall() == [(28, 100)]
         assert db.execute("SELECT playlist_id, title FROM suggested_captions").fetchall() == [
             ("p29", "techno mix")
         ]
@@ -100,7 +100,9 @@ def test_a_training_set_holds_one_version_of_each_encoder(trained):
     [(training_set_id,)] = trained.sql("SELECT training_set_id FROM training_sets")
     training_set = read_training_set(store, training_set_id)
     assert training_set.encoders == Home(trained.home).encoders != EncoderVersions("other@1", "")
-    assert {example.inputs.audio.shape for example in training_set.examples(store)[0]} == {(3, 256)}
+    assert {example.inputs.audio.shape for example in training_set.examples(store, ["audio"])[0]} == {
+        (3, 256)
+    }
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def test_data_versions_change_with_the_rows_and_unchanged_tables_are_not_scanned
     trained("import", write_jsonl(tmp_path / "new.jsonl", [{"id": "new", "tracks": [{"id": "rock-0"}]}]))
     trained("run", "suggested_captions")
     changed = {name for name, version in data_versions(trained).items() if version != before[name]}
-    assert changed == {"playlists", "dataset", "suggested_captions"}
+    assert changed == {"playlists", "dataset", "playlist_profiles", "suggested_captions"}
 
 
 def test_assets_show_rows_of_the_current_model_and_why_they_were_skipped(trained):

@@ -69,7 +69,7 @@ def test_nothing_is_imported_or_embedded_again_and_the_stored_model_captions(fro
         "updated 0 playlist snapshots, 0 tracks and 0 tags"
         in old("import", write_catalogue(tmp_path, 12, False)).stdout
     )
-    assert old.json("caption", "p0")[0]["title"].endswith(" mix")
+    assert "rock" in old("caption", "p0").stdout.lower()
     assert {name: each["version"] for name, each in entries(frozen, "encoder").items()} == encoder_versions()
 
 

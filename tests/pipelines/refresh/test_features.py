@@ -207,7 +207,8 @@ def test_a_deezer_link_is_captioned_and_nothing_is_stored(deezer, trained):
     trained.configure(deezer=deezer.settings(enabled=False))
     before = Home(trained.home).store.layout.versions()
     [caption] = trained.json("caption", "https://www.deezer.com/en/playlist/7")
-    assert (caption["playlist_id"], caption["title"].split()[-1]) == ("7", "mix")
+    assert caption["playlist_id"] == "7"
+    assert "Unit" in caption["description"]
     assert (sorted(deezer.downloads()), len(deezer.paths("/album"))) == ([1, 2], 1)
     assert Home(trained.home).store.layout.versions() == before
     assert "no playlist 8" in trained.error("caption", "deezer.com/playlist/8")
