@@ -1,11 +1,12 @@
 """Blind ratings of captions for the real playlists. docs/results.md has the method.
 
-    python -m benchmarks.rate_captions FOLDER sheets validation|test|filtered|suggestions
-    python -m benchmarks.rate_captions FOLDER count validation|test|filtered|suggestions
+    python -m benchmarks.rate_captions FOLDER sheets SET
+    python -m benchmarks.rate_captions FOLDER count SET
 
-`filtered` are the described playlists that the dataset's filter drops.
-`sheets` builds three homes in FOLDER, and writes sheet-N.txt for the raters and a key that they must not see.
-Each rater writes sheet-N.csv, with the columns caption, true, specific and publishable. `count` reads those.
+SET is validation, test, filtered (what the dataset's filter drops), undescribed, or suggestions (the same
+playlists with their own titles). `sheets` builds three homes in FOLDER, and writes sheet-N.txt for the raters
+and a key that they must not see. Each rater writes sheet-N.csv, with the columns caption, true, specific and
+publishable. `count` reads those.
 """
 
 import csv
@@ -74,7 +75,8 @@ def described(folder: Path, split: str) -> dict[str, dict[str, dict]]:
         "untrained": real_home(folder / "untrained", upto=("dataset",)),
         "trained, no values": real_home(folder / "no-values", values=False),
     }
-    condition = "dropped_reason != 'no_description'" if split == "filtered" else f"split = '{split}'"
+    dropped = {"filtered": "dropped_reason != 'no_description'", "undescribed": "caption IS NULL"}
+    condition = dropped.get(split, f"split = '{split}'")
     held_out = {key for (key,) in homes["trained"].sql(f"SELECT playlist_id FROM dataset WHERE {condition}")}
     playlists = [each for each in real_playlists("playlists") if each["id"] in held_out]
     playlists += real_playlists("more_playlists") if split == "test" else []
@@ -84,8 +86,11 @@ def described(folder: Path, split: str) -> dict[str, dict[str, dict]]:
     inputs, captions = inputs_of(homes["trained"], file), {}
     for each in playlists:
         editor = Caption(clean_title(each["title"]) or "", clean_description(each["description"]) or "")
-        if not is_about_artist(Caption(mask_artists(editor.title, inputs[each["id"]].ranked_artists), "")):
-            captions[each["id"]] = {"editor": vars(editor), "rule": vars(rule_caption(inputs[each["id"]]))}
+        given = inputs[each["id"]]
+        masked = Caption(mask_artists(editor.title, given.ranked_artists), "")
+        if not (is_about_artist(masked) or (split == "undescribed" and is_solo(given.profile))):
+            captions[each["id"]] = {"rule": vars(rule_caption(given))}
+            captions[each["id"]] |= {"editor": vars(editor)} if editor.description else {}
     for author, cli in homes.items():
         for row in cli.json("caption", file):
             captions.get(row["playlist_id"], {})[author] = row

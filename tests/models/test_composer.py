@@ -135,7 +135,7 @@ def test_an_occasion_that_editors_give_to_such_music_is_learned():
 
 
 def test_suggestions_share_no_title_and_wear_out_no_frame():
-    kinds = [(["pop"], LOUD), (["pop"], CALM), (["pop"], {})] * 20
+    kinds = [([genre], values) for genre in ("pop", "rock") for values in (LOUD, CALM, {})] * 10
     alike = [
         inputs_of(tracks(tags, artists=[f"{name} {at}" for name in ARTISTS], values=values))
         for at, (tags, values) in enumerate(kinds)

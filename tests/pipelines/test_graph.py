@@ -41,7 +41,7 @@ def test_a_stock_client_sees_predictions_beside_the_editors_captions(trained):
             "SELECT count(*), min(value) FILTER (metric = 'rouge_l') FROM scores"
         ).fetchall() == [(28, 100)]
         assert db.execute("SELECT playlist_id, title FROM suggested_captions").fetchall() == [
-            ("p29", "techno mix")
+            ("p29", "techno")  # other playlists have its own title
         ]
         assert db.execute(
             "SELECT count(*), any_value(typeof(embedding)) FROM audio_embeddings"

@@ -23,6 +23,7 @@ _SHARE_OF_AN_ENGLISH_SPEAKING_ORIGIN = dict.fromkeys(("British", "Canadian", "Au
 _SHARE_OF_ONE_ARTIST = 0.8
 _SHARE_OF_A_HEADLINER, _SHARE_OF_AN_ASKED_HEADLINER, _TRACKS_OF_A_HEADLINER = 0.6, 0.4, 5
 _SHARE_OF_A_FORM, _SHARE_OF_A_TINGE = 0.4, 0.5
+_SHARE_OF_A_TYPICAL_PLAYLIST = 0.7
 _SHARE_OF_AN_ASKED_GENRE = 0.45
 _SHARE_OF_A_SIDE_GENRE = 0.3
 # Other genres, such as fado, say where they are from by themselves.
@@ -76,7 +77,7 @@ class Angle:
     fewer. `anonymous`: the credits are not worth naming. `soft`: a quiet feel. `acoustic`, `instrumental`.
     `themed`: a theme is the subject. `asked_occasion`: the user or the tags named the occasion.
     `leans:NAME`: enough tracks have that feel to set the tone, if not to claim it. `titled`: the title
-    names the genre.
+    names the genre. `typical`: so many tracks have one genre that its usual sound may be named.
     """
 
 
@@ -129,7 +130,7 @@ def choose_angle(playlist: PlaylistInputs, usual: Sequence[str] = ()) -> Angle:
         "genre": [each for genre in genres for each in known.lineage(genre)],
         "family": families,
         "feel": [mood] if mood else [],
-        "leans": [mood, *_leanings(profile, families)] if mood else _leanings(profile, families),
+        "leans": [] if anonymous else [*filter(None, [mood]), *_leanings(profile, families)],
         "theme": themes,
         "occasion": [occasion] if occasion else [],
     }
@@ -137,6 +138,8 @@ def choose_angle(playlist: PlaylistInputs, usual: Sequence[str] = ()) -> Angle:
     conditions |= {flag for flag, holds in flags.items() if holds} | textures
     conditions -= {"titled"} if flags["themed"] else set()
     is_plain = len(genres) == 1 and not flags["themed"]
+    if is_plain and profile.share("genres", genres[0]) >= _SHARE_OF_A_TYPICAL_PLAYLIST:
+        conditions.add("typical")
     artists = [profile.artists[0].name] if solo else [] if anonymous else _nameable(profile.lead_artists)
     return Angle(
         genres,
@@ -257,7 +260,7 @@ def _mood(
     unsure: set[str] = set()
     if families & _QUIET_FAMILIES or "instrumental" in feels:
         unsure.add("wistful")  # measured valence is low in most music without a beat or a voice
-    if families & {"classical", "film music"}:
+    if families & _QUIET_FAMILIES:
         unsure.add("mellow")
     measured = [name for name in _MOODS if name in feels and name not in unsure]
     likely = [

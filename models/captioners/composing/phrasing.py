@@ -80,7 +80,7 @@ class Slots:
         subjects = (self._fillable(group) for group in fitting("subjects", angle.conditions))
         subject = next(filter(None, subjects), [])
         most_slots = max((len(each.slots) for each in subject), default=0)
-        has_colour = angle.conditions.isdisjoint(("pair", "themed"))
+        has_colour = "typical" in angle.conditions
         purposes = [each.text for each in next(fitting("purposes", angle.conditions), [])]
         self._choices: dict[str, list[str]] = {
             "subject": [each.text for each in subject if len(each.slots) == most_slots],
