@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.csv_tables import Header, names_of, open_table
+from linernotes.pipelines.sources.files.tables import Header, names_of, open_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 
 _COLUMNS = {"track_id": (), "same_as": ()}

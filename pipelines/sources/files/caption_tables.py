@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.csv_tables import Header, Row, names_of, open_table
+from linernotes.pipelines.sources.files.tables import Header, Row, names_of, open_table
 from linernotes.pipelines.sources.files.json_files import json_values
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line, plain_suffix
 

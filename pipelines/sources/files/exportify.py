@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.csv_tables import CsvTable, Header, Row, names_of
+from linernotes.pipelines.sources.files.tables import FileTable, Header, Row, names_of
 from linernotes.pipelines.sources.files.playlist_fields import check_length, name_of_file
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Album, Playlist, Track, plain_isrc
@@ -58,7 +58,7 @@ def recognise(headers: list[str], first_row: list[str]) -> Header | None:
     return None
 
 
-def read_exportify(table: CsvTable) -> Playlist:
+def read_exportify(table: FileTable) -> Playlist:
     path, header = table.path, table.header
     # exportify.app joins artists with ", " and escapes commas. exportify.net has used ";" and a bare ",".
     if {"artist_uris", "old_artists"} & set(header):

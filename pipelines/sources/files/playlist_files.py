@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 
 from linernotes.errors import LinernotesError
-from linernotes.pipelines.sources.files.csv_tables import NoHeader
+from linernotes.pipelines.sources.files.tables import NoHeader
 from linernotes.pipelines.sources.files.pasted_list import read_pasted_list
-from linernotes.pipelines.sources.files.playlist_csv import read_csv_playlists
+from linernotes.pipelines.sources.files.playlist_tables import read_csv_playlists
 from linernotes.pipelines.sources.files.playlist_json import read_json_playlists
 from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, plain_suffix
 from linernotes.pipelines.sources.records import Playlist

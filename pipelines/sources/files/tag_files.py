@@ -5,7 +5,7 @@ from pathlib import Path
 
 from linernotes.features.text.names import name_key
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.csv_tables import Header, Row, names_of, open_table
+from linernotes.pipelines.sources.files.tables import Header, Row, names_of, open_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Tag
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.csv_tables import Header, names_of, open_table
+from linernotes.pipelines.sources.files.tables import Header, names_of, open_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Value
 

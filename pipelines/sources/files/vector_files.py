@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from linernotes.errors import LinernotesError
-from linernotes.pipelines.sources.files.csv_tables import names_of
+from linernotes.pipelines.sources.files.tables import names_of
 from linernotes.warehouse.catalog import parquet_files
 from linernotes.warehouse.queries import literal, scalar, sql_file
 from linernotes.warehouse.schema import Table

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from linernotes.pipelines.sources.files import exportify, values
-from linernotes.pipelines.sources.files.csv_tables import CsvTable, Header, Row, names_of, open_table
+from linernotes.pipelines.sources.files.tables import FileTable, Header, Row, names_of, open_table
 from linernotes.pipelines.sources.files.playlist_fields import build_playlist, build_track, check_length
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Playlist, Track
@@ -66,7 +66,7 @@ def _recognise(cells: list[str], first_row: list[str]) -> Header | None:
     return header if _NAMES_A_TRACK & set(header) else None
 
 
-def _playlists(table: CsvTable) -> Iterator[tuple[int, Playlist]]:
+def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
     """A playlist's rows need not be together, and its details need appear only on the first."""
     table.warn_of_unread_columns()
     path = table.path

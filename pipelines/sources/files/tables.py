@@ -34,7 +34,7 @@ def names_of(cells: Sequence[str], columns: Mapping[str, Sequence[str]]) -> Head
 
 
 @dataclass
-class CsvTable:
+class FileTable:
     path: Path
     header: Header
     _cells: list[str]
@@ -102,7 +102,7 @@ class CsvTable:
 
 def open_table(
     path: Path, recognise: Callable[[list[str], list[str]], Header | None], needs: str
-) -> CsvTable:
+) -> FileTable:
     """The header is the first line that `recognise` accepts, given its cells and the next row's.
 
     That also settles the separator. `needs` says in words what a header must have.
@@ -116,7 +116,7 @@ def open_table(
             with at_line(path, index + 1):
                 header = recognise(cells, _split(following, delimiter)) if any(cells) else None
             if header:
-                return CsvTable(path, header, cells, delimiter, index + 1, chain(head[index + 1 :], lines))
+                return FileTable(path, header, cells, delimiter, index + 1, chain(head[index + 1 :], lines))
     raise NoHeader(f"{path}: found no header in the first {_HEADER_WITHIN_LINES} lines with {needs}")
 
 
