@@ -7,6 +7,9 @@ import pytest
 from hypothesis import settings
 
 from linernotes.home import Home
+from linernotes.pipelines.sources.services.quota import Quota
+from linernotes.pipelines.sources.services.spotify import Spotify
+from linernotes.settings.services import NetworkOptions, SpotifyOptions
 from linernotes.warehouse.store import Store
 from tests.cli import Cli
 from tests.samples import QUICK_NETWORK, QUICK_SCORING, write_catalogue
@@ -84,10 +87,15 @@ def deezer():
 
 
 @pytest.fixture
-def spotify(monkeypatch):
+def spotify(monkeypatch, tmp_path):
+    """With a user who has logged in."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("SPOTIPY_CLIENT_ID", CLIENT_ID)
     monkeypatch.setenv("SPOTIPY_CLIENT_SECRET", CLIENT_SECRET)
     with SpotifyStandIn() as stand_in:
+        quota = Quota(tmp_path / "login-quota.json", 100, 1)
+        stand_in.log_in(Spotify(SpotifyOptions(**stand_in.settings()), NetworkOptions(), quota))
+        stand_in.requests.clear()
         yield stand_in
 
 

@@ -33,7 +33,10 @@ _GLOSSARY = {
     "album": ("VARCHAR", "The album's title."),
     "isrc": ("VARCHAR", "The recording's ISRC."),
     "duration_ms": ("BIGINT", "The whole track's length in milliseconds."),
-    "audio_path": ("VARCHAR", "The absolute path of the track's audio file, if an import named one."),
+    "audio_path": (
+        "VARCHAR",
+        "The absolute path or s3:// address of the track's audio, if an import named one.",
+    ),
     "artist_key": ("VARCHAR", "The main artist without case or accents. Artist tags join on it."),
     "album_key": ("VARCHAR", "The normalised `artist :: album`. Album tags join on it."),
     "song_key": ("VARCHAR", "The normalised `artist :: title`. Song tags join on it."),
@@ -41,6 +44,10 @@ _GLOSSARY = {
     "album_id": ("VARCHAR", "The album's id with its service, such as `deezer:302127`."),
     "album_artist": ("VARCHAR", "The album's main artist, where the service names one."),
     "release_key": ("VARCHAR", "The `album_id`, else the `album_key`. An album is looked up once under it."),
+    "in_catalogue": (
+        "BOOLEAN",
+        "True for a track that was imported by itself, and gets features without a playlist.",
+    ),
     # Matches and lookups
     "same_as": ("VARCHAR", "The track whose vector and tags this one shares. Null if there is none."),
     "method": ("VARCHAR", "`isrc`, `name`, `no_match`, or `manual` for a correction, which always holds."),
@@ -59,7 +66,7 @@ _GLOSSARY = {
     # Audio
     "preview.status": (
         "VARCHAR",
-        "`ok`; a lasting miss (`no_preview`, `no_match`, `undecodable`, `too_short`); "
+        "`ok`; a lasting miss (`no_preview`, `no_match`, `undecodable`, `too_short`, `silent`); "
         "or `retry`, a passing failure that the next run tries again.",
     ),
     "detail": ("VARCHAR", "The cause in words, where the status is not `ok`."),

@@ -4,7 +4,7 @@ import tempfile
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
 
@@ -30,6 +30,12 @@ class Storage:
         from linernotes.warehouse.s3 import s3_path
 
         return s3_path(location, self.s3_endpoint, self.s3_region)
+
+    def open_on_s3(self, url: str) -> Any:
+        """A file that can seek."""
+        from linernotes.warehouse.s3 import file_system
+
+        return file_system(self.s3_endpoint, self.s3_region).fs.open_input_file(url.removeprefix("s3://"))
 
     def delta_options(self) -> dict[str, str] | None:
         if not self.tables:

@@ -17,6 +17,7 @@ TRACKS = _table(
     key="track_id stored_at",
     others="track.title artist artists album isrc duration_ms audio_path artist_key album_key song_key "
     "service album_id album_artist release_key",
+    since_format_2="in_catalogue",
 )
 TRACK_ALIASES = _table(
     "track_aliases",

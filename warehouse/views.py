@@ -27,7 +27,9 @@ VIEWS = (
         columns("source playlist_id position track_id"),
     ),
     _like(tables.REFRESHES),
-    _like(tables.TRACKS, "Each track that a playlist holds or once held, and their matches on Deezer."),
+    _like(
+        tables.TRACKS, "Each track of a catalogue or of any playlist's history, and their matches on Deezer."
+    ),
     _like(tables.TRACK_ALIASES, "Which track each one was matched to. They share a vector and tags."),
     _like(tables.ALBUM_LOOKUPS, "What each provider last said about each album."),
     View(

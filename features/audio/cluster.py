@@ -1,8 +1,9 @@
-"""Decodes and embeds clips on a Ray cluster. Fetching stays here, with the quota, and so does storing."""
+"""Decodes and embeds clips on a Ray cluster. Previews are fetched here, under the quota."""
 
 import io
 import logging
 import os
+from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -15,6 +16,9 @@ from linernotes.features.audio.interface import AudioEncoder, Embedding, embed_w
 _LARGEST_FILE_SENT = 8 * 2**20
 _TRIES = 5
 _loaded: dict[str, AudioEncoder] = {}  # in each worker process
+
+Sent = bytes | np.ndarray | Callable[[], BinaryIO]
+"""A file's bytes, its waveform, or a way for the worker to open it."""
 
 
 class RayEmbedder:
@@ -37,12 +41,14 @@ class RayEmbedder:
         self._task: Any = ray.remote(max_retries=_TRIES, scheduling_strategy="SPREAD")(_embed_on_worker)
 
     def __call__(self, file: BinaryIO) -> Embedding:
+        content = file.read(_LARGEST_FILE_SENT + 1)
+        file.seek(0)
+        return self.embed_remote(content if len(content) <= _LARGEST_FILE_SENT else decode(file))
+
+    def embed_remote(self, clip: Sent) -> Embedding:
         """Ray runs a task again if its node dies, and gives one result however often it ran."""
         import ray
 
-        content = file.read(_LARGEST_FILE_SENT + 1)
-        file.seek(0)
-        clip = content if len(content) <= _LARGEST_FILE_SENT else decode(file)
         try:
             result = ray.get(self._task.remote(*self._encoder, clip))
         except ray.exceptions.RayError as error:
@@ -55,15 +61,16 @@ class RayEmbedder:
         return result
 
 
-def _embed_on_worker(
-    version: str, encoder: list[Any], clip: bytes | np.ndarray
-) -> Embedding | tuple[str, str]:
+def _embed_on_worker(version: str, encoder: list[Any], clip: Sent) -> Embedding | tuple[str, str]:
     import ray
 
     if version not in _loaded:
         _loaded[version] = ray.get(encoder[0])
         threadpool_limits(1, user_api="blas")
     try:
-        return embed_waveform(_loaded[version], decode(io.BytesIO(clip)) if isinstance(clip, bytes) else clip)
+        if isinstance(clip, np.ndarray):
+            return embed_waveform(_loaded[version], clip)
+        with io.BytesIO(clip) if isinstance(clip, bytes) else clip() as file:
+            return embed_waveform(_loaded[version], decode(file))
     except UnusableAudio as error:
         return error.status, str(error)

@@ -1,6 +1,7 @@
 """Decodes the start of an audio file to mono at 16 kHz."""
 
 from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,6 +12,10 @@ AUDIO_SUFFIXES = frozenset(
     {".mp3", ".m4a", ".mp4", ".aac", ".flac", ".ogg", ".oga", ".opus", ".wav", ".aif", ".aiff", ".wma"}
 )
 _MAX_SAMPLE_RATE = 768_000
+_SILENCE = 4e-4  # from peak to peak: about -74 dBFS, which is above 16-bit dither
+_SHORT_SILENCE_SECONDS, _LONGEST_SILENCE_SECONDS = 3, 600
+_EDGE = 400
+_POWER_LEFT_BY_CANCELLING = 0.01
 # FFmpeg also opens playlists that point to other files and hosts. Only these hold plain audio.
 _FORMATS = "mp3,mov,aac,flac,ogg,wav,w64,aiff,asf,matroska"
 
@@ -33,28 +38,77 @@ def open_container(file: BinaryIO) -> Any:
 
 
 def decode(file: BinaryIO) -> np.ndarray:
-    """Reads no further than the first 30 s, however long the file is."""
+    """The first 30 s, however long the file is. A silent start is passed over."""
     import av
-    import soxr
 
     if not file.read(1):
         raise UnusableAudio("undecodable", "it is empty")
     file.seek(0)
     try:
         with open_container(file) as container:
-            frames = list(_first_frames(container))
-            if len({(frame.format.name, frame.layout.name, frame.sample_rate) for frame in frames}) > 1:
-                raise UnusableAudio("undecodable", "its sample rate or channels change midway")
-            channels = _channels(frames) if frames else None
+            return _first_sound(_stretches(container))
     except (av.FFmpegError, ValueError, OSError) as error:
         raise UnusableAudio("undecodable", "it is damaged or not audio") from error
-    if channels is None:
+
+
+def _first_sound(stretches: Iterator[np.ndarray]) -> np.ndarray:
+    for number, stretch in enumerate(islice(stretches, _LONGEST_SILENCE_SECONDS // CLIP_SECONDS)):
+        if number == 0 and _has_sound(stretch[: _SHORT_SILENCE_SECONDS * SAMPLE_RATE]):
+            return stretch
+        if _has_sound(stretch):
+            inner = stretch[min(_EDGE, len(stretch) // 4) :]
+            start = len(stretch) - len(inner) + int(np.argmax(np.abs(inner - inner[0]) > _SILENCE / 2))
+            after = next(stretches, stretch[:0])
+            # A preview stays whole unless most of it is silent, so that its stored vector holds.
+            is_preview = number == 0 and len(after) < SAMPLE_RATE and start < len(stretch) / 2
+            return (
+                stretch
+                if is_preview
+                else np.concatenate([stretch[start:], after])[: CLIP_SECONDS * SAMPLE_RATE]
+            )
+    raise UnusableAudio("silent", "it is silent")
+
+
+def _has_sound(waveform: np.ndarray) -> bool:
+    """The ends are left out, where resampling makes a step of a constant level."""
+    inner = waveform[_EDGE:-_EDGE] if len(waveform) > 4 * _EDGE else waveform
+    return bool(len(inner) and np.ptp(inner) > _SILENCE)
+
+
+def _stretches(container: Any) -> Iterator[np.ndarray]:
+    """Waveforms of 30 s, one after another. There is at least one."""
+    frames, seconds, is_first = [], 0.0, True
+    for frame in _frames(container):
+        frames.append(frame)
+        if (seconds := seconds + frame.samples / frame.sample_rate) >= CLIP_SECONDS:
+            yield _waveform(frames)
+            frames, seconds, is_first = [], 0.0, False
+    if frames:
+        yield _waveform(frames)
+    elif is_first:
         raise UnusableAudio("undecodable", "it holds no samples")
-    rate = frames[0].sample_rate
-    mono = channels[:, : CLIP_SECONDS * rate].mean(axis=0)
-    if not np.isfinite(mono).all():
-        raise UnusableAudio("undecodable", "it holds samples that are not numbers")
-    return mono if rate == SAMPLE_RATE else soxr.resample(mono, rate, SAMPLE_RATE, quality="HQ")
+
+
+def _waveform(frames: list[Any]) -> np.ndarray:
+    """A file that was joined from two may change its rate or channels midway."""
+    import soxr
+
+    parts = []
+    for (_, _, rate), alike in groupby(
+        frames, lambda each: (each.format.name, each.layout.name, each.sample_rate)
+    ):
+        mono = _mono(_channels(list(alike))[:, : CLIP_SECONDS * rate])
+        parts.append(mono if rate == SAMPLE_RATE else soxr.resample(mono, rate, SAMPLE_RATE, quality="HQ"))
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)[: CLIP_SECONDS * SAMPLE_RATE]
+
+
+def _mono(channels: np.ndarray) -> np.ndarray:
+    """The channels' mean, or the first channel if they cancel each other."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        mono, first = channels.mean(axis=0), channels[0]
+        if not np.isfinite(mono).all():
+            raise UnusableAudio("undecodable", "it holds samples that are not numbers")
+        return first if mono @ mono < _POWER_LEFT_BY_CANCELLING * (first @ first) else mono
 
 
 def _channels(frames: list[Any]) -> np.ndarray:
@@ -76,12 +130,11 @@ def _channels(frames: list[Any]) -> np.ndarray:
     return np.ascontiguousarray(np.concatenate([block.to_ndarray().reshape(-1, count) for block in blocks]).T)
 
 
-def _first_frames(container: Any) -> Iterator[Any]:
+def _frames(container: Any) -> Iterator[Any]:
     import av
 
     if not container.streams.audio:
         raise UnusableAudio("undecodable", "it holds no audio stream")
-    samples = 0
     for packet in container.demux(container.streams.audio[0]):
         try:
             frames = packet.decode()
@@ -91,6 +144,3 @@ def _first_frames(container: Any) -> Iterator[Any]:
             if not 0 < frame.sample_rate <= _MAX_SAMPLE_RATE:
                 raise UnusableAudio("undecodable", f"its sample rate is not within {_MAX_SAMPLE_RATE} Hz")
             yield frame
-            samples += frame.samples
-            if samples >= CLIP_SECONDS * frame.sample_rate:
-                return

@@ -12,7 +12,8 @@ from linernotes.runtime.digest import digest
 from linernotes.runtime.downloads import cache_folder, read_checked
 
 FILE = "discogs_tags_embeddings.npy"
-URL = f"https://raw.githubusercontent.com/deezer/playntell/143f3e6eda4c/data/{FILE}"
+_COMMIT = "143f3e6eda4c8ea81b459cbc161d552aff0f5000"
+URL = f"https://raw.githubusercontent.com/deezer/playntell/{_COMMIT}/data/{FILE}"
 SHA256 = "1597b862aff074e8f2e69db17f012edf21f3d00890a1deb2c9b70f091cad8b83"
 
 

@@ -13,6 +13,7 @@ _BARE_LINK = regex.compile(r"\b(?:https?://|spotify:\w+:)[^\s。！？]*[^\s.,!?
 # `html.unescape` alone also reads "&copy" and "&not" without the semicolon, as in "rock&notes".
 _ENTITY = regex.compile(r"&#?\w{1,10};")
 
+_PLACEHOLDERS = {"", "null", "NULL", "undefined", "None", "nan", "NaN", "N/A"}
 _LABEL = (
     r"(?:(?:on (?:the )?)?cover(?: ?/ ?artwork| artist| art| photo| star)?"
     r"|artwork|photo|foto|capa|(?:en )?portada)"
@@ -53,4 +54,5 @@ def clean_title(raw: str | None) -> str | None:
 def clean_description(raw: str | None) -> str | None:
     """As a title, and without "Cover: …" credits, which describe the picture and not the music."""
     lines = (_CREDIT.sub(" ", _BRACKETED_CREDIT.sub(" ", line)) for line in _plain_lines(raw))
-    return _tidy(" ".join(lines)) or None
+    text = _tidy(" ".join(lines))
+    return None if text in _PLACEHOLDERS else text

@@ -20,8 +20,9 @@ def mask_artists(text: str, ranked_artists: Sequence[str]) -> str:
     folded = "".join(folded_letters)
     ranks: dict[str, int] = {}
     for rank, artist in enumerate(ranked_artists, start=1):
-        if (key := name_key(artist)) and key in folded:
-            ranks.setdefault(key, rank)
+        for key in _spellings(artist):
+            if key in folded:
+                ranks.setdefault(key, rank)
     if not ranks:
         return text
 
@@ -37,6 +38,17 @@ def mask_artists(text: str, ranked_artists: Sequence[str]) -> str:
             pieces += [*letters[done:start], f"{before}artist{ranks[match[0]]}{after}"]
             done = end
     return "".join(pieces + letters[done:])
+
+
+def _spellings(artist: str) -> list[str]:
+    """Its name, and that without punctuation, as in "jay z". "Fun." keeps its stop, or it would be a word."""
+    key = name_key(artist) or ""
+    if len(regex.findall(r"\w+", key)) < 2:
+        return [key] if key else []
+    spaced = [
+        regex.sub(r"\W+", " ", each).strip() for each in (key, key.replace("'", ""), key.replace("&", "and"))
+    ]
+    return [key, *spaced, " ".join(regex.sub(r"[^\w ]", "", key).split())]
 
 
 def _whole_word(key: str) -> str:

@@ -17,6 +17,7 @@ from linernotes.pipelines.operations.instance import open_instance
 from linernotes.pipelines.operations.names import ON_REQUEST_TAG, Names
 from linernotes.pipelines.operations.running import Metadata, run_job
 from linernotes.pipelines.operations.timetable import check_timetable
+from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT
 
 _NAMES = Names()
 _ASSET_NAMES = [asset.name for asset in ASSETS]
@@ -44,7 +45,10 @@ def materialize(
 
 def import_into(home: Home, source: str, encoder: str = "", **files: Sequence[Path]) -> Metadata:
     """Imports files, which are named as in the configuration of the asset `playlists`."""
-    absolute = {kind: [str(path.absolute()) for path in paths] for kind, paths in files.items()}
+    absolute = {
+        kind: [str(path if path == STANDARD_INPUT else path.absolute()) for path in paths]
+        for kind, paths in files.items()
+    }
     ops = {"playlists": {"config": {"source": source, "encoder": encoder, **absolute}}}
     return _launch(home, "cli_import", dg.AssetSelection.assets("playlists"), _ON_REQUEST, ops=ops)[
         "playlists"

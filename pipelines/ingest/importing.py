@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from linernotes.features.vectors.imported import Imported
 from linernotes.features.vectors.rows import vector_row
 from linernotes.home import Home
 from linernotes.pipelines.ingest.staging import Added, Staged
+from linernotes.pipelines.ingest.track_ids import TrackIds
 from linernotes.pipelines.sources.files import playntell_release as release
 from linernotes.pipelines.sources.files.alias_files import read_aliases
 from linernotes.pipelines.sources.files.playlist_files import read_playlists
@@ -36,17 +38,22 @@ def import_files(
     tags: Sequence[Path],
     aliases: Sequence[Path],
     values: Sequence[Path] = (),
+    tracks: Sequence[Path] = (),
 ) -> Added:
-    """A folder among `playlists` is the PlayNTell release."""
-    staged = Staged()
-    staged.add_playlists(source, read_playlists(*(path for path in playlists if not path.is_dir())))
+    staged, ids = Staged(), TrackIds(home.store)
+    released = [path for path in playlists if path.is_dir() and release.release_parts(path)]
+    found = chain(
+        read_playlists(*(path for path in playlists if path not in released)),
+        read_playlists(*tracks, as_catalogue=True),
+    )
+    staged.add_playlists(source, map(ids.in_playlist, found))
     for path in tags:
         staged.add_tags(read_tags(path))
     for path in values:
         staged.add_values(read_values(path))
     for path in aliases:
         _stage_corrections(home, staged, path)
-    releases = [_stage_release(staged, folder) for folder in playlists if folder.is_dir()]
+    releases = [_stage_release(staged, folder) for folder in released]
 
     # Vectors go first, so that a run in between does not look for these tracks' audio.
     for vectors in releases:

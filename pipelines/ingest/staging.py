@@ -64,12 +64,15 @@ class Staged:
                 bar.update()
 
     def add_playlist(self, source: str, playlist: Playlist) -> None:
-        self._add(PLAYLIST_SNAPSHOTS, _snapshot_row(source, playlist))
+        if not playlist.is_catalogue:
+            self._add(PLAYLIST_SNAPSHOTS, _snapshot_row(source, playlist))
         for track in playlist.tracks:
-            self.add_track(track, playlist.observed_at)
+            self.add_track(track, playlist.observed_at, playlist.is_catalogue)
 
-    def add_track(self, track: Track, observed_at: datetime | None = None) -> None:
-        row = _track_row(track)
+    def add_track(
+        self, track: Track, observed_at: datetime | None = None, in_catalogue: bool = False
+    ) -> None:
+        row = _track_row(track) | {"in_catalogue": in_catalogue or None}
         self._add(TRACKS, row)
         for tag in track.tags:
             self.add_tag(Tag("track", row["track_id"], tag, observed_at=observed_at))

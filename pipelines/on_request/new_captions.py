@@ -11,8 +11,6 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
-from linernotes.features.audio.decoding import AUDIO_SUFFIXES
-from linernotes.features.audio.streaming import audio_files
 from linernotes.features.dataset.inputs import PlaylistInputs, list_inputs, model_inputs
 from linernotes.features.profiles.stored import compute_profiles
 from linernotes.features.tags.embedding import embed_new_words
@@ -20,15 +18,15 @@ from linernotes.home import Home
 from linernotes.models.captioners.publishing import Publisher, Suggestion
 from linernotes.models.runs.writer import Writer
 from linernotes.pipelines.ingest.staging import Staged
+from linernotes.pipelines.ingest.track_ids import TrackIds
 from linernotes.pipelines.refresh.albums import lookup_steps
-from linernotes.pipelines.refresh.audio_sources import as_text, audio_source, embed_sources
+from linernotes.pipelines.refresh.audio_sources import audio_source, embed_sources
 from linernotes.pipelines.refresh.previews import embedding_rows
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.playlist_files import read_playlists
 from linernotes.pipelines.sources.files.text_files import BadValue
 from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.pipelines.sources.services.clients import Services
-from linernotes.pipelines.sources.services.deezer import playlist_id_in
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
@@ -63,8 +61,8 @@ def caption_request(home: Home, request: str, wishes: Wishes) -> list[dict[str, 
     """Rows of `playlist_id` and a suggestion's fields, for each playlist that the request names."""
     writer, services, path = Writer.of(home), Services(home), Path(request)
     if request == "-" or path.exists():
-        ids, inputs = inputs_of_new(writer, _read_request(path))
-    elif linked := playlist_id_in(request):
+        ids, inputs = inputs_of_new(writer, [each for each in read_playlists(path) if not each.is_catalogue])
+    elif linked := services.deezer.playlist_id_in(request):
         if (playlist := services.deezer.playlist(linked)) is None:
             raise LinernotesError(f"Deezer has no playlist {linked}")
         ids, inputs = inputs_of_new(writer, [playlist], services)
@@ -110,18 +108,6 @@ def write_captions(
     return written
 
 
-def _read_request(path: Path) -> list[Playlist]:
-    if (path / "playlist.json").is_file():  # the layout of PlayNTell's own input
-        path /= "playlist.json"
-    if path.is_dir() or path.suffix.lower() in AUDIO_SUFFIXES:
-        files = audio_files(path) if path.is_dir() else [path]
-        if not files:
-            raise LinernotesError(f"{path} holds no audio files")
-        tracks = tuple(Track(audio_path=as_text(file.resolve())) for file in files)
-        return [Playlist(Path(as_text(path.resolve())).name, tracks)]
-    return list(read_playlists(path))
-
-
 def inputs_of_new(
     writer: Writer, playlists: list[Playlist], services: Services | None = None
 ) -> tuple[list[str], list[PlaylistInputs]]:
@@ -130,6 +116,8 @@ def inputs_of_new(
     With `services`, their tags and previews are fetched too.
     """
     staged, stored_audio = Staged(), {}
+    named = {str(track.track_id) for each in playlists for track in each.tracks if not track.id}
+    playlists = list(map(TrackIds(writer.home.store, named).in_playlist, playlists))
     if with_audio := [track.track_id for each in playlists for track in each.tracks if track.audio_path]:
         with writer.home.store.connect() as db:
             query = """SELECT track_id, audio_path FROM tracks

@@ -84,7 +84,8 @@ def look_up_albums(store: Store, services: Services, misses_before: datetime) ->
         with store.connect() as db:
             create_matchable(db, services.settings.deezer)
             # A track that is still to be matched waits, since its match's album is the one to ask about.
-            db.execute("""CREATE TEMP TABLE wanted AS SELECT track_id FROM playlist_tracks
+            db.execute("""CREATE TEMP TABLE wanted AS
+                (SELECT track_id FROM playlist_tracks UNION SELECT track_id FROM tracks WHERE in_catalogue)
                 EXCEPT (FROM matchable EXCEPT SELECT track_id FROM track_aliases)""")
             commit_as_it_goes(step(db), commit)
         step.tally.record(store)

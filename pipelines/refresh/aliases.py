@@ -13,6 +13,7 @@ from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
 from linernotes.pipelines.sources.services.deezer import Deezer
 from linernotes.pipelines.sources.services.http import ServiceError
 from linernotes.pipelines.sources.services.matching import (
+    distance,
     isrc_is_credible,
     length_gap,
     same_recording,
@@ -42,7 +43,7 @@ def find_match(deezer: Deezer, track: Track) -> tuple[str, Track | None]:
     candidates = deezer.search(search_words(track)) if track.artist and track.title else []
     by_name = min(
         (candidate for candidate in candidates if same_recording(track, candidate.track)),
-        key=lambda c: (not c.has_preview, length_gap(track, c.track), c.track.album != track.album),
+        key=lambda c: (not c.has_preview, distance(track, c.track), length_gap(track, c.track)),
         default=None,
     )
     if by_code and not (by_name and by_name.has_preview):

@@ -1,22 +1,25 @@
-"""Where a track's audio is: in a file, among the kept previews, or on Deezer."""
+"""Where a track's audio is: in a file, on S3, among the kept previews, or on Deezer."""
 
 import io
-import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
-from urllib.parse import unquote_to_bytes
 
+from linernotes.errors import LinernotesError
 from linernotes.features.audio.decoding import UnusableAudio
-from linernotes.features.audio.streaming import Clip, Outcome, embed_clips, file_clip
+from linernotes.features.audio.streaming import Clip, Outcome, embed_clips, file_clip, s3_clip
 from linernotes.home import Home
 from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
 from linernotes.pipelines.sources.services.deezer import Deezer, UnknownTrack, is_id
 from linernotes.pipelines.sources.services.http import ServiceError
 from linernotes.runtime.atomic import replacing
+from linernotes.runtime.paths import is_url, path_from_text
+from linernotes.warehouse.storage import Storage
 
 DEEZER = "deezer"
+_ON_S3 = re.compile(r"(?:/.*/)?s3://?(.+)")  # format 1 stored the address as a local path
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,12 @@ class Source:
 def audio_source(home: Home, track: dict[str, Any], deezer: Deezer | None) -> Source | None:
     """For a row of `tracks`: its own file, a preview that was kept, or Deezer's."""
     track_id = track["track_id"]
-    if track["audio_path"]:
-        return _file_source(track_id, _path_of(track["audio_path"]))
+    if location := track["audio_path"]:
+        if on_s3 := _ON_S3.fullmatch(location):
+            return _s3_source(track_id, f"s3://{on_s3[1]}", home.store.layout.storage)
+        if is_url(location) and not location.startswith("file:"):
+            return Source(Clip(track_id, _elsewhere), location)
+        return _file_source(track_id, path_from_text(location))
     if track["service"] != DEEZER or not is_id(track_id):
         return None
     kept = home.path / "audio" / f"{track_id}.mp3"
@@ -46,19 +53,28 @@ def audio_source(home: Home, track: dict[str, Any], deezer: Deezer | None) -> So
 
 
 def embed_sources(home: Home, sources: list[Source]) -> Iterable[Outcome]:
-    waiting = REQUEST_THREADS if any(source.fingerprint == DEEZER for source in sources) else 0
+    waiting = (
+        REQUEST_THREADS
+        if any(source.fingerprint == DEEZER or source.clip.is_remote for source in sources)
+        else 0
+    )
     clips, options = [source.clip for source in sources], home.settings.audio
     return embed_clips(clips, home.audio_encoder, options.workers, waiting, options.ray_address)
 
 
-def as_text(path: Path) -> str:
-    """Tables hold only UTF-8, so a file whose name is not becomes a URI."""
-    return str(path) if str(path).isprintable() else path.as_uri()
+def _s3_source(track_id: str, url: str, storage: Storage) -> Source:
+    try:
+        with storage.open_on_s3(url) as file:
+            return Source(
+                s3_clip(track_id, url, storage),
+                f"{url}:{file.size()}:{file.metadata().get('ETag', b'').decode()}",
+            )
+    except (OSError, LinernotesError, ValueError):
+        return Source(s3_clip(track_id, url, storage), url)
 
 
-def _path_of(text: str) -> Path:
-    is_uri = text.startswith("file://")
-    return Path(os.fsdecode(unquote_to_bytes(text.removeprefix("file://"))) if is_uri else text)
+def _elsewhere() -> BinaryIO:
+    raise UnusableAudio("no_preview", "audio is read from files and from s3:// only")
 
 
 def _file_source(track_id: str, path: Path) -> Source:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 from linernotes.errors import LinernotesError
@@ -58,10 +59,12 @@ def check_services(services: Services) -> list[dict[str, Any]]:
 
 def _check_playlist_service(service: PlaylistService) -> _Report:
     report, ids = _Report(service.name), list(service.options.playlists)
-    if editors := service.options.editors:
-        listing = f"account {editors[0]} lists no playlists of its own"
+    for editor in service.options.editors:
+        listing = f"account {editor} lists no playlists of its own"
         ids += (
-            report.expect("an editor's playlists", lambda: service.editor_playlists(editors[0]), listing)
+            report.expect(
+                f"the playlists of editor {editor}", partial(service.editor_playlists, editor), listing
+            )
             or []
         )
     if isinstance(service, Deezer) and (charts := service.options.charts):

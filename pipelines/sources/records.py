@@ -1,8 +1,10 @@
 """What every source yields."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 
 from linernotes.features.text.names import song_id
 
@@ -57,6 +59,14 @@ class Playlist:
     train_only: bool = False
     gone: bool = False
     fixed_split: str | None = None
+    is_catalogue: bool = False
+    """Whether it only carries tracks that belong to no playlist."""
+
+
+def catalogue(tracks: Iterable[Track]) -> Iterator[Playlist]:
+    remaining = iter(tracks)
+    while some := tuple(islice(remaining, 1000)):
+        yield Playlist("", some, is_catalogue=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +95,8 @@ class Album:
     styles: tuple[str, ...] = ()
     country: str | None = None
     year: int | None = None
+    master: str | None = None
+    """Discogs' id for all the releases of one album."""
 
     @staticmethod
     def year_in(date: str | None) -> int | None:

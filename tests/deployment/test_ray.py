@@ -1,11 +1,14 @@
 """Embedding on a real Ray cluster of two nodes."""
 
+import os
 import shutil
 from importlib.util import find_spec
 
 import pytest
 
 from linernotes.features.audio.cluster import RayEmbedder
+from linernotes.features.audio.msd_vgg.encoder import MsdVgg
+from linernotes.features.audio.streaming import Clip, embed_clips, file_clip
 from tests.cli import Cli
 from tests.samples import write_jsonl, write_tone
 
@@ -35,6 +38,7 @@ def cluster(monkeypatch):
     cluster.shutdown()
 
 
+@pytest.mark.slow
 def test_a_killed_node_loses_and_doubles_no_vector(cluster, cli, tmp_path, monkeypatch):
     tracks = [
         {"id": str(n), "audio": write_tone(tmp_path / f"{n}.wav", frequency=100 + 9 * n).name}
@@ -65,3 +69,22 @@ def test_a_killed_node_loses_and_doubles_no_vector(cluster, cli, tmp_path, monke
     ):
         assert cli.sql(f"SELECT {query} ORDER BY 1") == alone.sql(f"SELECT {query} ORDER BY 1")
     assert cli.sql("SELECT count(*) FROM stored.audio_embeddings") == [(29,)]
+
+
+@pytest.mark.slow
+def test_a_worker_opens_a_remote_clip_for_itself(cluster, tmp_path):
+    file = write_tone(tmp_path / "a.wav")
+    only_this = os.getpid()
+
+    def open_elsewhere():
+        assert os.getpid() != only_this
+        return file.open("rb")
+
+    [there], [here] = (
+        embed_clips([clip], MsdVgg(), ray_address=address)
+        for clip, address in (
+            (Clip("a", open_elsewhere, is_remote=True), cluster.address),
+            (file_clip("a", file), ""),
+        )
+    )
+    assert there.embedding.tolist() == here.embedding.tolist()

@@ -1,6 +1,7 @@
 """Tables on a real S3 server, SeaweedFS. Each home stands for a machine: they share no lock."""
 
 import json
+import pickle
 import socket
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -9,11 +10,16 @@ import pytest
 from pyarrow.fs import S3FileSystem
 
 from linernotes import FeatureStore
+from linernotes.features.audio.decoding import decode
+from linernotes.features.audio.streaming import s3_clip
 from linernotes.home import Home
+from linernotes.pipelines.ingest.importing import import_files
+from linernotes.pipelines.refresh.previews import embed_missing_tracks
+from linernotes.pipelines.sources.services.clients import Services
 from linernotes.warehouse.tables import TAG_EMBEDDINGS
 from tests.cli import Cli
 from tests.deployment.servers import free_ports, program, serving
-from tests.samples import add, playlist, write_catalogue
+from tests.samples import add, playlist, query, write_catalogue, write_jsonl, write_tone
 
 KEY, SECRET = "test-key", "never-shown-secret"
 
@@ -121,3 +127,24 @@ def test_missing_or_wrong_keys_and_hidden_local_tables_are_named(homes, monkeypa
     assert "Cannot reach the tables at s3://music/" in one.error("status")
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
     assert "needs AWS_SECRET_ACCESS_KEY" in one.error("status")
+
+
+def test_audio_is_read_from_s3_also_by_a_worker(homes, tmp_path):
+    storage = Home(homes[0].home).store.layout.storage
+    storage.path("s3://music/a b.wav").write_bytes(write_tone(tmp_path / "a.wav").read_bytes())
+    places = {
+        "here": "a.wav",
+        "there": "s3://music/a b.wav",
+        "gone": "s3://music/gone.wav",
+        "web": "http://127.0.0.1/a.mp3",
+    }
+    home = Home(homes[0].home)
+    listed = [{"id": "p", "tracks": [{"id": name, "audio": place} for name, place in places.items()]}]
+    import_files(home, "files", [write_jsonl(tmp_path / "p.jsonl", listed)], [], [])
+    embed_missing_tracks(Services(home), home.settings.refresh.misses_before())
+    statuses = dict(query(home.store, "SELECT track_id, status FROM previews"))
+    assert statuses == {"here": "ok", "there": "ok", "gone": "retry", "web": "no_preview"}
+    assert query(home.store, "SELECT count(DISTINCT embedding) FROM audio_embeddings") == [(1,)]
+    sent = pickle.dumps(s3_clip("there", places["there"], storage).open)
+    assert len(sent) < 1000 and SECRET.encode() not in sent
+    assert len(decode(pickle.loads(sent)())) == 51_200

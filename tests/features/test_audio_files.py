@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 import soundfile
 
-from linernotes.features.audio.decoding import decode
+from linernotes.features.audio.decoding import UnusableAudio, decode
 from tests.samples import tone
 
 FILES = {
@@ -76,7 +76,7 @@ def test_every_file_embeds_whatever_its_name(folder, cli, tmp_path):
 
 def test_a_folder_of_them_is_captioned(folder, trained):
     result = trained("caption", folder)
-    assert "mix" in result.stdout and "Skipped" not in result.stderr
+    assert len(result.stdout.splitlines()) == 3 and "Skipped" not in result.stderr
 
 
 def test_a_tag_that_is_not_utf8_does_not_hide_the_audio():
@@ -84,3 +84,39 @@ def test_a_tag_that_is_not_utf8_does_not_hide_the_audio():
         wave.title = "Cafe!"
         wave.write(tone(4))
     assert len(decode(io.BytesIO(file.getvalue().replace(b"Cafe!", b"Caf\xe9!")))) == 64_000
+
+
+def wave(samples):
+    soundfile.write(file := io.BytesIO(), samples, 16_000, format="WAV")
+    return io.BytesIO(file.getvalue())
+
+
+@pytest.mark.parametrize("samples", [np.zeros(80_000), np.full(80_000, 0.1), tone(40) / 10_000])
+def test_silence_has_no_waveform(samples):
+    with pytest.raises(UnusableAudio) as error:
+        decode(wave(samples))
+    assert error.value.status == "silent"
+
+
+@pytest.mark.parametrize(
+    ("silence", "sound", "kept"), [(1, 40, 1), (5, 25, 5), (5, 40, 0), (25, 5, 0), (70, 40, 0)]
+)
+def test_a_silent_start_is_passed_over_but_a_preview_stays_whole(silence, sound, kept):
+    waveform = decode(wave(np.concatenate([np.zeros(16_000 * silence), tone(sound)])))
+    assert np.flatnonzero(waveform)[0] == pytest.approx(16_000 * kept, abs=2)
+    assert len(waveform) == pytest.approx(16_000 * min(30, kept + sound), abs=2)
+
+
+def test_channels_that_cancel_are_heard():
+    assert decode(wave(np.stack([tone(), -tone()], axis=1))).std() == pytest.approx(tone().std(), rel=0.01)
+
+
+def test_a_file_whose_rate_and_channels_change_midway_is_decoded_whole():
+    parts = []
+    for rate, channels in ((22_050, 1), (44_100, 2)):
+        soundfile.write(
+            file := io.BytesIO(), np.tile(tone(3, rate=rate)[:, None], channels), rate, format="MP3"
+        )
+        parts.append(file.getvalue())
+    waveform = decode(io.BytesIO(b"".join(parts)))
+    assert [np.abs(np.fft.rfft(waveform[at : at + 16_000])).argmax() for at in (8_000, 64_000)] == [440, 440]

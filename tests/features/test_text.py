@@ -99,3 +99,11 @@ def test_unmasking_restores_each_name_as_it_is_spelled(artists, words):
 def test_no_placeholder_is_left_for_a_rank_that_the_playlist_lacks():
     assert unmask_artists(Caption("artist7", "and artist0"), ["Eve"]) == Caption("Eve", "and Eve")
     assert unmask_artists(Caption("", "by artist1"), []).description == "by various artists"
+
+
+def test_a_name_is_masked_without_its_punctuation_too():
+    artists = ["JAY-Z", "Guns N' Roses", "P!nk", "Fun."]
+    assert (
+        mask_artists("jay z guns n roses and p nk have fun", artists)
+        == "artist1 artist2 and artist3 have fun"
+    )

@@ -1,5 +1,7 @@
 from datetime import UTC, datetime
 
+from linernotes.home import Home
+from linernotes.pipelines.ingest.importing import import_files
 from linernotes.pipelines.ingest.staging import Added
 from linernotes.pipelines.sources.records import Tag, Track
 from linernotes.warehouse.store import Store
@@ -93,3 +95,23 @@ def test_rows_that_wait_on_disk_give_the_same_tables(store, tmp_path, monkeypatc
     for table in ("tracks", "tags", "playlist_snapshots"):
         rows = f"SELECT * EXCLUDE (stored_at) FROM stored.{table} ORDER BY ALL"
         assert query(store, rows) == query(other, rows)
+
+
+def test_songs_that_share_a_name_get_their_own_ids_and_keep_them(cli, tmp_path):
+    header = "playlist_id,track_title,artist,album,isrc\n"
+    rows = ["p,Intro,Band,First,\n", "p,Intro,Band,Second,\n", "p,Мой,Б,,\n", "p,Мои,Б,,\n"]
+    rows += [
+        "p,Hit,Band,Single,XX1\n",
+        "p,Hit,Band,Best,XX1\n",
+        "p,Hit,Band,Best,XX2\n",
+        "p,Intro,Band,First (Deluxe),\n",
+    ]
+    found = []
+    for order in (rows, rows[::-1]):
+        (tmp_path / "p.csv").write_text(header + "".join(order), encoding="utf-8")
+        import_files(Home(cli.home), "files", [tmp_path / "p.csv"], [], [])
+        found.append(cli.sql("SELECT track_ids FROM playlists")[0][0])
+    first, second, short, long, hit, same_hit, other_hit, deluxe = found[0]
+    assert (first, deluxe, hit, same_hit) == ("band :: intro",) * 2 + ("band :: hit",) * 2
+    assert len({first, second, short, long, hit, other_hit}) == 6
+    assert found[1] == found[0][::-1]

@@ -1,6 +1,7 @@
 """Spotify's API and token host, as far as is known of them."""
 
 import base64
+from urllib.parse import parse_qsl, urlsplit
 
 from tests.standins.server import Response, StandIn
 
@@ -29,6 +30,13 @@ class SpotifyStandIn(StandIn):
     def __init__(self):
         super().__init__()
         self.playlists, self.entry_keys, self.tokens = {}, ("item",), 0
+        self.refresh_token = "stand-in-refresh-token"
+
+    def log_in(self, client):
+        """As a user would, who agrees in the browser."""
+        return client.log_in(
+            lambda address: f"http://127.0.0.1/callback?code=agreed&{urlsplit(address).query}"
+        )
 
     def settings(self, **changes):
         quota = {"quota_calls": 2000, "quota_seconds": 1}
@@ -49,8 +57,13 @@ class SpotifyStandIn(StandIn):
             basic = base64.b64encode(f"{CLIENT_ID}:{CLIENT_SECRET}".encode()).decode()
             if request.headers.get("Authorization") != f"Basic {basic}":
                 return Response({"error": "invalid_client"}, 400)
+            form = dict(parse_qsl(request.body.decode()))
+            is_user = form["grant_type"] != "client_credentials"
+            if is_user and form.get("code") != "agreed" and form.get("refresh_token") != self.refresh_token:
+                return Response({"error": "invalid_grant"}, 400)
             self.tokens += 1
-            return Response({"access_token": f"{TOKEN_PREFIX}{self.tokens}", "expires_in": 3600})
+            token = {"access_token": f"{TOKEN_PREFIX}{'user-' * is_user}{self.tokens}", "expires_in": 3600}
+            return Response(token | ({"refresh_token": self.refresh_token} if "code" in form else {}))
         if not request.headers.get("Authorization", "").startswith(f"Bearer {TOKEN_PREFIX}"):
             return refusal(401)
         kind, name, *rest = request.path.split("/")[2:]
@@ -60,6 +73,10 @@ class SpotifyStandIn(StandIn):
             return refusal(404)
         head, items = self.playlists[name]
         if rest == ["items"]:
+            if "-user-" not in request.headers["Authorization"]:
+                return Response(
+                    {"error": {"status": 401, "message": "Valid user authentication required"}}, 401
+                )
             return self._page([dict.fromkeys(self.entry_keys, item) for item in items], request)
         return refusal(403) if rest else Response(head)
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import subprocess
 import sys
 import tempfile
@@ -85,10 +86,15 @@ def _download_wheel() -> Path:
         with tempfile.TemporaryDirectory(dir=wheel.parent) as scratch:
             pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
             fetched = Path(scratch) / WHEEL
-            subprocess.run([*pip, "--dest", scratch, "musicnn==0.1.0"], capture_output=True, cwd=scratch)
+            ran = subprocess.run(
+                [*pip, "--dest", scratch, "musicnn==0.1.0"], capture_output=True, cwd=scratch
+            )
             if not fetched.exists():
+                # An index's address may hold a password.
+                said = re.sub(r"://[^/\s]*@", "://", " ".join(ran.stderr.decode(errors="replace").split()))
                 raise LinernotesError(
-                    "Cannot download the msd-vgg weights. Fetch them with `pip download --no-deps "
+                    f"Cannot download the msd-vgg weights. pip said: {said[-500:]}. "
+                    "Fetch them with `pip download --no-deps "
                     "musicnn==0.1.0`, and set `weights` under [audio] in linernotes.toml to that file"
                 )
             read_checked(fetched, WHEEL_SHA256, "the musicnn 0.1.0 wheel")

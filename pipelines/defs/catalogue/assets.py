@@ -28,7 +28,7 @@ PLAYLISTS = Asset(
         # All that an import can bring, and nothing that later assets add to the same tables.
         versioned=(
             "stored.playlist_snapshots",
-            "tracks SEMI JOIN playlist_tracks USING (track_id)",
+            "tracks WHERE in_catalogue OR track_id IN (SELECT track_id FROM playlist_tracks)",
             "stored.tags WHERE provider = 'file'",
             "stored.track_values WHERE provider = 'file'",
             "stored.track_aliases WHERE method = 'manual'",
@@ -64,6 +64,7 @@ class PlaylistsConfig(dg.Config):
     tag_files: list[str] = []  # noqa: RUF012
     alias_files: list[str] = []  # noqa: RUF012
     value_files: list[str] = []  # noqa: RUF012
+    track_files: list[str] = []  # noqa: RUF012
     vector_files: list[str] = []  # noqa: RUF012
     source: str = "files"
     encoder: str = ""
@@ -80,7 +81,13 @@ class PlaylistsConfig(dg.Config):
 def playlists(work: Work, config: PlaylistsConfig) -> Made:
     files = [
         list(map(Path, paths))
-        for paths in (config.files, config.tag_files, config.alias_files, config.value_files)
+        for paths in (
+            config.files,
+            config.tag_files,
+            config.alias_files,
+            config.value_files,
+            config.track_files,
+        )
     ]
     details: dict[str, Any] = {}
     losses = None
@@ -113,7 +120,7 @@ def _refresh(work: Work, max_loss: float) -> tuple[dict[str, Any], str | None]:
 def dataset(work: Work) -> Made:
     home = work.home
     with home.store.connect() as db:
-        if not scalar(db, "SELECT count(*) FROM playlists"):
+        if not scalar(db, "SELECT EXISTS (FROM playlists) OR EXISTS (FROM tracks WHERE in_catalogue)"):
             raise LinernotesError(
                 f"{home.path} has no playlists: run `linernotes import FILE`, enable a service in "
                 "linernotes.toml, or try `linernotes demo`"

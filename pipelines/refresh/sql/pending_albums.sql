@@ -11,16 +11,18 @@ WITH albums AS (
     GROUP BY release_key
 ), on_deezer AS (
     FROM album_lookups WHERE provider = 'deezer'
+), years AS (
+    SELECT release_key, min(tag::INT) AS year
+    FROM (SELECT release_key, unnest([release_key, track_id]) AS subject FROM tracks) JOIN stored.tags USING (subject)
+    WHERE scope IN ('release', 'track') AND provider != 'discogs' AND regexp_full_match(tag, '(19|20)[0-9]{2}')
+    GROUP BY release_key
 )
 SELECT
     release_key,
     coalesce(on_deezer.album_artist, albums.album_artist, if(n_artists > 2, 'Various', artist), '') AS artist,
     coalesce(title, '') AS title,
-    (
-        SELECT min(try_cast(tag AS INT)) FROM stored.tags
-        WHERE scope = 'release' AND subject = release_key AND kind = 'year' AND provider = 'deezer'
-    ) AS year
-FROM albums LEFT JOIN on_deezer USING (release_key)
+    year
+FROM albums LEFT JOIN on_deezer USING (release_key) LEFT JOIN years USING (release_key)
 WHERE release_key NOT IN (
         SELECT release_key FROM album_lookups
         WHERE (status = 'ok' AND split_part(provider, '-', 1) = split_part($1, '-', 1))

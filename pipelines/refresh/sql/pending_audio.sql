@@ -3,7 +3,8 @@
 -- $2: misses from before this time are old.
 WITH held AS (
     SELECT coalesce(same_as, track_id) AS track_id, bool_or(split IS NOT NULL) AS needed
-    FROM playlist_tracks LEFT JOIN dataset USING (source, playlist_id) LEFT JOIN track_aliases USING (track_id)
+    FROM (FROM playlist_tracks UNION ALL BY NAME SELECT track_id FROM tracks WHERE in_catalogue)
+    LEFT JOIN dataset USING (source, playlist_id) LEFT JOIN track_aliases USING (track_id)
     GROUP BY ALL
 ), own AS (
     SELECT * FROM stored.previews QUALIFY row_number() OVER (PARTITION BY track_id ORDER BY stored_at DESC) = 1

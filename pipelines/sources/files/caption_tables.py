@@ -1,17 +1,15 @@
-"""Reads named columns of text from a CSV, JSON Lines, JSON or Parquet file."""
+"""Reads named columns of text from a table, or from JSON."""
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.tables import Header, Row, names_of, open_table
+from linernotes.pipelines.sources.files.grids import PARQUET_SUFFIXES, parquet_columns, parquet_rows
 from linernotes.pipelines.sources.files.json_files import json_values
+from linernotes.pipelines.sources.files.tables import Header, Row, names_of, open_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line, plain_suffix
 
 MAX_ROWS = 200_000
@@ -29,8 +27,10 @@ def read_caption_table(
     rows: list[tuple[int, Row]] = []
     if plain_suffix(path) in (".json", ".jsonl", ".ndjson"):
         found = _named(path, json_values(path), columns, required, lists)
-    elif path.suffix.lower() == ".parquet":
-        found = _named(path, _parquet_rows(path, columns), columns, required, lists)
+    elif plain_suffix(path) in PARQUET_SUFFIXES:
+        stored = parquet_columns(path)
+        wanted = [cell for cell, name in zip(stored, names_of(stored, columns), strict=True) if name]
+        found = _named(path, parquet_rows(path, wanted or stored[:1]), columns, required, lists)
     else:
 
         def recognise(cells: list[str], _: list[str]) -> Header | None:
@@ -81,14 +81,3 @@ def _cell(value: Any, name: str, may_be_list: bool) -> str | None:
     if isinstance(value, float) and value.is_integer():  # whole numbers beside a gap, as pandas saves them
         value = int(value)
     return values.text(value, name)
-
-
-def _parquet_rows(path: Path, columns: Columns) -> Iterator[tuple[int, Any]]:
-    try:
-        file = pq.ParquetFile(path)
-        stored = file.schema_arrow.names
-        wanted = [cell for cell, name in zip(stored, names_of(stored, columns), strict=True) if name]
-        batches = file.iter_batches(1024, columns=wanted or stored[:1])
-        yield from enumerate((row for batch in batches for row in batch.to_pylist()), start=1)
-    except (pa.ArrowException, OSError) as error:
-        raise LinernotesError(f"Cannot read {path} as Parquet: {error}") from error

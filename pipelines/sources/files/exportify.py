@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.tables import FileTable, Header, Row, names_of
 from linernotes.pipelines.sources.files.playlist_fields import check_length, name_of_file
+from linernotes.pipelines.sources.files.tables import FileTable, Header, Row, names_of
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Album, Playlist, Track, plain_isrc
 
@@ -39,6 +39,8 @@ _APP_ORDER: Header = [
     "uri", "title", "artist_uris", "artists", "album_uri", "album", None, "album_artists", "released",
     None, None, None, "duration_ms", None, None, None, "isrc",
 ]  # fmt: skip
+_APP_SEPARATOR = r"(?<!\\), "
+_UNDEFINED = "undefined"  # JavaScript's word for what Spotify left out
 _URI = re.compile(r"spotify:(track|local|episode):(.*)")
 
 
@@ -62,11 +64,11 @@ def read_exportify(table: FileTable) -> Playlist:
     path, header = table.path, table.header
     # exportify.app joins artists with ", " and escapes commas. exportify.net has used ";" and a bare ",".
     if {"artist_uris", "old_artists"} & set(header):
-        separator = r"(?<!\\), "
+        separator = _APP_SEPARATOR
     else:
-        separator = ";" if "uri" in header else r";|,(?! |\d{3})"
+        separator = f";|{values.COMMA_BETWEEN_ARTISTS}"
     tracks, undated = [], 0
-    for line, row in table.rows():
+    for line, row in table.rows(_COLUMNS.keys() - {"title", "artists", "old_artists"}):
         with at_line(path, line):
             if track := _track(row, separator):
                 tracks.append(track)
@@ -88,15 +90,19 @@ def _release_year(row: Row) -> int | None:
 
 def _track(row: Row, separator: str) -> Track | None:
     def names(cell: str) -> tuple[str, ...]:
-        return values.texts([name.replace("\\,", ",") for name in re.split(separator, cell)], "artists")
+        parts = re.split(_APP_SEPARATOR if "\\," in cell else separator, cell)
+        return values.texts([name.replace("\\,", ",") for name in parts if name != _UNDEFINED], "artists")
 
     uri = _URI.fullmatch(row.get("uri", ""))
-    if uri and uri[1] == "episode":
+    is_removed = row.get("title", _UNDEFINED) == _UNDEFINED and not (uri or row.get("bare_id"))
+    if is_removed or (uri and uri[1] == "episode"):
         return None
-    tags = [*row.get("genres", "").split(","), _release_year(row)]
+    tags = [*values.labels(row.get("genres"), "genres"), _release_year(row)]
     track = Track(
         id=values.identifier(uri[2] if uri and uri[1] == "track" else row.get("bare_id"), "id"),
-        title=values.text(row.get("title"), "title"),
+        title=None
+        if row.get("title") == row.get("artists") == _UNDEFINED
+        else values.text(row.get("title"), "title"),
         artists=names(row.get("artists") or row.get("old_artists", "")),
         album=values.text(row.get("album"), "album"),
         isrc=plain_isrc(row.get("isrc")),
@@ -106,9 +112,7 @@ def _track(row: Row, separator: str) -> Track | None:
         album_artist=next(iter(names(row.get("album_artists", ""))), None),
         values=tuple(_values(row)),
     )
-    if not track.track_id:
-        raise BadValue("the row has neither a track's URI nor its name")
-    return track
+    return track if track.track_id else None
 
 
 def _values(row: Row) -> Iterator[tuple[str, float]]:

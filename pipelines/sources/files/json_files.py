@@ -16,7 +16,7 @@ _DECODER = json.JSONDecoder()
 
 def json_values(path: Path) -> Iterator[tuple[int, Any]]:
     lines = read_lines(path)
-    if plain_suffix(path) == ".json":
+    if plain_suffix(path) in (".json", ".jspf"):
         yield from _document_values(path, join_lines(path, lines), 1)
         return
     for number, line in enumerate(lines, start=1):

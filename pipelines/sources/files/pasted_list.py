@@ -8,7 +8,7 @@ from pathlib import Path
 
 from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.files.playlist_fields import check_length, name_of_file, named_track
-from linernotes.pipelines.sources.files.text_files import at_line, read_lines
+from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, at_line, read_lines
 from linernotes.pipelines.sources.records import MAX_TRACKS, Playlist
 
 log = logging.getLogger("linernotes")
@@ -42,7 +42,12 @@ def read_pasted_list(path: Path) -> Iterator[tuple[int, Playlist]]:
         raise LinernotesError(f'{path} is neither a list of "artist - title" lines nor a table with a header')
     if skipped:
         log.warning('%s: skipped lines that are not "artist - title": %s', path, str(skipped[:20])[1:-1])
-    yield 1, Playlist(name_of_file(path), tuple(tracks), title=title)
+    yield (
+        1,
+        Playlist(
+            title if title and path == STANDARD_INPUT else name_of_file(path), tuple(tracks), title=title
+        ),
+    )
 
 
 def _is_numbered(lines: list[str]) -> bool:

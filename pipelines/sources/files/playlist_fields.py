@@ -1,7 +1,8 @@
 """Builds records from the fields of a playlist file, whatever its format."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,13 @@ from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, BadValue
 from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Track, plain_isrc
 
+_OPTIONAL = {"id", "album", "isrc", "audio", "year"}
+_UNKNOWN = re.compile(r"(?i)[<\[(]?unknown(?: artist| album)[>\])]?|[<\[]unknown[>\]]|undefined")
+
 
 def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
     """Audio paths start at `folder`."""
+    fields = {**fields, **{name: values.filled(fields[name]) for name in _OPTIONAL & fields.keys()}}
     track_id = values.identifier(fields.get("id"), "id")
     audio = values.path_from(folder, fields.get("audio"), "audio")
     if audio is None and track_id and track_id.lower().endswith(tuple(AUDIO_SUFFIXES)):
@@ -21,8 +26,8 @@ def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
     track = Track(
         id=track_id,
         title=values.text(fields.get("title"), "title"),
-        artists=values.texts(fields.get("artists") or fields.get("artist"), "artists"),
-        album=values.text(fields.get("album"), "album"),
+        artists=_known(values.texts(fields.get("artists") or fields.get("artist"), "artists")),
+        album=next(iter(_known((values.text(fields.get("album"), "album") or "",))), None),
         isrc=plain_isrc(values.text(fields.get("isrc"), "isrc")),
         duration_ms=values.milliseconds(fields.get("duration_ms"), "duration_ms"),
         tags=(*values.labels(fields.get("tags"), "tags"), *_year_tag(fields)),
@@ -32,6 +37,10 @@ def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
     if not track.track_id:
         raise BadValue("a track has no id, title, ISRC or audio to name it")
     return track
+
+
+def _known(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for name in names if name and not _UNKNOWN.fullmatch(name))
 
 
 def _year_tag(fields: Mapping[str, Any]) -> tuple[str, ...]:
@@ -57,21 +66,33 @@ def build_playlist(fields: Mapping[str, Any], tracks: Sequence[Track] = ()) -> P
         tracks=tuple(tracks),
         title=values.text(fields.get("title"), "title", strip=False),
         description=values.text(fields.get("description"), "description", strip=False),
-        owner=values.text(fields.get("owner"), "owner"),
-        observed_at=values.moment(fields.get("snapshot_date"), "snapshot_date"),
+        owner=values.text(values.filled(fields.get("owner")), "owner"),
+        observed_at=values.moment(values.filled(fields.get("snapshot_date")), "snapshot_date"),
         train_only=values.boolean(fields.get("train_only"), "train_only"),
     )
 
 
 def check_length(n_tracks: int) -> None:
     if n_tracks > MAX_TRACKS:
-        raise BadValue(f"the playlist has more than {MAX_TRACKS:,} tracks")
+        raise BadValue(f"the playlist has more than {MAX_TRACKS:,} tracks. Import a catalogue with --tracks")
 
 
 def named_track(artist: str | None, title: str | None, **fields: Any) -> Track:
-    """From a credit as one line of text, in which only "feat." surely parts two names."""
-    artists = re.split(r"(?i)\s(?:feat\.?|ft\.|featuring)\s|;", values.text(artist, "artist") or "")
-    return build_track({"artists": artists, "title": title, **fields}, Path())
+    """From a credit as one line of text."""
+    return build_track({"artists": credited(artist), "title": title, **fields}, Path())
+
+
+def credited(credit: str | None) -> list[str]:
+    """The names in a credit, in which only "feat." and a semicolon surely part two."""
+    return re.split(r"(?i)\s(?:feat\.?|ft\.|featuring)\s|;", values.text(credit, "artist") or "")
+
+
+def numbered_apart(names: Iterable[str]) -> Iterator[str]:
+    """Ids for playlists that have only names. The second "Mix" becomes "Mix (2)"."""
+    seen: Counter[str] = Counter()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
 
 
 def name_of_file(path: Path) -> str:

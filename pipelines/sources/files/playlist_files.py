@@ -1,53 +1,81 @@
 """Reads a playlist file in whichever format its name says."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from linernotes.errors import LinernotesError
-from linernotes.pipelines.sources.files.tables import NoHeader
+from linernotes.features.audio.decoding import AUDIO_SUFFIXES
+from linernotes.pipelines.sources.files.audio_folders import read_audio
+from linernotes.pipelines.sources.files.grids import PARQUET_SUFFIXES, parquet_columns, parquet_rows
 from linernotes.pipelines.sources.files.pasted_list import read_pasted_list
-from linernotes.pipelines.sources.files.playlist_tables import read_csv_playlists
-from linernotes.pipelines.sources.files.playlist_json import read_json_playlists
+from linernotes.pipelines.sources.files.player_lists import read_m3u, read_pls
+from linernotes.pipelines.sources.files.playlist_json import playlists_from, read_json_playlists
+from linernotes.pipelines.sources.files.playlist_tables import read_playlist_table
+from linernotes.pipelines.sources.files.tables import NoHeader
 from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, plain_suffix
+from linernotes.pipelines.sources.files.xml_libraries import read_xml
 from linernotes.pipelines.sources.records import Playlist
 
+Found = Iterator[tuple[int, Playlist]]
 
-def _read_text(path: Path) -> Iterator[tuple[int, Playlist]]:
+
+def _read_text(path: Path, as_catalogue: bool) -> Found:
     try:
-        yield from read_csv_playlists(path)
+        yield from read_playlist_table(path, as_catalogue)
     except NoHeader:
         yield from read_pasted_list(path)
 
 
-_READERS = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json_playlists),
-    **dict.fromkeys((".csv", ".tsv"), read_csv_playlists),
+def _read_parquet(path: Path, as_catalogue: bool) -> Found:
+    """It has a row per track, or a row per playlist with a list of `tracks`."""
+    if "tracks" in (columns := parquet_columns(path)):
+        return playlists_from(path, parquet_rows(path, columns), as_catalogue)
+    return read_playlist_table(path, as_catalogue)
+
+
+# The formats that can hold more tracks than a playlist are told when they are read as a catalogue.
+_READERS: dict[str, Callable[[Path, bool], Found]] = {
+    **dict.fromkeys((".jsonl", ".ndjson", ".json", ".jspf"), read_json_playlists),
+    **dict.fromkeys((".csv", ".tsv", ".xlsx"), read_playlist_table),
+    **dict.fromkeys(PARQUET_SUFFIXES, _read_parquet),
     ".txt": _read_text,
+    **dict.fromkeys((".m3u", ".m3u8"), lambda path, _: read_m3u(path)),
+    ".pls": lambda path, _: read_pls(path),
+    **dict.fromkeys((".xml", ".xspf"), lambda path, _: read_xml(path)),
 }
 
 
-def is_playlist_file(path: Path) -> bool:
-    return plain_suffix(path) in _READERS
+def _read(path: Path, as_catalogue: bool) -> Found:
+    if path == STANDARD_INPUT:
+        return read_pasted_list(path)
+    if (path / "playlist.json").is_file():  # the layout of PlayNTell's own input
+        path /= "playlist.json"
+    if path.is_dir() or path.suffix.lower() in AUDIO_SUFFIXES:
+        return read_audio(path, as_catalogue)
+    if plain_suffix(path) not in _READERS:
+        raise LinernotesError(
+            f"{path}: a playlist file's name ends in {', '.join(_READERS)}, or that and .gz"
+        )
+    return _READERS[plain_suffix(path)](path, as_catalogue)
 
 
-def read_playlists(*paths: Path) -> Iterator[Playlist]:
+def read_playlists(*paths: Path, as_catalogue: bool = False) -> Iterator[Playlist]:
     """One id and date may not have two contents, since only one could be kept."""
     seen: dict[tuple[str, datetime | None], tuple[str, int]] = {}
     for path in paths:
-        reader = read_pasted_list if path == STANDARD_INPUT else _READERS.get(plain_suffix(path))
-        if reader is None:
-            raise LinernotesError(
-                f"{path}: a playlist file's name ends in {', '.join(_READERS)}, or that and .gz"
-            )
         line = None
-        for line, playlist in reader(path):
+        for line, playlist in _read(path, as_catalogue):
+            if as_catalogue or playlist.is_catalogue:
+                yield replace(playlist, is_catalogue=True)
+                continue
             here = f"{path}, line {line}"
             first, content = seen.setdefault((playlist.id, playlist.observed_at), (here, hash(playlist)))
             if content != hash(playlist):
                 raise LinernotesError(
                     f"{here}: playlist {playlist.id!r} differs from the one in {first}. "
-                    "Give each its own id or snapshot_date"
+                    "Give each its own id or snapshot_date, or the files other names"
                 )
             yield playlist
         if line is None:

@@ -1,26 +1,64 @@
-"""Playlists in JSON: one per line, a list of them, or one alone, as in PlayNTell's `playlist.json`."""
+"""Playlists in JSON: one per line, a list of them, or one alone, as in PlayNTell's `playlist.json`.
+
+JSPF and Spotify's files are told by their keys. A Parquet file may hold the same records.
+"""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from linernotes.pipelines.sources.files.json_files import json_values
-from linernotes.pipelines.sources.files.playlist_fields import build_playlist, build_track, check_length
+from linernotes.pipelines.sources.files.player_lists import jspf_playlist
+from linernotes.pipelines.sources.files.playlist_fields import (
+    build_playlist,
+    build_track,
+    check_length,
+    name_of_file,
+)
+from linernotes.pipelines.sources.files.spotify_json import spotify_playlists
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
-from linernotes.pipelines.sources.records import Playlist, Track
+from linernotes.pipelines.sources.records import Playlist, Track, catalogue
 
 
-def read_json_playlists(path: Path) -> Iterator[tuple[int, Playlist]]:
-    for line, value in json_values(path):
+def read_json_playlists(path: Path, as_catalogue: bool = False) -> Iterator[tuple[int, Playlist]]:
+    return playlists_from(path, json_values(path), as_catalogue)
+
+
+def playlists_from(
+    path: Path, records: Iterable[tuple[int, Any]], as_catalogue: bool
+) -> Iterator[tuple[int, Playlist]]:
+    """Records that are tracks, and not playlists, make one playlist between them."""
+    loose: list[Track] = []
+    for line, value in records:
         with at_line(path, line):
             fields = _fields(value, "a playlist")
-            entries = fields.get("tracks")
-            if not isinstance(entries, list):
+            if isinstance(fields.get("playlist"), Mapping):
+                found = [jspf_playlist(path, fields["playlist"])]
+            elif spotifys := spotify_playlists(path, fields):
+                found = spotifys
+            elif isinstance(fields.get("tracks"), list):
+                found = [
+                    build_playlist(
+                        {"id": fields.get("playlist_id")} | fields, tracks_from(fields["tracks"], path.parent)
+                    )
+                ]
+            elif as_catalogue:
+                found = list(catalogue(tracks_from([_as_track(fields)], path.parent)))
+            elif fields.keys() & {"artist", "artists", "audio", "isrc"} and "playlist_id" not in fields:
+                loose += tracks_from([_as_track(fields)], path.parent)
+                check_length(len(loose))
+                continue
+            else:
                 raise BadValue("the playlist has no list of `tracks`")
-            playlist = build_playlist(fields, tracks_from(entries, path.parent))
-        yield line, playlist
+        yield from ((line, playlist) for playlist in found)
+    if loose:
+        yield 1, Playlist(name_of_file(path), tuple(loose), title=name_of_file(path))
+
+
+def _as_track(fields: dict[str, Any]) -> dict[str, Any]:
+    return {"id": fields.get("track_id"), "title": fields.get("track_title")} | fields
 
 
 def tracks_from(entries: list[Any], folder: Path) -> list[Track]:

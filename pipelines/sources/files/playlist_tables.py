@@ -1,15 +1,28 @@
-"""Playlists in CSV, a row per track."""
+"""Playlists in a table with a row per track: ours, Apple Music's, Rekordbox's, TuneMyMusic's or Takeout's."""
 
+import marshal
+import re
+import tempfile
+from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from linernotes.pipelines.sources.files import exportify, values
+from linernotes.pipelines.sources.files.located_tracks import located_track
+from linernotes.pipelines.sources.files.playlist_fields import (
+    build_playlist,
+    build_track,
+    check_length,
+    name_of_file,
+)
 from linernotes.pipelines.sources.files.tables import FileTable, Header, Row, names_of, open_table
-from linernotes.pipelines.sources.files.playlist_fields import build_playlist, build_track, check_length
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
-from linernotes.pipelines.sources.records import Playlist, Track
+from linernotes.pipelines.sources.records import Playlist, Track, catalogue
 
+_MORE_ARTISTS = {f"artist_{number}": (f"artist_name_{number}",) for number in range(2, 11)}
 _COLUMNS = {
     "playlist_id": (),
     "playlist_title": ("playlist_name",),
@@ -27,74 +40,162 @@ _COLUMNS = {
     "year": ("release_year",),
     "audio": (),
 }
-_NAMES_A_TRACK = {"track_title", "track_id", "isrc", "audio"}
-_OPTIONAL = _COLUMNS.keys() - {"playlist_id", "playlist_title", "track_title", "artist"}
+# Other programs' headers. The first of each is read, unless one of ours above means the same.
+_OTHER_COLUMNS = {
+    "artist": ("artist_name_1", "creator", "artiste", "artista", "interpret", "künstler"),
+    "audio": ("audio_path",),
+    "genre": ("genres",),
+    "time": ("length", "duration"),
+    "bpm": ("tempo",),
+    "location": ("path", "file"),
+    **_MORE_ARTISTS,
+}
+# Beside a `playlist_id` these could mean the playlist, or would change the ids of tracks that are stored.
+_COLUMNS_WITHOUT_PLAYLIST_ID = {
+    "playlist_title": ("playlist",),
+    "track_title": ("name", "song_name", "titel", "titre", "nom", "título", "nombre"),
+    "track_id": ("spotify_id", "track_uri", "video_id"),
+    "type": (),
+}
+_NAMES_A_TRACK = {"track_title", "track_id", "isrc", "audio", "location"}
+_OPTIONAL = {*_COLUMNS, *_OTHER_COLUMNS} - {"playlist_id", "playlist_title", "track_title", "artist"}
 _PLAYLIST_FIELDS = {
     "playlist_title": "title",
     "description": "description",
     "owner": "owner",
     "train_only": "train_only",
 }
+_NOT_TRACKS = {"artist", "album", "podcast", "episode"}  # in TuneMyMusic's column Type
 
 
 @dataclass
 class _Draft:
     line: int
     fields: Row
-    tracks: list[Track] = field(default_factory=list)
+    offsets: "array[int]" = field(default_factory=lambda: array("q"))
 
 
-def read_csv_playlists(path: Path) -> Iterator[tuple[int, Playlist]]:
-    table = open_table(path, _recognise, "the columns playlist_id and track_title, or Exportify's")
-    if "playlist_id" in table.header:
-        yield from _playlists(table)
-    else:
+def read_playlist_table(path: Path, as_catalogue: bool = False) -> Iterator[tuple[int, Playlist]]:
+    table = open_table(
+        path, partial(_recognise, as_catalogue=as_catalogue), "columns such as artist and track_title"
+    )
+    if "title" in table.header:
         yield 1, exportify.read_exportify(table)
+    elif as_catalogue:
+        tracks = (_track(table, line, row) for line, row in _track_rows(table))
+        yield from ((1, part) for part in catalogue(tracks))
+    else:
+        yield from _playlists(table)
 
 
-def _recognise(cells: list[str], first_row: list[str]) -> Header | None:
+def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> Header | None:
     header = names_of(cells, _COLUMNS)
     spelled = [cell.lower() for cell in cells]
     # Beside a track's own title, a bare "title" is the playlist's. A bare "track" may be a number.
     if header.count("track_title") > 1 and "title" in spelled and "track" not in spelled:
         header[spelled.index("title")] = "playlist_title"
-    if "playlist_id" not in header:
-        of_many = {"playlist_title", "description"} & set(header)
-        return None if of_many else exportify.recognise(cells, first_row)
-    if "title" in spelled and "description" in header and "playlist_title" not in header:
+    has_ids = "playlist_id" in header
+    may_be_exportify = not has_ids and not {"playlist_title", "description"} & set(header)
+    if may_be_exportify and (exported := exportify.recognise(cells, first_row)):
+        return exported
+    if "title" in spelled and "description" in header and "playlist_title" not in header and not as_catalogue:
         raise BadValue("the column `title` could be either: call it playlist_title or track_title")
-    return header if _NAMES_A_TRACK & set(header) else None
+    further = [
+        _OTHER_COLUMNS,
+        {} if has_ids else _COLUMNS_WITHOUT_PLAYLIST_ID,
+        {"track_id": ("id",)} if as_catalogue else {},
+    ]
+    for columns in further:
+        for at, name in enumerate(names_of(cells, columns)):
+            if name and not header[at] and name not in header:
+                header[at] = name
+    named = set(filter(None, header))
+    # A lone word, such as "Song", is more likely the first line of a pasted list.
+    is_enough = len(named) > 1 or (named & {"track_id", "isrc", "audio"})
+    return header if named & _NAMES_A_TRACK and is_enough else None
+
+
+def _track_rows(table: FileTable) -> Iterator[tuple[int, Row]]:
+    if "playlist_id" in table.header:  # other programs' exports have dozens
+        table.warn_of_unread_columns()
+    return (
+        (line, row) for line, row in table.rows(_OPTIONAL) if row.get("type", "").lower() not in _NOT_TRACKS
+    )
 
 
 def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
-    """A playlist's rows need not be together, and its details need appear only on the first."""
-    table.warn_of_unread_columns()
-    path = table.path
+    """A playlist's rows need not be together, so they wait on disk until the file has been read."""
     drafts: dict[tuple[str, str], _Draft] = {}
     dates: dict[str, str] = {}
-    for line, row in table.rows(_OPTIONAL):
-        with at_line(path, line):
-            if not (playlist_id := row.get("playlist_id")):
-                raise BadValue("`playlist_id` is empty")
-            dates[playlist_id] = row.get("snapshot_date") or dates.get(playlist_id, "")
-            key = playlist_id, dates[playlist_id]
-            if key[1] and (playlist_id, "") in drafts:
-                raise BadValue(
-                    f"playlist {playlist_id!r} has a `snapshot_date` here but none on its first row"
-                )
-            draft = drafts.setdefault(key, _Draft(line, {"id": key[0], "snapshot_date": key[1]}))
-            for column, name in _PLAYLIST_FIELDS.items():
-                if column in row and draft.fields.setdefault(name, row[column]) != row[column]:
-                    raise BadValue(f"`{column}` differs from an earlier row of playlist {key[0]!r}")
-            draft.tracks.append(_track(row, path.parent))
-            check_length(len(draft.tracks))
-    for draft in drafts.values():
-        with at_line(path, draft.line):
-            playlist = build_playlist(draft.fields, draft.tracks)
-        yield draft.line, playlist
+    with tempfile.TemporaryFile() as waiting:
+        playlist_id = size = None
+        for line, row in _track_rows(table):
+            with at_line(table.path, line):
+                playlist_id = _playlist_id(table, row, playlist_id)
+                dates[playlist_id] = date = row.get("snapshot_date") or dates.get(playlist_id, "")
+                if date and (playlist_id, "") in drafts:
+                    raise BadValue(
+                        f"playlist {playlist_id!r} has a `snapshot_date` here but none on its first row"
+                    )
+                if not (draft := drafts.get((playlist_id, date))):
+                    draft = drafts[playlist_id, date] = _Draft(
+                        line, {"id": playlist_id, "snapshot_date": date}
+                    )
+                for column, name in _PLAYLIST_FIELDS.items():
+                    if column in row and draft.fields.setdefault(name, row[column]) != row.pop(column):
+                        raise BadValue(f"`{column}` differs from an earlier row of playlist {playlist_id!r}")
+                draft.offsets.append(size or 0)
+                packed = marshal.dumps((line, row))
+                size = (size or 0) + waiting.write(len(packed).to_bytes(4) + packed)
+                check_length(len(draft.offsets))
+
+        def track_at(offset: int) -> Track:
+            waiting.seek(offset)
+            return _track(table, *marshal.loads(waiting.read(int.from_bytes(waiting.read(4)))))
+
+        for draft in drafts.values():
+            named = {} if "playlist_id" in table.header else {"title": draft.fields["id"]}
+            with at_line(table.path, draft.line):
+                playlist = build_playlist(named | draft.fields, list(map(track_at, draft.offsets)))
+            yield draft.line, playlist
 
 
-def _track(row: Row, folder: Path) -> Track:
-    artists = list(values.artists(row.get("artist", "")))
-    named = {"id": row.get("track_id"), "title": row.get("track_title"), "artist": artists}
-    return build_track({**row, **named}, folder)
+def _playlist_id(table: FileTable, row: Row, above: str | None) -> str:
+    """Its own, else its name, which may stand on its first row only. Else the file is one playlist."""
+    if "playlist_id" not in table.header:
+        return row.get("playlist_title") or above or name_of_file(table.path)
+    if "playlist_id" not in row:
+        raise BadValue("`playlist_id` is empty. Import tracks that have no playlist with --tracks")
+    return row["playlist_id"]
+
+
+def _track(table: FileTable, line: int, row: Row) -> Track:
+    separator = f";|{values.COMMA_BETWEEN_ARTISTS}" if "Artist Name(s)" in table.cells else ";"
+    with at_line(table.path, line):
+        fields = {
+            **row,
+            "id": row.get("track_id") if "playlist_id" in table.header else _bare_id(row.get("track_id")),
+            "title": row.get("track_title"),
+            "artists": [
+                *values.artists(row.get("artist", ""), separator),
+                *filter(None, map(row.get, _MORE_ARTISTS)),
+            ],
+            "tags": [*values.labels(row.get("tags"), "tags"), *values.labels(row.get("genre"), "genre")],
+            "duration_ms": row.get("duration_ms") or _length(row.get("time")),
+        }
+        with suppress(BadValue):
+            if "bpm" in row and (tempo := values.number(row["bpm"], "bpm", decimal_comma=True)):
+                fields["values"] = {"tempo": tempo}
+        if "location" in row and "audio" not in row:
+            return located_track(table.path.parent, row["location"], fields)
+        return build_track(fields, table.path.parent)
+
+
+def _bare_id(track_id: str | None) -> str | None:
+    return re.sub("^spotify:(?:track:|local:.*)", "", track_id or "") or None
+
+
+def _length(written: str | None) -> int | None:
+    """No track lasts three hours, so a number that large is in milliseconds already."""
+    length = values.playing_time(written)
+    return length // 1000 if length and length > 10_000_000 and ":" not in str(written) else length

@@ -52,14 +52,14 @@ class Released:
     """By a digest of the vector: the release does not say which word a row stands for."""
 
 
+def release_parts(folder: Path) -> list[Path]:
+    """`curated-deezer` and `curated-spotify`, in the folder or as deep as the archive unpacks them."""
+    found = (part for depth in ("", "*/", "*/*/") for part in sorted(folder.glob(f"{depth}curated-*")))
+    return [part for part in (folder, *found) if (part / "splits").is_dir()]
+
+
 def read_release(folder: Path) -> Iterator[Released]:
-    """`folder` is `curated-deezer` or `curated-spotify`, or holds them."""
-    parts = [part for part in (folder, *sorted(folder.glob("curated-*"))) if (part / "splits").is_dir()]
-    if not parts:
-        raise LinernotesError(
-            f"{folder} is a folder, but not the PlayNTell release: it has no curated-*/splits"
-        )
-    for part in parts:
+    for part in release_parts(folder):
         source = part.resolve().name
         tags = _read_json(part / "playlist2tags.json", dict[str, list[str]]) or {}
         artists = _read_json(part / "playlist2artists.json", dict[str, list[_ArtistCount]]) or {}

@@ -1,22 +1,18 @@
-"""Reads a CSV file as people and spreadsheets save it. Every table that users bring comes through here."""
+"""Reads a table as people and programs save it. Every table that users bring comes through here."""
 
-import csv
 import logging
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
 from pathlib import Path
 
 from linernotes.errors import LinernotesError
-from linernotes.pipelines.sources.files.text_files import at_line, read_lines
+from linernotes.pipelines.sources.files.grids import HEADER_WITHIN_LINES, Grid, grids_of
+from linernotes.pipelines.sources.files.text_files import at_line
 from linernotes.pipelines.sources.files.values import NO_VALUE
 
 log = logging.getLogger("linernotes")
-
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN_LINES = 50
 
 Row = dict[str, str]
 Header = list[str | None]
@@ -37,65 +33,53 @@ def names_of(cells: Sequence[str], columns: Mapping[str, Sequence[str]]) -> Head
 class FileTable:
     path: Path
     header: Header
-    _cells: list[str]
-    _delimiter: str
-    _line: int
-    _lines: Iterator[str]
+    _grid: Grid
+
+    @property
+    def cells(self) -> list[str]:
+        """The header as the file spells it."""
+        return self._grid.cells
 
     @property
     def has_decimal_commas(self) -> bool:
         """Spreadsheets separate with semicolons where the comma is the decimal mark."""
-        return self._delimiter == ";"
+        return self._grid.delimiter == ";"
 
     def warn_of_unread_columns(self) -> None:
-        if unread := [cell for cell, name in zip(self._cells, self.header, strict=True) if cell and not name]:
+        if unread := [cell for cell, name in zip(self.cells, self.header, strict=True) if cell and not name]:
             log.warning("%s: ignoring the columns %s", self.path, ", ".join(unread[:20]))
 
     def rows(self, optional: Collection[str] = ()) -> Iterator[tuple[int, Row]]:
         """Each row's first line number and its non-empty cells. In `optional` columns, NA is empty too."""
         self._refuse_repeated_columns()
-        last_line = ""
-        # Strict, since an unclosed quote would otherwise swallow the rows after it.
-        lines = (last_line := text for text in self._lines)
-        reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True, strict=True)
-        line, width = self._line + 1, len(self.header)
-        try:
-            for raw in reader:
-                cells = [cell.strip() for cell in raw]
-                if any(cells) and not self._repeats_header(cells):
-                    if len(cells) > width:
-                        raise csv.Error(
-                            f"{len(cells)} cells under {width} headers: quote any {self._delimiter!r}"
-                        )
-                    if any(self.header[len(cells) :]) and not last_line.endswith("\n"):
-                        raise csv.Error("the file ends in the middle of a row")
-                    named = zip(self.header, cells, strict=False)
-                    yield (
-                        line,
-                        {
-                            name: cell
-                            for name, cell in named
-                            if name and cell and not (cell in NO_VALUE and name in optional)
-                        },
-                    )
-                line = self._line + reader.line_num + 1
-        except csv.Error as error:
-            raise LinernotesError(f"{self.path}, line {line}: malformed CSV ({error})") from error
+        for line, cells in self._grid.rows([bool(name) for name in self.header]):
+            if any(cells) and not self._repeats_header(line, cells):
+                named = (
+                    (name, cell) for name, cell in zip(self.header, cells, strict=False) if name and cell
+                )
+                yield (
+                    line,
+                    {name: cell for name, cell in named if not (cell in NO_VALUE and name in optional)},
+                )
 
-    def _repeats_header(self, cells: list[str]) -> bool:
+    def _repeats_header(self, line: int, cells: list[str]) -> bool:
         """As files do that were joined."""
-        if cells[0] in self._cells and cells != self._cells and sorted(cells) == sorted(self._cells):
-            raise csv.Error("a second header has the columns in another order: give each file by itself")
-        return cells == self._cells
+        own = self.cells
+        if cells[0] in own and cells != own and sorted(cells) == sorted(own):
+            raise LinernotesError(
+                f"{self.path}, line {line}: a second header has the columns in another order: "
+                "give each file by itself"
+            )
+        return cells == own
 
     def _refuse_repeated_columns(self) -> None:
         for name in filter(None, self.header):
             rivals = [
-                repr(cell) for cell, meant in zip(self._cells, self.header, strict=True) if meant == name
+                repr(cell) for cell, meant in zip(self.cells, self.header, strict=True) if meant == name
             ]
             if len(rivals) > 1:
                 raise LinernotesError(
-                    f"{self.path}, line {self._line}: columns {' and '.join(rivals)} both mean "
+                    f"{self.path}, line {self._grid.line}: columns {' and '.join(rivals)} both mean "
                     f"`{name}`: keep one"
                 )
 
@@ -105,29 +89,14 @@ def open_table(
 ) -> FileTable:
     """The header is the first line that `recognise` accepts, given its cells and the next row's.
 
-    That also settles the separator. `needs` says in words what a header must have.
+    That also settles the separator, or the sheet. `needs` says in words what a header must have.
     """
-    lines = read_lines(path)
-    head = list(islice(lines, _HEADER_WITHIN_LINES))
-    for index, line in enumerate(head):
-        following = next((text for text in head[index + 1 :] if text.strip(_DELIMITERS + ' "\n')), "")
-        for delimiter in _DELIMITERS:
-            cells = _split(line, delimiter)
-            with at_line(path, index + 1):
-                header = recognise(cells, _split(following, delimiter)) if any(cells) else None
-            if header:
-                return FileTable(path, header, cells, delimiter, index + 1, chain(head[index + 1 :], lines))
-    raise NoHeader(f"{path}: found no header in the first {_HEADER_WITHIN_LINES} lines with {needs}")
+    for grid in grids_of(path):
+        with at_line(path, grid.line):
+            if any(grid.cells) and (header := recognise(grid.cells, grid.next_cells)):
+                return FileTable(path, header, grid)
+    raise NoHeader(f"{path}: found no header in the first {HEADER_WITHIN_LINES} lines with {needs}")
 
 
 def _plain(header: str) -> str:
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", header)).casefold()
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    try:
-        return [
-            cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-        ]
-    except csv.Error:
-        return []

@@ -1,5 +1,6 @@
-"""Tags in CSV: a row per tag, on an artist, an album or a track."""
+"""Tags in a table: a row per tag, on an artist, an album or a track."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.tables import Header, Row, names_of, open_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Tag
+
+log = logging.getLogger("linernotes")
 
 _COLUMNS = {
     "tag": (),
@@ -28,7 +31,10 @@ def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
 def read_tags(path: Path) -> Iterator[Tag]:
     table = open_table(path, _recognise, "the columns tag, and artist or track_id")
     table.warn_of_unread_columns()
-    for line, row in table.rows(_COLUMNS.keys() - {"tag", "artist"}):
+    placeholders: set[str] = set()
+    # An empty title would put the tag on all of the artist's tracks, so "NULL" stays a title.
+    for line, row in table.rows(("kind", "track_id", "observed_at")):
+        placeholders |= values.NO_VALUE & {row.get("track_title"), row.get("album")}
         with at_line(path, line):
             tag = values.text(row.get("tag"), "tag")
             if tag is None:
@@ -36,7 +42,14 @@ def read_tags(path: Path) -> Iterator[Tag]:
             scope, subject = _subject(row)
             kind = (values.text(row.get("kind"), "kind") or "tag").lower()
             observed_at = values.moment(row.get("observed_at"), "observed_at")
-        yield Tag(scope, subject, tag, kind, observed_at=observed_at)
+        if tag not in values.NO_VALUE:
+            yield Tag(scope, subject, tag, kind, observed_at=observed_at)
+    if placeholders:
+        log.warning(
+            "%s: %s is read as a track's or an album's title. If there is none, leave the cell empty",
+            path,
+            ", ".join(sorted(placeholders)),
+        )
 
 
 def _subject(row: Row) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import sys
 import zlib
 from collections.abc import Iterator
@@ -9,12 +10,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
+import chardet
+
 from linernotes.errors import LinernotesError
 
 STANDARD_INPUT = Path("-")
 MAX_FILE_CHARACTERS = 4 * 2**30
 MAX_DOCUMENT_CHARACTERS = 256 * 2**20
 MAX_LINE_CHARACTERS = 32 * 2**20
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_BYTES_THAT_TELL = 4 * 2**20
+
+log = logging.getLogger("linernotes")
 
 
 class BadValue(Exception):
@@ -38,16 +45,23 @@ def open_bytes(path: Path) -> BinaryIO:
     if path == STANDARD_INPUT:
         return sys.stdin.buffer
     if path.stat().st_size > MAX_FILE_CHARACTERS:
-        raise _too_large(path)
+        raise too_large(path)
     return cast(BinaryIO, gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        raise LinernotesError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def read_lines(path: Path) -> Iterator[str]:
     """Lines with their ends. Limits count what is unpacked, so a gzip bomb is stopped too."""
     number = size = 0
-    try:
-        # Bad bytes are let through here so that the error can name their line.
-        with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", errors="surrogateescape") as file:
+    with reading(path), _open_text(path) as file:
+        try:
             while line := file.readline(MAX_LINE_CHARACTERS + 1):
                 number, size = number + 1, size + len(line)
                 if len(line) > MAX_LINE_CHARACTERS:
@@ -55,13 +69,34 @@ def read_lines(path: Path) -> Iterator[str]:
                         f"{path}, line {number}: longer than {MAX_LINE_CHARACTERS >> 20} MiB"
                     )
                 if size > MAX_FILE_CHARACTERS:
-                    raise _too_large(path)
+                    raise too_large(path)
                 line.encode()
                 yield line.removeprefix("\ufeff")  # files that were joined have a mark each
-    except UnicodeError as error:
-        raise LinernotesError(f"{path}, line {number}: not UTF-8 text. Save the file as UTF-8") from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise LinernotesError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+        except UnicodeError as error:
+            raise LinernotesError(f"{path}, line {number}: not UTF-8 text. Save the file as UTF-8") from error
+
+
+def _open_text(path: Path) -> io.TextIOWrapper:
+    file = io.BufferedReader(cast(io.RawIOBase, open_bytes(path)), _BYTES_THAT_TELL)
+    encoding = chardet.detect(
+        file.peek(), max_bytes=_BYTES_THAT_TELL, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+    )["encoding"]
+    if not encoding or encoding.lower().startswith(("ascii", "utf-8")):
+        encoding = "utf-8"
+    else:
+        log.warning("%s is not UTF-8, and is read as %s", path, encoding)
+    # Bad bytes are let through here so that the error can name their line.
+    return io.TextIOWrapper(file, encoding, errors="surrogateescape")
+
+
+def read_document(path: Path) -> bytes:
+    """For a format that names its own encoding, and has to be in memory whole."""
+    with reading(path), open_bytes(path) as file:
+        if len(content := file.read(MAX_DOCUMENT_CHARACTERS + 1)) > MAX_DOCUMENT_CHARACTERS:
+            raise LinernotesError(
+                f"{path} is larger than {MAX_DOCUMENT_CHARACTERS >> 20} MiB: export less at a time"
+            )
+    return content
 
 
 def join_lines(path: Path, lines: Iterator[str]) -> str:
@@ -76,5 +111,5 @@ def join_lines(path: Path, lines: Iterator[str]) -> str:
     return "".join(parts)
 
 
-def _too_large(path: Path) -> LinernotesError:
+def too_large(path: Path) -> LinernotesError:
     return LinernotesError(f"{path} is larger than {MAX_FILE_CHARACTERS >> 30} GiB: split it")

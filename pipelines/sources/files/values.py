@@ -5,19 +5,27 @@ import math
 import os
 import re
 import warnings
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from dateutil import parser
 
 from linernotes.pipelines.sources.files.text_files import BadValue
+from linernotes.runtime.paths import is_url
 
 MAX_TEXT_CHARACTERS = 10_000
 _FORMATTED_NUMBER = re.compile(r"\d[.,]\d+[eE]\+\d+|[1-9]\d{0,2}([,.'\s])\d{3}(?:\1\d{3})+")
 # As R, pandas, spreadsheets and databases write it.
-NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"})
+NO_VALUE = frozenset(
+    {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N", "undefined"}
+)
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
+# Discogs has a genre "Folk, World, & Country", and no tag starts with "&".
+_COMMA_BETWEEN_LABELS = r"(?i),(?!\s*(?:&|and\s))(?!(?<=\bfolk,)\s*world,? (?:&|and) country)"
+COMMA_BETWEEN_ARTISTS = r",(?! |\d{3})"
+"""Exportify's bare comma, which "Earth, Wind & Fire" and "10,000 Maniacs" do not have."""
 _BOOLEANS = {
     "true": True,
     "yes": True,
@@ -38,6 +46,8 @@ def text(value: Any, name: str, strip: bool = True) -> str | None:
     """None if empty. Numbers are taken as written, since ids and names such as 311 come unquoted."""
     if value is None or (isinstance(value, float) and math.isnan(value)):  # pandas writes NaN for none
         return None
+    if isinstance(value, date):
+        return value.isoformat()
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise BadValue(f"`{name}` should be text, not {_show(value)}")
     written = str(value)
@@ -46,6 +56,11 @@ def text(value: Any, name: str, strip: bool = True) -> str | None:
     if not written.isascii() and re.search("[\ud800-\udfff]", written):
         raise BadValue(f"`{name}` holds half of a Unicode surrogate pair")
     return (written.replace("\xa0", " ").strip() if strip else written) or None
+
+
+def filled(value: Any) -> Any:
+    """None in place of the text that programs write for a missing value."""
+    return None if isinstance(value, str) and value.strip() in NO_VALUE else value
 
 
 def identifier(value: Any, name: str) -> str | None:
@@ -59,13 +74,18 @@ def identifier(value: Any, name: str) -> str | None:
 
 
 def path_from(folder: Path, value: Any, name: str) -> str | None:
-    """Absolute, whether it was written with slashes or with Windows' backslashes."""
+    """Absolute, whether it was written with slashes, Windows' backslashes or `file://`. Other URLs stay."""
     written = text(value, name, strip=False)
     if written and "\0" in written:
         raise BadValue(f"`{name}` is not a path")
     if not (written and written.strip()):
         return None
-    return os.path.normpath(folder.absolute() / written.strip().replace("\\", "/"))
+    written = written.strip()
+    if local := re.match("(?i)file://(?:localhost)?", written):
+        written = unquote(written[local.end() :])
+    elif is_url(written):
+        return written
+    return os.path.normpath(folder.absolute() / written.replace("\\", "/"))
 
 
 def texts(value: Any, name: str) -> tuple[str, ...]:
@@ -76,20 +96,20 @@ def texts(value: Any, name: str) -> tuple[str, ...]:
 def labels(value: Any, name: str) -> tuple[str, ...]:
     """Tags or aspects: a list, or text parted by `;` or `|`, or else by commas."""
     if not isinstance(value, str):
-        return texts(value, name)
+        return texts(list(map(filled, value)) if isinstance(value, list | tuple) else value, name)
     written = value.strip()
     if (items := _printed_list(written)) is None:
         if written.startswith("[") and "]" not in written:
             raise BadValue(f"`{name}` starts with `[`, but is not a list such as ['slow', 'piano']")
         inner = written[1:-1] if re.fullmatch(r"\[[^\[\]]*\]", written) else written
-        items = re.split("[;|]" if re.search("[;|]", inner) else ",", inner)
-    return texts(items, name)
+        items = re.split("[;|]" if re.search("[;|]", inner) else _COMMA_BETWEEN_LABELS, inner)
+    return texts([filled(item) for item in items], name)
 
 
-def artists(cell: str) -> tuple[str, ...]:
+def artists(cell: str, separator: str = ";") -> tuple[str, ...]:
     """Commas do not part them: "Earth, Wind & Fire" is one name."""
     items = _printed_list(cell)
-    return texts(cell.split(";") if items is None else items, "artist")
+    return texts(re.split(separator, cell) if items is None else items, "artist")
 
 
 def _printed_list(written: str) -> list[str] | None:
@@ -121,6 +141,13 @@ def milliseconds(value: Any, name: str) -> int | None:
     if re.fullmatch(r"\d[.,]\d+[eE]\+0?\d", written):
         return round(float(written.replace(",", ".")))
     raise BadValue(f"`{name}` should be a number of milliseconds, not {_show(value)}")
+
+
+def playing_time(written: str | None) -> int | None:
+    """Milliseconds, from "215", "3:35" or "1:03:35". None for anything else, as players write -1."""
+    if not re.fullmatch(r"\d{1,6}(?::\d\d){0,2}(?:\.\d+)?", written := (written or "").strip()):
+        return None
+    return round(1000 * sum(float(part) * 60**at for at, part in enumerate(written.split(":")[::-1]))) or None
 
 
 def number(value: Any, name: str, decimal_comma: bool = False) -> float | None:

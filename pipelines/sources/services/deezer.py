@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import requests
 from pydantic import AliasChoices, Field
@@ -27,11 +27,14 @@ from linernotes.pipelines.sources.services.matching import same_recording
 from linernotes.pipelines.sources.services.quota import Quota
 from linernotes.settings.services import DeezerOptions, NetworkOptions
 
-_QUOTA, _BUSY, _NO_DATA = 4, 700, 800
+_QUOTA, _NOT_PERMITTED, _BUSY, _NO_DATA = 4, 200, 700, 800
+_VARIOUS_ARTISTS = "5080"  # its name comes in the caller's language
 _ID = r"-?[0-9]{1,20}"  # a track that a user uploaded has a negative id
 _PLAYLIST_LINK = re.compile(
-    r"(?:https?://)?(?:www\.)?deezer\.com/(?:[a-z-]{2,5}/)?playlist/([0-9]{1,20})(?:[/?#].*)?"
+    r"(?:https?://)?(?:www\.)?deezer\.com/(?:[a-z-]{2,5}/)?playlist/([0-9]{1,20})(?:[/?#&].*)?"
 )
+_SHARE_HOST = "https://link.deezer.com"
+_SHARE_LINK = re.compile(r"(?:https?://)?link\.deezer\.com(/s/[\w-]{1,100})/?(?:[?#].*)?")
 _PAGE_ROWS = 100
 _LINK_TRIES = 3
 _REFUSALS_TO_GIVE_UP = 20
@@ -119,11 +122,9 @@ class UnknownTrack(ServiceError):
 
 
 class _ErrorReply(ServiceError):
-    pass
-
-
-def playlist_id_in(link: str) -> str | None:
-    return found[1] if (found := _PLAYLIST_LINK.fullmatch(link)) else None
+    def __init__(self, error: dict[str, Any]) -> None:
+        super().__init__(f"Deezer answered with error {error.get('code')}: {str(error.get('message'))[:100]}")
+        self.code = error.get("code")
 
 
 def is_id(text: str) -> bool:
@@ -131,7 +132,7 @@ def is_id(text: str) -> bool:
 
 
 class Deezer:
-    """Methods return None only where Deezer says that the thing does not exist."""
+    """Methods return None only where Deezer says that the thing does not exist, or is private."""
 
     name = "deezer"
 
@@ -142,7 +143,26 @@ class Deezer:
         self._cdn = ServiceSession(
             "Deezer's preview host", self._serves_previews, network, inspect=lambda _: None
         )
+        self._api.headers["Accept-Language"] = options.language
+        # A stand-in for the API also stands in for the host of share links.
+        self._share_host = _SHARE_HOST if own == origin(DeezerOptions().base_url) else own
+        self._shares = ServiceSession(
+            "Deezer's share link",
+            lambda url: origin(url) == self._share_host,
+            network,
+            inspect=lambda _: None,
+        )
+        self._shares.follows_redirects = False
         self._refused_in_a_row = 0
+
+    def playlist_id_in(self, link: str) -> str | None:
+        """None if it is no Deezer link. A share link is asked where it leads, and is not followed there."""
+        if not (shared := _SHARE_LINK.fullmatch(link)):
+            return found[1] if (found := _PLAYLIST_LINK.fullmatch(link)) else None
+        target = unquote(self._shares.get(self._share_host + shared[1]).headers.get("Location", ""))
+        if not (found := _PLAYLIST_LINK.search(target)):
+            raise ServiceError(f"{link} does not lead to a Deezer playlist")
+        return found[1]
 
     def knows_id(self, playlist_id: str) -> bool:
         return is_id(playlist_id)
@@ -161,7 +181,13 @@ class Deezer:
     def playlist(self, playlist_id: str, known_tracks: Sequence[str] = ()) -> Playlist | None:
         """One call, if its reply lists just the known tracks. The checksum may not cover the description."""
         path = f"/playlist/{_checked(playlist_id)}"
-        if (head := self._get(_WholePlaylist, path)) is None:
+        try:
+            head = self._get(_WholePlaylist, path)
+        except _ErrorReply as error:
+            if error.code != _NOT_PERMITTED:
+                raise
+            head = None  # it was made private
+        if head is None:
             return None
         tracks = [row.record() for row in head.tracks.data] if head.tracks else []
         if not (len(tracks) == head.nb_tracks > 0 and [track.id for track in tracks] == list(known_tracks)):
@@ -205,7 +231,8 @@ class Deezer:
         if found is None:
             return None
         genres = tuple(genre.name for genre in found.genres.data if genre.name)
-        return Album(found.artist.name, genres=genres, year=Album.year_in(found.release_date))
+        artist = "Various Artists" if found.artist.id == _VARIOUS_ARTISTS else found.artist.name
+        return Album(artist, genres=genres, year=Album.year_in(found.release_date))
 
     def preview(self, track_id: str) -> bytes | None:
         """A link lasts 15 minutes, so each is asked for just before its use, and again if it is refused.
@@ -248,9 +275,7 @@ class Deezer:
         if error := _error_in(response):
             if error.get("code") == _NO_DATA:
                 return None
-            raise _ErrorReply(
-                f"Deezer answered with error {error.get('code')}: {str(error.get('message'))[:100]}"
-            )
+            raise _ErrorReply(error)
         return parse("Deezer", shape, response.json())
 
     def _inspect(self, response: requests.Response) -> None:

@@ -16,8 +16,8 @@ from linernotes.pipelines.sources.services.http import (
     parse,
     require_json,
 )
-from linernotes.pipelines.sources.services.matching import bare_title
 from linernotes.pipelines.sources.services.quota import Quota
+from linernotes.pipelines.sources.services.track_names import bare_title
 from linernotes.settings.services import DiscogsOptions, NetworkOptions
 
 TOKEN_VARIABLE = "DISCOGS_TOKEN"
@@ -31,6 +31,7 @@ class _Row(Reply):
     style: list[str] | None = None
     country: str | None = None
     year: str | None = None
+    master_id: str | None = None
 
     def readings(self) -> list[tuple[str, str]]:
         """The title is "Artist - Album", and either may have " - " in it too."""
@@ -39,7 +40,12 @@ class _Row(Reply):
 
     def album(self, credit: str) -> Album:
         return Album(
-            credit, tuple(self.genre or ()), tuple(self.style or ()), self.country, Album.year_in(self.year)
+            credit,
+            tuple(self.genre or ()),
+            tuple(self.style or ()),
+            self.country,
+            Album.year_in(self.year),
+            self.master_id if self.master_id != "0" else None,
         )
 
 

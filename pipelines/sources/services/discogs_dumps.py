@@ -20,6 +20,7 @@ from linernotes.runtime.atomic import replacing
 from linernotes.runtime.digest import digest
 from linernotes.runtime.progress import progress
 
+_KEYS_VERSION = 2  # raise it when `credited_keys` changes, so that dumps are indexed again
 _ROWS_PER_GROUP = 20_000
 _INDEX = pa.schema(
     {
@@ -29,6 +30,7 @@ _INDEX = pa.schema(
         "styles": pa.list_(pa.string()),
         "country": pa.string(),
         "year": pa.int32(),
+        "master": pa.string(),
     }
 )
 
@@ -38,7 +40,7 @@ def fingerprint(dump: Path) -> str:
         stat = dump.stat()
     except OSError as error:
         raise LinernotesError(f"Cannot read the Discogs dump {dump}: {error.strerror}") from error
-    return digest(dump.name, stat.st_size, stat.st_mtime_ns)
+    return digest(dump.name, stat.st_size, stat.st_mtime_ns, _KEYS_VERSION)
 
 
 def find_albums(dumps: Sequence[Path], index_folder: Path, albums: Sequence[Sought]) -> list[Album | None]:
@@ -56,10 +58,10 @@ def find_albums(dumps: Sequence[Path], index_folder: Path, albums: Sequence[Soug
         query = (
             "SELECT DISTINCT * FROM read_parquet(?, hive_partitioning = false) SEMI JOIN wanted USING (key)"
         )
-        for key, artist, genres, styles, country, year in db.execute(
+        for key, artist, genres, styles, country, year, master in db.execute(
             query, [list(map(str, indexes))]
         ).fetchall():
-            releases[key].append(Album(artist, tuple(genres), tuple(styles), country, year))
+            releases[key].append(Album(artist, tuple(genres), tuple(styles), country, year, master))
     return [album.best_of(releases[album.key]) for album in albums]
 
 
@@ -95,6 +97,7 @@ def _index_rows(record: ElementTree.Element) -> Iterator[dict[str, Any]]:
         "styles": [style.text for style in record.iterfind("styles/style") if style.text],
         "country": record.findtext("country") or None,
         "year": Album.year_in(record.findtext("year") or record.findtext("released")),
+        "master": record.get("id") if record.tag == "master" else record.findtext("master_id") or None,
     }
     mains = [name for artist in record.iterfind("artists/artist") for name in _spellings(artist)[:1]]
     # Duos are often two artists here, and one on the streaming services.

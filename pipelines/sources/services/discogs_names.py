@@ -5,17 +5,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from linernotes.pipelines.sources.records import Album
-from linernotes.pipelines.sources.services.matching import loose, split_title
+from linernotes.pipelines.sources.services.track_names import loose, parse_title
 
 VARIOUS = "Various"
 _NAMESAKE = re.compile(r"\s\(\d+\)")
 _JOINS = re.compile(r"\s(?:&|and|vs\.?|feat\.?|featuring|ft\.?|with|x|\+|/|=)\s|,\s(?!the\b)", re.I)
+_FORM = re.compile(
+    r"(?i)\s+(?:[-–]\s+)?(?:E\.?P\.?|LP|OST)$|\s[-–]\sSingle$|:\s[^:]*\b(?:soundtrack|motion picture)$"
+)
 _COMPILERS = {
     "various",
     "various artists",
     "multi interpretes",
     "varios artistas",
     "verschiedene interpreten",
+    "artisti vari",
+    "varios interpretes",
 }
 
 
@@ -44,27 +49,44 @@ class Sought:
                 release.tags(),
             )
 
-        if is_various(self.artist) and (year := self.year):  # many compilations share a title
-            releases = (release for release in releases if abs((release.year or year) - year) <= 1)
-        return min(releases, key=doubt, default=None)
+        return min(self._of_the_year(list(releases)), key=doubt, default=None)
+
+    def _of_the_year(self, releases: list[Album]) -> list[Album]:
+        """Namesake albums, such as Weezer's, are told apart by the year. Ours may be a reissue's."""
+        if not (year := self.year):
+            return releases
+        gaps = {each: abs(each.year - year) for each in releases if each.year}
+        if nearest := [each for each, gap in gaps.items() if gap == min(1, *gaps.values())]:
+            masters = {each.master for each in nearest} - {None}
+            return [each for each in releases if each in nearest or each.master in masters]
+        if is_various(self.artist):  # many compilations share a title
+            return [each for each in releases if not each.year]
+        earlier = [each for each in releases if (each.year or 0) < year] or releases
+        return earlier if len({each.master for each in earlier} - {None}) <= 1 else []
 
 
 def is_various(artist: str | None) -> bool:
     return loose(artist) in _COMPILERS
 
 
-def album_key(artist: str, title: str) -> str:
-    """Editions such as "(Deluxe)" share a key; "(Live)" does not."""
-    name, versions = split_title(title)
-    return " :: ".join(
-        [loose(VARIOUS if is_various(artist) else artist), " ".join([name, *sorted(versions)])]
+def album_name(title: str) -> str:
+    """Editions and forms such as "(Deluxe)" and "EP" share a name. "(Live)" and "Vol. 2" do not."""
+    parsed = parse_title(_FORM.sub("", title))
+    return " ".join(
+        [parsed.name, *sorted(parsed.performances | parsed.details | parsed.versions | parsed.subtitles)]
     )
 
 
+def album_key(artist: str, title: str) -> str:
+    return f"{loose(VARIOUS if is_various(artist) else artist)} :: {album_name(title)}"
+
+
 def credited_keys(credit: str, title: str) -> set[str]:
-    """The album's key under the whole credit, and under each artist in it."""
-    plain = _plain(credit)
-    return {album_key(name, title) for name in (plain, *_JOINS.split(plain)) if name.strip()}
+    """The album's keys: under the whole credit and each artist in it, and by each side of "A / B"."""
+    plain, titles = _plain(credit), {title, *re.split(r"\s[/=]\s", title)[:4]}
+    return {
+        album_key(name, each) for name in (plain, *_JOINS.split(plain)) if name.strip() for each in titles
+    }
 
 
 def _plain(credit: str) -> str:

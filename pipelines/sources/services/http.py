@@ -111,6 +111,8 @@ class ServiceSession(requests.Session):
     Messages name the service and the fault, never a URL or a header, which may hold a signature or a token.
     """
 
+    follows_redirects = True
+
     def __init__(
         self,
         service: str,
@@ -159,7 +161,7 @@ class ServiceSession(requests.Session):
     def _attempt(self, method: str, url: str, arguments: dict[str, Any]) -> requests.Response:
         for _ in range(_MAX_REDIRECTS + 1):
             response = self._exchange(method, url, arguments)
-            if not response.is_redirect:
+            if not (response.is_redirect and self.follows_redirects):
                 break
             location = response.headers["Location"]
             url = origin(url) + location if location.startswith("/") else location

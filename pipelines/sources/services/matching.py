@@ -1,100 +1,224 @@
-"""Whether two services' tracks are the same recording. No match is better than a wrong one."""
+"""Whether two services' tracks are the same recording. No match is better than a wrong one.
 
-from dataclasses import replace
+Each kind of evidence adds a named penalty, or takes one off. Tracks match if the sum is below 1.
+"""
+
+from collections.abc import Collection, Iterator
+from math import inf
 
 import regex
+from rapidfuzz.fuzz import ratio
 
-from linernotes.features.text.names import fold
 from linernotes.pipelines.sources.records import Track
-
-_LENGTH_TOLERANCE_MS = 3_000
-_ISRC_LENGTH_TOLERANCE_MS = 10_000
-_QUALIFIER = regex.compile(r"[(\[]([^()\[\]]*)[)\]]|\s[-–]\s((?:(?!\s[-–]\s)[^(\[])*)")
-_UNBRACKETED_GUEST = regex.compile(
-    r"\s(?:feat|(?<!\d\s)ft|featuring)\.?\s[^(\[]*?(?=\s[-–]\s|[(\[]|$)", regex.I
-)
-# Qualifiers that name a guest, a master or an edition, and so leave the performance as it is.
-_NEUTRAL = regex.compile(
-    r"(?:feat|ft|featuring|with) .*|from .*(?:soundtrack|motion picture|film|series)"
-    r"|(?:(?:remaster|remastered|remasterise|digital|digitally|deluxe|super|expanded|special|anniversary|edition"
-    r"|album|single|original|radio|mono|stereo|explicit|lp|ep|bonus"
-    r"|version|edit|mix|track|\d{4}|\d+th)(?: |$))+"
-)
-_OTHER_PERFORMANCE = regex.compile(
-    r"\b(?:live|karaoke|tribute|instrumental|acoustic|unplugged|remix|demo|cover|playback|en vivo|ao vivo"
-    r"|in concert|originally performed|in the style of|made famous)\b"
-)
-_OTHER_KIND_OF_ALBUM = regex.compile(
-    r"\b(?:live|karaoke|tribute|unplugged|acoustic|instrumental|en vivo|ao vivo|en public|in concert)(?=s?\b)"
+from linernotes.pipelines.sources.services.track_names import (
+    Title,
+    artist_forms,
+    bare_title,
+    joined_artists,
+    kinds_of_album,
+    loose,
+    parse_title,
 )
 
+_EXACT_MS, _NEAR_MS, _NEAR_WITH_A_CODE_MS = 1_000, 3_000, 10_000
+# Penalties, by what it takes to make up for them.
+_SLIGHT = 0.3
+_NEEDS_A_LENGTH = 0.8
+_NEEDS_EXACT_LENGTH_OR_ALBUM = 1.0
+_NEEDS_BOTH = 1.5
+_AGREES = -0.35
+_CLASSICAL = regex.compile(
+    r"\b(?:(?:op|bwv|kv?|rv|hwv|hob|woo|d|s|no) \d|[a-g] (?:flat |sharp )?(?:major|minor)\b)"
+    r"|^(?:\d+ |[ivx]+ )?(?:allegr|adagi|andant|larg|presto|vivace|menuet|scherzo|rondo|aria$|prelude$)"
+)
+_COMMON_TITLE = regex.compile(
+    r"(?:intro|outro|interlude|untitled|skit|track|main theme|end credits)(?: \d+)?"
+)
+_COMMON_ALBUM = regex.compile(r"\b(?:hits|best|collection|christmas|classics|songs|essential|live)\b")
+_IMITATOR = regex.compile(r"\b(?:tribute|karaoke|covers?|style|revival|experience|players|singers)\b")
+_SCRIPTS = [regex.compile(rf"\p{{{name}}}") for name in ("Latin", "Cyrillic", "Greek", "Arabic", "Hebrew")]
 
-def loose(name: str | None) -> str:
-    """Without case, accents, punctuation or a leading "the". A name such as "!!!" stays as it is."""
-    folded = fold(name or "").strip()
-    words = regex.findall(r"\w+", regex.sub(r"['.]", "", folded).replace("&", " and "))
-    return " ".join(words[1:] if words[:1] == ["the"] and words[1:] else words) or folded
-
-
-def split_title(title: str | None) -> tuple[str, frozenset[str]]:
-    """The name itself, and the qualifiers that make it another version, such as "live" or "part 2"."""
-    text = _UNBRACKETED_GUEST.sub("", title or "")
-    qualifiers = {loose(found[1] or found[2]) for found in _QUALIFIER.finditer(text)} - {""}
-    versions = frozenset(q for q in qualifiers if _OTHER_PERFORMANCE.search(q) or not _NEUTRAL.fullmatch(q))
-    name = loose(_QUALIFIER.sub(" ", text))
-    return (name, versions) if name else (loose(text), frozenset())
-
-
-def bare_title(title: str) -> str:
-    """As it is spelled, without qualifiers, which each service words in its own way."""
-    return " ".join(_QUALIFIER.sub(" ", _UNBRACKETED_GUEST.sub("", title)).split()) or title
+Penalties = Iterator[tuple[str, float]]
 
 
 def search_words(track: Track) -> str:
-    return " ".join([track.artist or "", bare_title(track.title or ""), *sorted(split_title(track.title)[1])])
+    title = parse_title(track.title)
+    return " ".join(
+        [track.artist or "", bare_title(track.title or ""), *sorted(title.details | title.performances)]
+    )
 
 
 def same_recording(wanted: Track, found: Track) -> bool:
-    """By artist, title, version and length."""
-    return (
-        bool(wanted.title)
-        and split_title(wanted.title) == split_title(found.title)
-        and _share_an_artist(wanted, found)
-        and length_gap(wanted, found) <= _LENGTH_TOLERANCE_MS
-        and not _other_performance(wanted, found)
+    return distance(wanted, found) < 1
+
+
+def distance(wanted: Track, found: Track) -> float:
+    if wanted.isrc and wanted.isrc == found.isrc and isrc_is_credible(wanted, found):
+        return -1
+    return sum(penalties(wanted, found).values()) if wanted.title else inf
+
+
+def penalties(wanted: Track, found: Track) -> dict[str, float]:
+    ours, theirs = parse_title(wanted.title), parse_title(found.title)
+    return dict(
+        [
+            ("title", _title(ours, theirs)),
+            ("artist", _artist(wanted, found)),
+            ("length", _length(wanted, found)),
+            ("isrc", _SLIGHT * bool(wanted.isrc and found.isrc and wanted.isrc != found.isrc)),
+            *_version(wanted, found, ours, theirs),
+            *_album(wanted, found, ours),
+            *_guests(wanted, found, ours, theirs),
+        ]
     )
 
 
 def isrc_is_credible(wanted: Track, found: Track) -> bool:
-    """Two songs can share a code, so two of title, artist and length to the second must agree too."""
-    # The code vouches for the recording on whatever album, such as a collection of live and studio takes.
-    if (
-        _other_performance(wanted, replace(found, album=None))
-        or length_gap(wanted, found) > _ISRC_LENGTH_TOLERANCE_MS
-    ):
+    """Two songs can share a code, so two of title, artist and length to the second must agree too.
+
+    Names in different scripts cannot be compared, and count if something else agrees.
+    """
+    ours, theirs = parse_title(wanted.title), parse_title(found.title)
+    if theirs.performances - ours.performances - kinds_of_album(wanted.album) - set(ours.name.split()):
         return False
-    same_title = split_title(wanted.title)[0] == split_title(found.title)[0]
-    same_artist = not wanted.artists or _share_an_artist(wanted, found)
-    same_length = bool(wanted.duration_ms and found.duration_ms) and length_gap(wanted, found) <= 1_000
-    return not wanted.title or same_title + same_artist + same_length >= 2
+    if length_gap(wanted, found) > _NEAR_WITH_A_CODE_MS:
+        return False
+    agree = [
+        _title(ours, theirs) < inf,
+        not wanted.artists or _artist(wanted, found) < _NEEDS_BOTH,
+        _length(wanted, found) < 0,
+    ]
+    foreign = _in_other_scripts(wanted.title, found.title) or _in_other_scripts(wanted.artist, found.artist)
+    return not wanted.title or sum(agree) + (foreign and (agree[2] or _length(wanted, found) == 0)) >= 2
 
 
 def length_gap(wanted: Track, found: Track) -> int:
     return abs(wanted.duration_ms - found.duration_ms) if wanted.duration_ms and found.duration_ms else 0
 
 
-def _share_an_artist(wanted: Track, found: Track) -> bool:
-    """Services order a duet's artists differently."""
-    ours, theirs = ({loose(name) for name in track.artists} for track in (wanted, found))
-    return loose(found.artist) in ours or loose(wanted.artist) in theirs
+def _length(wanted: Track, found: Track) -> float:
+    if not (wanted.duration_ms and found.duration_ms):
+        return _SLIGHT
+    gap = length_gap(wanted, found)
+    return _AGREES if gap <= _EXACT_MS else 0 if gap <= _NEAR_MS else inf
 
 
-def _other_performance(wanted: Track, found: Track) -> bool:
-    """Whether `found` is live, karaoke or the like, by its title or its album, and `wanted` is not."""
+def _title(ours: Title, theirs: Title) -> float:
+    if _squeezed(ours.name) == _squeezed(theirs.name) or _whole(ours) == _whole(theirs):
+        return 0
+    if _numbers(ours.name) != _numbers(theirs.name):
+        return inf
+    words, others = (set(title.name.split()) - {"no", "in", "the"} for title in (ours, theirs))
+    if _CLASSICAL.search(ours.name) and _numbers(ours.name) and (words <= others or others <= words):
+        return _SLIGHT if words == others else _NEEDS_A_LENGTH  # one adds the composer, the key or a nickname
+    return _NEEDS_EXACT_LENGTH_OR_ALBUM if len(ours.name) > 8 and ratio(ours.name, theirs.name) >= 92 else inf
 
-    def marks(track: Track) -> set[str]:
-        in_title = _OTHER_PERFORMANCE.findall(" ".join(split_title(track.title)[1]))
-        return set(in_title + _OTHER_KIND_OF_ALBUM.findall(loose(track.album)))
 
-    # An album may be named after a song such as "Live Forever".
-    return bool(marks(found) - marks(wanted) - set(split_title(wanted.title)[0].split()))
+def _artist(wanted: Track, found: Track) -> float:
+    """Services order a duet's artists differently, or join them in one credit."""
+    if not (wanted.artist and found.artist):
+        return 0 if wanted.artists == found.artists != () else inf
+    if _forms([wanted.artist]) & _forms(found.artists) or _forms([found.artist]) & _forms(wanted.artists):
+        return 0
+    ours, theirs = (loose(track.artist) for track in (wanted, found))
+    if set(_IMITATOR.findall(ours)) != set(_IMITATOR.findall(theirs)):
+        return inf
+    if _forms(joined_artists(wanted.artist)) & _forms(found.artists) or _forms(
+        joined_artists(found.artist)
+    ) & _forms(wanted.artists):
+        return _SLIGHT
+    if _forms(wanted.artists) & _forms(found.artists):
+        return _NEEDS_A_LENGTH
+    words, others = sorted((set(ours.split()), set(theirs.split())), key=len)
+    if len(words) > 1 and words <= others:  # "Sasha Sloan" and "Sasha Alex Sloan"
+        return _NEEDS_A_LENGTH
+    if (words and words <= others) or (len(ours) > 5 and ratio(ours, theirs) >= 85):
+        return _NEEDS_EXACT_LENGTH_OR_ALBUM
+    # Artists change their names. But a cover's single has the song's title too, so that album proves little.
+    is_single = parse_title(wanted.album).name == parse_title(wanted.title).name
+    is_telling = not (
+        is_single or _COMMON_ALBUM.search(loose(wanted.album)) or _CLASSICAL.search(loose(wanted.title))
+    )
+    return _NEEDS_BOTH if is_telling else inf
+
+
+def _version(wanted: Track, found: Track, ours: Title, theirs: Title) -> Penalties:
+    in_name = set(ours.name.split())  # an album may be named after a song such as "Long Live"
+    our_album, their_album = (kinds_of_album(track.album) - in_name for track in (wanted, found))
+    if (
+        theirs.performances - ours.performances - our_album
+        or ours.performances - theirs.performances - their_album
+    ) or their_album - our_album - ours.performances:
+        yield "performance", inf
+    elif our_album - their_album - theirs.performances:
+        yield "performance", _NEEDS_EXACT_LENGTH_OR_ALBUM
+    if ours.details != theirs.details:  # the venue, or the remixer
+        fewer, more = sorted((ours.details, theirs.details), key=len)
+        yield "details", inf if not fewer <= more else _SLIGHT if fewer else _NEEDS_EXACT_LENGTH_OR_ALBUM
+    if ours.versions != theirs.versions:
+        yield "version", inf
+    if ours.subtitles != theirs.subtitles and _whole(ours) != _whole(theirs):
+        yield (
+            "subtitle",
+            inf
+            if ours.subtitles - theirs.subtitles and theirs.subtitles - ours.subtitles
+            else _NEEDS_EXACT_LENGTH_OR_ALBUM,
+        )
+    if ours.is_cut != theirs.is_cut:
+        yield "edit", _NEEDS_A_LENGTH
+
+
+def _album(wanted: Track, found: Track, title: Title) -> Penalties:
+    ours, theirs = parse_title(wanted.album), parse_title(found.album)
+    albums = [ours.name, theirs.name]
+    if all(albums) and ours.name == theirs.name:
+        # "Red" and "Red (Taylor's Version)"
+        yield "album", _AGREES if ours.versions == theirs.versions else _NEEDS_BOTH * (not title.versions)
+        return
+    if _CLASSICAL.search(title.name):
+        # The composer is credited on every recording of a work, so only a performer or the album tells.
+        is_performer = _forms(wanted.artists[1:]) & _forms(found.artists) or _forms(
+            found.artists[1:]
+        ) & _forms(wanted.artists[:1])
+        if not is_performer and wanted.artists != found.artists[: len(wanted.artists)] and not all(albums):
+            yield "performer", _NEEDS_EXACT_LENGTH_OR_ALBUM
+        elif not is_performer and all(albums):
+            yield "performer", inf
+    elif all(albums) and (
+        _COMMON_TITLE.fullmatch(title.name) or "live" in title.performances | kinds_of_album(wanted.album)
+    ):
+        yield "album", _NEEDS_EXACT_LENGTH_OR_ALBUM
+    if ("live" in albums[0].split()) != ("live" in albums[1].split()) and not title.performances:
+        yield "album may be live", _NEEDS_A_LENGTH * ("live" not in title.name.split())
+
+
+def _guests(wanted: Track, found: Track, ours: Title, theirs: Title) -> Penalties:
+    """A guest whom only one side names is usual. Different guests make another recording."""
+    our_words, their_words = (set(loose(" ".join(track.artists)).split()) for track in (wanted, found))
+    if (
+        ours.guests
+        and theirs.guests
+        and not (ours.guests & (theirs.guests | their_words) or theirs.guests & our_words)
+    ):
+        yield "guests", inf
+
+
+def _forms(credits: Collection[str]) -> set[str]:
+    return {form for credit in credits for form in artist_forms(credit)}
+
+
+def _squeezed(words: str) -> str:
+    return words.replace(" ", "")
+
+
+def _whole(title: Title) -> list[str]:
+    return sorted(" ".join([title.name, *title.subtitles]).split())
+
+
+def _numbers(words: str) -> set[str]:
+    return set(regex.findall(r"\d+", words))
+
+
+def _in_other_scripts(one: str | None, other: str | None) -> bool:
+    ours, theirs = ([bool(script.search(name or "")) for script in _SCRIPTS] for name in (one, other))
+    return bool(one and other) and ours != theirs

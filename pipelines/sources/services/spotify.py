@@ -5,13 +5,14 @@ import os
 import re
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import requests
 from pydantic import Field, model_validator
 
-from linernotes.pipelines.sources.records import MAX_TRACKS, Playlist, Track, plain_isrc
+from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Track, plain_isrc
 from linernotes.pipelines.sources.services.http import (
     Passing,
     Reply,
@@ -32,6 +33,7 @@ _SECRETS = ("SPOTIPY_CLIENT_ID", "SPOTIPY_CLIENT_SECRET")
 _TOKEN_URL = "https://accounts.spotify.com/api/token"
 _ACCOUNT_QUOTA_PAUSE_SECONDS = 3600
 _EDITORIAL_PREFIX = "37i9"
+_VARIOUS_ARTISTS = "0LyfQWJT6nXafLPZqxe9Of"  # its name comes in the caller's language
 
 ItemT = TypeVar("ItemT")
 
@@ -42,6 +44,7 @@ class _Named(Reply):
 
 
 class _Album(_Named):
+    release_date: str | None = None
     artists: list[_Named] = []  # noqa: RUF012
 
 
@@ -63,9 +66,13 @@ class _Item(_Named):
             album=album.name or None,
             isrc=plain_isrc(self.external_ids.get("isrc")),
             duration_ms=self.duration_ms or None,
+            tags=(str(year),) if (year := Album.year_in(album.release_date)) else (),
             service="spotify",
             album_id=album.id and f"spotify:{album.id}",
-            album_artist=album.artists[0].name if album.artists else None,
+            album_artist=next(
+                ("Various Artists" if each.id == _VARIOUS_ARTISTS else each.name for each in album.artists),
+                None,
+            ),
         )
 
 
@@ -93,6 +100,16 @@ class _Listed(Reply):
 class _Playlist(_Listed):
     name: str
     description: str | None = None
+
+
+def tracks_on_page(page: Any) -> list[Track]:
+    """From one saved page of a playlist's items."""
+    return list(_tracks(parse("Spotify", _Page[_Entry], page).items))
+
+
+def _tracks(entries: Iterable[_Entry | None]) -> Iterator[Track]:
+    items = (entry.item for entry in entries if entry and entry.item and entry.item.type == "track")
+    return (track for item in items if (track := item.record()).track_id)
 
 
 class _Refused(ServiceError):
@@ -144,17 +161,21 @@ class Spotify:
             return None
         tracks = []
         try:
-            for entry in self._items(_Page[_Entry], lambda client: client.playlist_items(playlist_id)):
-                if entry.item and entry.item.type == "track" and (track := entry.item.record()).track_id:
-                    tracks.append(track)
+            for track in _tracks(
+                self._items(_Page[_Entry], lambda client: client.playlist_items(playlist_id))
+            ):
+                tracks.append(track)
                 if len(tracks) > MAX_TRACKS:
                     raise ServiceError(
                         f"Spotify's playlist {playlist_id} has more than {MAX_TRACKS:,} tracks"
                     )
         except _Refused as error:
-            raise Withheld(
-                f"{error} for the tracks of {playlist_id}. It shows some apps only their owner's playlists"
-            ) from error
+            cause = (
+                "It shows tracks only to a user who is logged in: run `linernotes login`"
+                if error.status == 401
+                else "It shows some apps only their owner's playlists"
+            )
+            raise Withheld(f"{error} for the tracks of {playlist_id}. {cause}") from error
         return Playlist(playlist_id, tuple(tracks), head.name, head.description or None, head.owner.id)
 
     def _items(self, shape: type[_Page[ItemT]], first: Callable[[Any], Any]) -> Iterator[ItemT]:
@@ -171,10 +192,17 @@ class Spotify:
         try:
             body = call(client)
         except spotipy.SpotifyOauthError:
-            raise self._tokens.give_up(f"Spotify refused {' and '.join(_SECRETS)}") from None
+            is_login = isinstance(client.auth_manager, spotipy.SpotifyOAuth)
+            refused = (
+                "the login, which lasts six months: run `linernotes login`"
+                if is_login
+                else " and ".join(_SECRETS)
+            )
+            raise self._tokens.give_up(f"Spotify refused {refused}") from None
         except spotipy.SpotifyException as error:
             if error.http_status == 401 and not renewed:  # the token ended early
-                client.auth_manager.cache_handler.save_token_to_cache(None)
+                cache = client.auth_manager.cache_handler
+                cache.save_token_to_cache((token := cache.get_cached_token()) and token | {"expires_at": 0})
                 return self._call(shape, call, renewed=True)
             raise _Refused(error.http_status) from None
         except (KeyError, TypeError, AttributeError):  # spotipy trusts the shape of token and error replies
@@ -186,12 +214,10 @@ class Spotify:
 
         with self._starting:
             if self._client is None:
-                if missing := [name for name in _SECRETS if not os.environ.get(name, "").strip()]:
-                    raise ServiceDown(f"Spotify is enabled, but {' and '.join(missing)} is not set")
-                logging.getLogger("spotipy").setLevel(logging.CRITICAL)  # its debug lines hold the token
-                own = origin(self.options.base_url)
+                own, login = origin(self.options.base_url), self._login()
                 credentials = spotipy.SpotifyClientCredentials(
-                    *(os.environ[name].strip() for name in _SECRETS),
+                    login.client_id,
+                    login.client_secret,
                     requests_session=self._tokens,
                     cache_handler=spotipy.MemoryCacheHandler(),  # the default writes the token to a file
                 )
@@ -200,9 +226,31 @@ class Spotify:
                 api = ServiceSession(
                     "Spotify", lambda url: origin(url) == own, self._network, self._quota, _inspect
                 )
-                self._client = spotipy.Spotify(auth_manager=credentials, requests_session=api)
+                self._client = spotipy.Spotify(
+                    auth_manager=login if login.exists else credentials, requests_session=api
+                )
                 self._client.prefix = f"{self.options.base_url}/"
         return self._client
+
+    def log_in(self, ask: Callable[[str], str]) -> Path:
+        """Returns where the token is kept. Runs use it from then on."""
+        import spotipy
+
+        try:
+            return self._login().log_in(ask)
+        except spotipy.SpotifyOauthError:
+            raise ServiceError(
+                f"Spotify refused the login. Check {' and '.join(_SECRETS)}, and the app's redirect URI"
+            ) from None
+
+    def _login(self) -> Any:
+        from linernotes.pipelines.sources.services.spotify_login import UserLogin
+
+        if missing := [name for name in _SECRETS if not os.environ.get(name, "").strip()]:
+            raise ServiceDown(f"Spotify is enabled, but {' and '.join(missing)} is not set")
+        logging.getLogger("spotipy").setLevel(logging.CRITICAL)  # its debug lines hold the token
+        client_id, secret = (os.environ[name].strip() for name in _SECRETS)
+        return UserLogin(client_id, secret, self._tokens, self._token_url())
 
     def _token_url(self) -> str:
         own = origin(self.options.base_url)

@@ -11,8 +11,11 @@ from linernotes.errors import LinernotesError
 @click.command("import")
 @click.argument("files", nargs=-1, type=PATH)
 @click.option("--source", default="files", show_default=True, help="The name of the playlists' source.")
-@click.option("--tags", multiple=True, type=PATH, help="A CSV of artist, album or track tags. Repeatable.")
-@click.option("--aliases", multiple=True, type=PATH, help="A CSV of corrected matches: track_id, same_as.")
+@click.option(
+    "--tracks", multiple=True, type=PATH, help="A catalogue: a table or folder of tracks in no playlist."
+)
+@click.option("--tags", multiple=True, type=PATH, help="A table of artist, album or track tags. Repeatable.")
+@click.option("--aliases", multiple=True, type=PATH, help="A table of corrected matches: track_id, same_as.")
 @click.option("--values", multiple=True, type=PATH, help="A table of track_id and numbers, such as tempo.")
 @click.option("--vectors", multiple=True, type=PATH, help="A Parquet file of your own vectors.")
 @click.option(
@@ -22,6 +25,7 @@ from linernotes.errors import LinernotesError
 def import_files(
     files: tuple[Path, ...],
     source: str,
+    tracks: tuple[Path, ...],
     tags: tuple[Path, ...],
     aliases: tuple[Path, ...],
     values: tuple[Path, ...],
@@ -29,10 +33,13 @@ def import_files(
     encoder: str,
     home: Path | None,
 ) -> None:
-    """Add playlists from JSON Lines, JSON, CSV or the PlayNTell release. A bad line adds nothing."""
-    if bool(files or tags or aliases or values) == bool(vectors):
+    """Add playlists from tables, JSON, players' and services' exports, pasted lists or folders of audio.
+
+    `-` reads lines of "artist - title" from standard input. A bad line adds nothing.
+    """
+    if bool(files or tracks or tags or aliases or values) == bool(vectors):
         raise LinernotesError(
-            "Name playlist files, --tags, --aliases or --values; or else --vectors, on its own"
+            "Name playlist files, --tracks, --tags, --aliases or --values; or else --vectors, on its own"
         )
     if not source.strip():
         raise LinernotesError("--source is empty")
@@ -44,7 +51,13 @@ def import_files(
         click.echo(f'Added {added["new_vectors"]:,} vectors. To use them, set `encoder = "{name}"`.')
         return
     added = import_into(
-        open_home(home), source.strip(), files=files, tag_files=tags, alias_files=aliases, value_files=values
+        open_home(home),
+        source.strip(),
+        files=files,
+        tag_files=tags,
+        alias_files=aliases,
+        value_files=values,
+        track_files=tracks,
     )
     if values:
         click.echo(f"Added or updated {added['new_values']:,} values.")

@@ -15,6 +15,7 @@ from linernotes.cli.embed import embed
 from linernotes.cli.export import export
 from linernotes.cli.import_ import import_files
 from linernotes.cli.init import init
+from linernotes.cli.login import login
 from linernotes.cli.maintain import maintain
 from linernotes.cli.report import report
 from linernotes.cli.run import run
@@ -56,6 +57,7 @@ _COMMANDS = [
     export,
     import_files,
     init,
+    login,
     maintain,
     report,
     run,

@@ -9,6 +9,12 @@ import platformdirs
 
 from linernotes.errors import LinernotesError
 
+# A stored vector's version names these models, so their weights may never change.
+PINNED_REVISIONS = {
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+}
+
 
 def cache_folder() -> Path:
     folder = Path(os.environ.get("LINERNOTES_CACHE") or platformdirs.user_cache_dir("linernotes"))
@@ -34,7 +40,7 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        return loader.from_pretrained(name, **options)
+        return loader.from_pretrained(name, revision=PINNED_REVISIONS.get(name, "main"), **options)
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise LinernotesError(f"Cannot load the pretrained model {name!r}: {cause}") from error

@@ -59,6 +59,8 @@ class DeezerOptions(ServiceOptions):
     """Accounts whose own playlists are followed."""
     charts: tuple[DeezerId, ...] = ()
     """Genres (0 is all) whose top playlists are followed: those by `editors`, or all if that is empty."""
+    language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
+    """The language in which Deezer names genres. Profiles and music-w2v know only English ones."""
     match_imported: bool = True
     """Look for imported tracks that have no audio file on Deezer, as is done for Spotify's."""
     quota_calls: int = Field(default=50, ge=1)
@@ -69,7 +71,7 @@ class DeezerOptions(ServiceOptions):
 
 class SpotifyOptions(ServiceOptions):
     """Playlists. Its terms forbid machine learning on its content: see docs/terms.md.
-    Needs $SPOTIPY_CLIENT_ID and $SPOTIPY_CLIENT_SECRET."""
+    Needs $SPOTIPY_CLIENT_ID and $SPOTIPY_CLIENT_SECRET, and then `linernotes login`."""
 
     base_url: WebAddress = "https://api.spotify.com/v1"
     """The API's address."""

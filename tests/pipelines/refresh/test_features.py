@@ -212,3 +212,15 @@ def test_a_deezer_link_is_captioned_and_nothing_is_stored(deezer, trained):
     assert (sorted(deezer.downloads()), len(deezer.paths("/album"))) == ([1, 2], 1)
     assert Home(trained.home).store.layout.versions() == before
     assert "no playlist 8" in trained.error("caption", "deezer.com/playlist/8")
+
+
+def test_a_catalogues_tracks_get_features_without_a_playlist(deezer, cli, configured, tmp_path):
+    deezer.add_track(2, "Neon")
+    configured(deezer=deezer.settings(editors=[]))
+    (tmp_path / "new.csv").write_text("id,artist,title\nx,Unit,Neon\n")
+    cli("import", "--tracks", tmp_path / "new.csv")
+    cli("run")
+    assert cli.sql("SELECT count(*) FROM playlists") == [(0,)]
+    assert cli.sql("SELECT audio_status, tag_status FROM track_coverage WHERE track_id = 'x'") == [
+        ("ok", "ok")
+    ]

@@ -144,3 +144,10 @@ def test_a_playlist_with_the_same_tracks_takes_one_call_and_still_gets_its_new_t
         ("Edited", ["0", "1", "2"]),
         ("Good songs", ["2", "1", "0"]),
     ]
+
+
+def test_a_playlist_that_was_made_private_is_closed(deezer, home):
+    private = Response({"error": {"type": "OAuthException", "message": "No permission", "code": 200}})
+    deezer.script = lambda request: private if request.path == "/playlist/3" else None
+    assert refresh(home).status == "ok"
+    assert query(home.store, "SELECT count(*), bool_or(playlist_id = '3') FROM playlists") == [(9, False)]

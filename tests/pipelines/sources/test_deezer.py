@@ -5,7 +5,7 @@ import pytest
 from linernotes.features.audio.decoding import decode
 from linernotes.pipelines.sources.records import Album, Track
 from linernotes.pipelines.sources.services.clients import Services
-from linernotes.pipelines.sources.services.deezer import UnknownTrack, playlist_id_in
+from linernotes.pipelines.sources.services.deezer import UnknownTrack
 from linernotes.pipelines.sources.services.http import ServiceError
 from tests.samples import needs_shared, recording
 from tests.standins.deezer import EDITOR, EMPTY_ID3, NO_DATA
@@ -121,9 +121,24 @@ def test_a_preview_link_to_a_strange_host_is_not_followed(deezer, client, bystan
     assert not bystander.requests
 
 
-def test_links_are_recognised():
-    assert playlist_id_in("https://www.deezer.com/fr/playlist/908622995?utm_source=x") == "908622995"
-    assert playlist_id_in("https://deezer.com.example/playlist/1") is None
+def test_links_are_recognised_and_a_share_link_is_asked_but_not_followed(deezer, client, bystander):
+    assert client.playlist_id_in("https://www.deezer.com/fr/playlist/908622995?utm_source=x") == "908622995"
+    assert client.playlist_id_in("https://deezer.com.example/playlist/1") is None
+    target = f"{bystander.url}/?dest=https%3A%2F%2Fwww.deezer.com%2Fplaylist%2F7%3Fhost%3D0&x=1"
+    deezer.script = lambda request: (
+        Response(b"", 301, {"Location": target}) if request.path == "/s/Ab1" else None
+    )
+    assert client.playlist_id_in("https://link.deezer.com/s/Ab1") == "7"
+    assert not bystander.requests
+    with pytest.raises(ServiceError, match="does not lead"):
+        client.playlist_id_in("link.deezer.com/s/other")
+
+
+def test_genres_are_asked_for_in_english_and_various_artists_known_by_id(deezer, client):
+    album = {"id": 9, "artist": {"id": 5080, "name": "Różni wykonawcy"}, "genres": {"data": []}}
+    deezer.script = lambda request: Response(album)
+    assert client.album("9").artist == "Various Artists"
+    assert deezer.requests[0].headers["Accept-Language"] == "en"
 
 
 @needs_shared

@@ -123,3 +123,10 @@ def test_the_recorded_files_are_read():
         ("italian trap", "2009"),
         281_746,
     )
+
+
+def test_a_removed_track_is_skipped_and_bare_commas_part_artists(tmp_path):
+    rows = [["spotify:track:abc", "Neon", "Earth, Wind & Unit,Guest", "undefined"], ["", *["undefined"] * 3]]
+    assert read(tmp_path, ["Track URI", "Track Name", "Artist Name(s)", "Album Name"], *rows) == (
+        Track("abc", "Neon", ARTISTS),
+    )

@@ -55,6 +55,8 @@ SPELLINGS = {
     "r.csv": CSV.replace("tags\n", "tags,track_id,audio\n")
     .replace("funk", "funk,NA,NA")
     .replace(",,,NA", ",,NA,NA"),
+    "excel.csv": CSV.encode("cp1252"),
+    "utf-16.csv": CSV.encode("utf-16"),
     "zipped.csv.gz": gzip.compress(CSV.encode()),
     "lines.jsonl": "\n" + json.dumps(JSON) + "\r\n\n",
     "lines.jsonl.gz": gzip.compress(json.dumps(JSON).encode()),
@@ -95,7 +97,7 @@ FAULTS = {
     "twice.jsonl": (GOOD + GOOD.replace('"t"', '"u"'), "line 2: .*differs from the one in .*line 1"),
     "deep.jsonl": ('{"id": ' + "[" * 100_000, "line 1: JSON nested too deeply"),
     "many.jsonl": (json.dumps({"id": 1, "tracks": [{}] * 20_001}), "line 1: .*more than 20,000 tracks"),
-    "latin.csv": (CSV.encode("latin-1"), "line 2: not UTF-8"),
+    "baltic.csv": (CSV.encode().replace("é".encode(), b"\x81\x8d"), "line 2: not UTF-8"),
     "quote.csv": (HEADER + '1,"open,d,t,a\n2,b,d,t,a\n', "line 2: malformed CSV"),
     "wide.csv": (HEADER + '1,a,"two\nlines",t,a,\n1,a,b,c,t,a,x\n', "line 4: .*7 cells"),
     "shifted.csv": (HEADER + "1,Night,Synths, for roads,Neon,Unit,\n", "line 2: .*7 cells"),
@@ -103,16 +105,23 @@ FAULTS = {
     "conflict.csv": (HEADER + "1,a,d,t,a\n1,b,d,u,a\n", "line 3: `playlist_title` differs"),
     "rounded.csv": (HEADER + "1.23457E+11,a,d,t,a\n", "line 2: .*spreadsheet"),
     "grouped.csv": (HEADER + '"908,622,995",a,d,t,a\n', "line 2: .*spreadsheet"),
-    "utf-16.csv": (CSV.encode("utf-16"), "line 1: not UTF-8"),
     "reordered.csv": ("playlist_id,song,artist\n1,a,b\nplaylist_id,artist,song\n", "line 3: .*another order"),
     "whose.csv": ("playlist_id,title,description,track_id\n1,a,b,c\n", "line 1: .*could be either"),
     "numbered.csv": ("playlist_id,track,title\n1,1,a\n", "line 1: .*both mean"),
-    "idless.csv": ("Playlist Name,Track Name,Artist Name(s)\nP,a,b\n", "no header.*playlist_id"),
     "rivals.csv": ("playlist_id,track_title,Track Name\n", "line 1: .*both mean"),
-    "headless.csv": ("a,b\n1,2\n", "no header.*playlist_id"),
+    "headless.csv": ("a,b\n1,2\n", "no header.*track_title"),
     "empty.jsonl": ("", "holds no playlists"),
     "cut.jsonl.gz": (gzip.compress(GOOD.encode())[:-9], "Cannot read"),
-    "book.xlsx": ("", "name ends in"),
+    "book.xlsx": ("", "Cannot read .* as an Excel workbook"),
+    "text.parquet": (CSV, "Cannot read .* as Parquet"),
+    "letter.doc": ("", "name ends in"),
+    "laughs.xml": ('<!DOCTYPE p [<!ENTITY a "aa">]><playlist>&a;</playlist>', "declares XML entities"),
+    "deep.xspf": ("<playlist>" + "<a>" * 100_000, "nested more than"),
+    "cut.xml": ("<plist><dict><key>Tracks", "malformed XML"),
+    "other.xml": ("<html/>", "not from iTunes"),
+    "radio.pls": ("[playlist]\nFile1=http://127.0.0.1/stream\n", "lists no tracks"),
+    "long.m3u": ("a.mp3\n" * 20_001, "more than 20,000 tracks"),
+    "odd.json": ('{"playlists": [7]}', "not laid out as Spotify's"),
 }
 
 
@@ -189,3 +198,63 @@ def test_exportifys_year_survives_a_spreadsheet_or_is_missed_aloud(tmp_path, war
     [playlist] = read(tmp_path, "mix.csv", "Track Name,Artist Name(s),Release Date\n" + rows)
     assert [track.tags for track in playlist.tracks] == [("2009",)] * 3 + [()]
     assert "1 release dates have no year" in warnings.text
+
+
+def test_a_file_that_is_not_utf8_says_so(tmp_path, warnings):
+    read(tmp_path, "plain.csv", CSV)
+    assert not warnings.text
+    read(tmp_path, "excel.csv", CSV.encode("cp1252"))
+    assert "not UTF-8, and is read as Windows-1252" in warnings.text
+
+
+def test_a_playlists_rows_need_not_be_together(tmp_path):
+    found = read(tmp_path, "p.csv", "Playlist name,Track name,Artist name\nA,1,x\nB,2,x\nA,3,x\n")
+    assert [(each.id, each.title, [track.title for track in each.tracks]) for each in found] == [
+        ("A", "A", ["1", "3"]),
+        ("B", "B", ["2"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "tags"),
+    [
+        ("Folk, World, & Country", ("Folk, World, & Country",)),
+        ("Rock, Folk, World, & Country, Pop", ("Rock", "Folk, World, & Country", "Pop")),
+        ("folk, world", ("folk", "world")),
+        ("rock, undefined, null", ("rock",)),
+    ],
+)
+def test_tags_keep_their_own_commas_and_lose_placeholders(cell, tags):
+    assert values.labels(cell, "tags") == tags
+
+
+def test_placeholders_are_not_stored_as_values(tmp_path):
+    track = {
+        "id": "null",
+        "title": "Null",
+        "artists": ["Unknown Artist"],
+        "album": "undefined",
+        "isrc": "N/A",
+    }
+    [playlist] = read(tmp_path, "p.json", json.dumps({"id": 1, "owner": "null", "tracks": [track]}))
+    assert playlist == Playlist("1", (Track(title="Null"),))
+
+
+def test_a_title_that_looks_like_a_placeholder_does_not_widen_its_tag(tmp_path, warnings):
+    assert read(tmp_path, "t.csv", "artist,title,tag\nEve,NULL,a\n", read_tags) == [
+        Tag("song", "eve :: null", "a")
+    ]
+    assert "leave the cell empty" in warnings.text
+
+
+@pytest.mark.parametrize(
+    ("row", "title"),
+    [
+        ('1,"A 7" single",Eve', 'A 7" single'),
+        ('1,"6\'2",tall",Eve', "6'2\",tall"),
+        ('1\t"Heroes" (Live)\tEve', '"Heroes" (Live)'),
+    ],
+)
+def test_a_quote_that_was_not_doubled_is_kept(tmp_path, row, title):
+    [playlist] = read(tmp_path, "p.csv", row[1].join(["playlist_id", "song", "artist"]) + f"\n{row}\n")
+    assert playlist.tracks == (Track(title=title, artists=("Eve",)),)

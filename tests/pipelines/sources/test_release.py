@@ -7,6 +7,7 @@ import pytest
 
 from linernotes.features.dataset.training_set import pin_training_set
 from linernotes.home import Home
+from linernotes.pipelines.sources.files.playntell_release import read_release
 
 SPLITS = {
     "curated-deezer": {"train": [1, 2, 3], "val": [4, 5], "test": [6, 7]},
@@ -82,3 +83,9 @@ def test_a_damaged_release_changes_nothing(cli, release, file, content, cause):
     (release / "curated-deezer" / file).write_text(content)
     assert cause in cli.error("import", release)
     assert Home(cli.home).store.layout.versions() == {}
+
+
+def test_the_archives_top_folder_is_accepted(release, tmp_path):
+    (top := tmp_path / "playntell_data_and_model").mkdir()
+    release.rename(top / "playntell_datasets")
+    assert len(list(read_release(top))) == 9

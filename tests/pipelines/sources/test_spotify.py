@@ -2,6 +2,7 @@ import logging
 
 import pytest
 
+from linernotes.home import Home
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.http import Deferred, ServiceDown, ServiceError, Withheld
 from tests.samples import needs_shared, recording
@@ -57,7 +58,7 @@ def test_a_long_retry_after_or_a_spent_account_quota_defers_the_work(spotify, cl
 
 def test_a_token_that_ends_early_is_renewed_once(spotify, client):
     spotify.script = lambda request: (
-        refusal(401) if request.headers["Authorization"].endswith("token-1") else None
+        refusal(401) if request.headers["Authorization"].endswith("user-1") else None
     )
     assert client.playlist("abc")
     spotify.script = lambda request: refusal(401) if "/v1/" in request.path else None
@@ -77,6 +78,7 @@ def test_an_odd_reply_is_an_error_and_not_an_empty_playlist(spotify, client, rep
     ("secret", "cause"), [("", "SPOTIPY_CLIENT_SECRET is not set"), ("wrong", "refused")]
 )
 def test_bad_credentials_are_named_and_tried_once(spotify, client, monkeypatch, secret, cause):
+    monkeypatch.setenv("XDG_CONFIG_HOME", "/no/login")
     monkeypatch.setenv("SPOTIPY_CLIENT_SECRET", secret)
     for _ in range(3):
         with pytest.raises(ServiceDown, match=cause):
@@ -128,3 +130,30 @@ def test_recorded_items_are_parsed(spotify, client):
     spotify.script = lambda request: Response(page) if request.path.endswith("/items") else None
     track = client.playlist("abc").tracks[0]
     assert (track.title, track.isrc, track.album_artist) == ("All I Need", "GBCFB2300770", "Maribou State")
+
+
+def test_without_a_login_the_refusal_says_so_and_the_command_mends_it(
+    spotify, client, cli, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "fresh"))
+    with pytest.raises(Withheld, match="linernotes login"):
+        client.playlist("abc")
+    monkeypatch.setattr("secrets.token_urlsafe", lambda: "ours")
+    monkeypatch.setattr("click.prompt", lambda _: "http://127.0.0.1/callback?code=agreed&state=theirs")
+    assert "not the address" in cli.error("login")
+    monkeypatch.setattr("click.prompt", lambda _: "http://127.0.0.1/callback?code=agreed&state=ours")
+    assert TOKEN_PREFIX not in cli("login").output
+    assert len(Services(Home(cli.home)).spotify.playlist("abc").tracks) == 120
+    [kept] = [
+        file
+        for file in tmp_path.glob("[fh]*/**/*")
+        if file.is_file() and b"refresh-token" in file.read_bytes()
+    ]
+    assert (kept.parent, kept.stat().st_mode & 0o777) == (tmp_path / "fresh/linernotes", 0o600)
+
+
+def test_a_login_that_has_ended_is_named(spotify, client):
+    spotify.refresh_token = "another"
+    spotify.script = lambda request: refusal(401) if "/v1/" in request.path else None
+    with pytest.raises(ServiceDown, match="six months"):
+        client.playlist("abc")

@@ -1,0 +1,83 @@
+"""Tracks that a player's playlist names by a file, which may or may not be on this machine."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import unquote
+
+from linernotes.features.audio.decoding import AUDIO_SUFFIXES
+from linernotes.features.audio.file_tags import read_file_tags
+from linernotes.pipelines.sources.files import values
+from linernotes.pipelines.sources.files.playlist_fields import build_track, credited
+from linernotes.pipelines.sources.records import Track
+from linernotes.runtime.paths import as_on_disk, is_url, path_as_text
+
+_POSITION = re.compile(r"(?:\d{1,2}-)?\d{1,3}(?:\s*[.-]\s+|\.(?=\D))|(?:\d{1,2}-)?\d\d[ _](?!Cent\b)")
+_NOT_AN_ARTIST = re.compile(
+    r"(?i)music|my music|media|home|users?|downloads|compilations|various artists|\w:|\.*|/"
+)
+
+
+def split_label(label: str) -> dict[str, Any]:
+    """The fields in "Artist - Title"."""
+    *artist, title = re.split(r"\s[-–—]\s", label.strip(), maxsplit=1)
+    return {"artists": credited(artist[0]) if artist else [], "title": title}
+
+
+def is_stream(location: str, duration_ms: int | None) -> bool:
+    """Whether it is a radio station, which has neither a length nor a file's name."""
+    is_file = PurePosixPath(location.partition("?")[0]).suffix.lower() in AUDIO_SUFFIXES
+    return (
+        is_url(location)
+        and location.lower().startswith(("http", "mms", "rt"))
+        and not (duration_ms or is_file)
+    )
+
+
+def located_track(folder: Path, location: str, fields: Mapping[str, Any]) -> Track:
+    """Named by the playlist, else by the file's tags, else by its path. A missing file is not kept."""
+    given = {name: value for name, value in fields.items() if value and value != [""]}
+    if location.startswith("s3://"):
+        return build_track(_named_by_path(location, given) | given | {"audio": location}, folder)
+    for spelling in (location, unquote(location)):
+        path = values.path_from(folder, spelling, "location")
+        if path and not is_url(path) and os.path.isfile(file := as_on_disk(Path(path))):  # noqa: PTH113
+            return file_track(file, given)
+    is_quoted = is_url(location) or (" " not in location and "%" in location)
+    return build_track(_named_by_path(unquote(location) if is_quoted else location, given) | given, folder)
+
+
+def file_track(file: Path, given: Mapping[str, Any]) -> Track:
+    """An audio file, named by `given`, or else by its tags or its name."""
+    tags = {} if {"title", "artists"} <= given.keys() else read_file_tags(file)
+    own = {
+        "title": tags.get("title"),
+        "artists": credited(tags.get("artist") or tags.get("album_artist")),
+        "album": tags.get("album"),
+        "isrc": tags.get("isrc") or tags.get("tsrc"),
+        "tags": tags.get("genre"),
+        "year": tags.get("date") or tags.get("year"),
+        "duration_ms": tags.get("duration_ms"),
+    }
+    known = {name: value for name, value in own.items() if value and value != [""]} | dict(given)
+    name = os.fsencode(file.name).decode(errors="replace")
+    track = build_track(_named_by_path(name, known) | known, file.parent)
+    return replace(track, audio_path=path_as_text(file))
+
+
+def _named_by_path(location: str, known: Mapping[str, Any]) -> dict[str, Any]:
+    """From "Artist - Title.mp3", or from "Artist/Album/01 Title.mp3"."""
+    if known.get("title") or not location:
+        return {}
+    path = PurePosixPath(location.replace("\\", "/"))
+    stem = path.stem if re.fullmatch(r"\.\w{2,4}", path.suffix) else path.name
+    position = _POSITION.match(stem)
+    name = (stem[position.end() :] if position else stem) or stem
+    fields = split_label(name if " " in name else name.replace("_", " "))
+    artist, album = path.parent.parent.name, path.parent.name
+    if position and not fields["artists"] and not _NOT_AN_ARTIST.fullmatch(artist):
+        fields |= {"artists": [artist], "album": album}
+    return fields
