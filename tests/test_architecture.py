@@ -13,12 +13,12 @@ ROOT = Path(__file__).parents[1]
 PACKAGES = ["pipelines", "models", "features", "warehouse"]
 # Each part imports only those after it.
 ORDER = {
-    "": "cli demo captioner pipelines feature_store training_data torch_batches models home features "
+    "": "cli server demo captioner pipelines feature_store training_data torch_batches models home features "
     "warehouse settings runtime errors",
     "pipelines": "definitions defs operations report study pages on_request refresh ingest sources",
     "pipelines.sources": "files services records",
     "models": "audit comparison runs training captioners scoring",
-    "features": "dataset profiles audio tags text vectors",
+    "features": "search online dataset profiles audio tags text vectors",
 }
 
 

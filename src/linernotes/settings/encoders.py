@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from linernotes.runtime.plugins import is_plugin
 from linernotes.settings.section import Options
 
 IMPORTED = "imported:"
@@ -20,8 +21,8 @@ def _encoder_choice(*built_in: str) -> AfterValidator:
     def check(name: str) -> str:
         if name.lower() in built_in:
             return name.lower()
-        if not is_imported_name(name):
-            raise ValueError(f"should be {', '.join(built_in)} or {IMPORTED}NAME")
+        if not (is_imported_name(name) or is_plugin(name)):
+            raise ValueError(f"should be {', '.join(built_in)}, {IMPORTED}NAME or package.module:Name")
         return name
 
     return AfterValidator(check)
@@ -53,7 +54,7 @@ class TagOptions(Options):
 
     encoder: Annotated[str, _encoder_choice("music-w2v", "minilm")] = "music-w2v"
     """music-w2v is the paper's, and knows 844 words. minilm knows any word.
-    imported:NAME uses imported vectors, and imported:none none."""
+    imported:NAME uses imported vectors, and imported:none none. package.module:Name is your own."""
     vectors: str = ""
     """A path or URL of music-w2v's discogs_tags_embeddings.npy.
     If empty, $LINERNOTES_MUSIC_W2V, or else the authors' repository."""

@@ -1,0 +1,35 @@
+"""A user's own code, which the settings name as `package.module:Name`."""
+
+import inspect
+import re
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from linernotes.errors import LinernotesError
+from linernotes.runtime.causes import one_line
+from linernotes.runtime.digest import digest
+
+
+def is_plugin(name: str) -> bool:
+    return bool(re.fullmatch(r"(?!imported:)[^\W\d][\w.]*:[^\W\d]\w*", name))
+
+
+@cache
+def load_plugin(name: str) -> Any:
+    try:
+        return resolve_name(name)
+    except Exception as error:
+        raise LinernotesError(
+            f"Cannot load {name}, which the settings name: {one_line(error)}. Install it, or put it on PYTHONPATH"
+        ) from error
+
+
+def plugin_version(name: str) -> str:
+    """From its own `version` if it has one, and else from its module's source, so that an edit is seen."""
+    plugin = load_plugin(name)
+    if (stated := getattr(plugin, "version", None)) is None:
+        file = getattr(inspect.getmodule(plugin), "__file__", None)
+        stated = Path(file).read_bytes().hex() if file else ""
+    return f"{name}@{digest(str(stated), length=8)}"
