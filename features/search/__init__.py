@@ -1,0 +1,1 @@
+"""Finding playlists by words."""
