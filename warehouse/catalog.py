@@ -1,6 +1,7 @@
 """Turns the declarations into DuckDB views: `stored.<table>` over Parquet files, and the public ones."""
 
 import glob
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -15,6 +16,9 @@ from linernotes.warehouse.schema import Table, View
 from linernotes.warehouse.tables import TABLES
 from linernotes.warehouse.views import MACROS, VIEWS
 
+_MEANS = ", ".join(f"avg(part[{at}])" for at in range(1, 257))
+_COMMONEST_VERSION = "(SELECT encoder_version FROM audio_embeddings GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1)"
+
 
 def create_views(
     db: DuckDBPyConnection,
@@ -23,6 +27,7 @@ def create_views(
     unsaved: Mapping[Table, pa.Table],
     as_of: datetime | None = None,
     lazy: bool = False,
+    audio_version: str | None = None,
 ) -> bool:
     """Returns whether every table could be read. One that cannot fails only the queries that need it.
 
@@ -48,13 +53,17 @@ def create_views(
             db.execute(f"""CREATE OR REPLACE VIEW stored.{table.name} AS SELECT {failing}
                 FROM (SELECT error({literal(message)})::VARCHAR AS fault) WHERE fault IS NULL""")
     for view in VIEWS:
-        db.execute(f"CREATE VIEW {view.name} {options} AS {_view_body(db, view)}")
+        db.execute(f"CREATE VIEW {view.name} {options} AS {_view_body(db, view, audio_version)}")
     return not faults
 
 
-def create_macros(db: DuckDBPyConnection) -> None:
+def create_macros(db: DuckDBPyConnection, audio_version: str | None) -> None:
+    """Creates or replaces the macros, which compare the vectors of one audio encoder version.
+
+    None takes the version with the most vectors, for a store that has no settings.
+    """
     for macro in MACROS:
-        db.execute(f"CREATE MACRO {macro.signature} AS TABLE {sql_file(__name__, macro.name)}")
+        db.execute(f"CREATE OR REPLACE MACRO {macro.signature} AS TABLE {_sql(macro.name, audio_version)}")
 
 
 def add_comments(db: DuckDBPyConnection, kind: str, relations: Iterable[tuple[str, Table | View]]) -> None:
@@ -69,7 +78,7 @@ def add_comments(db: DuckDBPyConnection, kind: str, relations: Iterable[tuple[st
 
 def version() -> str:
     """Changes when a release changes the views, so that homes publish them again."""
-    macros = [sql_file(__name__, macro.name) for macro in MACROS]
+    macros = [_sql(macro.name) for macro in MACROS]
     return digest(repr(TABLES), repr(VIEWS), repr(MACROS), [_view_source(view) for view in VIEWS], macros)
 
 
@@ -98,18 +107,24 @@ def _read_files(table: Table, files: Sequence[str]) -> str:
     return f"SELECT {_select_list(table)} FROM {source}"
 
 
-def _view_source(view: View) -> str:
+def _sql(name: str, audio_version: str | None = None) -> str:
+    """The text of `sql/<name>.sql`, with each `/* include other */` and the other gaps filled."""
+    text = re.sub(r"/\* include (\w+) \*/", lambda found: sql_file(__name__, found[1]), sql_file(__name__, name))
+    text = text.replace("/* 256 × avg(part[i]) */", _MEANS)
+    return text.replace("$audio_version", literal(audio_version) if audio_version else _COMMONEST_VERSION)
+
+
+def _view_source(view: View, audio_version: str | None = None) -> str:
     with suppress(FileNotFoundError):
-        means = ", ".join(f"avg(part[{at}])" for at in range(1, 257))
-        return f"({sql_file(__name__, view.name).replace('/* 256 × avg(part[i]) */', means)})"
+        return f"({_sql(view.name, audio_version)})"
     return f"stored.{view.name}"
 
 
-def _view_body(db: DuckDBPyConnection, view: View) -> str:
+def _view_body(db: DuckDBPyConnection, view: View, audio_version: str | None) -> str:
     selected = {column.name: f'"{column.name}"' for column in view.columns}
     if "dimensions" in selected:
         with suppress(duckdb.Error):  # a damaged file, which a query of this view will name
             lengths = scalar(db, f"SELECT list(DISTINCT dimensions) FROM stored.{view.name}")
             if len(lengths or ()) == 1:
                 selected["embedding"] = f"embedding::FLOAT[{lengths[0]}] AS embedding"
-    return f"SELECT {', '.join(selected.values())} FROM {_view_source(view)}"
+    return f"SELECT {', '.join(selected.values())} FROM {_view_source(view, audio_version)}"

@@ -18,22 +18,22 @@ from linernotes.warehouse.views import VIEWS
 _PUBLIC = [(view.name, view) for view in VIEWS]
 
 
-def publish(layout: Layout, force: bool) -> None:
+def publish(layout: Layout, force: bool, audio_version: str | None) -> None:
     """Never opens the present file: that would lock out, for a moment, a client that opens it to write."""
     versions = layout.versions()
     record = layout.root / "locks" / "published.json"
 
     def state() -> str:
         stat = layout.database.stat()
-        return json.dumps([str(layout.tables), versions, catalog.version(), stat.st_size, stat.st_mtime_ns])
+        return json.dumps([str(layout.tables), versions, catalog.version(), audio_version, stat.st_size, stat.st_mtime_ns])
 
     with suppress(FileNotFoundError):
         if not force and record.read_text(encoding="utf-8") == state():
             return
     snapshot = Snapshot.of(layout, versions)
     with layout.storage.connect() as db, _new_database(db, layout.database):
-        whole = catalog.create_views(db, snapshot.files, snapshot.unreadable, {})
-        catalog.create_macros(db)
+        whole = catalog.create_views(db, snapshot.files, snapshot.unreadable, {}, audio_version=audio_version)
+        catalog.create_macros(db, audio_version)
         db.execute("BEGIN")
         catalog.add_comments(db, "VIEW", [*_PUBLIC, *((f"stored.{table.name}", table) for table in TABLES)])
         db.execute("COMMIT")
@@ -48,7 +48,7 @@ def export(snapshot: Snapshot, target: Path) -> None:
             db.execute("USE memory")
             db.execute(f"CREATE TABLE new.{view.name} AS FROM {view.name}")
         db.execute("USE new")
-        catalog.create_macros(db)
+        catalog.create_macros(db, snapshot.audio_version)
         catalog.add_comments(db, "TABLE", _PUBLIC)
 
 

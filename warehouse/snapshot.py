@@ -21,10 +21,12 @@ class Snapshot:
     unreadable: dict[str, str] = field(default_factory=dict)
     """Per table whose log cannot be read, the cause."""
     storage: Storage = field(default_factory=Storage)
+    audio_version: str | None = None
+    """The audio encoder version that `playlist_vectors` averages."""
 
     @classmethod
-    def of(cls, layout: Layout, versions: Mapping[str, int]) -> "Snapshot":
-        snapshot = cls(storage=layout.storage)
+    def of(cls, layout: Layout, versions: Mapping[str, int], audio_version: str | None = None) -> "Snapshot":
+        snapshot = cls(storage=layout.storage, audio_version=audio_version)
         for name, version in versions.items():
             from deltalake.exceptions import DeltaError
 
@@ -47,5 +49,5 @@ class Snapshot:
     ) -> duckdb.DuckDBPyConnection:
         """With `as_of` (UTC), what was observed later is left out of every view."""
         db = self.storage.connect()
-        catalog.create_views(db, self.files, self.unreadable, unsaved or {}, as_of, lazy=True)
+        catalog.create_views(db, self.files, self.unreadable, unsaved or {}, as_of, lazy=True, audio_version=self.audio_version)
         return db

@@ -35,7 +35,9 @@ _TABLE_PROPERTIES = {
 class Store:
     def __init__(self, root: Path, storage: Storage | None = None) -> None:
         self.layout = Layout(root.resolve(), storage or Storage())
-        self._shared: tuple[dict[str, int], duckdb.DuckDBPyConnection] | None = None
+        self.audio_version: str | None = None
+        """The audio encoder version that `playlist_vectors` and the macros follow. A home sets it."""
+        self._shared: tuple[object, duckdb.DuckDBPyConnection] | None = None
         self.layout.check_path()
         (self.layout.root / "locks").mkdir(parents=True, exist_ok=True)
         self.layout.check_format()
@@ -56,12 +58,12 @@ class Store:
             stamped = {table: _stamp(table, rows) for table, rows in unsaved.items()}
             return self.snapshot(versions).connect(unsaved=stamped)
         # Creating the views takes longer than most queries, so cursors share them until a table changes.
-        if self._shared is None or self._shared[0] != versions:
-            self._shared = dict(versions), self.snapshot(versions).connect()
+        if self._shared is None or self._shared[0] != (versions, self.audio_version):
+            self._shared = (dict(versions), self.audio_version), self.snapshot(versions).connect()
         return self._shared[1].cursor()
 
     def snapshot(self, versions: Mapping[str, int] | None = None) -> Snapshot:
-        return Snapshot.of(self.layout, self.layout.versions() if versions is None else versions)
+        return Snapshot.of(self.layout, self.layout.versions() if versions is None else versions, self.audio_version)
 
     def append(self, table: Table, rows: pa.Table) -> int:
         if self.layout.storage.tables and "stored_at" not in table.key:
@@ -97,7 +99,7 @@ class Store:
     def publish(self, force: bool = False) -> Path:
         """Brings `linernotes.duckdb` up to date with the tables and with where the home now is."""
         with self.lock("publish"):
-            databases.publish(self.layout, force)
+            databases.publish(self.layout, force, self.audio_version)
         return self.layout.database
 
     def _commit(

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from linernotes.errors import LinernotesError
 from linernotes.runtime.atomic import write_atomically
@@ -44,17 +44,32 @@ class Home:
             from linernotes.settings.file import Settings, render_settings
 
             write_atomically(self.settings_file, render_settings(initial or Settings()))
-        self.store = Store(self.path, self._storage())
+        # Checking the settings takes longer than a quick query, so what follows from them is kept.
+        self._checked = digest(self.settings_file.read_bytes().hex(), Path(__file__).stat().st_mtime_ns)
+        storage = self._recall("storage") or self._keep(
+            "storage", self.settings.storage.model_dump(exclude={"history"})
+        )
+        self.store = Store(self.path, Storage(**storage))
+        self.store.audio_version = self._recall("audio_version") or self._audio_version()
 
-    def _storage(self) -> Storage:
-        """Checking the settings takes longer than a quick query, so it is done once per change."""
-        record = self.path / "locks" / "settings.json"
-        checked = digest(self.settings_file.read_bytes().hex(), Path(__file__).stat().st_mtime_ns)
+    def _recall(self, name: str) -> Any:
+        """What was kept for today's settings, or None."""
         with suppress(FileNotFoundError, KeyError, ValueError):
-            return Storage(**json.loads(record.read_bytes())[checked])
-        values = self.settings.storage.model_dump(exclude={"history"})
-        write_atomically(record, json.dumps({checked: values}))
-        return Storage(**values)
+            return json.loads((self.path / "locks" / f"{name}.json").read_bytes())[self._checked]
+        return None
+
+    def _keep(self, name: str, value: Any) -> Any:
+        if self._recall(name) != value:
+            with suppress(OSError):  # a read-only home works it out each time
+                write_atomically(self.path / "locks" / f"{name}.json", json.dumps({self._checked: value}))
+        return value
+
+    def _audio_version(self) -> str:
+        """An encoder that cannot be loaded stops no query. Its name stands in, and matches no vector."""
+        name = self.settings.audio.encoder
+        with suppress(LinernotesError, OSError):
+            return self.audio_encoder.version
+        return name
 
     @cached_property
     def settings(self) -> "Settings":
@@ -66,7 +81,10 @@ class Home:
     def audio_encoder(self) -> "AudioEncoder":
         from linernotes.features.audio.encoders import audio_encoder
 
-        return audio_encoder(self.settings.audio, self.path)
+        encoder = audio_encoder(self.settings.audio, self.path)
+        # An edit to a user's own encoder changes its version, and not the settings.
+        self.store.audio_version = self._keep("audio_version", encoder.version)
+        return encoder
 
     @cached_property
     def tag_encoder(self) -> "TagEncoder":

@@ -3,9 +3,7 @@ WITH sounds AS (
     SELECT source, playlist_id, embedding, len(embedding) AS n, unnest(range(0, len(embedding), 256)) AS start
     FROM (SELECT DISTINCT source, playlist_id, track_id FROM playlist_tracks)
     JOIN audio_embeddings USING (track_id)
-    WHERE encoder_version = (
-        SELECT encoder_version FROM audio_embeddings GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1
-    )
+    WHERE encoder_version = $audio_version
 ), means AS (
     SELECT source, playlist_id, start, any_value(n) AS n, [/* 256 × avg(part[i]) */]::FLOAT[] AS part
     FROM (SELECT *, embedding[start + 1:start + 256] AS part FROM sounds) GROUP BY source, playlist_id, start
