@@ -72,7 +72,7 @@ class Staged:
     def add_track(
         self, track: Track, observed_at: datetime | None = None, in_catalogue: bool = False
     ) -> None:
-        row = _track_row(track) | {"in_catalogue": in_catalogue or None}
+        row: dict[str, Any] = _track_row(track) | {"in_catalogue": in_catalogue or None}
         self._add(TRACKS, row)
         for tag in track.tags:
             self.add_tag(Tag("track", row["track_id"], tag, observed_at=observed_at))

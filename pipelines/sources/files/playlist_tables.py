@@ -4,7 +4,7 @@ import marshal
 import re
 import tempfile
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -100,7 +100,7 @@ def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> He
         return exported
     if "title" in spelled and "description" in header and "playlist_title" not in header and not as_catalogue:
         raise BadValue("the column `title` could be either: call it playlist_title or track_title")
-    further = [
+    further: list[Mapping[str, Sequence[str]]] = [
         _OTHER_COLUMNS,
         {} if has_ids else _COLUMNS_WITHOUT_PLAYLIST_ID,
         {"track_id": ("id",)} if as_catalogue else {},
@@ -172,7 +172,7 @@ def _playlist_id(table: FileTable, row: Row, above: str | None) -> str:
 def _track(table: FileTable, line: int, row: Row) -> Track:
     separator = f";|{values.COMMA_BETWEEN_ARTISTS}" if "Artist Name(s)" in table.cells else ";"
     with at_line(table.path, line):
-        fields = {
+        fields: dict[str, object] = {
             **row,
             "id": row.get("track_id") if "playlist_id" in table.header else _bare_id(row.get("track_id")),
             "title": row.get("track_title"),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linernotes.errors import LinernotesError
-from linernotes.pipelines.sources.files.grids import HEADER_WITHIN_LINES, Grid, grids_of
+from linernotes.pipelines.sources.files.grids import HEADER_WITHIN_LINES, Grid, Rows, grids_of
 from linernotes.pipelines.sources.files.text_files import at_line
 from linernotes.pipelines.sources.files.values import NO_VALUE
 
@@ -52,15 +52,23 @@ class FileTable:
     def rows(self, optional: Collection[str] = ()) -> Iterator[tuple[int, Row]]:
         """Each row's first line number and its non-empty cells. In `optional` columns, NA is empty too."""
         self._refuse_repeated_columns()
+        for line, cells in self._body():
+            named = ((name, cell) for name, cell in zip(self.header, cells, strict=False) if name and cell)
+            yield line, {name: cell for name, cell in named if not (cell in NO_VALUE and name in optional)}
+
+    def _body(self) -> Rows:
+        """Without empty rows, repeated headers, a closing code fence or a spreadsheet's row of totals."""
+        held = None  # only the last row can be the totals
         for line, cells in self._grid.rows([bool(name) for name in self.header]):
-            if any(cells) and not self._repeats_header(line, cells):
-                named = (
-                    (name, cell) for name, cell in zip(self.header, cells, strict=False) if name and cell
-                )
-                yield (
-                    line,
-                    {name: cell for name, cell in named if not (cell in NO_VALUE and name in optional)},
-                )
+            if not any(cells) or cells == ["```"] or self._repeats_header(line, cells):
+                continue
+            if held:
+                yield held
+            held = (line, cells) if _is_totals(cells) else None
+            if not held:
+                yield line, cells
+        if held:
+            log.warning("%s, line %d: skipped a row of totals", self.path, held[0])
 
     def _repeats_header(self, line: int, cells: list[str]) -> bool:
         """As files do that were joined."""
@@ -96,6 +104,12 @@ def open_table(
             if any(grid.cells) and (header := recognise(grid.cells, grid.next_cells)):
                 return FileTable(path, header, grid)
     raise NoHeader(f"{path}: found no header in the first {HEADER_WITHIN_LINES} lines with {needs}")
+
+
+def _is_totals(cells: list[str]) -> bool:
+    if cells[0].lower() not in ("total", "totals", "grand total", "sum"):
+        return False
+    return any(cells[1:]) and all(re.fullmatch(r"[-\d.,:%\s]*", cell) for cell in cells[1:])
 
 
 def _plain(header: str) -> str:

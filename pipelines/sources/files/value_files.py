@@ -1,6 +1,7 @@
 """Numbers about tracks, in a table: `track_id`, perhaps `date`, and a column per kind of number."""
 
 import logging
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,6 +27,8 @@ _NEVER_NUMBERS = {
     "isrc",
     "id",
 }
+_POINT_MAY_GROUP = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_POINT_IS_NO_DECIMAL = re.compile(r"-?(?:[\d.]+,(?:\d\d?|\d{4,})|0,\d+|\d{1,3}(?:\.\d{3}){2,})%?")
 
 
 def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
@@ -43,6 +46,7 @@ def read_values(path: Path) -> Iterator[Value]:
     table = open_table(path, _recognise, "the column track_id, and columns of numbers")
     numeric: set[str] = set()
     first_fault: dict[str, str] = {}
+    doubtful, points_group = "", False
     for line, row in table.rows({name for name in table.header if name} - {"track_id"}):
         with at_line(path, line):
             if (track_id := values.identifier(row.pop("track_id", None), "track_id")) is None:
@@ -52,6 +56,9 @@ def read_values(path: Path) -> Iterator[Value]:
             try:
                 if (number := values.number(cell, name, table.has_decimal_commas)) is not None:
                     numeric.add(name)
+                    if not doubtful and _POINT_MAY_GROUP.fullmatch(cell):
+                        doubtful = f"{path}, line {line}: `{name}` is {cell}"
+                    points_group = points_group or bool(_POINT_IS_NO_DECIMAL.fullmatch(cell))
                     yield Value(track_id, name, number, observed_at)
             except BadValue as fault:
                 first_fault.setdefault(name, f"{path}, line {line}: {fault}")
@@ -59,6 +66,11 @@ def read_values(path: Path) -> Iterator[Value]:
                     numeric.add(name)
             if name in numeric and name in first_fault:
                 raise LinernotesError(first_fault[name])
+    if doubtful and points_group:
+        raise LinernotesError(
+            f"{doubtful}, whose point could mean thousands or decimals: "
+            "save the file with one decimal mark and no thousands separators"
+        )
     if not numeric:
         raise LinernotesError(f"{path} has no column of numbers beside track_id")
     if first_fault:

@@ -55,7 +55,7 @@ def text(value: Any, name: str, strip: bool = True) -> str | None:
         raise BadValue(f"`{name}` is longer than {MAX_TEXT_CHARACTERS:,} characters")
     if not written.isascii() and re.search("[\ud800-\udfff]", written):
         raise BadValue(f"`{name}` holds half of a Unicode surrogate pair")
-    return (written.replace("\xa0", " ").strip() if strip else written) or None
+    return (written.replace("\xa0", " ").replace("\0", "").strip() if strip else written) or None
 
 
 def filled(value: Any) -> Any:

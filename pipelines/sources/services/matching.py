@@ -35,7 +35,9 @@ _COMMON_TITLE = regex.compile(
     r"(?:intro|outro|interlude|untitled|skit|track|main theme|end credits)(?: \d+)?"
 )
 _COMMON_ALBUM = regex.compile(r"\b(?:hits|best|collection|christmas|classics|songs|essential|live)\b")
-_IMITATOR = regex.compile(r"\b(?:tribute|karaoke|covers?|style|revival|experience|players|singers)\b")
+_IMITATOR = regex.compile(r"\b(?:tribute|karaoke|covers?|style|revival|experience|show|players|singers)\b")
+_GENERATION = regex.compile(r" (?:jr|sr|junior|ii|iii)$")
+_MAYBE_ANOTHER_TAKE = regex.compile(r"\b(?:live|alive|remixes|remixed|demos)\b|^at\b")
 _SCRIPTS = [regex.compile(rf"\p{{{name}}}") for name in ("Latin", "Cyrillic", "Greek", "Arabic", "Hebrew")]
 
 Penalties = Iterator[tuple[str, float]]
@@ -111,6 +113,8 @@ def _title(ours: Title, theirs: Title) -> float:
     words, others = (set(title.name.split()) - {"no", "in", "the"} for title in (ours, theirs))
     if _CLASSICAL.search(ours.name) and _numbers(ours.name) and (words <= others or others <= words):
         return _SLIGHT if words == others else _NEEDS_A_LENGTH  # one adds the composer, the key or a nickname
+    if words - others and others - words and min(map(len, words ^ others)) <= 2:
+        return inf  # in so short a word, a letter is no slip: "A Minor" and "B Minor", or "He" and "She"
     return _NEEDS_EXACT_LENGTH_OR_ALBUM if len(ours.name) > 8 and ratio(ours.name, theirs.name) >= 92 else inf
 
 
@@ -123,6 +127,8 @@ def _artist(wanted: Track, found: Track) -> float:
     ours, theirs = (loose(track.artist) for track in (wanted, found))
     if set(_IMITATOR.findall(ours)) != set(_IMITATOR.findall(theirs)):
         return inf
+    if _GENERATION.sub("", ours) == _GENERATION.sub("", theirs):  # "Hank Williams" and "Hank Williams Jr."
+        return _NEEDS_BOTH
     if _forms(joined_artists(wanted.artist)) & _forms(found.artists) or _forms(
         joined_artists(found.artist)
     ) & _forms(wanted.artists):
@@ -170,10 +176,19 @@ def _version(wanted: Track, found: Track, ours: Title, theirs: Title) -> Penalti
 
 def _album(wanted: Track, found: Track, title: Title) -> Penalties:
     ours, theirs = parse_title(wanted.album), parse_title(found.album)
+    our_hints, their_hints = (
+        set(_MAYBE_ANOTHER_TAKE.findall(loose(track.album))) - set(title.name.split())
+        for track in (wanted, found)
+    )
+    if our_hints != their_hints and not title.performances:
+        yield "album may hold another take", _NEEDS_A_LENGTH
     albums = [ours.name, theirs.name]
     if all(albums) and ours.name == theirs.name:
         # "Red" and "Red (Taylor's Version)"
-        yield "album", _AGREES if ours.versions == theirs.versions else _NEEDS_BOTH * (not title.versions)
+        if ours.versions != theirs.versions:
+            yield "album", _NEEDS_BOTH * (not title.versions)
+        elif our_hints == their_hints or title.performances:
+            yield "album", _AGREES
         return
     if _CLASSICAL.search(title.name):
         # The composer is credited on every recording of a work, so only a performer or the album tells.
@@ -188,8 +203,6 @@ def _album(wanted: Track, found: Track, title: Title) -> Penalties:
         _COMMON_TITLE.fullmatch(title.name) or "live" in title.performances | kinds_of_album(wanted.album)
     ):
         yield "album", _NEEDS_EXACT_LENGTH_OR_ALBUM
-    if ("live" in albums[0].split()) != ("live" in albums[1].split()) and not title.performances:
-        yield "album may be live", _NEEDS_A_LENGTH * ("live" not in title.name.split())
 
 
 def _guests(wanted: Track, found: Track, ours: Title, theirs: Title) -> Penalties:
@@ -212,7 +225,8 @@ def _squeezed(words: str) -> str:
 
 
 def _whole(title: Title) -> list[str]:
-    return sorted(" ".join([title.name, *title.subtitles]).split())
+    words = " ".join([title.name, *title.subtitles]).split()
+    return sorted("and" if word == "n" else word for word in words if word != "the")
 
 
 def _numbers(words: str) -> set[str]:

@@ -24,32 +24,36 @@ _EDITION = regex.compile(
     r"|album|original|main|mono|stereo|explicit|clean|dirty|lp|ep|bonus|track|ost"
     r"|(?:music from )?(?:the )?motion picture|soundtrack)\b"
 )
+# What a video's title adds, in lists that come from YouTube.
+_UPLOAD = regex.compile(r"(?:(?:official|music|lyrics?|video|audio|visuali[sz]er|hd|hq|4k|mv)(?: |$))+")
 _FILLER = {"version", "mix", "the", "at", "in", "from", "on", "by", "and", "recorded"}
 _CUT = regex.compile(r"(?:(?:radio|single|edit|7|45|short|mixed|uk|us|\d{4} (?:stereo |mono )?mix)(?: |$))+")
 _PART = regex.compile(r"(?:part|vol|no|op|chapter|act)(?: \w+){1,3}|\d{1,2}")
 _DATE = regex.compile(r"(?:\w+ ){0,2}\d{4}")
 _PERFORMANCES = {
-    "live": r"live|unplugged|en vivo|ao vivo|en directo|en public|in concert",
+    "live": r"live|unplugged|en vivo|ao vivo|dal vivo|en directo|en public|in concert",
     "acoustic": r"acoustic|acustico|acustica|acoustique|stripped",
     "remix": r"remix|rmx|rework|bootleg|dub|vip|flip|(?<=\w )mix",
     "karaoke": r"karaoke|tribute|playback|originally performed|in the style of|made famous|cover",
-    "instrumental": r"instrumentals?",
+    "instrumental": r"instrumentals?|backing|off vocal|no vocals?",
     "extended": r"extended|12",
     "demo": r"demo|outtake|rehearsal",
     "slowed": r"slowed|reverb",
     "sped up": r"sped|speed up|nightcore",
-    "a cappella": r"a ?capp?ella",
+    "a cappella": r"a ?capp?ella|vocals? only|isolated vocals?",
     "reprise": r"reprise",
 }
 _PERFORMANCE = {name: regex.compile(rf"\b(?:{words})\b") for name, words in _PERFORMANCES.items()}
 _SOME_VERSION = regex.compile(
     r"\b(?:version|ver|edit|mix|sessions?|re ?record\w*|recording|take|redux|reimagined|revisited|orchestral"
-    r"|piano|lofi|alternate|without|studios?|interlude|intro|outro|\d{4})\b"
+    r"|piano|lofi|alternate|without|studios?|interlude|intro|outro|commentary|8d|boosted|\d{4})\b"
+    r"|^(?:in |en )?(?:english|spanish|espanol|french|francais|german|deutsch|italian|italiano|portuguese"
+    r"|japanese|korean|chinese|mandarin)$"
 )
 _KIND_OF_ALBUM = {
     "live": regex.compile(
         r"(?<!\b(?:to|we|i|you|they|will|long|and|never) )\blive(?:$| (?:at|in|from|on|\d))|\bunplugged\b"
-        r"|\b(?:en vivo|ao vivo|en directo|en public|in concert)\b"
+        r"|\b(?:en vivo|ao vivo|dal vivo|en directo|en public|in concert)\b"
     ),
     "karaoke": regex.compile(r"\b(?:karaoke|tribute)\b"),
     "acoustic": regex.compile(r"\bacoustic\b"),
@@ -91,6 +95,11 @@ class Title:
 
     def _read(self, qualifier: str) -> None:
         words = _numbered(loose(qualifier))
+        if _UPLOAD.fullmatch(words):
+            return
+        if regex.match(r"with .*\b(?:symphony|philharmonic)\b", words):  # usually added years later
+            self.subtitles.add(words)
+            return
         is_performance = any(_PERFORMANCE[name].search(words) for name in ("live", "remix", "acoustic"))
         if (found := _GUEST.fullmatch(words)) and not is_performance:
             self.guests |= set(found[1].split())
@@ -160,6 +169,7 @@ def kinds_of_album(album: str | None) -> set[str]:
 
 def artist_forms(credit: str) -> set[str]:
     """The whole credit, and that without "Trio" or the like, with "Ke$ha" as "kesha"."""
+    credit = credit.removesuffix(" - Topic")  # YouTube's channel for an artist
     plain = loose(
         regex.sub(r"(?<=\w)!(?=\w)|[^!]", lambda found: found[0].translate(_STYLISED), fold(credit))
     )

@@ -40,12 +40,12 @@ def test_a_playlist_is_read_past_400_tracks_and_through_short_pages(deezer, clie
     assert [track.id for track in client.playlist("1").tracks] == [str(number) for number in range(450)]
 
 
-def test_only_error_800_on_the_playlist_itself_means_gone(deezer, client):
+def test_no_doubtful_reply_means_gone(deezer, client):
     assert client.playlist("1") is None
     deezer.add_playlist(1, range(60))
     doubtful = [
         ("/playlist/1", Response({"error": {"type": "Exception", "message": "An error has occured"}})),
-        ("/playlist/1", Response({"error": {"code": 200}})),
+        ("/playlist/1", Response({"error": {"code": 300}})),
         ("/playlist/1", Response({}, 404)),
         ("/playlist/1", Response({"id": 1, "title": "No description key"})),
         ("/playlist/1/tracks", Response(NO_DATA)),
@@ -126,7 +126,7 @@ def test_links_are_recognised_and_a_share_link_is_asked_but_not_followed(deezer,
     assert client.playlist_id_in("https://deezer.com.example/playlist/1") is None
     target = f"{bystander.url}/?dest=https%3A%2F%2Fwww.deezer.com%2Fplaylist%2F7%3Fhost%3D0&x=1"
     deezer.script = lambda request: (
-        Response(b"", 301, {"Location": target}) if request.path == "/s/Ab1" else None
+        Response(b"", 301, {"Location": target}) if request.path == "/s/Ab1" else Response(b"")
     )
     assert client.playlist_id_in("https://link.deezer.com/s/Ab1") == "7"
     assert not bystander.requests

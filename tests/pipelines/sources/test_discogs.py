@@ -149,6 +149,6 @@ def test_the_recorded_dumps_are_parsed(tmp_path):
     albums = [Sought("Vince Watson", "Moments in Time"), Sought("Persuader", "Stockholm")]
     found = find_albums(dumps, tmp_path / "index", albums)
     assert found == [
-        Album("Vince Watson", ("Electronic",), ("Techno", "Tech House"), None, 2002),
-        Album("The Persuader", ("Electronic",), ("Deep House",), "Sweden", 1999),
+        Album("Vince Watson", ("Electronic",), ("Techno", "Tech House"), None, 2002, master="113"),
+        Album("The Persuader", ("Electronic",), ("Deep House",), "Sweden", 1999, master="1660109"),
     ]

@@ -16,6 +16,7 @@ from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.files import playlist_fields, text_files
 from linernotes.pipelines.sources.files.playlist_files import read_playlists
 from linernotes.pipelines.sources.files.tag_files import read_tags
+from linernotes.pipelines.sources.files.value_files import read_values
 from linernotes.pipelines.sources.records import Tag
 from tests.samples import SHARED, needs_shared, tone, write_tone
 from tests.standins.spotify import spotify_track
@@ -64,7 +65,7 @@ ACCOUNT = [
 FORMATS = {
     "extended.m3u8": lines("#EXTINF:200,{artist} - {title}\nD:\\Music\\{n}.mp3\n", "#EXTM3U\n"),
     "latin.m3u": lines("/gone/{artist}/Album/0{n} {title}.mp3\n").encode("cp1252"),
-    "names.m3u": lines("{artist} - {title}.flac\r\n"),
+    "names.m3u": lines("0{n} - {artist} - {title}.flac\r\n"),
     "list.pls": lines("File{n}=/gone/{n}.mp3\nTitle{n}={artist} - {title}\n", "[playlist]\n"),
     "vlc.xspf": '<playlist xmlns="http://xspf.org/ns/0/"><trackList>'
     + xml(lines("<track><creator>{artist}</creator><title>{title}</title></track>"))
@@ -218,3 +219,37 @@ def test_the_real_exports_are_imported_and_captioned(cli):
             assert named or not expected[1], row
     cli("import", *files)
     assert cli.sql("SELECT count(*) FROM playlists") == [(15,)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lines("{n}. **{artist}** - {title}\n", "```text\n") + "```\n",
+        lines('{n}. "{title}" by {artist}\n'),
+        lines("- “{title}” – {artist}\n"),
+        lines('{artist} - "{title}"\n', "Artist - Title\n"),
+        lines("{artist}\t{title}\tRoads\n"),
+        lines("{artist} - {title}\0\n"),
+        lines("{title}\t{artist}\n", "```\nName\tArtist\n") + "```\n",
+        lines("{title}\t{artist}\t200\n", "Name\tArtist\tTime\n") + "Total\t\t400\n",
+    ],
+)
+def test_what_chats_and_spreadsheets_add_is_not_part_of_a_song(tmp_path, content):
+    assert songs_in(written(tmp_path, "list.txt", content)) == SONGS
+
+
+def test_songs_that_look_like_such_additions_stay(tmp_path):
+    assert songs_in(written(tmp_path, "a.txt", "Eve - F**k It, F**k You\n")) == [("Eve", "F**k It, F**k You")]
+    table = written(tmp_path, "a.csv", "title,artist\nTotal,311\nTotal,Eve\n")
+    assert songs_in(table) == [("311", "Total"), ("Eve", "Total")]
+
+
+def test_a_number_before_a_files_title_is_its_position_and_never_an_artist(tmp_path):
+    assert songs_in(written(tmp_path, "a.m3u", "101 - Neon.mp3\n")) == [(None, "Neon")]
+
+
+def test_values_have_no_totals_and_no_point_that_may_group_thousands(tmp_path):
+    table = written(tmp_path, "v.csv", "track_id;tempo\nt1;120.125\nTotal;120.125\n")
+    assert [(each.track_id, each.value) for each in read_values(table)] == [("t1", 120.125)]
+    with pytest.raises(LinernotesError, match=r"line 2: `plays` is 12\.345, whose point"):
+        list(read_values(written(tmp_path, "v.csv", "track_id;plays;tempo\nt1;12.345;120,5\n")))

@@ -39,6 +39,9 @@ def track(title="Neon", artists=("Beyoncé",), seconds=200, album="Roads"):
         (track(artists=("P!nk & Eve",), album=None), track(artists=("Pink",))),
         (track(artists=("The Unit Quartet",)), track(artists=("Unit",), album=None)),
         (track(album=None), track(album="Born to Live")),
+        (track("(Sittin' On) The Dock"), track("Sittin' on the Dock")),
+        (track("Rock 'n' Neon", seconds=None), track("Rock & Neon")),
+        (track("Neon (Official Video)", ("Beyoncé - Topic",), None, None), track()),
         (track(artists=("Old Name",)), track(artists=("Renamed",))),
     ],
 )
@@ -67,6 +70,15 @@ def test_spellings_of_one_recording_match(wanted, found):
         track("Neon - Korean Version"),
         track(album="Roads (Unit's Version)"),
         track("Neon - Sped Up"),
+        track("Neon (Spanish)"),
+        track("Neon (Backing Track)"),
+        track("Neon (Vocals Only)"),
+        track("Neon (8D Audio)"),
+        track("Neon (with the Oslo Philharmonic)", seconds=None, album=None),
+        track(seconds=None, album="Roads (Remixes)"),
+        track(seconds=None, album="At the Hall"),
+        track(artists=("Beyoncé Jr.",), album=None),
+        track(artists=("The Beyoncé Show",)),
         track("Neon - Extended Mix"),
         track("Neon (The Glow Song)", seconds=None, album=None),
         track(artists=("Somebody Else",), album="Neon"),
@@ -86,6 +98,7 @@ def test_other_versions_do_not_match(found):
         (track("Largo", album="Sonata 1"), track("Largo", album="Sonata 2")),
         (track("Suite No. 1", ("Bach", "Eve"), album="A"), track("Suite No. 1", ("Bach",), album="B")),
         (track("Suite No. 1"), track("Suite No. 2")),
+        (track("Waltz in A Minor"), track("Waltz in B Minor")),
     ],
 )
 def test_other_recordings_of_one_song_do_not_match(wanted, found):

@@ -50,7 +50,8 @@ def test_a_bad_table_names_its_cause(tmp_path, text, cause):
 
 def test_a_corrected_value_replaces_the_old_and_exportifys_are_kept(cli, tmp_path):
     (tmp_path / "mix.csv").write_text(
-        "Track URI,Track Name,Artist Name(s),Energy,Tempo,Key\nspotify:track:a,Take,Amber Kite,0.5,98.1,undefined\n"
+        "Track URI,Track Name,Artist Name(s),Energy,Tempo,Key\n"
+        "spotify:track:a,Take,Amber Kite,0.5,98.1,undefined\n"
     )
     (tmp_path / "values.csv").write_text("track_id,tempo\na,196.2\n")
     cli("import", tmp_path / "mix.csv")
