@@ -1,6 +1,7 @@
 """Captioning from Python."""
 
 import tempfile
+import threading
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 from linernotes.errors import LinernotesError
 from linernotes.home import Home, locate_home
 from linernotes.models.captioners.publishing import Suggestion
+from linernotes.models.runs.registry import current_run_id
 from linernotes.models.runs.writer import Writer
 from linernotes.pipelines.on_request.new_captions import MOST_CAPTIONS, Wishes, inputs_of_new, write_captions
 from linernotes.pipelines.sources.files.playlist_json import tracks_from
@@ -18,7 +20,7 @@ from linernotes.pipelines.sources.services.clients import Services
 
 
 class Captioner:
-    """Writes titles and descriptions with a home's model, which it loads once.
+    """Writes titles and descriptions with a home's current model, which it loads once. Threads may share it.
 
     It also knows what the home knows about a track, such as its artist's tags. If no home is named and
     there is none in the usual place, it works without one.
@@ -29,8 +31,8 @@ class Captioner:
         if not home and not path.exists():
             self._empty_home = tempfile.TemporaryDirectory(prefix="linernotes-")
             path = Path(self._empty_home.name)
-        self._writer = Writer.of(Home(path))
-        self._writer.model(Services(self._writer.home).chat)
+        self._lock = threading.Lock()
+        self._load(path)
 
     def caption(
         self,
@@ -51,8 +53,17 @@ class Captioner:
             playlist = Playlist("playlist", tuple(tracks_from(list(tracks), Path.cwd())))
         except BadValue as error:
             raise LinernotesError(f"In `tracks`: {error}") from error
-        _, inputs = inputs_of_new(self._writer, [playlist])
-        [captions] = write_captions(
-            self._writer, Services(self._writer.home), inputs, Wishes(n, None, title, hint)
-        )
+        with self._lock:
+            home = self._writer.home
+            if current_run_id(home.store) not in (self._run_id, ""):
+                self._load(home.path)
+            writer = self._writer
+            _, inputs = inputs_of_new(writer, [playlist])
+            [captions] = write_captions(writer, Services(writer.home), inputs, Wishes(n, None, title, hint))
         return captions
+
+    def _load(self, path: Path) -> None:
+        home = Home(path)
+        run_id, writer = current_run_id(home.store), Writer.of(home)
+        writer.model(Services(home).chat)
+        self._run_id, self._writer = run_id, writer

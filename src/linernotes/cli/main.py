@@ -20,6 +20,8 @@ from linernotes.cli.maintain import maintain
 from linernotes.cli.report import report
 from linernotes.cli.run import run
 from linernotes.cli.score import score
+from linernotes.cli.search import search
+from linernotes.cli.serve import serve
 from linernotes.cli.sql import sql
 from linernotes.cli.status import status
 from linernotes.cli.study import study
@@ -62,6 +64,8 @@ _COMMANDS = [
     report,
     run,
     score,
+    search,
+    serve,
     sql,
     status,
     study,

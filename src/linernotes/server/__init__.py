@@ -1,0 +1,1 @@
+"""Features, search and captions as JSON over HTTP."""

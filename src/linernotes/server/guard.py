@@ -1,0 +1,75 @@
+"""Who may ask, and how much they may send."""
+
+import hmac
+import ipaddress
+import json
+import re
+from contextlib import suppress
+
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from linernotes.errors import LinernotesError
+
+TOKEN_VARIABLE = "LINERNOTES_SERVE_TOKEN"
+MOST_BYTES = 1_000_000
+_HOST = re.compile(r"(?:\[([^\]]+)\]|([^:\[\]]+))(?::\d+)?")
+_TOO_LARGE = f"The request is larger than {MOST_BYTES:,} bytes"
+
+
+def is_loopback(host: str) -> bool:
+    """No name is looked up, since whoever owns a name decides where it leads."""
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host.lower() == "localhost"
+
+
+def check_exposure(host: str, token: str) -> None:
+    if token and not re.fullmatch(r"[!-~]+", token):
+        raise LinernotesError(f"${TOKEN_VARIABLE} must be printable ASCII without spaces, to fit in a header")
+    if not token and not is_loopback(host):
+        raise LinernotesError(f"Other machines could reach {host!r}: set ${TOKEN_VARIABLE} to serve there")
+
+
+def refusal(status: int, message: str) -> Response:
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return Response(json.dumps({"detail": message}), status, headers, "application/json")
+
+
+class Guard:
+    """Passes on only a request that is allowed, once its whole body has come within the limit."""
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._token = app, token.encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if refused := self._refusal(Headers(scope=scope)):
+            return await refused(scope, receive, send)
+        body, more = bytearray(), True
+        while more:
+            message = await receive()
+            if message["type"] != "http.request":
+                return None
+            body += message.get("body", b"")
+            more = message.get("more_body", False)
+            if len(body) > MOST_BYTES:
+                return await refusal(413, _TOO_LARGE)(scope, receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, receive_again, send)
+
+    def _refusal(self, headers: Headers) -> Response | None:
+        if self._token:
+            scheme, _, given = headers.get("authorization", "").partition(" ")
+            if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), self._token):
+                return refusal(401, "Send the server's token as `Authorization: Bearer TOKEN`")
+        # A web page can point its own name at loopback, and then read the answers.
+        elif not ((host := _HOST.fullmatch(headers.get("host", ""))) and is_loopback(host[1] or host[2])):
+            return refusal(403, f"Without ${TOKEN_VARIABLE}, the Host header must name loopback")
+        if int(headers.get("content-length", 0)) > MOST_BYTES:
+            return refusal(413, _TOO_LARGE)
+        return None

@@ -1,0 +1,47 @@
+"""Opens the port and answers on it."""
+
+import logging
+import os
+import socket
+from pathlib import Path
+
+import uvicorn
+
+from linernotes.errors import LinernotesError
+from linernotes.runtime.causes import one_line
+from linernotes.server.app import create_app
+from linernotes.server.guard import TOKEN_VARIABLE, check_exposure
+
+log = logging.getLogger("linernotes")
+
+
+def serve_home(home: Path, host: str, port: int) -> None:
+    """Until the process is interrupted."""
+    server, listener = open_server(home, host, port)
+    with listener:
+        address, port = listener.getsockname()[:2]
+        url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
+        log.info("Serving at %s, as %s/openapi.json describes. Ctrl-C stops it.", url, url)
+        server.run([listener])
+
+
+def open_server(home: Path, host: str, port: int) -> tuple[uvicorn.Server, socket.socket]:
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    check_exposure(host, token)
+    config = uvicorn.Config(
+        create_app(home, token),
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        access_log=False,
+        log_level="warning",
+        timeout_graceful_shutdown=10,
+    )
+    address = "127.0.0.1" if host.lower() == "localhost" else host
+    try:
+        family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        listener = socket.create_server((address, port), family=family)
+    except OSError as error:
+        raise LinernotesError(f"Cannot listen on port {port} of {host}: {one_line(error)}") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer may wait 40 ms
+    return uvicorn.Server(config), listener
