@@ -17,7 +17,9 @@ from linernotes.warehouse.tables import TABLES
 from linernotes.warehouse.views import MACROS, VIEWS
 
 _MEANS = ", ".join(f"avg(part[{at}])" for at in range(1, 257))
-_COMMONEST_VERSION = "(SELECT encoder_version FROM audio_embeddings GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1)"
+_COMMONEST_VERSION = (
+    "(SELECT encoder_version FROM audio_embeddings GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1)"
+)
 
 
 def create_views(
@@ -62,8 +64,14 @@ def create_macros(db: DuckDBPyConnection, audio_version: str | None) -> None:
 
     None takes the version with the most vectors, for a store that has no settings.
     """
+    has_views = scalar(
+        db, "FROM duckdb_schemas() WHERE schema_name = 'stored' AND database_name = current_database()"
+    )
     for macro in MACROS:
-        db.execute(f"CREATE OR REPLACE MACRO {macro.signature} AS TABLE {_sql(macro.name, audio_version)}")
+        body = _sql(macro.name, audio_version)
+        if has_views is not None:  # an export has tables, which cost nothing until they are read
+            body = re.sub(r"(\w+) /\* if needed \*/", lambda found: _if_needed(found[1]), body)
+        db.execute(f"CREATE OR REPLACE MACRO {macro.signature} AS TABLE {body}")
 
 
 def add_comments(db: DuckDBPyConnection, kind: str, relations: Iterable[tuple[str, Table | View]]) -> None:
@@ -108,10 +116,22 @@ def _read_files(table: Table, files: Sequence[str]) -> str:
 
 
 def _sql(name: str, audio_version: str | None = None) -> str:
-    """The text of `sql/<name>.sql`, with each `/* include other */` and the other gaps filled."""
-    text = re.sub(r"/\* include (\w+) \*/", lambda found: sql_file(__name__, found[1]), sql_file(__name__, name))
-    text = text.replace("/* 256 × avg(part[i]) */", _MEANS)
+    """The text of `sql/<name>.sql`, with its gaps filled."""
+    text = sql_file(__name__, name).replace("/* 256 × avg(part[i]) */", _MEANS)
     return text.replace("$audio_version", literal(audio_version) if audio_version else _COMMONEST_VERSION)
+
+
+def _if_needed(name: str) -> str:
+    """A view as a subquery that reads no file while the macro's relation `needed` is empty.
+
+    DuckDB computes a view's joins and windows even for a branch of a query that gives no rows.
+    """
+    used: dict[str, str] = {}
+    for view in reversed(VIEWS):
+        if view.name == name or re.search(rf"(FROM|JOIN) {view.name}\b", " ".join(used.values())):
+            used[view.name] = f"{view.name} AS NOT MATERIALIZED (FROM {_view_source(view)})"
+    query = f"(WITH {', '.join(reversed(used.values()))} FROM {name})"
+    return re.sub(r"stored\.\w+", r"(FROM \g<0> WHERE EXISTS (FROM needed))", query)
 
 
 def _view_source(view: View, audio_version: str | None = None) -> str:
@@ -124,7 +144,9 @@ def _view_body(db: DuckDBPyConnection, view: View, audio_version: str | None) ->
     selected = {column.name: f'"{column.name}"' for column in view.columns}
     if "dimensions" in selected:
         with suppress(duckdb.Error):  # a damaged file, which a query of this view will name
-            lengths = scalar(db, f"SELECT list(DISTINCT dimensions) FROM stored.{view.name}")
+            lengths = scalar(
+                db, f"SELECT list(DISTINCT dimensions) FROM stored.{view.name} WHERE dimensions > 0"
+            )
             if len(lengths or ()) == 1:
                 selected["embedding"] = f"embedding::FLOAT[{lengths[0]}] AS embedding"
     return f"SELECT {', '.join(selected.values())} FROM {_view_source(view, audio_version)}"

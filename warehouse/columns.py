@@ -25,6 +25,8 @@ _GLOSSARY = {
     "valid_from": ("TIMESTAMP", "When this version was first seen (UTC)."),
     "valid_to": ("TIMESTAMP", "When this version was seen to have ended (UTC). Null while it holds."),
     "position": ("BIGINT", "The track's place in the playlist, from 1."),
+    "changed_at": ("TIMESTAMP", "When the change was first seen (UTC)."),
+    "change": ("VARCHAR", "`added` or `removed`. A playlist that is gone has all its tracks removed."),
     # Tracks
     "track_id": ("VARCHAR", "The service's or file's id, else the normalised `artist :: title`."),
     "track.title": ("VARCHAR", "The track's title."),
@@ -88,6 +90,7 @@ _GLOSSARY = {
         "`ok`; `audio_only`; `no_match` if its album was looked up in vain; or `not_looked_up`.",
     ),
     "tag.scope": ("VARCHAR", "Whose tag it is: the `track`'s own, its `album`'s or its `artist`'s."),
+    "year": ("BIGINT", "The earliest year among the track's and its album's tags: a reissue's is later."),
     # Values
     "value.name": ("VARCHAR", "What was measured, in lower case, such as `tempo` or `energy`."),
     "track.value": ("DOUBLE", "The number, in its provider's unit."),

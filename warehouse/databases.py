@@ -25,7 +25,9 @@ def publish(layout: Layout, force: bool, audio_version: str | None) -> None:
 
     def state() -> str:
         stat = layout.database.stat()
-        return json.dumps([str(layout.tables), versions, catalog.version(), audio_version, stat.st_size, stat.st_mtime_ns])
+        return json.dumps(
+            [str(layout.tables), versions, catalog.version(), audio_version, stat.st_size, stat.st_mtime_ns]
+        )
 
     with suppress(FileNotFoundError):
         if not force and record.read_text(encoding="utf-8") == state():

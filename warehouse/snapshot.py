@@ -49,5 +49,7 @@ class Snapshot:
     ) -> duckdb.DuckDBPyConnection:
         """With `as_of` (UTC), what was observed later is left out of every view."""
         db = self.storage.connect()
-        catalog.create_views(db, self.files, self.unreadable, unsaved or {}, as_of, lazy=True, audio_version=self.audio_version)
+        catalog.create_views(
+            db, self.files, self.unreadable, unsaved or {}, as_of, lazy=True, audio_version=self.audio_version
+        )
         return db

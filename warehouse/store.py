@@ -63,7 +63,9 @@ class Store:
         return self._shared[1].cursor()
 
     def snapshot(self, versions: Mapping[str, int] | None = None) -> Snapshot:
-        return Snapshot.of(self.layout, self.layout.versions() if versions is None else versions, self.audio_version)
+        return Snapshot.of(
+            self.layout, self.layout.versions() if versions is None else versions, self.audio_version
+        )
 
     def append(self, table: Table, rows: pa.Table) -> int:
         if self.layout.storage.tables and "stored_at" not in table.key:

@@ -26,6 +26,11 @@ VIEWS = (
         "The tracks of each current playlist.",
         columns("source playlist_id position track_id"),
     ),
+    View(
+        "playlist_changes",
+        "Each track that joined or left a playlist after its first version. A new order is no change.",
+        columns("source playlist_id changed_at track_id change"),
+    ),
     _like(tables.REFRESHES),
     _like(
         tables.TRACKS, "Each track of a catalogue or of any playlist's history, and their matches on Deezer."
@@ -51,6 +56,7 @@ VIEWS = (
         "Each track's tags: its own, its album's and its main artist's, and those of its match.",
         columns("track_id kind tag provider words tag.observed_at tag.scope"),
     ),
+    View("track_years", "The year of each track that has a year among its tags.", columns("track_id year")),
     View(
         "track_values",
         "Numbers about each track, with a row per date: its own, or else its match's.",
@@ -64,8 +70,7 @@ VIEWS = (
     _like(tables.TAG_EMBEDDINGS, "One vector per tag word and encoder version; unknown words are left out."),
     View(
         "playlist_vectors",
-        "The mean audio vector of each playlist that has audio, by the encoder version with the most "
-        "vectors.",
+        "The mean audio vector of each playlist that has audio, by the audio encoder in the settings.",
         columns("source playlist_id mean.embedding"),
     ),
     View(
@@ -107,15 +112,15 @@ MACROS = (
     Macro(
         "similar_tracks",
         ("track", "k"),
-        "The k tracks nearest to a track id by cosine of audio vectors: `track_id, title, artist, "
-        "similarity`. It uses the "
-        "track's encoder version that has the most vectors, and lists a matched track once, under its match.",
+        "The k nearest to a track id: `track_id, title, artist, similarity, basis`. The similarity is the "
+        "cosine of vectors by the audio encoder in the settings if the track has one, else of its tags and "
+        "main artist. A matched track is listed once, under its match. An unknown id is an error.",
     ),
     Macro(
         "similar_playlists",
         ("playlist", "k"),
         "The k nearest to a playlist id: `source, playlist_id, title, similarity, basis`. The similarity is "
-        "the cosine "
-        "of mean audio vectors if the playlist has audio, else of counts of tags and artists.",
+        "the cosine of `playlist_vectors` if the playlist has audio, else of counts of tags and artists. "
+        "An unknown id is an error.",
     ),
 )

@@ -12,11 +12,13 @@ import duckdb
 import numpy as np
 import pytest
 
+from linernotes.features.profiles.stored import update_profiles
 from linernotes.home import Home
 from linernotes.pipelines.sources.records import Track
-from linernotes.warehouse.tables import AUDIO_EMBEDDINGS
+from linernotes.warehouse import catalog
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_VALUES
 from linernotes.warehouse.views import MACROS, VIEWS
-from tests.samples import add, playlist, query_published
+from tests.samples import add, playlist, query, query_published
 
 RECIPES = re.findall(
     r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs/cookbook.md").read_text("utf-8"), re.S
@@ -39,16 +41,29 @@ def stock_client(database, queries):
 
 def test_a_stock_client_runs_the_cookbook_on_a_home_and_on_its_export(trained, tmp_path):
     old = [Track("jazz-0"), Track("rock-0"), Track("rock-1")]
-    add(
-        Home(trained.home).store,
-        [playlist("p0", old, "Old text", observed_at=datetime(2020, 1, 1, tzinfo=UTC))],
-    )
+    store = Home(trained.home).store
+    add(store, [playlist("p0", old, "Old text", observed_at=datetime(2020, 1, 1, tzinfo=UTC))])
+    tempos = [
+        {"track_id": f"{genre}-{n}", "name": "tempo", "provider": "file", "value": value}
+        for genre, value in (("rock", 120), ("jazz", 90), ("techno", 140))
+        for n in range(3)
+    ]
+    store.append(TRACK_VALUES, TRACK_VALUES.rows(tempos))
+    add(store, [playlist("odd", [Track(key) for key in ("rock-0", "rock-1", "rock-2", "techno-0")])])
+    update_profiles(store)
     trained("export", tmp_path / "copy.duckdb")
     answers = stock_client(trained.home / "linernotes.duckdb", RECIPES)
-    assert len(answers) == 10 and all(answers)
-    assert answers[0] == [["rock mix", 1, 0.33]]
-    assert answers[1][0] == ["rock", 66.7, 100]
-    assert answers[6][0][2:] == ["Old text", "The best rock by Rock Unit 0."]
+    assert len(answers) == 12 and all(answers)
+    fastest, changed, misfits, churn, rising = answers[:5]
+    assert fastest[0] == ["techno mix", 140]
+    assert [row[1:4] for row in changed] == [
+        ["rock mix", "removed", "jazz-0"],
+        ["rock mix", "added", "rock-2"],
+    ]
+    assert misfits[0][:2] == ["odd", "techno-0"]
+    assert churn == [["rock mix", 1, 0.33]]
+    assert rising[0] == ["rock", 66.7, 100]
+    assert answers[9][0][2:] == ["Old text", "The best rock by Rock Unit 0."]
 
     shutil.rmtree(trained.home)
     assert stock_client(tmp_path / "copy.duckdb", RECIPES) == answers
@@ -83,7 +98,82 @@ def test_similar_tracks_and_playlists_agree_with_numpy_and_never_mix_encoders(st
         cosines = points @ points[0] / np.linalg.norm(points, axis=1) / np.linalg.norm(points[0])
         expected = [(f"{key[0]}{n}", pytest.approx(cosines[n], abs=1e-5)) for n in np.argsort(-cosines)[1:4]]
         assert query_published(store, f"SELECT {key}, similarity FROM {macro}('{key[0]}0', 3)") == expected
-        assert query_published(store, f"FROM {macro}('absent', 3)") == []
+        with pytest.raises(duckdb.Error, match=r"There is no \w+ absent"):
+            query_published(store, f"FROM {macro}('absent', 3)")
+
+
+def test_the_macros_follow_the_settings_and_not_the_encoder_with_most_vectors(cli, tmp_path):
+    cli.configure(audio={"encoder": "imported:few"})
+    store = Home(cli.home).store
+    add(store, [playlist(key, [Track(key)]) for key in "abcd"])
+    vectors = {
+        "imported:few": {"a": [1, 0], "b": [1, 0.1], "c": [0, 1]},
+        "imported:many": {"a": [1, 0, 0], "b": [0, 1, 0], "c": [1, 0.1, 0], "d": [0, 0, 1]},
+    }
+    for version, given in vectors.items():
+        rows = [
+            {"track_id": key, "encoder_version": version, "dimensions": len(each), "embedding": each}
+            for key, each in given.items()
+        ]
+        store.append(AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows(rows))
+    asked = """SELECT track_id, playlist_id, (SELECT count(*) FROM playlist_vectors) AS n
+        FROM similar_tracks('a', 1), similar_playlists('a', 1)"""
+    for version, expected in (("imported:few", ("b", "b", 3)), ("imported:many", ("c", "c", 4))):
+        cli.configure(audio={"encoder": version})
+        assert cli.sql(asked) == [expected]
+    cli.configure(audio={"encoder": "imported:few"})
+    cli("export", tmp_path / "copy.duckdb")
+    with duckdb.connect(tmp_path / "copy.duckdb") as db:
+        assert db.execute(asked).fetchall() == [("b", "b", 3)]
+        for macro in ("similar_tracks", "similar_playlists"):
+            assert db.execute(f"FROM {macro}('d', 1)").fetchall() == []
+            with pytest.raises(duckdb.Error, match="There is no"):
+                db.execute(f"FROM {macro}('absent', 1)").fetchall()
+    cli.configure(audio={"encoder": "not_installed:Encoder"})
+    assert cli.sql("SELECT count(*) FROM playlists") == [(4,)]
+
+
+def test_a_track_without_audio_is_compared_by_tags_and_artist(store):
+    kinds = {"t": ("A", "rock"), "same": ("A", "Rock"), "half": ("B", "rock"), "none": ("C", "jazz")}
+    add(store, [playlist("p", [Track(key, artists=(by,), tags=(tag,)) for key, (by, tag) in kinds.items()])])
+    with store.snapshot().connect() as db:
+        catalog.create_macros(db, "it's unused")
+        found = db.execute(
+            "SELECT track_id, similarity, basis FROM similar_tracks(?, ?)", ["t", 5]
+        ).fetchall()
+        assert found == [("same", 1, "tags"), ("half", 0.5, "tags")]
+
+
+def test_playlist_changes_are_the_tracks_that_joined_and_left(store):
+    def observe(day, ids):
+        tracks = [Track(key) for key in ids]
+        add(store, [playlist("p", tracks, observed_at=datetime(2021, 1, day, tzinfo=UTC))])
+
+    for day, ids in [(1, "ab"), (2, "baa"), (4, "wrong"), (4, "cd"), (3, "acc")]:
+        observe(day, ids)
+    gone = {"source": "files", "playlist_id": "p", "observed_at": datetime(2021, 1, 5), "gone": True}
+    store.append(PLAYLIST_SNAPSHOTS, PLAYLIST_SNAPSHOTS.rows([gone]))
+    observe(6, "c")
+    found = query(
+        store, "SELECT day(changed_at), change[1] || ' ' || track_id FROM playlist_changes ORDER BY ALL"
+    )
+    assert found == [(3, "a c"), (3, "r b"), (4, "a d"), (4, "r a"), (5, "r c"), (5, "r d"), (6, "a c")]
+
+
+def test_a_tracks_year_is_the_earliest_of_its_own_and_its_albums(store):
+    tracks = [
+        Track("reissued", artists=("A",), album="B", tags=("2011", "rock")),
+        Track("own", tags=("1999",)),
+        Track("undated", artists=("A",), tags=("1980s", "8080")),
+    ]
+    add(store, [playlist("p", tracks)])
+    [(album, artist)] = query(store, "SELECT album_key, artist_key FROM tracks WHERE track_id = 'reissued'")
+    tags = [
+        {"scope": scope, "subject": subject, "kind": "year", "tag": year, "provider": "discogs"}
+        for scope, subject, year in (("album", album, "1975"), ("artist", artist, "1960"))
+    ]
+    store.append(TAGS, TAGS.rows(tags))
+    assert query(store, "FROM track_years ORDER BY year") == [("reissued", 1975), ("own", 1999)]
 
 
 def test_playlists_without_audio_are_compared_by_tags_and_artists(store):

@@ -1,10 +1,17 @@
+-- The relation `needed` has a row only if the playlist has no audio. A view marked "if needed" is read only then.
 WITH sounds AS MATERIALIZED (
     FROM playlist_vectors
 ), heard AS MATERIALIZED (
     FROM sounds WHERE playlist_id = playlist::VARCHAR ORDER BY source LIMIT 1
+), needed AS MATERIALIZED (
+    SELECT CASE
+        WHEN EXISTS (FROM playlists WHERE playlist_id = playlist::VARCHAR) THEN true
+        ELSE error('There is no playlist ' || coalesce(playlist::VARCHAR, 'NULL'))
+    END AS is_known
+    WHERE NOT EXISTS (FROM heard)
 ), profiles AS MATERIALIZED (
     SELECT source, playlist_id, term AS feature, count(*)::DOUBLE AS weight
-    FROM playlist_terms WHERE NOT EXISTS (FROM heard) GROUP BY source, playlist_id, term
+    FROM playlist_terms /* if needed */, needed WHERE is_known GROUP BY source, playlist_id, term
 ), asked AS (
     SELECT feature, weight / sqrt(sum(weight * weight) OVER ()) AS weight
     FROM (FROM profiles WHERE playlist_id = playlist::VARCHAR QUALIFY rank() OVER (ORDER BY source) = 1)
