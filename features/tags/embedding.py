@@ -4,6 +4,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.tags.encoders import TagEncoder
+from linernotes.features.tags.plugin import PluginTags
 from linernotes.features.vectors.rows import vector_row
 from linernotes.settings.encoders import IMPORTED
 from linernotes.warehouse.queries import scalar
@@ -27,5 +28,10 @@ def embed_new_words(
     )
     if encoder.name.startswith(IMPORTED):  # a word that it lacks today may be imported tomorrow
         words = []
-    vectors = zip(words, encoder.embed(words), strict=True)
-    return TAG_EMBEDDINGS.rows(vector_row(encoder, vector, word=word) for word, vector in vectors)
+    if isinstance(encoder, PluginTags):
+        query = "SELECT max(dimensions) FROM stored.tag_embeddings WHERE encoder_version = ?"
+        encoder.dimensions = scalar(db, query, encoder.version) or 0
+        vectors = encoder.answers(words)
+    else:
+        vectors = dict(zip(words, encoder.embed(words), strict=True))
+    return TAG_EMBEDDINGS.rows(vector_row(encoder, vector, word=word) for word, vector in vectors.items())

@@ -9,8 +9,10 @@ import numpy as np
 
 from linernotes.features.tags.minilm import MiniLm
 from linernotes.features.tags.music_w2v import URL, MusicW2v
+from linernotes.features.tags.plugin import PluginTags
 from linernotes.features.vectors.imported import ImportedTags
 from linernotes.runtime.paths import user_path
+from linernotes.runtime.plugins import is_plugin
 from linernotes.settings.encoders import IMPORTED, TagOptions
 
 
@@ -26,6 +28,8 @@ class TagEncoder(Protocol):
 def tag_encoder(options: TagOptions, home: Path) -> TagEncoder:
     if options.encoder.startswith(IMPORTED):
         return ImportedTags(options.encoder)
+    if is_plugin(options.encoder):
+        return PluginTags(options.encoder)
     if options.encoder == "minilm":
         return MiniLm()
     location = options.vectors or os.environ.get("LINERNOTES_MUSIC_W2V") or URL

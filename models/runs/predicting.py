@@ -11,6 +11,7 @@ from linernotes.features.dataset.inputs import PlaylistInputs, model_inputs
 from linernotes.features.dataset.training_set import list_dataset
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.language_model import Chat
+from linernotes.models.captioners.plugin import RAISED
 from linernotes.models.captioners.publishing import STAND_IN, Publisher, Suggestion, Taken
 from linernotes.models.runs.writer import Writer
 from linernotes.runtime.digest import digest
@@ -113,13 +114,14 @@ def _rows(
 
 
 def _fill_from_stored(db: DuckDBPyConnection, writer: Writer, table: Table, rows: list[Row]) -> list[int]:
-    """Returns which rows still lack a caption. A server that failed last time is asked again."""
+    """Returns which rows still lack a caption. A server or a plug-in that failed is asked again."""
+    failed = STAND_IN if writer.name == "llm" else f"{STAND_IN} {writer.name} {RAISED}"
     query = f"""SELECT source, playlist_id, inputs_hash, title, description, confidence, evidence
         FROM {table.name} WHERE run_id = ?"""
     stored = {
         (row["source"], row["playlist_id"], row["inputs_hash"]): row
         for row in records(db, query, writer.run_id)
-        if not (writer.name == "llm" and STAND_IN in (row["evidence"] or ""))
+        if failed not in (row["evidence"] or "")
     }
     for row in rows:
         row |= stored.get((row["source"], row["playlist_id"], row["inputs_hash"]), {})

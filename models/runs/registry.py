@@ -16,9 +16,10 @@ from linernotes.features.dataset.training_set import (
 from linernotes.models.training.records import RESUME_FILE
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.digest import digest
+from linernotes.runtime.plugins import is_plugin, plugin_version
 from linernotes.runtime.source_code import source_digest
 from linernotes.settings.dataset import DatasetOptions
-from linernotes.settings.model_kinds import KINDS
+from linernotes.settings.model_kinds import kind_of
 from linernotes.settings.models import ModelOptions, TrainingOptions, run_settings
 from linernotes.warehouse.queries import records
 from linernotes.warehouse.store import Store
@@ -45,7 +46,7 @@ class Run:
 
 def model_code(name: str) -> str:
     """A digest of the code that trains and runs one kind of model, for the keys that cache its work."""
-    kind = KINDS[name]
+    kind = kind_of(name)
     own = kind.captioner.removeprefix("linernotes.").partition(":")[0]
     folder = own.rpartition(".")[0]
     shared = (
@@ -54,9 +55,10 @@ def model_code(name: str) -> str:
         else ["captioners.fact_check", "captioners.mentions"]
     )
     features = ["features.text.captions", "features.text.masking" if kind.is_neural else "features.profiles"]
-    return source_digest(
+    ours = source_digest(
         own if folder == "models.captioners" else folder, *(f"models.{each}" for each in shared), *features
     )
+    return f"{ours}+{plugin_version(name)}" if is_plugin(name) else ours
 
 
 def train_if_new(
@@ -127,10 +129,11 @@ def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
         now = example_digests(db, encoders).to_pylist()
     try:
         run = current_run(store)
+        code = model_code(run.model)
     except LinernotesError:
         return 1
     snapshot = store.snapshot(read_training_set(store, run.training_set_id).table_versions)
-    if not snapshot.is_whole() or not run.code_version.endswith(model_code(run.model)):
+    if not snapshot.is_whole() or not run.code_version.endswith(code):
         return 1
     with snapshot.connect() as db:
         then = example_digests(db, run.encoders).to_pylist()

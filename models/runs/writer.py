@@ -12,6 +12,7 @@ from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.language_model import Chat, LanguageModel
 from linernotes.models.runs.registry import Run, current_run, current_run_id, model_code, read_run
 from linernotes.runtime.digest import digest
+from linernotes.runtime.plugins import is_plugin
 from linernotes.runtime.source_code import source_digest
 from linernotes.settings.models import ModelOptions
 
@@ -35,8 +36,10 @@ class Writer:
             return cls(
                 home, run if run and run.model != "rule" and run.modalities == ["profile"] else None, named
             )
-        if named == "rule":
+        if named == "rule" or is_plugin(named):
             return cls(home, run if run and run.model == named else None, named)
+        if run and is_plugin(run.model):  # a user's code runs only while the settings name it
+            run = None
         # Nothing goes to a server unless today's settings say so.
         return cls(home, run, run.model if run and run.model != "llm" else "linernotes")
 
@@ -44,9 +47,9 @@ class Writer:
     def of_run(cls, home: Home) -> Self:
         """The current run's own model, whose test captions are stored under that run."""
         run = current_run(home.store)
-        if run.model == "llm" != home.settings.model.name:
+        if (run.model == "llm" or is_plugin(run.model)) and run.model != home.settings.model.name:
             raise LinernotesError(
-                "The current model is llm, and the settings no longer name it: run `captioner` first"
+                f"The current model is {run.model}, and the settings no longer name it: run `captioner` first"
             )
         return cls(home, run, run.model)
 

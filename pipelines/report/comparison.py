@@ -5,7 +5,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from linernotes.settings.model_kinds import KINDS
+from linernotes.settings.model_kinds import KINDS, kind_of
 from linernotes.warehouse.queries import records, sql_file
 
 
@@ -13,15 +13,16 @@ def comparison_tables(db: DuckDBPyConnection) -> list[dict[str, Any]]:
     """One per test set, subset and part, with the models in the paper's order."""
     rows = records(db, sql_file(__name__, "comparison"))
     for row in rows:
-        row["label"] = KINDS[row["model"]].label
+        row["label"] = kind_of(row["model"]).label
         row["scores"] = {score["metric"]: score for score in row["scores"]}
         row["reads"] = _reads(row["model"], row["modalities"])
+    order = [*KINDS, *sorted(row["model"] for row in rows)]  # a user's own come last
     return [
         {
             "test_set": test_set,
             "subset": subset,
             "part": part,
-            "rows": sorted(group, key=lambda row: list(KINDS).index(row["model"])),
+            "rows": sorted(group, key=lambda row: order.index(row["model"])),
         }
         for (test_set, subset, part), group in groupby(
             rows, lambda row: (row["test_set"], row["subset"], row["part"])

@@ -46,3 +46,9 @@ KINDS = {
     "llm": Kind("Language model", _COMPOSER, modalities=("profile",), is_neural=False),
     "rule": Kind("Rule", "linernotes.models.captioners.rule:Rule", modalities=("profile",), is_neural=False),
 }
+
+
+def kind_of(name: str) -> Kind:
+    """Any name but those of `KINDS` is a user's own model."""
+    plugin = "linernotes.models.captioners.plugin:PluginModel"
+    return KINDS.get(name) or Kind(name, plugin, modalities=("profile",), is_neural=False)

@@ -4,15 +4,20 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field
 
-from linernotes.settings.model_kinds import KINDS, Kind
+from linernotes.runtime.plugins import is_plugin
+from linernotes.settings.model_kinds import KINDS, Kind, kind_of
 from linernotes.settings.section import Options
 
 OPEN_TO_MODEL = ("patience", "batch_size", "learning_rate")
 
 
 def _known_model(name: str) -> str:
+    if is_plugin(name):
+        return name
     if name.lower() not in KINDS:
-        raise ValueError(f"there is no model {name!r}. The models are {', '.join(KINDS)}")
+        raise ValueError(
+            f"there is no model {name!r}. The models are {', '.join(KINDS)}, or package.module:Name"
+        )
     return name.lower()
 
 
@@ -24,7 +29,7 @@ class ModelOptions(Options):
 
     name: ModelName = "linernotes"
     """linernotes; llm, with the section [llm]; playntell; a baseline (rule, nn, muscaps, dohrnn, dohtra);
-    or an ablation (playntell-audio, playntell-artist, playntell-rand-init)."""
+    an ablation (playntell-audio, playntell-artist, playntell-rand-init); or your own, package.module:Name."""
     decoder: str = ""
     """PlayNTell's GPT-2 model on Hugging Face, or an absolute path. If empty, openai-community/gpt2."""
     gate_threshold: float = Field(default=0.2, ge=0, lt=0.5)
@@ -38,7 +43,7 @@ class ModelOptions(Options):
 
     @property
     def kind(self) -> Kind:
-        return KINDS[self.name]
+        return kind_of(self.name)
 
     def resolved(self) -> Self:
         """With the decoder that is really used: none, for a baseline."""
@@ -102,7 +107,8 @@ class ComparisonOptions(Options):
     models: tuple[ModelName, ...] = Field(
         default=tuple(name for name in KINDS if name != "llm"), min_length=1
     )
-    """A model that has nothing to read in this home is left out. Add llm to compare that too."""
+    """A model that has nothing to read in this home is left out. Add llm or package.module:Name to
+    compare those too."""
     decoder: str = ""
     """A GPT-2 model for playntell and the ablations. If empty, each takes its own."""
     folds: int = Field(default=5, ge=3, le=20)

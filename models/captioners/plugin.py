@@ -1,0 +1,100 @@
+"""A user's own model: a class with `caption(playlist, learned)`, and perhaps `fit(examples)`.
+
+It sees plain dicts only. What `fit` returns is stored as JSON, and comes back as `learned`.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.dataset.training_set import Example
+from linernotes.features.text.captions import Caption
+from linernotes.features.text.cleaning import clean_title
+from linernotes.models.captioners.interface import CaptionModel, Recipe
+from linernotes.runtime.atomic import write_atomically
+from linernotes.runtime.causes import one_line
+from linernotes.runtime.plugins import load_plugin
+from linernotes.settings.models import ModelOptions
+
+RAISED = "raised an error"
+"""In the evidence of a caption that the built-in model wrote for that cause."""
+_LEARNED_FILE = "learned.json"
+
+
+class PluginModel(CaptionModel):
+    is_held_to_the_profile = True
+
+    def __init__(self, recipe: Recipe, learned: Any = None) -> None:
+        self.recipe, self._name, self._learned, self._fault = recipe, recipe.options.name, learned, ""
+        plugin = load_plugin(self._name)
+        try:
+            self._model = plugin()
+        except Exception as error:
+            raise LinernotesError(f"Cannot make the model {self._name}: {one_line(error)}") from error
+        if not hasattr(self._model, "caption"):
+            raise LinernotesError(f"The model {self._name} has no method `caption(playlist, learned)`")
+
+    @classmethod
+    def start(cls, options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Self:
+        model = cls(Recipe(options=options, encoders=encoders, modalities=["profile"], dimensions={}))
+        if train and hasattr(model._model, "fit"):
+            examples = [{"playlist": _plain(each.inputs), **asdict(each.caption)} for each in train]
+            try:
+                model._learned = json.loads(json.dumps(model._model.fit(examples)))
+            except Exception as error:
+                raise LinernotesError(
+                    f"`fit` of {options.name} failed, or gave what JSON cannot hold: {_cause(error)}"
+                ) from error
+        return model
+
+    @classmethod
+    def reopen(cls, folder: Path, recipe: Recipe) -> Self:
+        return cls(recipe, json.loads((folder / _LEARNED_FILE).read_bytes()))
+
+    def save_parts(self, folder: Path) -> None:
+        write_atomically(folder / _LEARNED_FILE, json.dumps(self._learned))
+
+    def caption(self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions) -> list[Caption]:
+        """Where it writes nothing the caption is empty, and so scores nothing in validation."""
+        return [each[0] if each else Caption("", "") for each in self.alternatives(playlists, encoders, 1)]
+
+    def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
+        return [self._ask(playlist) for playlist in playlists]
+
+    def why_nothing(self) -> str:
+        return self._fault
+
+    def _ask(self, playlist: PlaylistInputs) -> list[Caption]:
+        self._fault = f"{self._name} gave no caption"
+        try:
+            answer = self._model.caption(_plain(playlist), self._learned)
+        except Exception as error:
+            self._fault = f"{self._name} {RAISED} ({_cause(error)})"
+            return []
+        fields = answer if isinstance(answer, Mapping) else {}
+        title, description = playlist.title or _text(fields.get("title")), _text(fields.get("description"))
+        if answer is not None:
+            self._fault = f"{self._name} gave no dict with the texts `title` and `description`"
+        return [Caption(title, description)] if title and description else []
+
+
+def _plain(playlist: PlaylistInputs) -> dict[str, Any]:
+    """A copy, so that the model cannot change the profile against which it is checked."""
+    asked = {"title": playlist.title, "hint": playlist.hint}
+    return (
+        asdict(playlist.profile)
+        | asked
+        | {"track_ids": list(playlist.tracks), "tags": dict(playlist.tag_counts)}
+    )
+
+
+def _text(given: object) -> str | None:
+    return clean_title(given.encode(errors="replace").decode()) if isinstance(given, str) else None
+
+
+def _cause(error: Exception) -> str:
+    return f"{type(error).__name__}: {_text(one_line(error)[:200])}"
