@@ -1,4 +1,4 @@
-"""Feast with its DuckDB offline store: reads the vectors of the ids in a file, as of now."""
+"""Feast, with its DuckDB offline store and its SQLite online one. Each line of input is a read to time."""
 
 import sys
 import time
@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 from feast import Entity, FeatureStore, FeatureView, Field, FileSource, RepoConfig, ValueType
 from feast.data_format import ParquetFormat
-from feast.types import Array, Float32
+from feast.types import Array, Float32, Float64, String
 
 folder = Path(sys.argv[1])
 store = FeatureStore(
@@ -21,19 +22,43 @@ store = FeatureStore(
         entity_key_serialization_version=3,
     )
 )
-track = Entity(name="track", join_keys=["track_id"], value_type=ValueType.STRING)
-source = FileSource(
-    path=str(folder / "vectors.parquet"), timestamp_field="observed_at", file_format=ParquetFormat()
-)
-schema = [Field(name="embedding", dtype=Array(Float32))]
-store.apply([track, FeatureView(name="audio", entities=[track], schema=schema, source=source, online=False)])
+entity = Entity(name="item", join_keys=["track_id"], value_type=ValueType.STRING)
+VECTOR = Array(Float32)
+FIELDS = {
+    "vectors": {"embedding": VECTOR},
+    "values": {"plays": Float64},
+    "track": dict.fromkeys(("title", "artist", "album"), String)
+    | {"tags": Array(String), "embedding": VECTOR, "tag_probabilities": VECTOR},
+    "playlist": {"title": String, "description": String, "track_ids": Array(String), "audio": VECTOR},
+}
+views = [
+    FeatureView(
+        name=name,
+        entities=[entity],
+        schema=[Field(name=field, dtype=kind) for field, kind in fields.items()],
+        source=FileSource(
+            path=str(folder / f"{name}.parquet"), timestamp_field="observed_at", file_format=ParquetFormat()
+        ),
+    )
+    for name, fields in FIELDS.items()
+    if (folder / f"{name}.parquet").exists()
+]
+store.apply([entity, *views])
+for name in {"track", "playlist"} & {view.name for view in views}:
+    store.materialize(datetime(2000, 1, 1, tzinfo=UTC), datetime.now(UTC), [name])
 
 for line in sys.stdin:
-    asked = pd.DataFrame(
-        {"track_id": Path(line.strip()).read_text().split(), "event_timestamp": datetime.now(UTC)}
-    )
+    name = line.strip()
+    asked, features = pd.read_parquet(folder / "asked.parquet"), [f"{name}:{field}" for field in FIELDS[name]]
     started = time.perf_counter()
-    found = store.get_historical_features(asked, ["audio:embedding"]).to_arrow()
-    taken = time.perf_counter() - started
-    assert found.num_rows - found["embedding"].null_count == len(asked)
+    if "event_timestamp" in asked:
+        found = store.get_historical_features(asked, features).to_arrow()
+        taken = time.perf_counter() - started
+        pq.write_table(found, folder / "found.parquet")
+    else:
+        for key in asked["track_id"].tolist():
+            assert (
+                store.get_online_features(features, [{"track_id": key}]).proto.results[1].values[0].string_val
+            )
+        taken = (time.perf_counter() - started) / len(asked)
     print(f"\nseconds {taken}", flush=True)

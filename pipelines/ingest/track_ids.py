@@ -86,9 +86,9 @@ class TrackIds:
 
     def _stored_songs(self) -> dict[str, list[_Song]]:
         query = f"""SELECT split_part(track_id, '{_SUFFIX}', 1) AS plain,
-            track_id, title, artist, album, isrc, duration_ms, audio_path FROM tracks
+            track_id, title, artist, album, isrc, duration_ms, audio_path FROM stored.tracks
             WHERE contains(track_id, ' :: ') AND ($1::VARCHAR[] IS NULL OR plain IN (SELECT unnest($1)))
-            ORDER BY track_id"""
+            QUALIFY row_number() OVER (PARTITION BY track_id ORDER BY stored_at DESC) = 1 ORDER BY track_id"""
         songs: dict[str, list[_Song]] = {}
         with self._store.connect() as db:
             db.execute(query, [None if self._among is None else list(self._among)])

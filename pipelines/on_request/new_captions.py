@@ -2,16 +2,20 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import PlaylistInputs, list_inputs, model_inputs
+from linernotes.features.online.narrowing import (
+    SUBJECT_COLUMNS,
+    lay_over,
+    narrow_to_playlists,
+    narrow_to_tracks,
+)
 from linernotes.features.profiles.stored import compute_profiles
 from linernotes.features.tags.embedding import embed_new_words
 from linernotes.home import Home
@@ -28,8 +32,7 @@ from linernotes.pipelines.sources.files.text_files import BadValue
 from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.warehouse.queries import records, sql_file
-from linernotes.warehouse.schema import Table
-from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS, TRACKS
 
 log = logging.getLogger("linernotes")
 
@@ -67,7 +70,7 @@ def caption_request(home: Home, request: str, wishes: Wishes) -> list[dict[str, 
             raise LinernotesError(f"Deezer has no playlist {linked}")
         ids, inputs = inputs_of_new(writer, [playlist], services)
     else:
-        ids, inputs = _inputs(writer, Staged(), "playlist_id = ?", request)
+        ids, inputs = _inputs(writer, Staged(), request)
         if not ids:
             raise LinernotesError(
                 f"{request!r} is not a file, a folder, a Deezer link or the id of a stored playlist"
@@ -120,8 +123,8 @@ def inputs_of_new(
     playlists = list(map(TrackIds(writer.home.store, named).in_playlist, playlists))
     if with_audio := [track.track_id for each in playlists for track in each.tracks if track.audio_path]:
         with writer.home.store.connect() as db:
-            query = """SELECT track_id, audio_path FROM tracks
-                WHERE audio_path NOTNULL AND track_id IN (SELECT unnest(?))"""
+            query = """SELECT track_id, arg_max(audio_path, stored_at) FROM stored.tracks
+                WHERE audio_path NOTNULL AND track_id IN (SELECT unnest(?)) GROUP BY track_id"""
             stored_audio = dict(db.execute(query, [with_audio]).fetchall())
 
     def with_own_audio(track: Track) -> Track:
@@ -132,49 +135,53 @@ def inputs_of_new(
 
     own = (replace(playlist, tracks=tuple(map(with_own_audio, playlist.tracks))) for playlist in playlists)
     staged.add_playlists(_REQUEST_SOURCE, own)
-    ids, inputs = _inputs(writer, staged, "source = ?", _REQUEST_SOURCE, services)
+    ids, inputs = _inputs(writer, staged, None, services)
     by_id = dict(zip(ids, inputs, strict=True))
     in_order = list(dict.fromkeys(playlist.id for playlist in playlists))
     return in_order, [by_id[name] for name in in_order]
 
 
 def _inputs(
-    writer: Writer, staged: Staged, condition: str, value: str, services: Services | None = None
+    writer: Writer, staged: Staged, stored_id: str | None, services: Services | None = None
 ) -> tuple[list[str], list[PlaylistInputs]]:
-    home, vectors = writer.home, dict[Table, pa.Table]()
+    """Of the staged playlists, or of the stored one."""
+    home = writer.home
     encoders = replace(home.encoders, audio_tags=writer.encoders.audio_tags)
     read = set(writer.modalities)
     if "profile" in read:
         read = {"audio", "tags", "artists"}
     elif encoders.audio_tags and "tags" in read:
         read.add("audio")
-
-    def connect() -> DuckDBPyConnection:
-        with home.store.connect() as stored:
-            db = home.store.connect(unsaved=staged.news(stored) | vectors)
-        db.execute(f"CREATE TEMP TABLE chosen AS SELECT * FROM playlists WHERE {condition}", [value])
-        db.execute("CREATE TEMP TABLE wanted AS SELECT DISTINCT unnest(track_ids) AS track_id FROM chosen")
-        return db
-
-    if services and "tags" in read:
-        for step in lookup_steps(services, home.settings.refresh.misses_before(), with_deezer=True):
-            with connect() as db:
+    with home.store.snapshot().connect() as db:
+        new = staged._staged[TRACKS.name].all()
+        track_ids = [*narrow_to_playlists(db, [stored_id] if stored_id else []), *new["track_id"].to_pylist()]
+        subjects = (key for name in SUBJECT_COLUMNS for key in new[name].to_pylist())
+        narrow_to_tracks(db, track_ids, subjects, vectors="audio" in writer.modalities)
+        _show(db, staged)
+        db.execute("CREATE TEMP TABLE wanted AS SELECT DISTINCT track_id FROM playlist_tracks")
+        if services and "tags" in read:
+            for step in lookup_steps(services, home.settings.refresh.misses_before(), with_deezer=True):
+                found = Staged()
                 for lookup in step(db):
-                    lookup.stage(staged)
-    with ExitStack() as open_connections:
-        db = open_connections.enter_context(connect())
+                    lookup.stage(found)
+                _show(db, found)
         if "profile" not in writer.modalities:
             _warn_of_ignored(db, writer, read)
-        if "tags" in writer.modalities:
-            vectors[TAG_EMBEDDINGS] = embed_new_words(db, home.tag_encoder, encoders.audio_tags, "wanted")
         if "audio" in read and home.audio_encoder.can_embed:
-            vectors[AUDIO_EMBEDDINGS] = _embed_audio(home, db, services)
-        if any(rows.num_rows for rows in vectors.values()):
-            db = open_connections.enter_context(connect())
-        listed, profiles = list_inputs(db, "chosen", encoders), compute_profiles(db, "chosen")
+            _embed_audio(home, db, services)
+        if "tags" in writer.modalities:
+            words = embed_new_words(db, home.tag_encoder, encoders.audio_tags, "wanted")
+            lay_over(db, TAG_EMBEDDINGS, words)
+        listed, profiles = list_inputs(db, "playlists", encoders), compute_profiles(db, "playlists")
         ids = listed["playlist_id"].to_pylist()
         in_order = [profiles[key] for key in zip(listed["source"].to_pylist(), ids, strict=True)]
         return ids, model_inputs(db, listed, encoders, writer.modalities, in_order) if ids else []
+
+
+def _show(db: DuckDBPyConnection, staged: Staged) -> None:
+    for table, rows in staged.news(db).items():
+        if rows.num_rows:
+            lay_over(db, table, rows)
 
 
 def _warn_of_ignored(db: DuckDBPyConnection, writer: Writer, read: set[str]) -> None:
@@ -187,7 +194,7 @@ def _warn_of_ignored(db: DuckDBPyConnection, writer: Writer, read: set[str]) -> 
         )
 
 
-def _embed_audio(home: Home, db: DuckDBPyConnection, services: Services | None) -> pa.Table:
+def _embed_audio(home: Home, db: DuckDBPyConnection, services: Services | None) -> None:
     tracks = records(
         db,
         """SELECT * FROM tracks SEMI JOIN wanted USING (track_id)
@@ -204,4 +211,4 @@ def _embed_audio(home: Home, db: DuckDBPyConnection, services: Services | None) 
     for outcome in outcomes:
         if outcome.embedding is None:
             log.warning("Skipped %s: %s", names[outcome.key], outcome.detail)
-    return AUDIO_EMBEDDINGS.rows(embedding_rows(outcomes, home.audio_encoder))
+    lay_over(db, AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows(embedding_rows(outcomes, home.audio_encoder)))

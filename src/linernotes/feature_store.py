@@ -1,25 +1,35 @@
 """Reading a home's features, now or as of a time."""
 
+import tempfile
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, time
+from datetime import datetime
+from functools import cached_property
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
-from linernotes.features.dataset.inputs import EncoderVersions, list_inputs, with_vectors
+from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.selection import build_dataset
 from linernotes.features.dataset.training_set import list_dataset, read_training_set
+from linernotes.features.online.index import Index, Loaded, Recipe
+from linernotes.features.online.narrowing import narrow_to_playlists
+from linernotes.features.online.playlists import PlaylistRecipe
+from linernotes.features.online.times import Time, microseconds, utc
+from linernotes.features.online.tracks import TrackRecipe
 from linernotes.home import SETTINGS_FILE, Home, locate_home
 from linernotes.settings.encoders import IMPORTED
 from linernotes.training_data import TrainingData
-from linernotes.warehouse.queries import records, scalar, sql_file
+from linernotes.warehouse import catalog
+from linernotes.warehouse.queries import records, scalar
 from linernotes.warehouse.snapshot import Snapshot
 
-Time = datetime | date | str
-"""A time without a zone is UTC, and a date is its first moment. Text is ISO 8601."""
+if TYPE_CHECKING:
+    from linernotes.features.search.searcher import Searcher
 
 
 class FeatureStore:
@@ -46,37 +56,64 @@ class FeatureStore:
             self._stored_version("tag_embeddings", tag_encoder) if tag_encoder else usual.tags,
             usual.audio_tags,
         )
+        self._track_recipe, self._playlist_recipe = (
+            TrackRecipe(self._encoders.audio),
+            PlaylistRecipe(self._encoders),
+        )
+        self._tracks = Index(self._home.store, self._track_recipe)
+        self._playlists = Index(self._home.store, self._playlist_recipe)
 
-    def track_features(self, track_ids: Iterable[str], *, as_of: Time | None = None) -> pa.Table:
-        """A row per id, in the order given. What a track lacks is null, and `audio_status` says why."""
-        with self._connect(as_of) as db:
-            _register_ids(db, track_ids)
-            return db.sql(
-                sql_file(__name__, "track_features"), params=[self._encoders.audio]
-            ).to_arrow_table()
+    def track_features(
+        self, track_ids: Iterable[str], *, as_of: Time | Iterable[Time] | None = None
+    ) -> pa.Table:
+        """A row per id, in the order given. What a track lacks is null, and `audio_status` says why.
+
+        `as_of` is one time, or one for each id.
+        """
+        ids = _listed(track_ids)
+        times = None if as_of is None else microseconds(as_of, len(ids))
+        if tracks := self._tracks.current():
+            return tracks.features(ids, times)
+        return self._passing_index(self._track_recipe, self._home.store.snapshot(), ids).features(ids, times)
 
     def playlist_features(
         self, playlist_ids: Iterable[str], *, source: str | None = None, as_of: Time | None = None
     ) -> pa.Table:
         """A row per playlist that exists, or existed at `as_of`, in the order given."""
-        with self._connect(as_of) as db:
-            _register_ids(db, playlist_ids)
-            db.execute(
-                """CREATE TEMP TABLE chosen AS FROM playlists
-                WHERE playlist_id IN (SELECT id FROM asked) AND source = coalesce(?, source)""",
-                [source],
+        ids = _listed(playlist_ids)
+        if as_of is None and (playlists := self._playlists.current()) and (tracks := self._tracks.current()):
+            return playlists.features(ids, source, tracks)
+        snapshot = self._home.store.snapshot()
+        with snapshot.connect() as db:
+            held = narrow_to_playlists(db, ids)
+        playlists = self._passing_index(self._playlist_recipe, snapshot, ids, utc(as_of))
+        return playlists.features(ids, source, self._passing_index(self._track_recipe, snapshot, held))
+
+    def similar_tracks(self, track_id: str, k: int = 10) -> pa.Table:
+        """The `k` tracks that sound most like this one or, if it has no audio, are tagged most alike."""
+        track_id, k = str(track_id), _count(k)
+        if (tracks := self._tracks.current()) and (nearest := tracks.similar(track_id, k)) is not None:
+            return nearest
+        with self._home.store.snapshot().connect() as db:
+            known = (
+                "SELECT track_id FROM stored.tracks UNION ALL SELECT track_id FROM stored.audio_embeddings"
             )
-            db.register("listed", list_inputs(db, "chosen", self._encoders))
-            listed = db.sql("""SELECT source, playlist_id, title, description, observed_at, track_ids,
-                    listed.* EXCLUDE (source, playlist_id)
-                FROM asked JOIN chosen ON playlist_id = id JOIN listed USING (source, playlist_id)
-                ORDER BY position, source""").to_arrow_table()
-            return with_vectors(db, listed, self._encoders)
+            if not scalar(db, f"SELECT ? IN ({known})", track_id):
+                raise LinernotesError(f"There is no track {track_id!r}")
+            catalog.create_macros(db, self._encoders.audio)
+            query = (
+                "SELECT track_id, title, artist, similarity::FLOAT AS similarity FROM similar_tracks(?, ?)"
+            )
+            return db.sql(query, params=[track_id, k]).to_arrow_table()
+
+    def search_playlists(self, text: str, k: int = 10) -> pa.Table:
+        """The `k` playlists that best fit some words: `source, playlist_id, title, similarity`."""
+        return self._searcher.search(text, _count(k))
 
     def training_set(self, *, as_of: Time | None = None) -> TrainingData:
         """The playlists of now or of `as_of`, filtered and split by the home's settings."""
         snapshot = self._home.store.snapshot()
-        with snapshot.connect(_utc(as_of)) as db:
+        with snapshot.connect(utc(as_of)) as db:
             db.register("rebuilt", build_dataset(db, self._home.settings.dataset))
             db.execute("CREATE OR REPLACE VIEW dataset AS FROM rebuilt")
             return _training_data(db, snapshot, self._encoders)
@@ -97,9 +134,20 @@ class FeatureStore:
         with snapshot.connect() as db:
             return _training_data(db, snapshot, training_set.encoders)
 
-    def _connect(self, as_of: Time | None) -> DuckDBPyConnection:
-        store = self._home.store
-        return store.connect() if as_of is None else store.snapshot().connect(_utc(as_of))
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from linernotes.features.search.searcher import Searcher
+
+        return Searcher(self._home.store)
+
+    @staticmethod
+    def _passing_index(
+        recipe: Recipe[Loaded], snapshot: Snapshot, ids: list[str], as_of: datetime | None = None
+    ) -> Loaded:
+        """An index of these ids alone, for a home that cannot be written to, or for an earlier time."""
+        with tempfile.TemporaryDirectory(prefix="linernotes-") as folder, snapshot.connect(as_of) as db:
+            recipe.write(db, Path(folder), list(dict.fromkeys(ids)))
+            return recipe.load([Path(folder)])
 
     def _stored_version(self, view: str, encoder: str) -> str:
         with self._home.store.connect() as db:
@@ -119,22 +167,13 @@ def _training_data(db: DuckDBPyConnection, snapshot: Snapshot, encoders: Encoder
     return TrainingData(snapshot, encoders, list_dataset(db, encoders, "split IS NOT NULL"))
 
 
-def _register_ids(db: DuckDBPyConnection, ids: Iterable[str]) -> None:
-    listed = [ids] if isinstance(ids, str) else [str(each) for each in ids]
-    db.register(
-        "asked", pa.table({"id": pa.array(listed, pa.string()), "position": pa.arange(0, len(listed))})
-    )
+def _listed(ids: Iterable[str]) -> list[str]:
+    if isinstance(ids, pa.Array | pa.ChunkedArray):
+        ids = ids.to_pylist()
+    return [ids] if isinstance(ids, str) else list(map(str, ids))
 
 
-def _utc(when: Time | None) -> datetime | None:
-    if when is None:
-        return None
-    if not isinstance(when, date):
-        try:
-            when = datetime.fromisoformat(str(when))
-        except ValueError as error:
-            raise LinernotesError(
-                f"as_of is {when!r}: write it as 2021-03-25 or 2021-03-25T10:00Z"
-            ) from error
-    moment = when if isinstance(when, datetime) else datetime.combine(when, time())
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+def _count(k: int) -> int:
+    if not isinstance(k, Integral) or k < 1:
+        raise LinernotesError(f"k is {k!r}: ask for one result or more")
+    return int(k)

@@ -22,7 +22,7 @@ def load_plugin(name: str) -> Any:
         return resolve_name(name)
     except Exception as error:
         raise LinernotesError(
-            f"Cannot load {name}, which the settings name: {one_line(error)}. Install it, or put it on PYTHONPATH"
+            f"Cannot load {name}, which the settings name: {one_line(error)}. Is it on PYTHONPATH?"
         ) from error
 
 

@@ -1,0 +1,130 @@
+"""The features of playlists, read from an index. Their audio vectors are in the index of tracks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
+
+from linernotes.features.dataset.inputs import EncoderVersions, list_inputs
+from linernotes.features.online.arrays import Lookup
+from linernotes.features.online.index import map_arrow, write_arrow
+from linernotes.features.online.narrowing import narrow_to_playlists, narrow_to_tracks
+from linernotes.features.online.track_layers import TRACK_TABLES, changed_tracks
+from linernotes.features.online.tracks import Tracks
+from linernotes.runtime.digest import digest
+
+
+def list_playlists(db: DuckDBPyConnection, encoders: EncoderVersions) -> pa.Table:
+    """All that a connection shows, without their vectors, in the order of their ids."""
+    db.register("inputs", list_inputs(db, "playlists", encoders))
+    return db.sql("""SELECT source, playlist_id, title, description, observed_at, track_ids,
+            inputs.* EXCLUDE (source, playlist_id, inputs_hash)
+        FROM playlists JOIN inputs USING (source, playlist_id)
+        ORDER BY playlist_id, source""").to_arrow_table()
+
+
+class _Layer:
+    def __init__(self, folder: Path) -> None:
+        self.rows, spans, words = (
+            map_arrow(folder / f"{name}.arrow") for name in ("playlists", "spans", "words")
+        )
+        self.lookup = Lookup(folder, spans["playlist_id"])
+        self.starts, self.ends = spans["start"].to_numpy(), spans["end"].to_numpy()
+        self.words = {word: row for row, word in enumerate(words["word"].to_pylist())}
+        self.word_vectors = (
+            words["embedding"].flatten().to_numpy().reshape(len(self.words), -1 if self.words else 0)
+        )
+
+
+class Playlists:
+    def __init__(self, layers: Sequence[Path]) -> None:
+        self._layers = [_Layer(folder) for folder in layers]
+
+    def features(self, ids: Sequence[str], source: str | None, tracks: Tracks) -> pa.Table:
+        found = [self._row(layer, row, tracks) for each in ids for layer, row in self._find(each, source)]
+        if found:
+            return pa.Table.from_batches(found)
+        vectors = pa.array([], pa.list_(pa.list_(pa.float32())))
+        return pa.Table.from_batches(
+            [self._layers[0].rows[:0].append_column("audio", vectors).append_column("tags", vectors)]
+        )
+
+    def _find(self, playlist_id: str, source: str | None) -> list[tuple[_Layer, int]]:
+        for layer in self._layers:
+            if (at := layer.lookup.row(playlist_id)) >= 0:
+                rows = range(layer.starts[at], layer.ends[at])
+                return [(layer, row) for row in rows if source in (None, layer.rows["source"][row].as_py())]
+        return []
+
+    @staticmethod
+    def _row(layer: _Layer, at: int, tracks: Tracks) -> pa.RecordBatch:
+        row = layer.rows.slice(at, 1)
+        audio = tracks.vectors(row["audio_track_ids"].flatten())
+        tags = layer.word_vectors[[layer.words[word] for word in row["tag_words"][0].as_py()]]
+        return row.append_column("audio", _as_one_value(audio)).append_column("tags", _as_one_value(tags))
+
+
+def _as_one_value(matrix: np.ndarray) -> pa.Array:
+    count, width = matrix.shape
+    if not count:
+        return pa.nulls(1, pa.list_(pa.list_(pa.float32())))
+    vectors = pa.ListArray.from_arrays(np.arange(0, matrix.size + 1, width, np.int32), matrix.reshape(-1))
+    return pa.ListArray.from_arrays(np.array([0, count], np.int32), vectors)
+
+
+@dataclass
+class PlaylistRecipe:
+    encoders: EncoderVersions
+
+    def __post_init__(self) -> None:
+        self.name = f"playlists-{digest(astuple(self.encoders))}"
+        unread = ("previews", "track_values")
+        self.tables: Sequence[str] = (
+            *(name for name in TRACK_TABLES if name not in unread),
+            "playlist_snapshots",
+            "tag_embeddings",
+        )
+
+    def changed(self, db: DuckDBPyConnection, new_rows: Mapping[str, str]) -> list[str] | None:
+        if words := new_rows.get("tag_embeddings"):
+            if self.encoders.audio_tags:  # any track may have the word
+                return None
+            tags = [
+                f"SELECT subject FROM stored.tags WHERE list_has_any(words, (SELECT list(word) FROM {words}))"
+            ]
+            tags += [f"SELECT subject FROM {new_rows['tags']}"] if "tags" in new_rows else []
+            new_rows = {**new_rows, "tags": f"({' UNION '.join(tags)})"}
+        db.register("changed", pa.table({"track_id": pa.array(changed_tracks(db, new_rows), pa.string())}))
+        query = """SELECT DISTINCT playlist_id
+            FROM (SELECT playlist_id, unnest(track_ids) AS track_id FROM stored.playlist_snapshots)
+            SEMI JOIN changed USING (track_id)"""
+        if snapshots := new_rows.get("playlist_snapshots"):
+            query += f" UNION SELECT playlist_id FROM {snapshots}"
+        return db.sql(query).to_arrow_table()[0].to_pylist()
+
+    def write(self, db: DuckDBPyConnection, folder: Path, keys: list[str] | None) -> int:
+        """A key whose playlist has gone keeps an empty span, which hides it in the layer below."""
+        if keys is not None:
+            narrow_to_tracks(db, narrow_to_playlists(db, keys), vectors=False)
+        rows = list_playlists(db, self.encoders)
+        listed = np.array(rows["playlist_id"].to_pylist(), object)
+        ids = sorted(set(listed if keys is None else keys))
+        starts, ends = (listed.searchsorted(np.array(ids, object), side) for side in ("left", "right"))
+        db.register("used", pa.table({"word": pc.unique(pc.list_flatten(rows["tag_words"]))}))
+        query = """SELECT word, embedding::FLOAT[] AS embedding
+            FROM tag_embeddings SEMI JOIN used USING (word) WHERE encoder_version = ?"""
+        write_arrow(folder / "words.arrow", db.sql(query, params=[self.encoders.tags]).to_arrow_table())
+        write_arrow(
+            folder / "spans.arrow",
+            pa.table({"playlist_id": pa.array(ids, pa.string()), "start": starts, "end": ends}),
+        )
+        write_arrow(folder / "playlists.arrow", rows)
+        Lookup.write(folder, ids)
+        return len(ids)
+
+    def load(self, layers: Sequence[Path]) -> Playlists:
+        return Playlists(layers)

@@ -1,0 +1,13 @@
+-- A row for each of `numbered`, whose first rows are those with a vector.
+SELECT track_id, title, artist, album,
+    CASE
+        WHEN has_vector THEN 'ok'
+        WHEN known IS NULL THEN 'unknown_track'
+        ELSE coalesce(nullif(status, 'ok'), 'pending')
+    END AS audio_status,
+    same_as
+FROM numbered
+LEFT JOIN (SELECT track_id, title, artist, album, true AS known FROM tracks) USING (track_id)
+LEFT JOIN (SELECT track_id, status FROM previews) USING (track_id)
+LEFT JOIN (SELECT track_id, same_as FROM track_aliases) USING (track_id)
+ORDER BY row

@@ -1,0 +1,108 @@
+"""One layer of the index of tracks: how it is written from the views, and mapped into memory."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from linernotes.features.online.arrays import NOW, Facts, Lookup, vector_lists
+from linernotes.features.online.index import map_arrow, write_arrow
+from linernotes.features.online.narrowing import SUBJECTS
+from linernotes.warehouse.queries import sql_file
+
+TRACK_TABLES = ("tracks", "track_aliases", "tags", "track_values", "audio_embeddings", "previews")
+COLUMNS = [
+    "track_id",
+    "title",
+    "artist",
+    "album",
+    "tags",
+    "audio_status",
+    "embedding",
+    "tag_probabilities",
+    "values",
+]
+_VECTORS_AT_ONCE = 16_384
+
+
+def changed_tracks(db: DuckDBPyConnection, new_rows: Mapping[str, str]) -> list[str]:
+    """The tracks that new rows name or tag, and those that are matched to one of them."""
+    parts = ["SELECT NULL::VARCHAR AS track_id WHERE false"]
+    parts += [
+        f"SELECT track_id FROM {new_rows[name]}"
+        for name in TRACK_TABLES
+        if name in new_rows and name != "tags"
+    ]
+    if "tags" in new_rows:
+        parts.append(f"""SELECT track_id
+            FROM (SELECT track_id, {SUBJECTS} AS subject FROM stored.tracks)
+            SEMI JOIN {new_rows["tags"]} USING (subject)""")
+    query = f"""WITH named AS MATERIALIZED ({" UNION ".join(parts)})
+        FROM named UNION SELECT track_id FROM stored.track_aliases WHERE same_as IN (FROM named)"""
+    return db.sql(query).to_arrow_table()[0].to_pylist()
+
+
+def write_layer(db: DuckDBPyConnection, folder: Path, version: str, ids: list[str] | None) -> int:
+    """Tracks with a vector come first, in the order of the matrix. The last row stands for unknown ids."""
+    db.register("listed", pa.table({"track_id": pa.array(ids or [], pa.string())}))
+    everyone = "SELECT track_id FROM stored.tracks UNION SELECT track_id FROM track_values"
+    heard = _write_vectors(db, folder, version, "true" if ids is None else "track_id IN (FROM listed)")
+    db.register("heard", heard.select(["track_id"]).append_column("row", pa.arange(0, heard.num_rows)))
+    db.execute(f"""CREATE TEMP TABLE numbered AS SELECT *, true AS has_vector FROM heard UNION ALL
+        SELECT track_id, {heard.num_rows - 1} + row_number() OVER (), false
+        FROM ({everyone if ids is None else "FROM listed"} EXCEPT SELECT track_id FROM heard)""")
+    rows = db.sql(sql_file(__name__, "track_rows")).to_arrow_table()
+    Lookup.write(folder, rows["track_id"].to_pylist())
+    unknown = pa.Table.from_pylist([{"audio_status": "unknown_track"}], rows.schema)
+    rows = pa.concat_tables([rows, unknown])
+    for name in ("tag_probabilities", "length"):
+        rest = pa.nulls(rows.num_rows - heard.num_rows, heard[name].type)
+        rows = rows.append_column(name, pa.chunked_array([*heard[name].chunks, rest]))
+    every_row = np.arange(rows.num_rows)
+    for name in ("tags", "values"):
+        facts = db.sql(sql_file(__name__, name), params=[NOW]).to_arrow_table()
+        offsets = np.searchsorted(facts["row"].to_numpy(), np.arange(rows.num_rows + 1))
+        write_arrow(folder / f"{name}.arrow", facts.drop_columns("row"))
+        np.save(folder / f"{name}.npy", offsets)
+        rows = rows.append_column(name, _facts(folder, name).as_of(every_row, np.full(rows.num_rows, NOW)))
+    write_arrow(folder / "tracks.arrow", rows)
+    return rows.num_rows
+
+
+def _write_vectors(db: DuckDBPyConnection, folder: Path, version: str, condition: str) -> pa.Table:
+    query = f"""SELECT track_id, tag_probabilities, embedding::FLOAT[] AS embedding FROM audio_embeddings
+        WHERE encoder_version = ? AND {condition}"""
+    batches = db.sql(query, params=[version]).to_arrow_reader(_VECTORS_AT_ONCE)
+    schema = batches.schema.remove(2).append(pa.field("length", pa.float32()))
+    kept = []
+    with (folder / "vectors.f32").open("wb") as file:
+        for batch in batches:
+            matrix = batch["embedding"].flatten().to_numpy().reshape(batch.num_rows, -1)
+            file.write(matrix)
+            kept.append(
+                pa.record_batch([*batch.columns[:2], np.sqrt(np.einsum("ij,ij->i", matrix, matrix))], schema)
+            )
+    return pa.Table.from_batches(kept, schema)
+
+
+def _facts(folder: Path, name: str) -> Facts:
+    return Facts(
+        map_arrow(folder / f"{name}.arrow"), np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+    )
+
+
+class TrackLayer:
+    def __init__(self, folder: Path) -> None:
+        stored = map_arrow(folder / "tracks.arrow")
+        self.ids, self.same_as = stored["track_id"], stored["same_as"]
+        self.lookup = Lookup(folder, self.ids)
+        self.facts = {name: _facts(folder, name) for name in ("tags", "values")}
+        self.n_vectors = stored.num_rows - stored["length"].null_count
+        self.lengths = stored["length"][: self.n_vectors].to_numpy(False)
+        numbers = np.frombuffer(pa.memory_map(str(folder / "vectors.f32")).read_buffer(), np.float32)
+        self.matrix = numbers.reshape(self.n_vectors, -1 if self.n_vectors else 0)
+        embedding = vector_lists(self.matrix, np.arange(stored.num_rows) < self.n_vectors)
+        self.rows = pa.Table.from_batches([stored.append_column("embedding", embedding).select(COLUMNS)])
+        self.unknown_row = stored.num_rows - 1
