@@ -1,7 +1,7 @@
 -- A column per dimension, 256 at a time: a row per dimension takes ten times as long, and far more memory.
 WITH sounds AS (
     SELECT source, playlist_id, embedding, len(embedding) AS n, unnest(range(0, len(embedding), 256)) AS start
-    FROM (SELECT DISTINCT source, playlist_id, track_id FROM playlist_tracks)
+    FROM (SELECT source, playlist_id, unnest(list_distinct(track_ids)) AS track_id FROM playlists)
     JOIN audio_embeddings USING (track_id)
     WHERE encoder_version = $audio_version
 ), means AS (
