@@ -29,7 +29,8 @@ SCHEMA = pa.schema(
 
 def recipe() -> str:
     """Changes with the code that makes an entry."""
-    return source_digest("features.search", "features.profiles", "features.text")
+    own = (f"features.search.{name}" for name in ("entries", "sentences", "terms", "wording"))
+    return source_digest(*own, "features.profiles", "features.text.names", "features.text.transformer")
 
 
 def current_entries(db: DuckDBPyConnection, earlier: pa.Table) -> pa.Table:

@@ -8,7 +8,7 @@ from linernotes.features.search.sentences import DIMENSIONS, embed
 from linernotes.features.search.terms import query_terms
 
 # From `python -m benchmarks.search FOLDER tune`, on the training and validation playlists.
-WEIGHTS = {"summary": 0.4, "track_titles": 0.2, "word": 0.2, "fact": 0.1, "mood": 0.1}
+WEIGHTS = {"summary": 0.32, "track_titles": 0.13, "word": 0.39, "fact": 0.11, "mood": 0.05}
 _PULL_OF_A_CAPTION = 0.7
 
 
@@ -45,12 +45,13 @@ class Ranking:
         return cosines | {kind: self._matched(terms) for kind, terms in query_terms(text).items()}
 
     def _matched(self, terms: list[str]) -> np.ndarray:
-        """A rare term counts for more."""
+        """A rare term counts for more. The root lets a term that holds for a few tracks count too."""
         count = self.playlists.num_rows
         matched, possible = np.zeros(count, np.float32), 0.0
-        for number in (self._numbers[term] for term in terms if term in self._numbers):
-            held = slice(self._starts[number], self._starts[number + 1])
+        for number in map(self._numbers.get, terms):
+            # A term that no playlist has is missed by all, or "the" could be a whole match.
+            held = slice(0) if number is None else slice(self._starts[number], self._starts[number + 1])
             rarity = float(np.log(1 + count / (1 + self._weights[held].sum())))
-            matched[self._rows[held]] += rarity * self._weights[held]
+            matched[self._rows[held]] += rarity * np.sqrt(self._weights[held])
             possible += rarity
         return matched / (possible or 1)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from linernotes.errors import LinernotesError
 from linernotes.home import SETTINGS_FILE
 
 Reader = TypeVar("Reader")
@@ -19,7 +20,12 @@ class Following(Generic[Reader]):
         self._opened: tuple[bytes, Reader] | None = None
 
     def __call__(self) -> Reader:
-        settings = self._settings_file.read_bytes()
+        try:
+            settings = self._settings_file.read_bytes()
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise LinernotesError(
+                f"{self._home} is not a Linernotes home: create one with `linernotes init`"
+            ) from error
         with self._lock:
             if self._opened is None or self._opened[0] != settings:
                 self._opened = settings, self._opener(self._home)
