@@ -3,26 +3,27 @@
 import io
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linernotes.errors import LinernotesError, missing_extra
-from linernotes.features.audio.decoding import UnusableAudio, decode
-from linernotes.features.audio.interface import AudioEncoder, Embedding, embed_waveform
+from linernotes.features.audio.analysis import Analysis, analyse
+from linernotes.features.audio.decoding import Sound, UnusableAudio, decode_sound
+from linernotes.features.audio.descriptors import OURS, Descriptor
+from linernotes.features.audio.interface import AudioEncoder
 
 _LARGEST_FILE_SENT = 8 * 2**20
 _TRIES = 5
-_loaded: dict[str, AudioEncoder] = {}  # in each worker process
+_loaded: dict[str, AudioEncoder | None] = {}  # in each worker process
 
-Sent = bytes | np.ndarray | Callable[[], BinaryIO]
-"""A file's bytes, its waveform, or a way for the worker to open it."""
+Sent = bytes | Sound | Callable[[], BinaryIO]
+"""A file's bytes, its sound, or a way for the worker to open it."""
 
 
 class RayEmbedder:
-    def __init__(self, address: str, encoder: AudioEncoder) -> None:
+    def __init__(self, address: str, encoder: AudioEncoder | None, descriptors: Sequence[Descriptor]) -> None:
         """`encoder` is loaded, and takes its weights along."""
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         try:
@@ -37,40 +38,42 @@ class RayEmbedder:
         # One at work on each core, and one on its way there.
         self.slots = 2 * max(1, int(ray.cluster_resources().get("CPU", 1)))
         # In a list, a reference is not fetched for each task.
-        self._encoder = encoder.version, [ray.put(encoder)]
+        self._work = encoder.version if encoder else "", [ray.put(encoder)], descriptors
         self._task: Any = ray.remote(max_retries=_TRIES, scheduling_strategy="SPREAD")(_embed_on_worker)
 
-    def __call__(self, file: BinaryIO) -> Embedding:
+    def __call__(self, file: BinaryIO) -> Analysis:
         content = file.read(_LARGEST_FILE_SENT + 1)
         file.seek(0)
-        return self.embed_remote(content if len(content) <= _LARGEST_FILE_SENT else decode(file))
+        return self.embed_remote(content if len(content) <= _LARGEST_FILE_SENT else decode_sound(file))
 
-    def embed_remote(self, clip: Sent) -> Embedding:
+    def embed_remote(self, clip: Sent) -> Analysis:
         """Ray runs a task again if its node dies, and gives one result however often it ran."""
         import ray
 
         try:
-            result = ray.get(self._task.remote(*self._encoder, clip))
+            result = ray.get(self._task.remote(*self._work, clip))
         except ray.exceptions.RayError as error:
             cause = str(error).strip().splitlines()[-1]
             raise LinernotesError(
                 f"Embedding on Ray failed. Run again to go on from here: {cause}"
             ) from error
-        if not isinstance(result, Embedding):
+        if not isinstance(result, Analysis):
             raise UnusableAudio(*result)
         return result
 
 
-def _embed_on_worker(version: str, encoder: list[Any], clip: Sent) -> Embedding | tuple[str, str]:
+def _embed_on_worker(
+    version: str, encoder: list[Any], descriptors: Sequence[Descriptor], clip: Sent
+) -> Analysis | tuple[str, str]:
     import ray
 
     if version not in _loaded:
         _loaded[version] = ray.get(encoder[0])
         threadpool_limits(1, user_api="blas")
     try:
-        if isinstance(clip, np.ndarray):
-            return embed_waveform(_loaded[version], clip)
+        if isinstance(clip, Sound):
+            return analyse(clip, _loaded[version], descriptors)
         with io.BytesIO(clip) if isinstance(clip, bytes) else clip() as file:
-            return embed_waveform(_loaded[version], decode(file))
+            return analyse(decode_sound(file, OURS in descriptors), _loaded[version], descriptors)
     except UnusableAudio as error:
         return error.status, str(error)

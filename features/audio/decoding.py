@@ -1,6 +1,7 @@
 """Decodes the start of an audio file to mono at 16 kHz."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import Any, BinaryIO
 
@@ -28,6 +29,23 @@ class UnusableAudio(Exception):
         self.status = status
 
 
+@dataclass(frozen=True)
+class Sound:
+    waveform: np.ndarray
+    powers: np.ndarray
+    """For loudness: the power of the file's own channels in each tenth of a second, if it was metered."""
+
+    def then(self, other: "Sound", start: int = 0) -> "Sound":
+        """Up to 30 s: this from the sample `start` on, and then the other."""
+        return Sound(
+            np.concatenate([self.waveform[start:], other.waveform])[: CLIP_SECONDS * SAMPLE_RATE],
+            np.concatenate([self.powers[10 * start // SAMPLE_RATE :], other.powers])[: CLIP_SECONDS * 10],
+        )
+
+
+_NOTHING = Sound(np.zeros(0, np.float32), np.zeros(0))
+
+
 def open_container(file: BinaryIO) -> Any:
     """Opens plain audio, whatever the encoding of its tags."""
     import av
@@ -39,6 +57,11 @@ def open_container(file: BinaryIO) -> Any:
 
 def decode(file: BinaryIO) -> np.ndarray:
     """The first 30 s, however long the file is. A silent start is passed over."""
+    return decode_sound(file, metered=False).waveform
+
+
+def decode_sound(file: BinaryIO, metered: bool = True) -> Sound:
+    """The same waveform, with what is needed for its loudness."""
     import av
 
     if not file.read(1):
@@ -46,26 +69,23 @@ def decode(file: BinaryIO) -> np.ndarray:
     file.seek(0)
     try:
         with open_container(file) as container:
-            return _first_sound(_stretches(container))
+            return _first_sound(_stretches(container, metered))
     except (av.FFmpegError, ValueError, OSError) as error:
         raise UnusableAudio("undecodable", "it is damaged or not audio") from error
 
 
-def _first_sound(stretches: Iterator[np.ndarray]) -> np.ndarray:
-    for number, stretch in enumerate(islice(stretches, _LONGEST_SILENCE_SECONDS // CLIP_SECONDS)):
+def _first_sound(stretches: Iterator[Sound]) -> Sound:
+    for number, sound in enumerate(islice(stretches, _LONGEST_SILENCE_SECONDS // CLIP_SECONDS)):
+        stretch = sound.waveform
         if number == 0 and _has_sound(stretch[: _SHORT_SILENCE_SECONDS * SAMPLE_RATE]):
-            return stretch
+            return sound
         if _has_sound(stretch):
             inner = stretch[min(_EDGE, len(stretch) // 4) :]
             start = len(stretch) - len(inner) + int(np.argmax(np.abs(inner - inner[0]) > _SILENCE / 2))
-            after = next(stretches, stretch[:0])
+            after = next(stretches, _NOTHING)
             # A preview stays whole unless most of it is silent, so that its stored vector holds.
-            is_preview = number == 0 and len(after) < SAMPLE_RATE and start < len(stretch) / 2
-            return (
-                stretch
-                if is_preview
-                else np.concatenate([stretch[start:], after])[: CLIP_SECONDS * SAMPLE_RATE]
-            )
+            is_preview = number == 0 and len(after.waveform) < SAMPLE_RATE and start < len(stretch) / 2
+            return sound if is_preview else sound.then(after, start)
     raise UnusableAudio("silent", "it is silent")
 
 
@@ -75,31 +95,38 @@ def _has_sound(waveform: np.ndarray) -> bool:
     return bool(len(inner) and np.ptp(inner) > _SILENCE)
 
 
-def _stretches(container: Any) -> Iterator[np.ndarray]:
-    """Waveforms of 30 s, one after another. There is at least one."""
+def _stretches(container: Any, metered: bool) -> Iterator[Sound]:
+    """Sounds of 30 s, one after another. There is at least one."""
     frames, seconds, is_first = [], 0.0, True
     for frame in _frames(container):
         frames.append(frame)
         if (seconds := seconds + frame.samples / frame.sample_rate) >= CLIP_SECONDS:
-            yield _waveform(frames)
+            yield _sound(frames, metered)
             frames, seconds, is_first = [], 0.0, False
     if frames:
-        yield _waveform(frames)
+        yield _sound(frames, metered)
     elif is_first:
         raise UnusableAudio("undecodable", "it holds no samples")
 
 
-def _waveform(frames: list[Any]) -> np.ndarray:
+def _sound(frames: list[Any], metered: bool) -> Sound:
     """A file that was joined from two may change its rate or channels midway."""
     import soxr
 
-    parts = []
+    parts, powers = [], [_NOTHING.powers]
     for (_, _, rate), alike in groupby(
         frames, lambda each: (each.format.name, each.layout.name, each.sample_rate)
     ):
-        mono = _mono(_channels(list(alike))[:, : CLIP_SECONDS * rate])
+        run = list(alike)
+        channels = _channels(run)[:, : CLIP_SECONDS * rate]
+        mono = _mono(channels)
         parts.append(mono if rate == SAMPLE_RATE else soxr.resample(mono, rate, SAMPLE_RATE, quality="HQ"))
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)[: CLIP_SECONDS * SAMPLE_RATE]
+        if metered:
+            from linernotes.features.audio.loudness import step_powers
+
+            powers.append(step_powers(channels, [each.name for each in run[0].layout.channels], rate))
+    waveform = parts[0] if len(parts) == 1 else np.concatenate(parts)[: CLIP_SECONDS * SAMPLE_RATE]
+    return Sound(waveform, np.concatenate(powers))
 
 
 def _mono(channels: np.ndarray) -> np.ndarray:

@@ -4,7 +4,9 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from statistics import mode
 from threading import Semaphore
 from typing import BinaryIO
 
@@ -12,9 +14,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linernotes.errors import LinernotesError
+from linernotes.features.audio.analysis import Analysis, analyse
 from linernotes.features.audio.cluster import RayEmbedder
-from linernotes.features.audio.decoding import AUDIO_SUFFIXES, UnusableAudio, decode
-from linernotes.features.audio.interface import AudioEncoder, Embedding, embed_waveform
+from linernotes.features.audio.decoding import AUDIO_SUFFIXES, UnusableAudio, decode_sound
+from linernotes.features.audio.descriptors import OURS, Description, Descriptor
+from linernotes.features.audio.interface import AudioEncoder
+from linernotes.features.audio.plugin_encoder import ENCODER_FAILED, PluginEncoder
 from linernotes.runtime.causes import one_line
 from linernotes.runtime.hardware import usable_cores
 from linernotes.runtime.progress import progress
@@ -22,6 +27,7 @@ from linernotes.runtime.threads import map_in_threads
 from linernotes.warehouse.storage import Storage
 
 _S3_BLOCK_BYTES = 2**20
+_VECTORS_THAT_SHOW_THE_LENGTH = 15
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class Outcome:
     detail: str | None = None
     embedding: np.ndarray | None = None
     tag_probabilities: np.ndarray | None = None
+    descriptions: Sequence[Description] = ()
 
 
 def file_clip(key: str, path: Path) -> Clip:
@@ -74,40 +81,72 @@ def audio_files(folder: Path) -> list[Path]:
 
 
 def embed_clips(
-    clips: Sequence[Clip], encoder: AudioEncoder, workers: int = 0, downloads: int = 0, ray_address: str = ""
+    clips: Sequence[Clip],
+    encoder: AudioEncoder | None,
+    workers: int = 0,
+    downloads: int = 0,
+    ray_address: str = "",
+    descriptors: Sequence[Descriptor] = (),
 ) -> Iterator[Outcome]:
     """An outcome for each clip, in order. The decoder and the network release the GIL.
 
     `downloads` more clips may be opening, which for a preview is waiting on the network.
+    Without an encoder, the clips are only described.
     """
     if not clips:
         return
-    encoder.load()
-    work: Callable[[BinaryIO], Embedding]
+    if encoder:
+        encoder.load()
+    work: Callable[[BinaryIO], Analysis]
     if ray_address:
-        work = RayEmbedder(ray_address, encoder)
+        work = RayEmbedder(ray_address, encoder, descriptors)
         workers = workers or work.slots
     else:
-        work, workers = partial(_embed_here, encoder), workers or usable_cores()
+        work, workers = partial(_embed_here, encoder, descriptors), workers or usable_cores()
     embed = partial(_embed_clip, work=work, cores=Semaphore(workers))
-    with threadpool_limits(1, user_api="blas"), progress("Embedding audio", len(clips), "clips") as bar:
-        for outcome in map_in_threads(embed, clips, workers + downloads):
+    doing = "Embedding audio" if encoder else "Describing audio"
+    with threadpool_limits(1, user_api="blas"), progress(doing, len(clips), "clips") as bar:
+        outcomes = map_in_threads(embed, clips, workers + downloads)
+        for outcome in _of_one_length(outcomes, encoder) if isinstance(encoder, PluginEncoder) else outcomes:
             yield outcome
             bar.update()
 
 
-def _embed_here(encoder: AudioEncoder, file: BinaryIO) -> Embedding:
-    return embed_waveform(encoder, decode(file))
+def _embed_here(encoder: AudioEncoder | None, descriptors: Sequence[Descriptor], file: BinaryIO) -> Analysis:
+    return analyse(decode_sound(file, OURS in descriptors), encoder, descriptors)
 
 
-def _embed_clip(clip: Clip, work: Callable[[BinaryIO], Embedding], cores: Semaphore) -> Outcome:
+def _embed_clip(clip: Clip, work: Callable[[BinaryIO], Analysis], cores: Semaphore) -> Outcome:
     try:
         if clip.is_remote and isinstance(work, RayEmbedder):
             with cores:
-                embedding = work.embed_remote(clip.open)
+                found = work.embed_remote(clip.open)
         else:
             with clip.open() as file, cores:
-                embedding = work(file)
+                found = work(file)
     except UnusableAudio as error:
         return Outcome(clip.key, error.status, str(error))
-    return Outcome(clip.key, "ok", None, embedding.vector, embedding.tag_probabilities)
+    faults = "\n".join(each.fault for each in found.descriptions if each.fault) or None
+    vector, tags = (
+        (found.embedding.vector, found.embedding.tag_probabilities) if found.embedding else (None, None)
+    )
+    return Outcome(clip.key, "ok", faults, vector, tags, found.descriptions)
+
+
+def _of_one_length(outcomes: Iterator[Outcome], encoder: PluginEncoder) -> Iterator[Outcome]:
+    """Fails the vectors whose length is not the encoder's. If that is unknown, most of the first set it."""
+    first, lengths = [], list[int]()
+    while not encoder.dimensions and len(lengths) < _VECTORS_THAT_SHOW_THE_LENGTH:
+        if (outcome := next(outcomes, None)) is None:
+            break
+        first.append(outcome)
+        if outcome.embedding is not None:
+            lengths.append(len(outcome.embedding))
+    if lengths:
+        encoder.dimensions = mode(lengths)
+    for each in chain(first, outcomes):
+        if each.embedding is None or len(each.embedding) == encoder.dimensions:
+            yield each
+        else:
+            fault = f"{encoder.name} returned {len(each.embedding)} numbers, not {encoder.dimensions}"
+            yield Outcome(each.key, ENCODER_FAILED, fault)

@@ -7,7 +7,7 @@ from statistics import median
 
 from linernotes.features.profiles.profile import Fact, Profile
 from linernotes.features.profiles.track_facts import TrackFacts
-from linernotes.features.profiles.vocabulary import plain, vocabulary
+from linernotes.features.profiles.vocabulary import Quality, plain, vocabulary
 from linernotes.features.text.names import name_key
 
 _LEAST_SHARE_KEPT = 0.02
@@ -19,6 +19,7 @@ _SHARE_OF_AN_UNLISTED_LEAD = 0.8
 _SHARE_OF_EACH_OF_TWO = 0.3
 _SHARE_OF_TWO_TOGETHER = 0.72
 _SHARE_OF_A_FUSED_LEAD = 0.5
+_SHARE_OF_A_HEARD_FEEL = 0.5
 _TAGGED_ALIKE = {"soul", "funk"}
 _LEAD_ARTISTS = 8
 _SAMPLE_TRACKS = 20
@@ -28,7 +29,6 @@ _NOT_NAMES = {"various artists", "various", "unknown", "unknown artist", "tradit
 def count_profile(tracks: Sequence[TrackFacts]) -> Profile:
     named = [track for track in tracks if track.title]
     sample = named[:: -(-len(named) // _SAMPLE_TRACKS) or 1]
-    tempos = [track.values["tempo"] for track in tracks if track.values.get("tempo", 0) > 0]
     profile = Profile(
         n_tracks=len(tracks),
         genres=_genres(tracks),
@@ -38,7 +38,7 @@ def count_profile(tracks: Sequence[TrackFacts]) -> Profile:
         themes=_themes(tracks),
         feel=_feel(tracks),
         occasions=_facts([dict.fromkeys(track.occasions, 1) for track in tracks], "tags"),
-        tempo=round(median(tempos), 1) if tempos else None,
+        tempo=_tempo(tracks),
         sample_artists=[track.artists[0] if track.artists else "" for track in sample],
         sample_titles=[track.title or "" for track in sample],
     )
@@ -99,8 +99,17 @@ def _themes(tracks: Sequence[TrackFacts]) -> list[Fact]:
     return _ranked(strongest.values())
 
 
+def _tempo(tracks: Sequence[TrackFacts]) -> float | None:
+    """The median. Tempos from audio join in only where too few are given, and if enough tracks have a beat."""
+    given = [track.values["tempo"] for track in tracks if track.values.get("tempo", 0) > 0]
+    every = [tempo for track in tracks if (tempo := {**track.heard, **track.values}.get("tempo", 0)) > 0]
+    is_enough = Profile(len(tracks)).rests_on_enough
+    tempos = every if is_enough(len(every)) and not is_enough(len(given)) else given
+    return round(median(tempos), 1) if tempos else None
+
+
 def _feel(tracks: Sequence[TrackFacts]) -> list[Fact]:
-    """By measured values where enough tracks have them, and else by tags."""
+    """By measured values where enough tracks have them, and else by tags or by sound."""
     by_tag = {fact.name: fact for fact in _facts([each.feels for each in tracks if each.is_tagged], "tags")}
     facts = []
     for name, feel in vocabulary().feels.items():
@@ -113,9 +122,23 @@ def _feel(tracks: Sequence[TrackFacts]) -> list[Fact]:
                 for values in measured
             )
             facts.append(Fact(name, round(count / len(measured), 3), count, len(measured), "values"))
-        elif name in by_tag:
-            facts.append(by_tag[name])
+        elif rivals := [fact for fact in (by_tag.get(name), _heard_feel(feel, tracks, by_tag)) if fact]:
+            facts.append(max(rivals, key=lambda fact: fact.tracks))
     return _ranked(facts)
+
+
+def _heard_feel(feel: Quality, tracks: Sequence[TrackFacts], by_tag: Mapping[str, Fact]) -> Fact | None:
+    """Only if most tracks clearly sound so, and their tags do not say the opposite."""
+    heard = [track.heard for track in tracks if "energy" in track.heard]
+    if not feel.heard or not Profile(len(tracks)).rests_on_enough(len(heard)):
+        return None
+    count = sum(
+        all(low <= each.get(key, -1) <= high for key, (low, high) in feel.heard.items()) for each in heard
+    )
+    opposed = max((by_tag[name].share for name in feel.against if name in by_tag), default=0)
+    if count / len(heard) < _SHARE_OF_A_HEARD_FEEL or opposed >= _SHARE_OF_A_HEARD_FEEL:
+        return None
+    return Fact(feel.name, round(count / len(heard), 3), count, len(heard), "audio")
 
 
 def _lead_genres(profile: Profile, tracks: Sequence[TrackFacts]) -> list[str]:

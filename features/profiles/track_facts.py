@@ -15,6 +15,7 @@ from linernotes.features.profiles.vocabulary import plain, vocabulary
 _REISSUE = regex.compile(
     r"\b(?:remaster\w*|anniversary|greatest hits|best of|anthology|collection|essential)\b"
 )
+_OURS = "audio."
 _WEIGHT_OF_AUDIO = 0.85
 _WEIGHT_OF_AN_ARTISTS_FEEL = 0.7
 _SHARE_OF_TAGS_THAT_MAKES_A_FAMILY = 0.7
@@ -47,6 +48,8 @@ class TrackFacts(TagFacts):
     artists: Sequence[str] = ()
     title_themes: frozenset[str] = frozenset()
     values: Mapping[str, float] = field(default_factory=dict)
+    heard: Mapping[str, float] = field(default_factory=dict)
+    """The values that we computed from its audio."""
 
 
 def track_facts(row: Mapping[str, Any]) -> TrackFacts:
@@ -67,7 +70,10 @@ def track_facts(row: Mapping[str, Any]) -> TrackFacts:
     if facts["decade"] and facts["decade"] >= "1990s" and any(map(_REISSUE.search, titles)):
         facts["decade"] = None
     values = dict(zip(row["value_names"] or (), row["values"] or (), strict=True))
-    return TrackFacts(**facts, title=row["title"], artists=artists, title_themes=themes, values=values)
+    heard = {name.removeprefix(_OURS): values.pop(name) for name in list(values) if name.startswith(_OURS)}
+    return TrackFacts(
+        **facts, heard=heard, title=row["title"], artists=artists, title_themes=themes, values=values
+    )
 
 
 @lru_cache(maxsize=16_384)

@@ -56,6 +56,7 @@ class Quality:
     tags: str = ""
     titles: str = ""
     values: dict[str, list[float]] = field(default_factory=dict)
+    heard: dict[str, list[float]] = field(default_factory=dict)
     suits: list[str] = field(default_factory=list)
     against: list[str] = field(default_factory=list)
     of_artists: bool = False

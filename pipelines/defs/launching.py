@@ -26,7 +26,11 @@ _NOT_SUMMARISED = ("coverage_of", "rows_of", "preview", "file")
 
 
 def materialize(
-    home: Home, assets: Sequence[str] = (), job: str = "cli_run", accept_losses: bool = False
+    home: Home,
+    assets: Sequence[str] = (),
+    job: str = "cli_run",
+    accept_losses: bool = False,
+    backfill: bool = False,
 ) -> dict[str, Metadata]:
     """Runs these assets and all that they need, or the whole graph. Returns each asset's metadata."""
     for asset in assets:
@@ -37,10 +41,14 @@ def materialize(
             raise LinernotesError(
                 f"There is no asset {asset!r}.{hint} The assets are {', '.join(_ASSET_NAMES)}"
             )
+    ops = {"playlists": {"config": {"accept_losses": accept_losses}}}
+    if backfill:
+        ops["audio"] = {"config": {"backfill": True}}
+        assets = assets and [*assets, "audio_embeddings"]
     selection = (
         dg.AssetSelection.assets(*(assets or _ASSET_NAMES)).upstream().required_multi_asset_neighbors()
     )
-    return _launch(home, job, selection, {}, ops={"playlists": {"config": {"accept_losses": accept_losses}}})
+    return _launch(home, job, selection, {}, ops=ops)
 
 
 def import_into(home: Home, source: str, encoder: str = "", **files: Sequence[Path]) -> Metadata:

@@ -2,13 +2,15 @@
 
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from linernotes.errors import LinernotesError
 from linernotes.features.audio.decoding import UnusableAudio
+from linernotes.features.audio.descriptors import Descriptor, chosen_descriptors
+from linernotes.features.audio.interface import AudioEncoder
 from linernotes.features.audio.streaming import Clip, Outcome, embed_clips, file_clip, s3_clip
 from linernotes.home import Home
 from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
@@ -53,13 +55,26 @@ def audio_source(home: Home, track: dict[str, Any], deezer: Deezer | None) -> So
 
 
 def embed_sources(home: Home, sources: list[Source]) -> Iterable[Outcome]:
+    """Embeds and describes each clip."""
+    return _analyse(home, sources, home.audio_encoder, chosen_descriptors(home.settings.audio.descriptors))
+
+
+def describe_sources(
+    home: Home, sources: list[Source], descriptors: Sequence[Descriptor]
+) -> Iterable[Outcome]:
+    return _analyse(home, sources, None, descriptors)
+
+
+def _analyse(
+    home: Home, sources: list[Source], encoder: AudioEncoder | None, descriptors: Sequence[Descriptor]
+) -> Iterable[Outcome]:
     waiting = (
         REQUEST_THREADS
         if any(source.fingerprint == DEEZER or source.clip.is_remote for source in sources)
         else 0
     )
     clips, options = [source.clip for source in sources], home.settings.audio
-    return embed_clips(clips, home.audio_encoder, options.workers, waiting, options.ray_address)
+    return embed_clips(clips, encoder, options.workers, waiting, options.ray_address, descriptors)
 
 
 def _s3_source(track_id: str, url: str, storage: Storage) -> Source:

@@ -7,17 +7,19 @@ from datetime import datetime
 from typing import Any
 
 from linernotes.features.audio.interface import AudioEncoder
+from linernotes.features.audio.plugin_encoder import ENCODER_FAILED, PluginEncoder
 from linernotes.features.audio.streaming import Outcome
 from linernotes.features.vectors.rows import vector_row
 from linernotes.pipelines.refresh.aliases import create_matchable
 from linernotes.pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
+from linernotes.pipelines.refresh.descriptions import Described, value_rows
 from linernotes.pipelines.refresh.tally import Tally, doubting_misses
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.deezer import UnknownTrack
 from linernotes.pipelines.sources.services.http import ServiceError
 from linernotes.runtime.threads import commit_as_it_goes
-from linernotes.warehouse.queries import sql_file
-from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
+from linernotes.warehouse.queries import scalar, sql_file
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS, TRACK_VALUES
 
 _TRACKS_AT_ONCE = 200_000
 
@@ -30,22 +32,33 @@ def embedding_rows(outcomes: Iterable[Outcome], encoder: AudioEncoder) -> list[d
     ]
 
 
-def embed_missing_tracks(services: Services, misses_before: datetime) -> Counter[str]:
-    """Returns how many clips were tried, by status. A kill loses at most half a minute's work."""
-    home = services.home
+def embed_missing_tracks(
+    services: Services, misses_before: datetime, described: Described | None = None, backfill: bool = False
+) -> Counter[str]:
+    """Returns how many clips were tried, by status. A kill loses at most half a minute's work.
+
+    A backfill also tries the clips again on which a user's encoder failed.
+    """
+    home, encoder, described = services.home, services.home.audio_encoder, described or Described()
     with home.store.connect() as db:
         create_matchable(db, home.settings.deezer)
         query = sql_file(__name__, "pending_audio")
-        rows = db.sql(query, params=[home.audio_encoder.version, misses_before]).to_arrow_table()
+        rows = db.sql(query, params=[encoder.version, misses_before]).to_arrow_table()
+        if isinstance(encoder, PluginEncoder) and rows.num_rows:
+            query = "SELECT mode(dimensions) FROM stored.audio_embeddings WHERE encoder_version = ?"
+            encoder.dimensions = scalar(db, query, encoder.version) or 0
     tried, tally = Counter[str](), Tally(DEEZER, "previews")
     for batch in rows.to_batches(_TRACKS_AT_ONCE):
-        tried += _embed_tracks(services, {row["track_id"]: row for row in batch.to_pylist()}, tally)
+        pending = {row["track_id"]: row for row in batch.to_pylist()}
+        tried += _embed_tracks(services, pending, tally, described, backfill)
     if home.settings.deezer.enabled:
         tally.record(home.store)
     return tried
 
 
-def _embed_tracks(services: Services, pending: dict[str, dict[str, Any]], tally: Tally) -> Counter[str]:
+def _embed_tracks(
+    services: Services, pending: dict[str, dict[str, Any]], tally: Tally, described: Described, backfill: bool
+) -> Counter[str]:
     home, encoder = services.home, services.home.audio_encoder
     deezer = services.deezer if home.settings.deezer.enabled else None
     settled, sources = [], {}
@@ -56,7 +69,9 @@ def _embed_tracks(services: Services, pending: dict[str, dict[str, Any]], tally:
         elif source:
             untried = track["status"] in ("ok", "retry") or source.fingerprint != track["fingerprint"]
             # Encoders differ in how short a clip they take.
-            untried |= track["status"] == "too_short" and track["encoder_version"] != encoder.version
+            is_another = track["encoder_version"] != encoder.version
+            untried |= track["status"] == "too_short" and is_another
+            untried |= track["status"] == ENCODER_FAILED and (is_another or backfill)
             if untried or (source.fingerprint == DEEZER and track["old"]):
                 sources[track_id] = source
         elif track["awaits_match"]:
@@ -67,6 +82,9 @@ def _embed_tracks(services: Services, pending: dict[str, dict[str, Any]], tally:
             )
 
     def commit(outcomes: list[Outcome]) -> None:
+        # Values come first: after a kill, a track without a vector is done again.
+        home.store.append(TRACK_VALUES, TRACK_VALUES.rows(value_rows(outcomes)))
+        described.count(outcomes, encoder.name)
         home.store.append(AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows(embedding_rows(outcomes, encoder)))
         news = []
         for outcome in outcomes:

@@ -7,10 +7,15 @@ WITH wanted AS MATERIALIZED (
         if(provider = 'audio', 'audio', scope)))) AS tags
     FROM track_tags SEMI JOIN wanted USING (track_id) GROUP BY track_id
 ), latest AS (
-    -- An imported value holds over one that we computed, and a later one over an earlier.
-    SELECT track_id, name, arg_max(value, (provider != 'audio', coalesce(observed_at, '-infinity'))) AS value
-    FROM track_values SEMI JOIN wanted USING (track_id)
-    WHERE list_contains($values::VARCHAR[], name) GROUP BY track_id, name
+    -- An imported value holds over a descriptor's, and a later one over an earlier.
+    -- Our own are rougher, so they go by other names, and count only for a track without imported ones.
+    SELECT track_id, if(provider = 'audio', 'audio.' || name, name) AS name,
+        arg_max(value, (NOT contains(provider, '@'), coalesce(observed_at, '-infinity'), provider)) AS value
+    FROM (
+        FROM track_values SEMI JOIN wanted USING (track_id) WHERE list_contains($values::VARCHAR[], name)
+        QUALIFY provider != 'audio'
+            OR bool_and(provider = 'audio' OR contains(provider, '@')) OVER (PARTITION BY track_id)
+    ) GROUP BY 1, 2
 ), measured AS (
     SELECT track_id, list(name ORDER BY name) AS value_names, list(value ORDER BY name) AS "values"
     FROM latest GROUP BY track_id

@@ -3,6 +3,9 @@
 import logging
 from collections import Counter
 
+import dagster as dg
+
+from linernotes.features.audio.descriptors import chosen_descriptors
 from linernotes.features.profiles.stored import update_profiles
 from linernotes.features.tags.embedding import embed_new_words
 from linernotes.models.runs.caption_issues import find_caption_issues
@@ -12,6 +15,7 @@ from linernotes.pipelines.operations.asset import Asset
 from linernotes.pipelines.operations.contents import Rows, share
 from linernotes.pipelines.refresh.albums import look_up_albums
 from linernotes.pipelines.refresh.aliases import match_tracks
+from linernotes.pipelines.refresh.descriptions import Described, describe_embedded_tracks
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
 from linernotes.warehouse import tables
 from linernotes.warehouse.checks import FINITE_VECTORS
@@ -42,12 +46,12 @@ PREVIEWS = Asset(
         "track_id, status, detail",
         coverage=(f"count(*) FILTER (status = 'ok') {_PER_TRACK}", "tracks with audio"),
     ),
-    tables=[tables.PREVIEWS],
+    tables=[tables.PREVIEWS, tables.TRACK_VALUES],
     work="previews",
 )
 AUDIO_EMBEDDINGS = Asset(
     "audio_embeddings",
-    "One vector per track, from the first 30 s of its audio.",
+    "One vector per track, from the first 30 s of its audio. Its tempo, key and other values come with it.",
     deps=[PREVIEWS],
     kinds=["deltalake", "numpy"],
     rows=Rows(
@@ -58,6 +62,10 @@ AUDIO_EMBEDDINGS = Asset(
         coverage=(
             f"count(*) FILTER (track_id IN (SELECT track_id FROM tracks)) {_PER_TRACK}",
             "tracks embedded",
+        ),
+        versioned=(
+            "audio_embeddings WHERE encoder_version = getvariable('audio')",
+            "stored.track_values WHERE provider = 'audio' OR contains(provider, '@')",
         ),
     ),
     tables=[tables.AUDIO_EMBEDDINGS],
@@ -125,18 +133,39 @@ def track_aliases(work: Work) -> Made:
     return Made({f"new_{method}": count for method, count in tried.items()})
 
 
-@makes(PREVIEWS, AUDIO_EMBEDDINGS, code=["pipelines.refresh.previews", "features.audio"], pool="services")
-def audio(work: Work) -> list[Made]:
-    """Audio streams through one step: it is fetched, decoded, embedded and let go."""
-    home = work.home
+class AudioConfig(dg.Config):
+    """A backfill measures the tracks that were embedded without values. It may download previews again."""
+
+    backfill: bool = False
+
+
+@makes(
+    PREVIEWS,
+    AUDIO_EMBEDDINGS,
+    code=["pipelines.refresh.previews", "pipelines.refresh.descriptions", "features.audio"],
+    pool="services",
+    config=AudioConfig,
+)
+def audio(work: Work, config: AudioConfig) -> list[Made]:
+    """Audio streams through one step: it is fetched, decoded, embedded, described and let go."""
+    home, described = work.home, Described()
     home.check_encoders()
-    tried = embed_missing_tracks(work.services, home.settings.refresh.misses_before())
+    _, *own = chosen_descriptors(home.settings.audio.descriptors)
+    # Before embedding, so that a backfill does not try again what has just failed.
+    describe_embedded_tracks(work.services, described, config.backfill)
+    due = home.settings.refresh.misses_before()
+    tried = embed_missing_tracks(work.services, due, described, config.backfill)
     if failed := tried.total() - tried["ok"]:
         log.warning("%d of %d clips gave no vector: the `previews` view says why", failed, tried.total())
-    return [
-        Made({f"new_{status}": count for status, count in tried.items()}),
-        Made({"new_vectors": tried["ok"], "encoder": home.audio_encoder.version}),
-    ]
+    described.warn()
+    details = {
+        "new_vectors": tried["ok"],
+        "encoder": home.audio_encoder.version,
+        "new_described": described.tracks or None,
+        "descriptors": " ".join(each.provider for each in own) or None,
+        "failed": "; ".join(f"{name} on {count}" for name, count in described.faults.items()) or None,
+    }
+    return [Made({f"new_{status}": count for status, count in tried.items()}), Made(details)]
 
 
 @makes(TRACK_TAGS, code=["pipelines.refresh.albums", "pipelines.sources.services"], pool="services")

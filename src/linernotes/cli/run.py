@@ -11,14 +11,19 @@ from linernotes.runtime.terminal import print_records
 @click.command()
 @click.argument("assets", nargs=-1)
 @click.option("--accept-losses", is_flag=True, help="Store a refresh even if it loses much of the data.")
+@click.option(
+    "--backfill",
+    is_flag=True,
+    help="Measure tempo, key and the rest for tracks that are already embedded. It may download previews.",
+)
 @home_option
 @format_option
-def run(assets: tuple[str, ...], accept_losses: bool, home: Path | None, form: str) -> None:
+def run(assets: tuple[str, ...], accept_losses: bool, backfill: bool, home: Path | None, form: str) -> None:
     """Materialise ASSETS and all that they need; by default the whole graph."""
     from linernotes.home import locate_home
     from linernotes.pipelines.defs.launching import materialize, summarise
     from linernotes.pipelines.operations.alerts import posting_mistakes
 
     with posting_mistakes(locate_home(home)):
-        results = materialize(open_home(home), assets, accept_losses=accept_losses)
+        results = materialize(open_home(home), assets, accept_losses=accept_losses, backfill=backfill)
     print_records(summarise(results), form)

@@ -28,13 +28,22 @@ def _encoder_choice(*built_in: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _descriptor_name(name: str) -> str:
+    if not is_plugin(name):
+        raise ValueError("should be package.module:name")
+    return name
+
+
 class AudioOptions(Options):
     """How audio becomes vectors."""
 
     encoder: Annotated[str, _encoder_choice("msd-vgg", "msd-vgg-bf16", "vggish")] = "msd-vgg"
     """msd-vgg is the paper's network, and msd-vgg-bf16 the same in bfloat16, for hardware that has it.
     vggish needs the extra of that name. imported:NAME uses imported vectors, and imported:none none.
+    package.module:Name is your own class.
     After a change, a run embeds what the new encoder lacks, and the old vectors stay."""
+    descriptors: list[Annotated[str, AfterValidator(_descriptor_name)]] = []  # noqa: RUF012
+    """Your own functions, each as package.module:name, whose numbers about a clip go to track_values."""
     device: Literal["cpu", "cuda"] = "cpu"
     """Where msd-vgg runs. Decoding always takes the CPU."""
     ray_address: str = ""
