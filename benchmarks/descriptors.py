@@ -1,4 +1,4 @@
-"""Tempo, key and loudness against pyloudnorm, librosa and synthetic music, and what they add to a clip's time.
+"""Tempo, key and loudness against pyloudnorm, librosa and synthetic music, and the time that they add.
 
 pip install pyloudnorm; python -m benchmarks.descriptors
 """

@@ -100,7 +100,7 @@ def _themes(tracks: Sequence[TrackFacts]) -> list[Fact]:
 
 
 def _tempo(tracks: Sequence[TrackFacts]) -> float | None:
-    """The median. Tempos from audio join in only where too few are given, and if enough tracks have a beat."""
+    """The median. Tempos from audio join in only if too few are given, and enough tracks have a beat."""
     given = [track.values["tempo"] for track in tracks if track.values.get("tempo", 0) > 0]
     every = [tempo for track in tracks if (tempo := {**track.heard, **track.values}.get("tempo", 0)) > 0]
     is_enough = Profile(len(tracks)).rests_on_enough

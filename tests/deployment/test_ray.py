@@ -7,6 +7,7 @@ from importlib.util import find_spec
 import pytest
 
 from linernotes.features.audio.cluster import RayEmbedder
+from linernotes.features.audio.descriptors import OURS
 from linernotes.features.audio.msd_vgg.encoder import MsdVgg
 from linernotes.features.audio.streaming import Clip, embed_clips, file_clip
 from tests.cli import Cli
@@ -66,6 +67,7 @@ def test_a_killed_node_loses_and_doubles_no_vector(cluster, cli, tmp_path, monke
     for query in (
         "track_id, embedding, tag_probabilities FROM stored.audio_embeddings",
         "track_id, status FROM previews",
+        "(track_id, name)::VARCHAR, value FROM track_values",
     ):
         assert cli.sql(f"SELECT {query} ORDER BY 1") == alone.sql(f"SELECT {query} ORDER BY 1")
     assert cli.sql("SELECT count(*) FROM stored.audio_embeddings") == [(29,)]
@@ -81,10 +83,11 @@ def test_a_worker_opens_a_remote_clip_for_itself(cluster, tmp_path):
         return file.open("rb")
 
     [there], [here] = (
-        embed_clips([clip], MsdVgg(), ray_address=address)
+        embed_clips([clip], MsdVgg(), ray_address=address, descriptors=[OURS])
         for clip, address in (
             (Clip("a", open_elsewhere, is_remote=True), cluster.address),
             (file_clip("a", file), ""),
         )
     )
     assert there.embedding.tolist() == here.embedding.tolist()
+    assert there.descriptions == here.descriptions and "loudness" in there.descriptions[0].values

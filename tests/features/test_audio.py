@@ -76,7 +76,7 @@ def test_a_clip_is_embedded_from_the_patches_of_its_first_30_seconds(encoder, se
         (wav(tone(4) * np.nan), "undecodable"),
         (wav(tone(4) * 1e30), "undecodable"),
         (wav(tone(2.9)), "too_short"),
-        (wav(tone(4) * 0), "ok"),
+        (wav(tone(4) * 0), "silent"),
     ],
     ids=["empty", "html", "playlist", "nan", "overflow", "short", "silence"],
 )
