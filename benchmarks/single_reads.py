@@ -31,9 +31,10 @@ ROWS = {
     TAGS: """SELECT 'track' AS scope, subject, 'tag' AS kind, tag, 'file' AS provider, [tag] AS words FROM (
         SELECT 't' || n AS subject, unnest(['genre' || n // 3 % 15, 'style' || n // 3 % 400]) AS tag
         FROM range($1) AS numbers(n))""",
-    PLAYLIST_SNAPSHOTS: """SELECT 'files' AS source, 'p' || n AS playlist_id, now() AS observed_at, 'Mix' AS title,
-        'Good songs' AS description, playlist_id AS content_hash,
-        ['t' || hash(n, place) % $1::UBIGINT FOR place IN range(48)] AS track_ids FROM range($1 // 40) AS numbers(n)""",
+    PLAYLIST_SNAPSHOTS: """SELECT 'files' AS source, 'p' || n AS playlist_id, now() AS observed_at,
+        'Mix' AS title, 'Good songs' AS description, playlist_id AS content_hash,
+        ['t' || hash(n, place) % $1::UBIGINT FOR place IN range(48)] AS track_ids
+        FROM range($1 // 40) AS numbers(n)""",
 }
 
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from datetime import datetime
 
 import duckdb
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.runtime.digest import digest
@@ -26,7 +25,6 @@ def create_views(
     db: DuckDBPyConnection,
     files: Mapping[str, Sequence[str]],
     unreadable: Mapping[str, str],
-    unsaved: Mapping[Table, pa.Table],
     as_of: datetime | None = None,
     lazy: bool = False,
     audio_version: str | None = None,
@@ -40,9 +38,6 @@ def create_views(
     faults = dict(unreadable)
     for table in TABLES:
         body = _read_files(table, files.get(table.name, ()))
-        if table in unsaved:
-            db.register(f"unsaved_{table.name}", unsaved[table])
-            body += f" UNION ALL SELECT {_select_list(table)} FROM unsaved_{table.name}"
         if as_of and "observed_at" in table.key:
             body = f"FROM ({body}) WHERE observed_at IS NULL OR observed_at <= TIMESTAMP '{as_of:%F %T.%f}'"
         try:

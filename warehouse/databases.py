@@ -34,7 +34,7 @@ def publish(layout: Layout, force: bool, audio_version: str | None) -> None:
             return
     snapshot = Snapshot.of(layout, versions)
     with layout.storage.connect() as db, _new_database(db, layout.database):
-        whole = catalog.create_views(db, snapshot.files, snapshot.unreadable, {}, audio_version=audio_version)
+        whole = catalog.create_views(db, snapshot.files, snapshot.unreadable, audio_version=audio_version)
         catalog.create_macros(db, audio_version)
         db.execute("BEGIN")
         catalog.add_comments(db, "VIEW", [*_PUBLIC, *((f"stored.{table.name}", table) for table in TABLES)])

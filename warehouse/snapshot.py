@@ -6,12 +6,10 @@ from datetime import datetime
 from pathlib import Path
 
 import duckdb
-import pyarrow as pa
 
 from linernotes.errors import LinernotesError
 from linernotes.warehouse import catalog
 from linernotes.warehouse.layout import Layout
-from linernotes.warehouse.schema import Table
 from linernotes.warehouse.storage import Storage
 
 
@@ -44,12 +42,10 @@ class Snapshot:
             self.storage.path(file).exists() for files in self.files.values() for file in files
         )
 
-    def connect(
-        self, as_of: datetime | None = None, unsaved: Mapping[Table, pa.Table] | None = None
-    ) -> duckdb.DuckDBPyConnection:
+    def connect(self, as_of: datetime | None = None) -> duckdb.DuckDBPyConnection:
         """With `as_of` (UTC), what was observed later is left out of every view."""
         db = self.storage.connect()
         catalog.create_views(
-            db, self.files, self.unreadable, unsaved or {}, as_of, lazy=True, audio_version=self.audio_version
+            db, self.files, self.unreadable, as_of, lazy=True, audio_version=self.audio_version
         )
         return db

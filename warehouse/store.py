@@ -46,21 +46,14 @@ class Store:
         """Keeps other processes out of one piece of work. A killed process holds nothing."""
         return FileLock(self.layout.root / "locks" / f"{name}.lock")
 
-    def connect(
-        self, versions: Mapping[str, int] | None = None, unsaved: Mapping[Table, pa.Table] | None = None
-    ) -> duckdb.DuckDBPyConnection:
-        """A connection with all the views, fixed at the given table versions or at today's.
-
-        `unsaved` rows appear as if they had just been appended.
-        """
+    def connect(self, versions: Mapping[str, int] | None = None) -> duckdb.DuckDBPyConnection:
+        """A connection with all the views, fixed at the given table versions or at today's."""
         versions = self.layout.versions() if versions is None else versions
-        if unsaved:
-            stamped = {table: _stamp(table, rows) for table, rows in unsaved.items()}
-            return self.snapshot(versions).connect(unsaved=stamped)
         # Creating the views takes longer than most queries, so cursors share them until a table changes.
-        if self._shared is None or self._shared[0] != (versions, self.audio_version):
-            self._shared = (dict(versions), self.audio_version), self.snapshot(versions).connect()
-        return self._shared[1].cursor()
+        shared = self._shared
+        if shared is None or shared[0] != (versions, self.audio_version):
+            shared = self._shared = (dict(versions), self.audio_version), self.snapshot(versions).connect()
+        return shared[1].cursor()
 
     def snapshot(self, versions: Mapping[str, int] | None = None) -> Snapshot:
         return Snapshot.of(

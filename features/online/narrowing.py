@@ -25,7 +25,7 @@ def narrow_to_tracks(
 ) -> None:
     """Keeps all that the views show of these tracks, and the tags on any further `subjects`.
 
-    Without `vectors`, each audio vector reads as a single zero, which spares reading them.
+    Without `vectors`, each audio vector reads as null, which spares reading them.
     """
     asked = list(ids)
     _keep(db, "track_aliases", "track_id", asked)
@@ -33,7 +33,11 @@ def narrow_to_tracks(
     for table in ("tracks", "previews", "track_values"):
         _keep(db, table, "track_id", asked)
     _keep(
-        db, "audio_embeddings", "track_id", asked, "*" if vectors else "* REPLACE ([0]::FLOAT[] AS embedding)"
+        db,
+        "audio_embeddings",
+        "track_id",
+        asked,
+        "*" if vectors else "* REPLACE (NULL::FLOAT[] AS embedding)",
     )
     keys = [*subjects, *_column(db, f"SELECT DISTINCT {SUBJECTS} FROM stored.tracks")]
     _keep(db, "tags", "subject", keys)

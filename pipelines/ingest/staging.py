@@ -119,8 +119,8 @@ class Staged:
     def add_value(self, value: Value) -> None:
         self._add(TRACK_VALUES, {name: getattr(value, name) for name in Value.__slots__})
 
-    def snapshots(self) -> pa.Table:
-        return self._staged[PLAYLIST_SNAPSHOTS.name].all()
+    def rows(self, table: Table) -> pa.Table:
+        return self._staged[table.name].all()
 
     def news(self, db: DuckDBPyConnection) -> dict[Table, pa.Table]:
         """Per table, in the order of writing, the rows that change what `db` shows."""

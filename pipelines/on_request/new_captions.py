@@ -25,6 +25,7 @@ from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.ingest.track_ids import TrackIds
 from linernotes.pipelines.refresh.albums import lookup_steps
 from linernotes.pipelines.refresh.audio_sources import audio_source, embed_sources
+from linernotes.pipelines.refresh.descriptions import value_rows
 from linernotes.pipelines.refresh.previews import embedding_rows
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.playlist_files import read_playlists
@@ -32,7 +33,7 @@ from linernotes.pipelines.sources.files.text_files import BadValue
 from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.warehouse.queries import records, sql_file
-from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS, TRACKS
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS, TRACK_VALUES, TRACKS
 
 log = logging.getLogger("linernotes")
 
@@ -153,7 +154,7 @@ def _inputs(
     elif encoders.audio_tags and "tags" in read:
         read.add("audio")
     with home.store.snapshot().connect() as db:
-        new = staged._staged[TRACKS.name].all()
+        new = staged.rows(TRACKS)
         track_ids = [*narrow_to_playlists(db, [stored_id] if stored_id else []), *new["track_id"].to_pylist()]
         subjects = (key for name in SUBJECT_COLUMNS for key in new[name].to_pylist())
         narrow_to_tracks(db, track_ids, subjects, vectors="audio" in writer.modalities)
@@ -211,4 +212,5 @@ def _embed_audio(home: Home, db: DuckDBPyConnection, services: Services | None) 
     for outcome in outcomes:
         if outcome.embedding is None:
             log.warning("Skipped %s: %s", names[outcome.key], outcome.detail)
+    lay_over(db, TRACK_VALUES, TRACK_VALUES.rows(value_rows(outcomes)))
     lay_over(db, AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows(embedding_rows(outcomes, home.audio_encoder)))

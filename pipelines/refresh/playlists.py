@@ -18,6 +18,7 @@ from linernotes.runtime.progress import progress
 from linernotes.runtime.threads import map_in_threads
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import PLAYLIST_SNAPSHOTS
 
 log = logging.getLogger("linernotes")
 
@@ -36,7 +37,7 @@ def refresh_playlists(store: Store, service: PlaylistService, max_loss: float) -
     tally = Tally(service.name, "playlists")
     staged = _fetch(service, {key: known[key] for key in filter(service.knows_id, known)}, tally)
     with store.connect() as db:
-        loss = _mass_loss(db, service.name, staged.snapshots(), max_loss)
+        loss = _mass_loss(db, service.name, staged.rows(PLAYLIST_SNAPSHOTS), max_loss)
     return tally.record(store, 0 if loss else staged.store(store).playlists, loss)
 
 
