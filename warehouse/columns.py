@@ -68,10 +68,11 @@ _GLOSSARY = {
     # Audio
     "preview.status": (
         "VARCHAR",
-        "`ok`; a lasting miss (`no_preview`, `no_match`, `undecodable`, `too_short`, `silent`); "
+        "`ok`; a lasting miss (`no_preview`, `no_match`, `undecodable`, `too_short`, `silent`, "
+        "`encoder_failed`); "
         "or `retry`, a passing failure that the next run tries again.",
     ),
-    "detail": ("VARCHAR", "The cause in words, where the status is not `ok`."),
+    "detail": ("VARCHAR", "The cause in words, where the status is not `ok` or a descriptor failed."),
     "fingerprint": ("VARCHAR", "What was tried, such as a file's path, size and time. A change retries it."),
     # Tags
     "scope": (
@@ -94,7 +95,10 @@ _GLOSSARY = {
     # Values
     "value.name": ("VARCHAR", "What was measured, in lower case, such as `tempo` or `energy`."),
     "track.value": ("DOUBLE", "The number, in its provider's unit."),
-    "value.provider": ("VARCHAR", "Who gave the value: `file` for an imported one."),
+    "value.provider": (
+        "VARCHAR",
+        "Who gave the value: `file` (imported), `audio` (measured), or a descriptor's NAME@VERSION.",
+    ),
     "value.observed_at": ("TIMESTAMP", "Since when the value holds (UTC). Null counts as always."),
     # Profiles
     "profile.n_tracks": ("BIGINT", "The number of distinct tracks."),

@@ -150,15 +150,18 @@ class Store:
         return rows.num_rows
 
 
-def writer_properties(table: Table) -> "WriterProperties | None":
-    """Vectors neither repeat nor compress, and are read several times faster as they are."""
+def writer_properties(table: Table) -> "WriterProperties":
+    """In small row groups, so that a read of a few rows decodes little else.
+
+    Vectors neither repeat nor compress, and are read several times faster as they are.
+    """
     from deltalake import ColumnProperties, WriterProperties
 
     if "embedding" not in table.schema.names:
-        return None
+        return WriterProperties(compression="SNAPPY", max_row_group_size=16_384)
     plain = ColumnProperties(dictionary_enabled=False)
     return WriterProperties(
-        compression="UNCOMPRESSED", default_column_properties=plain, max_row_group_size=32_768
+        compression="UNCOMPRESSED", default_column_properties=plain, max_row_group_size=4096
     )
 
 

@@ -15,7 +15,7 @@ NOW = 2**62
 
 
 def _hashes(ids: Sequence[str]) -> np.ndarray:
-    return np.fromiter((crc32(each.encode()) for each in ids), np.uint32, len(ids))
+    return np.fromiter(map(crc32, map(str.encode, ids)), np.uint32, len(ids))
 
 
 class Lookup:
@@ -46,8 +46,8 @@ class Lookup:
             return np.full(len(wanted), -1)
         hashes = _hashes(wanted)
         at = np.minimum(self._hashes.searchsorted(hashes), len(self._rows) - 1)
-        rows = np.where(self._hashes[at] == hashes, self._rows[at], -1)
-        if not (found := self._ids.take(self._rows[at])).equals(as_array):
+        rows = np.where(is_hit := self._hashes[at] == hashes, self._rows[at], -1)
+        if is_hit.any() and not (found := self._ids.take(self._rows[at])).equals(as_array):
             for clash in np.flatnonzero(pc.not_equal(found, as_array).to_numpy(False) & (rows >= 0)):
                 rows[clash] = self.row(wanted[clash])
         return rows

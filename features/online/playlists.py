@@ -17,6 +17,9 @@ from linernotes.features.online.track_layers import TRACK_TABLES, changed_tracks
 from linernotes.features.online.tracks import Tracks
 from linernotes.runtime.digest import digest
 
+_VECTORS = pa.list_(pa.list_(pa.float32()))
+_NO_VECTORS = pa.nulls(1, _VECTORS)
+
 
 def list_playlists(db: DuckDBPyConnection, encoders: EncoderVersions) -> pa.Table:
     """All that a connection shows, without their vectors, in the order of their ids."""
@@ -32,6 +35,7 @@ class _Layer:
         self.rows, spans, words = (
             map_arrow(folder / f"{name}.arrow") for name in ("playlists", "spans", "words")
         )
+        self.schema = self.rows.schema.append(pa.field("audio", _VECTORS)).append(pa.field("tags", _VECTORS))
         self.lookup = Lookup(folder, spans["playlist_id"])
         self.starts, self.ends = spans["start"].to_numpy(), spans["end"].to_numpy()
         self.words = {word: row for row, word in enumerate(words["word"].to_pylist())}
@@ -46,34 +50,40 @@ class Playlists:
 
     def features(self, ids: Sequence[str], source: str | None, tracks: Tracks) -> pa.Table:
         found = [self._row(layer, row, tracks) for each in ids for layer, row in self._find(each, source)]
-        if found:
-            return pa.Table.from_batches(found)
-        vectors = pa.array([], pa.list_(pa.list_(pa.float32())))
-        return pa.Table.from_batches(
-            [self._layers[0].rows[:0].append_column("audio", vectors).append_column("tags", vectors)]
-        )
+        return pa.Table.from_batches(found, self._layers[0].schema)
 
     def _find(self, playlist_id: str, source: str | None) -> list[tuple[_Layer, int]]:
         for layer in self._layers:
             if (at := layer.lookup.row(playlist_id)) >= 0:
                 rows = range(layer.starts[at], layer.ends[at])
-                return [(layer, row) for row in rows if source in (None, layer.rows["source"][row].as_py())]
+                return [
+                    (layer, row)
+                    for row in rows
+                    if source is None or source == layer.rows["source"][row].as_py()
+                ]
         return []
 
     @staticmethod
     def _row(layer: _Layer, at: int, tracks: Tracks) -> pa.RecordBatch:
         row = layer.rows.slice(at, 1)
-        audio = tracks.vectors(row["audio_track_ids"].flatten())
-        tags = layer.word_vectors[[layer.words[word] for word in row["tag_words"][0].as_py()]]
-        return row.append_column("audio", _as_one_value(audio)).append_column("tags", _as_one_value(tags))
+        audio = tracks.vectors(row["audio_track_ids"][0].values)
+        tags = layer.word_vectors.take([layer.words[word] for word in row["tag_words"][0].as_py()], axis=0)
+        return pa.RecordBatch.from_arrays(
+            [*row.columns, _as_one_value(audio), _as_one_value(tags)], schema=layer.schema
+        )
 
 
 def _as_one_value(matrix: np.ndarray) -> pa.Array:
+    """From buffers, which takes a tenth of the time of Arrow's other constructors."""
     count, width = matrix.shape
     if not count:
-        return pa.nulls(1, pa.list_(pa.list_(pa.float32())))
-    vectors = pa.ListArray.from_arrays(np.arange(0, matrix.size + 1, width, np.int32), matrix.reshape(-1))
-    return pa.ListArray.from_arrays(np.array([0, count], np.int32), vectors)
+        return _NO_VECTORS
+    numbers = pa.Array.from_buffers(pa.float32(), matrix.size, [None, pa.py_buffer(matrix)])
+    starts, whole = np.arange(0, matrix.size + 1, width, np.int32), np.array([0, count], np.int32)
+    vectors = pa.Array.from_buffers(
+        _VECTORS.value_type, count, [None, pa.py_buffer(starts)], children=[numbers]
+    )
+    return pa.Array.from_buffers(_VECTORS, 1, [None, pa.py_buffer(whole)], children=[vectors])
 
 
 @dataclass

@@ -55,7 +55,12 @@ class Tracks:
 
     def vectors(self, ids: pa.Array) -> np.ndarray:
         """Of those that have one."""
-        return self._vectors(self._find(ids.to_pylist(), ids), len(ids))[0]
+        *newer, base = self._layers
+        listed = ids.to_numpy(zero_copy_only=False).tolist()
+        if any(layer.lookup.rows(listed, ids).max(initial=-1) >= 0 for layer in newer):
+            return self._vectors(self._find(listed, ids), len(ids))[0]
+        rows = base.lookup.rows(listed, ids)
+        return base.matrix.take(rows[(rows >= 0) & (rows < base.n_vectors)], axis=0)
 
     def similar(self, track_id: str, k: int) -> pa.Table | None:
         """By cosine, with a matched track listed once, under its match. None if the track has no vector."""

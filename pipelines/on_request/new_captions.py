@@ -212,5 +212,7 @@ def _embed_audio(home: Home, db: DuckDBPyConnection, services: Services | None) 
     for outcome in outcomes:
         if outcome.embedding is None:
             log.warning("Skipped %s: %s", names[outcome.key], outcome.detail)
+        elif outcome.detail:
+            log.warning("%s: %s", names[outcome.key], outcome.detail)
     lay_over(db, TRACK_VALUES, TRACK_VALUES.rows(value_rows(outcomes)))
     lay_over(db, AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows(embedding_rows(outcomes, home.audio_encoder)))

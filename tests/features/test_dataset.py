@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from linernotes.features.dataset.selection import build_dataset
 from linernotes.features.dataset.splits import split_of
+from linernotes.features.online.narrowing import lay_over
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.sources.records import Track
 from linernotes.settings.dataset import DatasetOptions
@@ -114,7 +115,11 @@ def test_any_catalogue_is_filtered_as_numpy_would(tmp_path_factory, shapes, perc
         tracks = [Track(f"{name}{at}", artists=(name,)) for at in range(length)]
         staged.add_playlist("files", playlist(f"{number:02}", tracks, "word " * words, title=None))
     options = DatasetOptions(lower_percentile=percentiles[0], upper_percentile=percentiles[1])
-    rows = build_dataset(store.connect(unsaved=staged.news(store.connect())), options).to_pylist()
+    db = store.snapshot().connect()
+    for table, new in staged.news(db).items():
+        if new.num_rows:
+            lay_over(db, table, new)
+    rows = build_dataset(db, options).to_pylist()
 
     described = [shape[:2] for shape in shapes if shape[1]] or [(0, 0)]
     (fewest, _), (most, longest) = np.percentile(described, percentiles, axis=0)
