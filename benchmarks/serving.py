@@ -17,9 +17,9 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from ctypes import c_int
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
-from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
 import numpy as np
@@ -102,7 +102,7 @@ def serving(command: list[object], log: Path, path: str, body: Callable[[str], o
             process.terminate()
 
 
-def write(path: Path, stored: Synchronized) -> None:
+def write(path: Path, stored: c_int) -> None:
     home = Home(path)
     while True:
         numbers, staged = range(stored.value, stored.value + NEW_TRACKS), Staged()
@@ -162,7 +162,7 @@ def main(folder: Path) -> None:
     ):
         compare("With no writer", ours, feast)
         spawning = multiprocessing.get_context("spawn")
-        stored = spawning.Value("i", TRACKS)
+        stored = spawning.RawValue("i", TRACKS)
         writer = spawning.Process(target=write, args=(home, stored), daemon=True)
         writer.start()
         while stored.value == TRACKS and writer.is_alive():
