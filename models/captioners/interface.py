@@ -12,12 +12,12 @@ from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.stored_files import RECIPE_FILE, DamagedModel, require_whole
 from linernotes.runtime.atomic import write_atomically
+from linernotes.runtime.causes import one_line
 from linernotes.runtime.progress import progress
 from linernotes.settings.model_kinds import FORMAT_1_LINERNOTES
 from linernotes.settings.models import ModelOptions
-
-_RECIPE_FILE = "linernotes.json"
 
 
 class NothingToRead(LinernotesError):
@@ -36,6 +36,30 @@ class Recipe(BaseModel):
     modalities: list[str]
     dimensions: dict[str, int]
     """The length of the vectors, for each modality that is read as vectors."""
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        try:
+            return cls.model_validate_json((folder / RECIPE_FILE).read_bytes())
+        except (FileNotFoundError, ValueError) as error:
+            raise DamagedModel(folder, f"{RECIPE_FILE} cannot be read") from error
+
+    @property
+    def captioner(self) -> str:
+        """The class that reopens it, as `module:name`."""
+        is_format_1 = self.options.name == "linernotes" and "profile" not in self.modalities
+        return FORMAT_1_LINERNOTES if is_format_1 else self.options.kind.captioner
+
+    def other_encoder(self, encoders: EncoderVersions) -> str | None:
+        """Why it cannot read vectors from these encoders, if it cannot."""
+        for name in ("audio", "tags"):
+            trained_on, given = getattr(self.encoders, name), getattr(encoders, name)
+            if name in self.dimensions and given != trained_on:
+                return (
+                    f"The model was trained on {name} vectors from {trained_on}, and refuses those from "
+                    f"{given}"
+                )
+        return None
 
 
 class CaptionModel(ABC):
@@ -57,24 +81,23 @@ class CaptionModel(ABC):
     @staticmethod
     def load(folder: Path, device: str = "auto") -> "CaptionModel":
         """From the folder alone: nothing is downloaded."""
+        require_whole(folder)
+        recipe = Recipe.read(folder)
+        captioner = resolve_name(recipe.captioner)
         try:
-            recipe = Recipe.model_validate_json((folder / _RECIPE_FILE).read_bytes())
-            is_format_1 = recipe.options.name == "linernotes" and "profile" not in recipe.modalities
-            model = resolve_name(
-                FORMAT_1_LINERNOTES if is_format_1 else recipe.options.kind.captioner
-            ).reopen(folder, recipe)
+            model = captioner.reopen(folder, recipe)
             model.load_weights(folder)
-        except (OSError, ValueError) as error:
-            raise LinernotesError(
-                f"The model in {folder} is missing or damaged: delete that folder, and run again"
-            ) from error
+        except (LinernotesError, MemoryError):
+            raise
+        except Exception as error:  # each library has its own for a file that is not what it expects
+            raise DamagedModel(folder, one_line(error)[:200]) from error
         model.move_to(device)
         return model
 
     def save_recipe(self, folder: Path) -> None:
         """Everything but a network's weights, which training writes whenever they improve."""
         self.save_parts(folder)
-        write_atomically(folder / _RECIPE_FILE, self.recipe.model_dump_json(indent=2))
+        write_atomically(folder / RECIPE_FILE, self.recipe.model_dump_json(indent=2))
 
     @property
     def styles(self) -> list[str]:
@@ -109,13 +132,8 @@ class CaptionModel(ABC):
 
         `encoders` made the playlists' vectors, and must be those that the model was trained on.
         """
-        for name in ("audio", "tags"):
-            trained_on, given = getattr(self.recipe.encoders, name), getattr(encoders, name)
-            if name in self.recipe.dimensions and given != trained_on:
-                raise LinernotesError(
-                    f"The model was trained on {name} vectors from {trained_on}, and refuses those from "
-                    f"{given}: set the encoder back, or train again with `linernotes run`"
-                )
+        if refusal := self.recipe.other_encoder(encoders):
+            raise LinernotesError(f"{refusal}: set the encoder back, or train again with `linernotes run`")
         with progress("Captioning", len(playlists), "playlists", leave=False) as bar:
             for start in range(0, len(playlists), self.batch_size):
                 batch = playlists[start : start + self.batch_size]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
@@ -13,9 +12,8 @@ from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.interface import CaptionModel
+from linernotes.models.captioners.stored_files import WEIGHTS_FILE
 from linernotes.runtime.hardware import pick_device
-
-WEIGHTS_FILE = "model.safetensors"
 
 
 class NeuralModel(CaptionModel):
@@ -28,10 +26,7 @@ class NeuralModel(CaptionModel):
         return next(iter(self.network.state_dict().values())).device
 
     def load_weights(self, folder: Path) -> None:
-        try:
-            self.network.load_state_dict(load_file(folder / WEIGHTS_FILE), assign=True)
-        except SafetensorError as error:
-            raise ValueError(error) from error
+        self.network.load_state_dict(load_file(folder / WEIGHTS_FILE), assign=True)
 
     def move_to(self, device: str) -> None:
         self.network.to(pick_device(device))

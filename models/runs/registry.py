@@ -13,7 +13,7 @@ from linernotes.features.dataset.training_set import (
     read_training_set,
     require_every_split,
 )
-from linernotes.models.training.records import RESUME_FILE
+from linernotes.models.captioners.stored_files import RESUME_FILE
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.digest import digest
 from linernotes.runtime.plugins import is_plugin, plugin_version

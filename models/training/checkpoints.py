@@ -1,16 +1,21 @@
 """What training writes to a model's folder: the best weights, and the state that resumes it."""
 
+import logging
+import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
 import torch
 from pydantic import BaseModel
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from linernotes.models.captioners.neural import WEIGHTS_FILE
-from linernotes.models.training.records import RESUME_FILE, Epoch, History
+from linernotes.models.captioners.stored_files import RESUME_FILE, WEIGHTS_FILE
+from linernotes.models.training.records import Epoch, History
 from linernotes.runtime.atomic import replacing
+
+log = logging.getLogger("linernotes")
 
 
 class Checkpoints:
@@ -18,6 +23,11 @@ class Checkpoints:
         self._folder, self._network, self._optimizer = folder, network, optimizer
         for leftover in folder.glob(".*"):  # half-written by a killed run
             leftover.unlink()
+        saved = [file for file in (folder / RESUME_FILE, folder / WEIGHTS_FILE) if file.exists()]
+        if not all(map(_is_intact, saved)):
+            log.warning("A checkpoint in %s is damaged, so training starts again", folder)
+            for file in saved:
+                file.unlink()
 
     def best(self) -> Epoch | None:
         """The epoch of the saved weights. It may be later than the state that resumes."""
@@ -59,5 +69,25 @@ def save_best(folder: Path, network: nn.Module, epoch: Epoch) -> None:
 
 
 def _write(path: Path, tensors: dict[str, Tensor], record: BaseModel) -> None:
+    text = record.model_dump_json()
     with replacing(path) as scratch:
-        save_file(tensors, scratch, metadata={"record": record.model_dump_json()})
+        save_file(tensors, scratch, metadata={"record": text, "checksum": _checksum(text, tensors.items())})
+
+
+def _is_intact(path: Path) -> bool:
+    try:
+        with safe_open(path, "pt") as file:
+            noted = file.metadata() or {}
+            tensors = ((name, file.get_tensor(name)) for name in file.keys())  # noqa: SIM118 - it is no dict
+            return noted.get("checksum") == _checksum(noted.get("record", ""), tensors)
+    except SafetensorError:
+        return False
+
+
+def _checksum(record: str, tensors: Iterable[tuple[str, Tensor]]) -> str:
+    """A sum, since a file gives its tensors back in another order."""
+    total = zlib.crc32(record.encode())
+    for name, tensor in tensors:
+        content = tensor.cpu().reshape(-1).view(torch.uint8).numpy()
+        total += zlib.crc32(content.data, zlib.crc32(f"{name} {tensor.dtype}".encode()))
+    return str(total)

@@ -7,7 +7,14 @@ from pathlib import Path
 from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.training_set import Example
 from linernotes.models.captioners.interface import CaptionModel
-from linernotes.models.training.records import RESULT_FILE, RESUME_FILE, Epoch, History, TrainingResult
+from linernotes.models.captioners.stored_files import (
+    RESULT_FILE,
+    RESUME_FILE,
+    is_finished,
+    record_checksums,
+    require_whole,
+)
+from linernotes.models.training.records import Epoch, History, TrainingResult
 from linernotes.models.training.validation import validation_cider
 from linernotes.runtime.atomic import write_atomically
 from linernotes.settings.models import ModelOptions, TrainingOptions
@@ -19,8 +26,19 @@ def train(
     folder: Path, examples: Examples, encoders: EncoderVersions, model: ModelOptions, options: TrainingOptions
 ) -> TrainingResult:
     """Trains on the first examples and validates on the second, going on from what `folder` holds."""
-    if (folder / RESULT_FILE).exists():
-        return TrainingResult.model_validate_json((folder / RESULT_FILE).read_bytes())
+    if is_finished(folder):
+        require_whole(folder)
+    else:
+        result = _fit(folder, examples, encoders, model, options)
+        write_atomically(folder / RESULT_FILE, result.model_dump_json(indent=2))
+    record_checksums(folder)
+    (folder / RESUME_FILE).unlink(missing_ok=True)
+    return TrainingResult.model_validate_json((folder / RESULT_FILE).read_bytes())
+
+
+def _fit(
+    folder: Path, examples: Examples, encoders: EncoderVersions, model: ModelOptions, options: TrainingOptions
+) -> TrainingResult:
     if model.kind.is_neural:
         import torch
 
@@ -50,7 +68,4 @@ def train(
             save_best(folder, captioner.network, best)
     else:
         history, best = in_one_pass()
-    result = TrainingResult(history=history, best=best, device=device, modalities=captioner.recipe.modalities)
-    write_atomically(folder / RESULT_FILE, result.model_dump_json(indent=2))
-    (folder / RESUME_FILE).unlink(missing_ok=True)
-    return result
+    return TrainingResult(history=history, best=best, device=device, modalities=captioner.recipe.modalities)

@@ -2,9 +2,6 @@
 
 from pydantic import BaseModel
 
-RESUME_FILE = "resume.safetensors"
-RESULT_FILE = "training.json"
-
 
 class Epoch(BaseModel):
     epoch: int

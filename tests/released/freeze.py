@@ -79,7 +79,7 @@ def describe(home):
             name = file.relative_to(home.path).as_posix()
             if file.suffix == ".safetensors":
                 yield "weights", name, {"shapes": {key: each.shape for key, each in load_file(file).items()}}
-            else:
+            elif file.name != "SHA256SUMS":  # neither weights nor JSON are frozen byte for byte
                 text = file.read_text(encoding="utf-8")
                 yield "file", name, {"text": json.dumps(json.loads(text)) if file.suffix == ".json" else text}
     with home.store.connect() as db:

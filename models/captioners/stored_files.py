@@ -1,0 +1,97 @@
+"""Whether a model's folder is finished, and whether it still holds what was written. It needs no torch."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+
+from linernotes.errors import LinernotesError
+from linernotes.runtime.atomic import write_atomically
+
+RECIPE_FILE = "linernotes.json"
+WEIGHTS_FILE = "model.safetensors"
+RESUME_FILE = "resume.safetensors"
+RESULT_FILE = "training.json"
+"""Training writes it after all that the model needs."""
+CHECKSUMS_FILE = "SHA256SUMS"
+"""As `sha256sum` writes it. A folder of format 1 has none."""
+
+PART_NAME = re.compile(r"[a-z][a-z_]{0,40}\.(json|jinja|model)|merges\.txt|model\.safetensors")
+"""The files that a model or its tokeniser may read."""
+
+
+class DamagedModel(LinernotesError):
+    def __init__(self, folder: Path, fault: str) -> None:
+        self.fault = fault
+        super().__init__(
+            f"The model in {folder} is damaged ({fault}): delete that folder and run `linernotes run`, "
+            "or import an exported copy"
+        )
+
+
+def is_finished(folder: Path) -> bool:
+    return (folder / RESULT_FILE).exists() or (folder / CHECKSUMS_FILE).exists()
+
+
+def parts_of(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.iterdir() if PART_NAME.fullmatch(file.name))
+
+
+def checksums_of(folder: Path) -> dict[str, str]:
+    """Of the files as they are now."""
+    checksums = {}
+    for part in parts_of(folder):
+        with part.open("rb") as file:
+            checksums[part.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return checksums
+
+
+def record_checksums(folder: Path) -> None:
+    """Those that are already recorded stay, or damage would be recorded as the truth."""
+    if not (folder / CHECKSUMS_FILE).exists():
+        write_atomically(folder / CHECKSUMS_FILE, "".join(f"{line}\n" for line in _lines(folder)))
+
+
+def require_whole(folder: Path) -> None:
+    if not is_finished(folder):
+        raise LinernotesError(f"The model in {folder} is missing or unfinished: `linernotes run` trains it")
+    try:
+        fault = _changed(folder) if (folder / CHECKSUMS_FILE).exists() else _unreadable(folder)
+    except OSError as error:
+        raise LinernotesError(f"Cannot read the model in {folder}: {error.strerror}") from error
+    if fault:
+        raise DamagedModel(folder, fault)
+
+
+def _lines(folder: Path) -> list[str]:
+    return [f"{checksum}  {name}" for name, checksum in checksums_of(folder).items()]
+
+
+def _changed(folder: Path) -> str | None:
+    recorded, found = (folder / CHECKSUMS_FILE).read_text("ascii", "replace").split("\n"), _lines(folder)
+    for line in found:
+        if line not in recorded:
+            return f"{line.split()[1]} does not match {CHECKSUMS_FILE}"
+    return None if recorded == [*found, ""] else f"a file that {CHECKSUMS_FILE} lists is missing"
+
+
+def _unreadable(folder: Path) -> str | None:
+    """What can be told without checksums."""
+    for part in parts_of(folder):
+        try:
+            if part.suffix == ".json":
+                json.loads(part.read_bytes())
+            elif part.name == WEIGHTS_FILE:
+                with safe_open(part, "numpy"):
+                    pass
+        except (ValueError, RecursionError, SafetensorError):
+            return f"{part.name} cannot be read"
+    if not (folder / RECIPE_FILE).exists():
+        return f"{RECIPE_FILE} is missing"
+    recipe = json.loads((folder / RECIPE_FILE).read_bytes())
+    if not isinstance(recipe, dict) or not isinstance(recipe.get("modalities"), list):
+        return f"{RECIPE_FILE} cannot be read"
+    is_network = "profile" not in recipe["modalities"]
+    return f"{WEIGHTS_FILE} is missing" if is_network and not (folder / WEIGHTS_FILE).exists() else None
