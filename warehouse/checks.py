@@ -19,6 +19,7 @@ class Rule:
     name: str
     description: str
     offenders: Callable[[DuckDBPyConnection, Table], pa.Table]
+    also_reads: tuple[Table, ...] = ()
 
 
 def _key(table: Table) -> str:
@@ -59,7 +60,6 @@ def playlists_in_two_splits(db: DuckDBPyConnection, table: Table) -> pa.Table:
 
 UNIQUE_KEYS = Rule("unique_keys", "No two rows share a key.", duplicate_keys)
 FINITE_VECTORS = Rule("finite_vectors", "Vectors are finite, not zero, and of the right length.", bad_vectors)
-ONE_SPLIT = Rule("one_split_per_playlist", "No playlist id is in two splits.", playlists_in_two_splits)
 
 
 def offenders(store: Store, rule: Rule, table: Table) -> list[dict[str, Any]] | None:
@@ -69,8 +69,9 @@ def offenders(store: Store, rule: Rule, table: Table) -> list[dict[str, Any]] | 
         return None
     layout.check_log(table.name)
     # The commit's own text, since a table that is restored from a backup uses its numbers again.
-    commit = layout.commit_file(table.name, versions[table.name]).read_bytes()
-    state = digest(commit.hex(), source_digest("warehouse.checks"))
+    read = [each.name for each in (table, *rule.also_reads) if each.name in versions]
+    commits = [layout.commit_file(name, versions[name]).read_bytes().hex() for name in read]
+    state = digest(commits, source_digest("warehouse.checks"))
     passed = layout.root / "locks" / f"passed-{table.name}-{rule.name}"
     if passed.exists() and passed.read_bytes() == state.encode():
         return None

@@ -1,13 +1,18 @@
 """The DuckDB files that other programs open: the home's own, and self-contained copies."""
 
+import atexit
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from tempfile import mkdtemp
 
 import duckdb
 
 from linernotes.runtime.atomic import replacing, write_atomically
+from linernotes.runtime.interrupts import interruptibly
 from linernotes.warehouse import catalog
 from linernotes.warehouse.layout import Layout
 from linernotes.warehouse.queries import literal
@@ -18,29 +23,41 @@ from linernotes.warehouse.views import VIEWS
 _PUBLIC = [(view.name, view) for view in VIEWS]
 
 
-def publish(layout: Layout, force: bool, audio_version: str | None) -> None:
+@cache
+def scratch_folder() -> Path:
+    """Takes what a read-only home cannot, until the process ends."""
+    folder = Path(mkdtemp(prefix="linernotes-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def publish(layout: Layout, force: bool, audio_version: str | None) -> Path:
     """Never opens the present file: that would lock out, for a moment, a client that opens it to write."""
     versions = layout.versions()
-    record = layout.root / "locks" / "published.json"
+    places = [(layout.database, layout.root / "locks" / "published.json")]
+    if not layout.is_writable:
+        places.append((scratch_folder() / layout.database.name, scratch_folder() / "published.json"))
 
-    def state() -> str:
-        stat = layout.database.stat()
+    def state(database: Path) -> str:
+        stat = database.stat()
         return json.dumps(
             [str(layout.tables), versions, catalog.version(), audio_version, stat.st_size, stat.st_mtime_ns]
         )
 
-    with suppress(FileNotFoundError):
-        if not force and record.read_text(encoding="utf-8") == state():
-            return
+    for database, record in places:
+        with suppress(FileNotFoundError):
+            if not force and record.read_bytes() == state(database).encode():
+                return database
     snapshot = Snapshot.of(layout, versions)
-    with layout.storage.connect() as db, _new_database(db, layout.database):
+    with layout.storage.connect() as db, _new_database(db, database):
         whole = catalog.create_views(db, snapshot.files, snapshot.unreadable, audio_version=audio_version)
         catalog.create_macros(db, audio_version)
         db.execute("BEGIN")
         catalog.add_comments(db, "VIEW", [*_PUBLIC, *((f"stored.{table.name}", table) for table in TABLES)])
         db.execute("COMMIT")
     # While a table is damaged the file is built each time, so that a restored one is seen.
-    write_atomically(record, state() if whole else "")
+    write_atomically(record, state(database) if whole else "")
+    return database
 
 
 def export(snapshot: Snapshot, target: Path) -> None:
@@ -48,7 +65,7 @@ def export(snapshot: Snapshot, target: Path) -> None:
     with snapshot.connect() as db, _new_database(db, target):
         for view in VIEWS:
             db.execute("USE memory")
-            db.execute(f"CREATE TABLE new.{view.name} AS FROM {view.name}")
+            interruptibly(db, db.execute, f"CREATE TABLE new.{view.name} AS FROM {view.name}")
         db.execute("USE new")
         catalog.create_macros(db, snapshot.audio_version)
         catalog.add_comments(db, "TABLE", _PUBLIC)

@@ -1,14 +1,15 @@
 """Where the warehouse keeps things in a home, and what can be known without opening a table."""
 
 import json
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linernotes.errors import LinernotesError
-from linernotes.runtime.atomic import write_atomically
-from linernotes.warehouse.storage import Location, Storage
+from linernotes.warehouse.checksums import Checksums, commit_name
+from linernotes.warehouse.storage import Location, Storage, write_whole
 from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
 
 if TYPE_CHECKING:
@@ -27,16 +28,35 @@ class Layout:
         return self.root / "linernotes.duckdb"
 
     @property
+    def is_writable(self) -> bool:
+        return not self.root.exists() or os.access(self.root, os.W_OK)
+
+    @property
     def tables(self) -> Location:
         return self.storage.path(self.storage.tables or str(self.root / "tables"))
 
     def table(self, name: str) -> Location:
         return self.tables / name
 
+    def damaged(self, name: str) -> Path:
+        """Holds a table's files that were set aside."""
+        return self.root / "damaged" / name
+
+    def unclaimed(self, name: str) -> Path:
+        """Holds the files that were found in a table's folder and that no commit names."""
+        return self.root / "unclaimed" / name
+
+    def checksums(self, name: str) -> Checksums:
+        return Checksums(self.table(name))
+
     def open_table(self, name: str, version: int | None = None) -> "DeltaTable":
         from deltalake import DeltaTable
 
         self.check_log(name)
+        if damaged := self.checksums(name).damage_behind(self.version(name) if version is None else version):
+            raise LinernotesError(
+                f"{self.table(name) / damaged} is damaged: run `linernotes maintain` for what to do"
+            )
         return DeltaTable(str(self.table(name)), version, self.storage.delta_options())
 
     def versions(self) -> dict[str, int]:
@@ -62,15 +82,22 @@ class Layout:
         return version
 
     def note_version(self, name: str) -> None:
-        """Beside the log, so that a log that has lost its end reads as damaged and not as older."""
-        _write_whole(self.table(name) / _NOTE, str(self.version(name)))
+        """Records the latest commits beside the log, so that one that is lost or altered reads as damage."""
+        version = self.version(name)
+        self.checksums(name).catch_up(version)
+        write_whole(self.table(name) / _NOTE, str(version))
 
     def check_log(self, name: str) -> None:
-        if (noted := self._noted(name)) >= 0 and not self._is_logged(name, noted):
+        version = self.version(name)
+        has_lost = version >= 0 and not self._is_logged(name, version)
+        # A record follows its commit, so it is looked for first: another writer may be adding both.
+        if has_lost or (
+            self.checksums(name).record_file(version + 1).exists() and not self._is_logged(name, version + 1)
+        ):
             raise LinernotesError(f"{self._log(name)} has lost commits: restore it from a backup")
 
     def commit_file(self, name: str, version: int) -> Location:
-        return self._log(name) / f"{version:020}.json"
+        return self.table(name) / commit_name(version)
 
     def _log(self, name: str) -> Location:
         return self.table(name) / "_delta_log"
@@ -84,6 +111,19 @@ class Layout:
         except (FileNotFoundError, ValueError):
             return -1
 
+    def check_files(self, name: str) -> None:
+        """Before files are rewritten, which would give damaged rows a good checksum."""
+        version, checksums = self.version(name), self.checksums(name)
+        files = self.data_files(name, version)
+        if damaged := next(checksums.mismatches(files, checksums.all_recorded(version)), None):
+            raise LinernotesError(
+                f"{self.table(name) / damaged} is missing or damaged: run `linernotes maintain` for what to do"
+            )
+
+    def data_files(self, name: str, version: int | None = None) -> list[str]:
+        """Their names."""
+        return sorted(Path(uri).name for uri in self.open_table(name, version).file_uris())
+
     def check_path(self) -> None:
         if unusable := re.search(r"[\[\]?|\\]|%[0-9a-fA-F]{2}", self.root.as_posix()):
             raise LinernotesError(
@@ -91,26 +131,34 @@ class Layout:
             )
 
     def check_format(self) -> None:
-        """Stamps the home with today's format, and refuses one from a later release.
+        """Brings an older home to today's format, and refuses one from a later release.
 
-        An older home needs no more: its files are read as they are, and tables grow when next written.
+        Its files stay as they are and gain checksums, and tables grow when next written. The stamp comes
+        last, so a killed migration is done again.
         """
-        _check_stamp(self.root / "format.json")
+        stamps: list[Location] = [self.root / "format.json"]
         if self.storage.tables:
             if any((self.root / "tables").glob("*")):
                 raise LinernotesError(
                     f"`tables` under [storage] would hide those in {self.root / 'tables'}: move them there"
                 )
-            try:
-                _check_stamp(self.tables / "format.json")
-            except OSError as error:
-                raise LinernotesError(f"Cannot reach the tables at {self.tables}: {error}") from error
+            stamps.append(self.tables / "format.json")
+        try:
+            older = [stamp for stamp in stamps if _stamped_format(stamp) < FORMAT_VERSION]
+            if older and self.is_writable:
+                for name, version in self.versions().items():
+                    self.checksums(name).catch_up(version)
+                for stamp in older:
+                    write_whole(stamp, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
+        except OSError as error:
+            if not self.storage.tables:
+                raise
+            raise LinernotesError(f"Cannot reach the tables at {self.tables}: {error}") from error
 
 
-def _check_stamp(stamp: Location) -> None:
-    today = json.dumps({"format_version": FORMAT_VERSION}) + "\n"
+def _stamped_format(stamp: Location) -> int:
     if not stamp.exists():
-        _write_whole(stamp, today)
+        return 0
     try:
         version = int(json.loads(stamp.read_bytes())["format_version"])
     except (ValueError, KeyError, TypeError) as error:
@@ -120,13 +168,4 @@ def _check_stamp(stamp: Location) -> None:
             f"{stamp} says format {version}, and this Linernotes reads up to format {FORMAT_VERSION}: "
             "upgrade Linernotes to open it"
         )
-    if version < FORMAT_VERSION:
-        _write_whole(stamp, today)
-
-
-def _write_whole(path: Location, text: str) -> None:
-    if isinstance(path, Path):
-        write_atomically(path, text)
-    else:
-        with path.open("wb") as file:
-            file.write(text.encode())
+    return version

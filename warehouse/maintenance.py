@@ -2,14 +2,21 @@
 
 import json
 import logging
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote
 
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from linernotes.errors import LinernotesError
+from linernotes.runtime.atomic import replacing
+from linernotes.warehouse.checkpoints import are_checkpoints_sound, remove_checkpoints, write_checkpoint
 from linernotes.warehouse.checks import bad_vectors, duplicate_keys
+from linernotes.warehouse.erasing import purged_files
+from linernotes.warehouse.layout import Layout
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.storage import Location
@@ -17,6 +24,8 @@ from linernotes.warehouse.store import Store, writer_properties
 from linernotes.warehouse.tables import TABLES, TRAINING_SETS
 
 log = logging.getLogger("linernotes")
+
+_RESTORE = "Restore the table's folder from a backup"
 
 
 @dataclass
@@ -30,6 +39,8 @@ class Outcome:
 
 def maintain(store: Store, keep_days: int, set_aside: bool = False) -> list[Outcome]:
     """A table with a problem is left as it is. `set_aside` first moves its damaged files to `damaged/`."""
+    if not store.is_writable:
+        raise LinernotesError(f"{store.layout.root} is read-only, so it cannot be maintained")
     with store.lock("maintain"):
         written = [table for table in TABLES if table.name in store.layout.versions()]
         pinned = _pinned_versions(store) or {}
@@ -52,26 +63,29 @@ def maintain(store: Store, keep_days: int, set_aside: bool = False) -> list[Outc
 
 def _verify(store: Store, table: Table, pinned: set[int], set_aside: bool) -> Outcome:
     layout, name = store.layout, table.name
-    current, *older = (store.snapshot({name: version}) for version in (layout.versions()[name], *pinned))
+    with store.lock(f"write-{name}"):
+        version = layout.version(name)
+        if fault := _verify_log(layout, name, version):
+            return Outcome(name, problems=[fault])
+    current, *older = (store.snapshot({name: each}) for each in (version, *pinned))
     for snapshot in (current, *older):
         if snapshot.unreadable:
-            return Outcome(
-                name, problems=[f"{snapshot.unreadable[name]}. Restore the table's folder from a backup"]
-            )
+            return Outcome(name, problems=[f"{snapshot.unreadable[name]}. {_RESTORE}"])
     outcome = Outcome(name, len(current.files[name]), len(current.files[name]))
-    given_up = {file.name for file in _damaged_folder(store, name).glob("*")}
-    needed = {file for snapshot in older for file in snapshot.files[name] if Path(file).name not in given_up}
-    damaged = [
-        file
-        for file in sorted(needed | set(current.files[name]))
-        if not _is_readable(layout.storage.path(file))
-    ]
+    given_up = {file.name for file in layout.damaged(name).glob("*")} | purged_files(layout, name)
+    needed = {Path(file).name for snapshot in older for file in snapshot.files[name]} - given_up
+    files = sorted(needed | {Path(file).name for file in current.files[name]})
+    altered = set(layout.checksums(name).mismatches(files, layout.checksums(name).all_recorded(version)))
+    # A file of format 1 may have been damaged before its checksum was taken.
+    damaged = [file for file in files if file in altered or not _is_readable(layout.table(name) / file)]
     if damaged and not set_aside:
         remedy = "Restore it from a backup, or give up its rows with `maintain --set-aside`"
-        outcome.problems = [f"{file} is missing or damaged. {remedy}" for file in damaged]
+        outcome.problems = [
+            f"{layout.table(name) / file} is missing or damaged. {remedy}" for file in damaged
+        ]
         return outcome
     if damaged:
-        _set_aside(store, name, list(map(layout.storage.path, damaged)))
+        _set_aside(store, name, damaged)
     if needed & set(damaged):
         log.warning(
             "Training sets that were read from the damaged files of %s can no longer be rebuilt", name
@@ -86,6 +100,27 @@ def _verify(store: Store, table: Table, pinned: set[int], set_aside: bool) -> Ou
     return outcome
 
 
+def _verify_log(layout: Layout, name: str, latest: int) -> str | None:
+    """Returns what is wrong with the commits. If nothing is, it mends their records and checkpoints."""
+    checksums = layout.checksums(name)
+    try:
+        layout.check_log(name)
+    except LinernotesError as error:
+        return str(error)
+    records = [checksums.record(version) for version in range(latest + 1)]
+    for version, record in enumerate(records):
+        if not checksums.is_commit_sound(version, record):
+            return f"{layout.commit_file(name, version)} is missing or damaged. {_RESTORE}"
+    for version in (version for version, record in enumerate(records) if record is None):
+        if checksums.record_file(version).exists():
+            log.warning("%s was damaged, and is written again", checksums.record_file(version))
+        checksums.adopt(version)
+    if not are_checkpoints_sound(layout, name, checksums.all_recorded(latest)):
+        log.warning("A checkpoint of %s was damaged or unfinished, and is written again", name)
+        remove_checkpoints(layout, name)
+    return None
+
+
 def _is_readable(file: Location) -> bool:
     try:
         with file.open("rb") as opened, pq.ParquetFile(opened) as parquet:
@@ -96,26 +131,28 @@ def _is_readable(file: Location) -> bool:
     return True
 
 
-def _damaged_folder(store: Store, name: str) -> Path:
-    return store.layout.root / "damaged" / name
-
-
-def _set_aside(store: Store, name: str, files: list[Location]) -> None:
-    folder = _damaged_folder(store, name)
-    folder.mkdir(parents=True, exist_ok=True)
+def _set_aside(store: Store, name: str, files: list[str]) -> None:
     with store.lock(f"write-{name}"):
         for file in files:
-            present = file.exists()  # an empty file stands for one that was missing
-            (folder / file.name).write_bytes(file.read_bytes() if present else b"")
-            if present:
-                file.unlink()
+            _move(store.layout.table(name) / file, store.layout.damaged(name))
         store.layout.open_table(name).repair()
         store.layout.note_version(name)
 
 
+def _move(file: Location, folder: Path) -> None:
+    """An empty file stands for one that was missing."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not file.exists():
+        (folder / file.name).touch()
+        return
+    with replacing(folder / file.name) as copy, file.open("rb") as source, copy.open("wb") as target:
+        shutil.copyfileobj(source, target)
+    file.unlink()
+
+
 def _pinned_versions(store: Store) -> dict[str, set[int]] | None:
     """None if some may be unknown."""
-    if _damaged_folder(store, TRAINING_SETS.name).exists():
+    if store.layout.damaged(TRAINING_SETS.name).exists():
         return None
     try:
         with store.connect() as db:
@@ -134,19 +171,32 @@ def _compact(store: Store, outcome: Outcome) -> None:
         delta = store.layout.open_table(outcome.table)
         [table] = (table for table in TABLES if table.name == outcome.table)
         delta.optimize.compact(max_concurrent_tasks=2, writer_properties=writer_properties(table))
-        delta.create_checkpoint()
         store.layout.note_version(outcome.table)
+        write_checkpoint(store.layout, outcome.table)
     outcome.files_after = len(delta.file_uris())
 
 
 def _vacuum(store: Store, outcome: Outcome, pinned: set[int], keep_days: int) -> None:
-    with store.lock(f"write-{outcome.table}"):
-        # A full vacuum also takes the files that a killed writer never committed.
-        deleted = store.layout.open_table(outcome.table).vacuum(
+    """Deletes only what a verified commit added and another replaced. Any other file is moved out."""
+    layout, name = store.layout, outcome.table
+    with store.lock(f"write-{name}"):
+        delta = layout.open_table(name)
+        unused = delta.vacuum(
             retention_hours=24 * keep_days,
             enforce_retention_duration=False,
             keep_versions=sorted(pinned),
             full=True,
-            dry_run=False,
+            dry_run=True,
         )
-    outcome.files_deleted = len(deleted)
+        committed = {file for _, file in layout.checksums(name).all_recorded(delta.version())}
+        for file in (layout.table(name) / unquote(each) for each in unused):
+            if file.name in committed:
+                file.unlink(missing_ok=True)
+                outcome.files_deleted += 1
+            elif file.exists():
+                _move(file, layout.unclaimed(name))
+                log.warning(
+                    "No commit names %s, as after a killed write. It is now in %s",
+                    file.name,
+                    layout.unclaimed(name),
+                )

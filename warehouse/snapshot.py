@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
 
 import duckdb
 
@@ -30,11 +29,13 @@ class Snapshot:
 
             folder = layout.table(name)
             try:
-                uris = layout.open_table(name, version).file_uris()
-            except (DeltaError, OSError, LinernotesError) as error:
+                files = layout.data_files(name, version)
+            except LinernotesError as error:
+                snapshot.unreadable[name] = str(error)
+            except (DeltaError, OSError) as error:
                 snapshot.unreadable[name] = f"{folder / '_delta_log'}: {' '.join(str(error).split())[:200]}"
             else:
-                snapshot.files[name] = sorted(str(folder / Path(uri).name) for uri in uris)
+                snapshot.files[name] = [str(folder / file) for file in files]
         return snapshot
 
     def is_whole(self) -> bool:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
 
+from linernotes.runtime.atomic import write_atomically
+
 if TYPE_CHECKING:
     from upath import UPath
 
@@ -60,3 +62,12 @@ class Storage:
             # Through Arrow, since DuckDB would have to download its httpfs extension.
             db.register_filesystem(file_system(self.s3_endpoint, self.s3_region))
         return db
+
+
+def write_whole(path: Location, text: str) -> None:
+    if isinstance(path, Path):
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, text)
+    else:
+        with path.open("wb") as file:
+            file.write(text.encode())

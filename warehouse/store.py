@@ -4,15 +4,17 @@ import random
 import time
 import uuid
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 from filelock import FileLock
 
+from linernotes.errors import LinernotesError
 from linernotes.warehouse import databases
 from linernotes.warehouse.layout import Layout
 from linernotes.warehouse.queries import literal, scalar
@@ -21,7 +23,7 @@ from linernotes.warehouse.snapshot import Snapshot
 from linernotes.warehouse.storage import Storage
 
 if TYPE_CHECKING:
-    from deltalake import WriterProperties
+    from deltalake import DeltaTable, WriterProperties
 
 _COMMIT_ATTEMPTS = 30
 _TABLE_PROPERTIES = {
@@ -39,12 +41,18 @@ class Store:
         """The audio encoder version that `playlist_vectors` and the macros follow. A home sets it."""
         self._shared: tuple[object, duckdb.DuckDBPyConnection] | None = None
         self.layout.check_path()
-        (self.layout.root / "locks").mkdir(parents=True, exist_ok=True)
+        if self.is_writable:
+            (self.layout.root / "locks").mkdir(parents=True, exist_ok=True)
         self.layout.check_format()
+
+    @property
+    def is_writable(self) -> bool:
+        return self.layout.is_writable
 
     def lock(self, name: str) -> FileLock:
         """Keeps other processes out of one piece of work. A killed process holds nothing."""
-        return FileLock(self.layout.root / "locks" / f"{name}.lock")
+        folder = self.layout.root / "locks" if self.is_writable else databases.scratch_folder()
+        return FileLock(folder / f"{name}.lock")
 
     def connect(self, versions: Mapping[str, int] | None = None) -> duckdb.DuckDBPyConnection:
         """A connection with all the views, fixed at the given table versions or at today's."""
@@ -63,7 +71,7 @@ class Store:
     def append(self, table: Table, rows: pa.Table) -> int:
         if self.layout.storage.tables and "stored_at" not in table.key:
             return self.append_new(table, rows)  # another machine may have done the same work
-        return self._commit(table, lambda: rows, "append")
+        return self._commit(table, lambda: rows, "append") or 0
 
     def append_new(self, table: Table, rows: pa.Table) -> int:
         """Appends the rows whose key the table lacks, each once."""
@@ -76,7 +84,7 @@ class Store:
                 query = f"SELECT min(nth) FROM fresh ANTI JOIN stored.{table.name} old ON {same_key}"
                 return rows.take(db.sql(f"{query} GROUP BY {key} ORDER BY 1").to_arrow_table()[0])
 
-        return self._commit(table, unknown_rows, "append") if rows.num_rows else 0
+        return (rows.num_rows and self._commit(table, unknown_rows, "append")) or 0
 
     def replace(self, table: Table, rows: pa.Table, *only: str) -> bool:
         """Replaces all rows, or those whose key starts with `only`. Writes nothing if they are the same."""
@@ -92,19 +100,26 @@ class Store:
         return bool(changed)
 
     def publish(self, force: bool = False) -> Path:
-        """Brings `linernotes.duckdb` up to date with the tables and with where the home now is."""
+        """Brings `linernotes.duckdb` up to date with the tables and with where the home now is.
+
+        For a read-only home whose file is out of date, it returns a temporary one.
+        """
         with self.lock("publish"):
-            databases.publish(self.layout, force, self.audio_version)
-        return self.layout.database
+            return databases.publish(self.layout, force, self.audio_version)
+
+    def rewrite(self, table: Table, prepare: Callable[[], pa.Table | None]) -> bool:
+        """Replaces all rows with those of `prepare`, which keep their `stored_at`, unless it gives None."""
+        return self._commit(table, prepare, "overwrite", keeps_times=True) is not None
 
     def _commit(
         self,
         table: Table,
-        prepare: Callable[[], pa.Table],
+        prepare: Callable[[], pa.Table | None],
         mode: Literal["append", "overwrite"],
         predicate: str | None = None,
-    ) -> int:
-        """Commits the version after the one that `prepare` saw, so `stored_at` follows the commits' order.
+        keeps_times: bool = False,
+    ) -> int | None:
+        """Commits the version after the one that `prepare` saw. Returns the number of rows, if it wrote.
 
         The lock keeps out this machine's other writers. If another machine's comes first, it starts again.
         """
@@ -112,25 +127,28 @@ class Store:
         from deltalake.exceptions import DeltaError
 
         layout, name, mark = self.layout, table.name, uuid.uuid4().hex
+        if not self.is_writable:
+            raise LinernotesError(f"{layout.root} is read-only, so nothing can be stored in it")
         with self.lock(f"write-{name}"):
             for attempt in count(1):
                 seen = layout.version(name)
                 rows = prepare()
-                if mode == "append" and not rows.num_rows:
-                    break
-                how: dict[str, Any] = (
-                    {
+                if rows is None or (mode == "append" and not rows.num_rows):
+                    return None
+                delta = layout.open_table(name, seen) if seen >= 0 else None
+                how: dict[str, Any] = {"mode": "error"}
+                if delta:
+                    how = {
                         "mode": mode,
                         "predicate": predicate,
                         "schema_mode": "merge" if table.has_grown else None,
                     }
-                    if seen >= 0
-                    else {"mode": "error"}
-                )
+                    if predicate:  # Delta copies the other rows of the files that it replaces
+                        layout.check_files(name)
                 try:
                     write_deltalake(
-                        layout.open_table(name, seen) if seen >= 0 else str(layout.table(name)),
-                        _stamp(table, rows),
+                        delta or str(layout.table(name)),
+                        rows if keeps_times else _stamp(table, rows, _next_time(delta)),
                         **how,
                         description=table.doc,
                         configuration=_TABLE_PROPERTIES,
@@ -147,7 +165,7 @@ class Store:
                         continue
                 layout.note_version(name)
                 break
-        return rows.num_rows
+        return None if rows is None else rows.num_rows
 
 
 def writer_properties(table: Table) -> "WriterProperties":
@@ -165,7 +183,15 @@ def writer_properties(table: Table) -> "WriterProperties":
     )
 
 
-def _stamp(table: Table, rows: pa.Table) -> pa.Table:
-    now = pa.repeat(pa.scalar(datetime.now(UTC)), rows.num_rows)
-    arrays = [now if field.name == "stored_at" else rows[field.name] for field in table.schema]
+def _next_time(delta: "DeltaTable | None") -> datetime:
+    """Now, or just after the table's newest row if the clock has stepped back. The newest row must win."""
+    files = pa.table(delta.get_add_actions(flatten=True)) if delta and delta.file_uris() else pa.table({})
+    newest = pc.max(files["max.stored_at"]).as_py() if "max.stored_at" in files.column_names else None
+    now = datetime.now(UTC)
+    return max(now, newest + timedelta(milliseconds=1)) if newest else now  # Delta rounds it down to that
+
+
+def _stamp(table: Table, rows: pa.Table, stored_at: datetime) -> pa.Table:
+    times = pa.repeat(pa.scalar(stored_at), rows.num_rows)
+    arrays = [times if field.name == "stored_at" else rows[field.name] for field in table.schema]
     return pa.table(arrays, names=table.schema.names).cast(table.schema)

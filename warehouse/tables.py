@@ -1,4 +1,4 @@
-"""The stored tables. Facts are only appended; what is derived from them is replaced."""
+"""The stored tables. Facts are appended, unless corrected or deleted. What derives from them is replaced."""
 
 from linernotes.warehouse.columns import columns
 from linernotes.warehouse.schema import Table
@@ -7,10 +7,17 @@ FORMAT_VERSION = 2
 
 
 def _table(name: str, doc: str, key: str, others: str, since_format_2: str = "") -> Table:
-    declared = columns(f"{key} {others} {'' if 'stored_at' in key else 'stored_at'} {since_format_2}")
+    first = " ".join(name for name in key.split() if name not in since_format_2.split())
+    declared = columns(f"{first} {others} {'' if 'stored_at' in key else 'stored_at'} {since_format_2}")
     return Table(name, doc, tuple(column.name for column in columns(key)), declared, bool(since_format_2))
 
 
+DELETIONS = _table(
+    "deletions",
+    "What was deleted, and so is kept out of refreshes.",
+    key="deleted",
+    others="is_purged hidden.track_id hidden.tag",
+)
 TRACKS = _table(
     "tracks",
     "A row each time a track's details changed; the latest holds.",
@@ -28,8 +35,9 @@ TRACK_ALIASES = _table(
 TAGS = _table(
     "tags",
     "Tags on artists, albums and tracks, as their providers gave them.",
-    key="scope subject kind tag provider tag.observed_at",
+    key="scope subject kind tag provider tag.observed_at origin",
     others="words",
+    since_format_2="origin ended_at",
 )
 TRACK_VALUES = _table(
     "track_values",
@@ -196,6 +204,7 @@ AUDIT_RESULTS = _table(
 
 # In the order of writing: a row refers only to rows of tables above its own.
 TABLES = (
+    DELETIONS,
     TRACKS,
     TRACK_ALIASES,
     TAGS,

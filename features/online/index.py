@@ -98,7 +98,8 @@ class Index(Generic[Loaded]):
             except (FileNotFoundError, ValueError, LookupError):
                 manifest = None
             if not manifest:
-                layer, size = self._write(snapshot, None)
+                with snapshot.connect() as db:
+                    layer, size = self._write(db, None)
                 manifest = {"code": code, "layers": [layer], "size": size, "files": snapshot.files}
             write_atomically(self._folder / "manifest.json", json.dumps(manifest | {"state": state}))
             for unused in self._folder.iterdir():
@@ -119,14 +120,13 @@ class Index(Generic[Loaded]):
             keys = self._recipe.changed(
                 db, {name: catalog.parquet_files(files, True) for name, files in new.items() if files}
             )
-        if keys is None or len(keys) > _CHANGES_ALWAYS_LAYERED + _SHARE_THAT_REBUILDS * old["size"]:
-            return None
-        return old | {"layers": [self._write(snapshot, keys)[0], old["layers"][-1]]}
+            if keys is None or len(keys) > _CHANGES_ALWAYS_LAYERED + _SHARE_THAT_REBUILDS * old["size"]:
+                return None
+            return old | {"layers": [self._write(db, keys)[0], old["layers"][-1]]}
 
-    def _write(self, snapshot: Snapshot, keys: list[str] | None) -> tuple[str, int]:
+    def _write(self, db: DuckDBPyConnection, keys: list[str] | None) -> tuple[str, int]:
         (folder := self._folder / uuid.uuid4().hex).mkdir()
-        with snapshot.connect() as db:
-            return folder.name, self._recipe.write(db, folder, keys)
+        return folder.name, self._recipe.write(db, folder, keys)
 
     def _manifest(self) -> dict[str, Any]:
         return dict(json.loads((self._folder / "manifest.json").read_bytes()))

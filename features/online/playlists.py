@@ -108,7 +108,9 @@ class PlaylistRecipe:
             ]
             tags += [f"SELECT subject FROM {new_rows['tags']}"] if "tags" in new_rows else []
             new_rows = {**new_rows, "tags": f"({' UNION '.join(tags)})"}
-        db.register("changed", pa.table({"track_id": pa.array(changed_tracks(db, new_rows), pa.string())}))
+        if (tracks := changed_tracks(db, new_rows)) is None:
+            return None
+        db.register("changed", pa.table({"track_id": pa.array(tracks, pa.string())}))
         query = """SELECT DISTINCT playlist_id
             FROM (SELECT playlist_id, unnest(track_ids) AS track_id FROM stored.playlist_snapshots)
             SEMI JOIN changed USING (track_id)"""

@@ -12,7 +12,15 @@ from linernotes.features.online.index import map_arrow, write_arrow
 from linernotes.features.online.narrowing import SUBJECTS
 from linernotes.warehouse.queries import sql_file
 
-TRACK_TABLES = ("tracks", "track_aliases", "tags", "track_values", "audio_embeddings", "previews")
+TRACK_TABLES = (
+    "deletions",
+    "tracks",
+    "track_aliases",
+    "tags",
+    "track_values",
+    "audio_embeddings",
+    "previews",
+)
 COLUMNS = [
     "track_id",
     "title",
@@ -27,8 +35,10 @@ COLUMNS = [
 _VECTORS_AT_ONCE = 16_384
 
 
-def changed_tracks(db: DuckDBPyConnection, new_rows: Mapping[str, str]) -> list[str]:
-    """The tracks that new rows name or tag, and those that are matched to one of them."""
+def changed_tracks(db: DuckDBPyConnection, new_rows: Mapping[str, str]) -> list[str] | None:
+    """The tracks that new rows name or tag, and those that are matched to one of them. None for all."""
+    if "deletions" in new_rows:
+        return None
     parts = ["SELECT NULL::VARCHAR AS track_id WHERE false"]
     parts += [
         f"SELECT track_id FROM {new_rows[name]}"

@@ -24,7 +24,7 @@ Key = tuple[str, str]
 
 def compute_profiles(db: DuckDBPyConnection, playlists: str) -> dict[Key, Profile]:
     """The profile of each row of a relation shaped like `playlists`, from its tracks as they are now."""
-    _read_tracks(db, playlists)
+    read_profiled_tracks(db, playlists)
     listed = db.sql(f"SELECT source, playlist_id, track_ids FROM {playlists}").to_arrow_table()
     return {(row["source"], row["playlist_id"]): profile for row, profile in _profiles(db, listed)}
 
@@ -50,7 +50,7 @@ def read_profiles(db: DuckDBPyConnection, listed: pa.Table) -> list[Profile]:
 def update_profiles(store: Store) -> int:
     """Profiles the playlists whose tracks, or whose tracks' facts, have changed. Returns how many."""
     with store.connect() as db:
-        _read_tracks(db, "playlists")
+        read_profiled_tracks(db, "playlists")
         db.execute(
             """CREATE TEMP TABLE today AS
             SELECT source, playlist_id, content_hash, track_ids,
@@ -70,7 +70,7 @@ def update_profiles(store: Store) -> int:
     return changed.num_rows
 
 
-def _read_tracks(db: DuckDBPyConnection, playlists: str) -> None:
+def read_profiled_tracks(db: DuckDBPyConnection, playlists: str) -> None:
     values = sorted({"tempo", *(name for feel in vocabulary().feels.values() for name in feel.values)})
     db.execute(sql_file(__name__, "profiled_tracks"), {"playlists": playlists, "values": values})
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.profiles.profile import Profile
-from linernotes.features.profiles.stored import _read_tracks, compute_profiles
+from linernotes.features.profiles.stored import compute_profiles, read_profiled_tracks
 from linernotes.features.search.sentences import DIMENSIONS, embed
 from linernotes.features.search.terms import playlist_terms
 from linernotes.features.search.wording import summary, track_titles
@@ -35,7 +35,7 @@ def recipe() -> str:
 
 def current_entries(db: DuckDBPyConnection, earlier: pa.Table) -> pa.Table:
     """An entry for each row of `playlists`, in the order of their keys. Earlier ones that hold are kept."""
-    _read_tracks(db, "playlists")
+    read_profiled_tracks(db, "playlists")
     db.execute(
         """CREATE OR REPLACE TEMP TABLE searched AS
         SELECT source, playlist_id, title, track_ids,

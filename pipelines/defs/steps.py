@@ -13,6 +13,7 @@ from linernotes.errors import LinernotesError
 from linernotes.home import Home
 from linernotes.pipelines.defs.resources import AuditRequest, HomeResource
 from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.operations.deletions import finish_deleting
 from linernotes.pipelines.operations.failures import Failure, record_failures
 from linernotes.pipelines.operations.names import ON_REQUEST_TAG, Names
 from linernotes.pipelines.operations.run_log import logging_to
@@ -126,6 +127,7 @@ def record_failure(
 @contextmanager
 def filling(home: Home, step: str) -> Iterator[None]:
     """One process at a time does a step. When the block ends, `linernotes.duckdb` shows what it stored."""
+    finish_deleting(home)
     with home.store.lock(f"asset-{step}"):
         try:
             yield

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from linernotes.errors import LinernotesError
 from linernotes.features.vectors.imported import Imported
 from linernotes.features.vectors.rows import vector_row
 from linernotes.home import Home
+from linernotes.pipelines.ingest.barrier import Barrier, mark_of
 from linernotes.pipelines.ingest.staging import Added, Staged
 from linernotes.pipelines.ingest.track_ids import TrackIds
 from linernotes.pipelines.sources.files import playntell_release as release
@@ -22,6 +24,7 @@ from linernotes.pipelines.sources.files.value_files import read_values
 from linernotes.pipelines.sources.files.vector_files import read_vectors
 from linernotes.pipelines.sources.records import Tag, Track
 from linernotes.pipelines.sources.services.deezer import is_id
+from linernotes.runtime.paths import path_as_text
 from linernotes.settings.encoders import IMPORTED, is_imported_name
 from linernotes.settings.file import change_settings
 from linernotes.warehouse.queries import scalar
@@ -48,7 +51,8 @@ def import_files(
     )
     staged.add_playlists(source, map(ids.in_playlist, found))
     for path in tags:
-        staged.add_tags(read_tags(path))
+        origin = mark_of("file", path_as_text(Path("/", path.name)))
+        staged.add_tags(replace(tag, origin=origin) for tag in read_tags(path))
     for path in values:
         staged.add_values(read_values(path))
     for path in aliases:
@@ -59,7 +63,7 @@ def import_files(
     for vectors in releases:
         for table, rows in vectors.items():
             home.store.append_new(table, rows)
-    added = staged.store(home.store)
+    added = staged.store(home.store, is_import=True)
     if added.playlists:
         _warn_of_shared_ids(home, source)
     if values:
@@ -74,10 +78,11 @@ def import_vectors(home: Home, paths: Sequence[Path], name: str) -> int:
     encoder = IMPORTED + name.removeprefix(IMPORTED)
     if not is_imported_name(encoder):
         raise LinernotesError("--vectors needs --encoder NAME, of letters, digits, `.`, `-` and `_`")
-    added = 0
+    added, barrier = 0, Barrier.of(home.store)
     for path in paths:
         with home.store.connect() as db:
-            added += sum(home.store.append_new(*part) for part in read_vectors(db, path, encoder))
+            for table, rows in read_vectors(db, path, encoder):
+                added += home.store.append_new(table, barrier.clean(table, rows))
     return added
 
 

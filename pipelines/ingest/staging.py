@@ -13,15 +13,18 @@ from duckdb import DuckDBPyConnection
 from linernotes.features.tags.words import tag_words
 from linernotes.features.text.cleaning import clean_description, clean_title
 from linernotes.features.text.names import name_key
+from linernotes.pipelines.ingest.barrier import Barrier, content_hash, mark_of
+from linernotes.pipelines.ingest.corrections import end_tags, warn_of_surprises
 from linernotes.pipelines.ingest.staged_rows import StagedRows
 from linernotes.pipelines.sources.records import Album, Playlist, Tag, Track, Value
-from linernotes.runtime.digest import digest
 from linernotes.runtime.progress import progress
-from linernotes.warehouse.queries import scalar, sql_file
+from linernotes.warehouse.erasing import remove_rows
+from linernotes.warehouse.queries import records, scalar, sql_file
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import (
     ALBUM_LOOKUPS,
+    DELETIONS,
     PLAYLIST_SNAPSHOTS,
     TAGS,
     TRACK_ALIASES,
@@ -66,16 +69,30 @@ class Staged:
     def add_playlist(self, source: str, playlist: Playlist) -> None:
         if not playlist.is_catalogue:
             self._add(PLAYLIST_SNAPSHOTS, _snapshot_row(source, playlist))
+        origin = (
+            mark_of("catalogue", source)
+            if playlist.is_catalogue
+            else mark_of("playlist", source, playlist.id)
+        )
         for track in playlist.tracks:
-            self.add_track(track, playlist.observed_at, playlist.is_catalogue)
+            self.add_track(track, playlist.observed_at, origin, playlist.is_catalogue)
 
     def add_track(
-        self, track: Track, observed_at: datetime | None = None, in_catalogue: bool = False
+        self,
+        track: Track,
+        observed_at: datetime | None = None,
+        origin: str | None = None,
+        in_catalogue: bool = False,
     ) -> None:
-        row: dict[str, Any] = _track_row(track) | {"in_catalogue": in_catalogue or None}
+        row: dict[str, Any] = _track_row(track) | {
+            "in_catalogue": in_catalogue or None,
+            "stored_at": observed_at,
+        }
         self._add(TRACKS, row)
         for tag in track.tags:
-            self.add_tag(Tag("track", row["track_id"], tag, observed_at=observed_at))
+            self.add_tag(
+                Tag("track", row["track_id"], tag, "tag", track.service or "file", observed_at, origin)
+            )
         for name, value in track.values:
             self.add_value(Value(row["track_id"], name, value))
 
@@ -125,26 +142,63 @@ class Staged:
     def news(self, db: DuckDBPyConnection) -> dict[Table, pa.Table]:
         """Per table, in the order of writing, the rows that change what `db` shows."""
         found: dict[Table, list[pa.Table]] = defaultdict(list)
-        for table, rows in self._news(db):
+        for table, rows in self._news(db, Barrier(frozenset())):
             found[table].append(rows)
         return {table: pa.concat_tables(parts) for table, parts in found.items()}
 
-    def store(self, store: Store) -> Added:
-        """Playlists go last, so one is never seen without its tracks. After a kill, store again."""
+    def store(self, store: Store, is_import: bool = False) -> Added:
+        """Playlists go last, so one is never seen without its tracks. After a kill, store again.
+
+        What was deleted stays out. Only an import brings it back, unless it was purged.
+        """
         added: Counter[Table] = Counter()
-        if any(staged.count for staged in self._staged.values()):
-            with store.lock("ingest"), store.connect() as db:
-                for table, rows in self._news(db):
-                    added[table] += store.append(table, rows)
+        if not any(staged.count for staged in self._staged.values()):
+            return Added(0, 0, 0)
+        with store.lock("ingest"):
+            if is_import:
+                self._restore_deleted(store)
+            corrected = []
+            with store.connect() as db:
+                for table, rows in self._news(db, Barrier.of(store)):
+                    if table is PLAYLIST_SNAPSHOTS and is_import and rows.num_rows:
+                        warn_of_surprises(db, rows)
+                    count = store.append(table, rows)
+                    if table is TAGS and self._staged[TAGS.name].count:
+                        corrected += records(db, sql_file(__name__, "corrected_tags"))
+                        count = rows.group_by(["scope", "subject", "kind", "tag"]).aggregate([]).num_rows
+                    added[table] += count
+            end_tags(store, corrected)
         return Added(
-            added[PLAYLIST_SNAPSHOTS], added[TRACKS], added[TAGS], added[TRACK_ALIASES], added[TRACK_VALUES]
+            added[PLAYLIST_SNAPSHOTS],
+            added[TRACKS],
+            added[TAGS] + len(corrected),
+            added[TRACK_ALIASES],
+            added[TRACK_VALUES],
         )
 
-    def _news(self, db: DuckDBPyConnection) -> Iterator[tuple[Table, pa.Table]]:
+    def _restore_deleted(self, store: Store) -> None:
+        def met(barrier: Barrier) -> list[str]:
+            tables = (PLAYLIST_SNAPSHOTS, TRACKS, TAGS) if barrier.marks else ()
+            return list(
+                {
+                    mark
+                    for table in tables
+                    for part in self._staged[table.name].parts()
+                    for mark in barrier.met_by(table, part)
+                }
+            )
+
+        if restored := met(Barrier.of(store, "NOT is_purged")):
+            log.warning("This import brings back %d deleted playlists, tracks or tags", len(restored))
+            remove_rows(store, DELETIONS, "deleted", restored)
+        if purged := met(Barrier.of(store, "is_purged")):
+            log.warning("This import leaves out %d purged playlists, tracks or tags", len(purged))
+
+    def _news(self, db: DuckDBPyConnection, barrier: Barrier) -> Iterator[tuple[Table, pa.Table]]:
         reused: list[str] = []
         for name, staged in self._staged.items():
-            for part in staged.parts():
-                db.register(f"staged_{name}", part)
+            for part in staged.parts() if staged.count else ():
+                db.register(f"staged_{name}", barrier.clean(staged.table, part))
                 if staged.table is TRACKS:
                     reused += scalar(db, sql_file(__name__, "reused_track_ids")) or ()
                 yield staged.table, db.sql(sql_file(__name__, f"new_{name}")).to_arrow_table()
@@ -177,7 +231,7 @@ def _snapshot_row(source: str, playlist: Playlist) -> dict[str, Any]:
         "source": source,
         "playlist_id": playlist.id,
         "observed_at": playlist.observed_at,
-        "content_hash": digest(content),
+        "content_hash": content_hash(content),
     }
 
 

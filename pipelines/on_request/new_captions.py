@@ -25,6 +25,7 @@ from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.ingest.track_ids import TrackIds
 from linernotes.pipelines.refresh.albums import lookup_steps
 from linernotes.pipelines.refresh.audio_sources import audio_source, embed_sources
+from linernotes.pipelines.refresh.changed_audio import COMPUTED, tracks_with_changed_audio
 from linernotes.pipelines.refresh.descriptions import value_rows
 from linernotes.pipelines.refresh.previews import embedding_rows
 from linernotes.pipelines.sources.files import values
@@ -196,6 +197,11 @@ def _warn_of_ignored(db: DuckDBPyConnection, writer: Writer, read: set[str]) -> 
 
 
 def _embed_audio(home: Home, db: DuckDBPyConnection, services: Services | None) -> None:
+    changed = tracks_with_changed_audio(home, db)
+    for table, condition in COMPUTED if changed else ():
+        db.execute(
+            f"DELETE FROM narrowed_{table.name} WHERE {condition} AND list_contains(?, track_id)", [changed]
+        )
     tracks = records(
         db,
         """SELECT * FROM tracks SEMI JOIN wanted USING (track_id)

@@ -7,6 +7,7 @@ from functools import partial
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from linernotes.pipelines.ingest.barrier import Barrier
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.refresh.tally import Refresh, Tally
 from linernotes.pipelines.sources.records import Playlist
@@ -35,14 +36,19 @@ def refresh_playlists(store: Store, service: PlaylistService, max_loss: float) -
         ).to_arrow_table()
     known = dict(zip(stored[0].to_pylist(), stored[1], strict=True))
     tally = Tally(service.name, "playlists")
-    staged = _fetch(service, {key: known[key] for key in filter(service.knows_id, known)}, tally)
+    staged = _fetch(
+        service, {key: known[key] for key in filter(service.knows_id, known)}, tally, Barrier.of(store)
+    )
     with store.connect() as db:
         loss = _mass_loss(db, service.name, staged.rows(PLAYLIST_SNAPSHOTS), max_loss)
     return tally.record(store, 0 if loss else staged.store(store).playlists, loss)
 
 
-def _fetch(service: PlaylistService, known: dict[str, pa.ListScalar], tally: Tally) -> Staged:
-    ids = _discover(service, tally.errors) | known.keys()
+def _fetch(
+    service: PlaylistService, known: dict[str, pa.ListScalar], tally: Tally, barrier: Barrier
+) -> Staged:
+    followed = _discover(service, tally.errors) | known.keys()
+    ids = [each for each in followed if not barrier.bars("playlist", service.name, each)]
 
     def fetch_one(playlist_id: str) -> Playlist | ServiceError:
         try:

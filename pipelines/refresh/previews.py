@@ -12,6 +12,7 @@ from linernotes.features.audio.streaming import Outcome
 from linernotes.features.vectors.rows import vector_row
 from linernotes.pipelines.refresh.aliases import create_matchable
 from linernotes.pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
+from linernotes.pipelines.refresh.changed_audio import forget_changed_audio
 from linernotes.pipelines.refresh.descriptions import Described, value_rows
 from linernotes.pipelines.refresh.tally import Tally, doubting_misses
 from linernotes.pipelines.sources.services.clients import Services
@@ -40,6 +41,7 @@ def embed_missing_tracks(
     A backfill also tries the clips again on which a user's encoder failed.
     """
     home, encoder, described = services.home, services.home.audio_encoder, described or Described()
+    forget_changed_audio(home)
     with home.store.connect() as db:
         create_matchable(db, home.settings.deezer)
         query = sql_file(__name__, "pending_audio")
@@ -61,11 +63,12 @@ def _embed_tracks(
 ) -> Counter[str]:
     home, encoder = services.home, services.home.audio_encoder
     deezer = services.deezer if home.settings.deezer.enabled else None
-    settled, sources = [], {}
+    settled, sources, sources_of_settled = [], {}, {}
     for track_id, track in pending.items():
         source = audio_source(home, track, deezer if track["wanted"] else None) if encoder.can_embed else None
         if track["embedded"]:  # imported, or a kill came between the vector and its status
             settled.append(Outcome(track_id, "ok"))
+            sources_of_settled[track_id] = source and source.fingerprint
         elif source:
             untried = track["status"] in ("ok", "retry") or source.fingerprint != track["fingerprint"]
             # Encoders differ in how short a clip they take.
@@ -92,7 +95,7 @@ def _embed_tracks(
             row = {
                 "status": outcome.status,
                 "detail": outcome.detail,
-                "fingerprint": source and source.fingerprint,
+                "fingerprint": source.fingerprint if source else sources_of_settled.get(outcome.key),
             }
             # A miss that is confirmed is stored again, which restarts its clock.
             if not row.items() <= before.items() or (source and outcome.status not in ("ok", "retry")):

@@ -77,6 +77,8 @@ class Tag:
     kind: str = "tag"
     provider: str = "file"
     observed_at: datetime | None = None
+    origin: str | None = None
+    """Stands for the playlist or the file that gave it, whose later tags for the same subject replace it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 SETTINGS_FILE = "linernotes.toml"
 REPORT_FILE = "reports/report.html"
+DELETING_FILE = "deleting.json"
 HOME_VARIABLE = "LINERNOTES_HOME"
 
 

@@ -54,6 +54,7 @@ def test_compaction_keeps_the_rows_and_a_week_of_files_for_open_readers(store):
         assert reader.execute(history).fetchall() == before
     assert (outcomes["tracks"].files_before, outcomes["tracks"].files_after) == (4, 1)
     assert (orphan.exists(), len(data_files(store, "playlist_snapshots"))) == (False, 5)
+    assert (store.layout.unclaimed("playlist_snapshots") / orphan.name).exists()
 
     maintain(store, 0)
     assert len(data_files(store, "playlist_snapshots")) == 1

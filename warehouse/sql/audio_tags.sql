@@ -4,3 +4,5 @@ FROM (
     FROM audio_embeddings WHERE tag_probabilities IS NOT NULL
 )
 JOIN audio_tag_names USING (position)
+ANTI JOIN (SELECT track_id AS hidden_from, tag AS hidden_tag FROM stored.deletions)
+    ON lower(tag) = hidden_tag AND track_id = coalesce(hidden_from, track_id)

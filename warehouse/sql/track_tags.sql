@@ -19,10 +19,13 @@ WITH selves AS (
             ELSE 'artist'
         END AS scope
     FROM subjects JOIN stored.tags USING (scope, subject)
+    WHERE ended_at IS NULL
     GROUP BY track_id, kind, tag, provider
+), hidden AS (
+    SELECT track_id AS hidden_from, tag AS hidden_tag FROM stored.deletions WHERE tag IS NOT NULL
 )
 -- Deezer's genre and year, and the audio network's likeliest tags, stand in where Discogs has nothing.
-SELECT * FROM given
+SELECT * FROM given ANTI JOIN hidden ON track_id = hidden_from AND lower(tag) = hidden_tag
 WHERE provider != 'deezer' OR track_id NOT IN (SELECT track_id FROM given WHERE provider = 'discogs')
 UNION ALL
 SELECT track_id, 'tag', tag, 'audio', words, NULL, 'track'
@@ -36,3 +39,4 @@ FROM (
     GROUP BY track_id
 )
 JOIN audio_tag_names USING (position)
+ANTI JOIN hidden ON lower(tag) = hidden_tag AND track_id = coalesce(hidden_from, track_id)

@@ -2,8 +2,12 @@ WITH members AS (
     SELECT DISTINCT source, playlist_id, unnest(track_ids) AS track_id FROM query_table($playlists)
 ), audio AS (
     SELECT source, playlist_id, list(track_id ORDER BY track_id) AS track_ids,
-        list(same_as ORDER BY same_as) FILTER (same_as IS NOT NULL) AS matches
+        list(concat(same_as, file) ORDER BY same_as, file) FILTER (coalesce(same_as, file) IS NOT NULL) AS matches
     FROM members LEFT JOIN track_aliases USING (track_id)
+    LEFT JOIN (
+        SELECT track_id AS heard, arg_max(fingerprint, stored_at) AS file FROM stored.previews WHERE status = 'ok'
+        GROUP BY track_id HAVING min(fingerprint) != max(fingerprint)
+    ) ON heard = coalesce(same_as, track_id)
     SEMI JOIN (SELECT track_id FROM audio_embeddings WHERE encoder_version = $audio_encoder)
         USING (track_id)
     GROUP BY source, playlist_id
@@ -35,7 +39,7 @@ SELECT
     coalesce(tags.words, []) AS tag_words,
     coalesce(ranked.names, []) AS ranked_tags,
     coalesce(ranked.counts, []) AS tag_counts,
-    -- A corrected match changes a track's vector and not its id.
+    -- A corrected match, or a changed file, changes a track's vector and not its id.
     md5([
         distinct_track_ids, audio_track_ids, matches, tag_words, ranked_tags, tag_counts::VARCHAR[],
         ranked_artists, artist_shares::VARCHAR[]

@@ -1,10 +1,14 @@
--- A tag is news if it was not known, or not known to hold so early. No date is the earliest.
+-- A tag is news if its origin was not known to give it so early. No date is the earliest.
 WITH earliest AS (
-    SELECT DISTINCT ON (scope, subject, kind, tag, provider) * FROM staged_tags
-    ORDER BY scope, subject, kind, tag, provider, observed_at NULLS FIRST
+    SELECT DISTINCT ON (scope, subject, kind, tag, provider, origin) * FROM staged_tags
+    ORDER BY scope, subject, kind, tag, provider, origin, observed_at NULLS FIRST
 )
 SELECT * FROM earliest AS new
 ANTI JOIN stored.tags AS old
     ON new.scope = old.scope AND new.subject = old.subject AND new.kind = old.kind
     AND new.tag = old.tag AND new.provider = old.provider
+    -- Format 1 recorded no origin.
+    AND (old.origin IS NULL OR new.origin = old.origin)
     AND coalesce(old.observed_at, '-infinity') <= coalesce(new.observed_at::TIMESTAMP, '-infinity')
+    AND coalesce(new.observed_at::TIMESTAMP < old.ended_at, old.ended_at IS NULL)
+ORDER BY subject

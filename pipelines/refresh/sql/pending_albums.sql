@@ -14,7 +14,8 @@ WITH albums AS (
 ), years AS (
     SELECT release_key, min(tag::INT) AS year
     FROM (SELECT release_key, unnest([release_key, track_id]) AS subject FROM tracks) JOIN stored.tags USING (subject)
-    WHERE scope IN ('release', 'track') AND provider != 'discogs' AND regexp_full_match(tag, '(19|20)[0-9]{2}')
+    WHERE scope IN ('release', 'track') AND provider != 'discogs' AND ended_at IS NULL
+        AND regexp_full_match(tag, '(19|20)[0-9]{2}')
     GROUP BY release_key
 )
 SELECT

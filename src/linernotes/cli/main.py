@@ -10,6 +10,7 @@ import click
 from linernotes.cli.audit import audit
 from linernotes.cli.caption import caption
 from linernotes.cli.compare import compare
+from linernotes.cli.delete import delete
 from linernotes.cli.demo import demo
 from linernotes.cli.embed import embed
 from linernotes.cli.export import export
@@ -54,6 +55,7 @@ _COMMANDS = [
     audit,
     caption,
     compare,
+    delete,
     demo,
     embed,
     export,

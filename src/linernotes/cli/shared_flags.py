@@ -31,9 +31,13 @@ format_option = click.option(
 
 
 def open_home(path: Path | None) -> "Home":
-    """Also publishes the views, which hold absolute paths, in case the home has moved."""
-    from linernotes.home import Home
+    """Also finishes a deletion that was killed, and publishes the views in case the home has moved."""
+    from linernotes.home import DELETING_FILE, Home
 
     home = Home(path)
+    if (home.path / DELETING_FILE).exists() and home.store.is_writable:
+        from linernotes.pipelines.operations.deletions import finish_deleting
+
+        finish_deleting(home)
     home.store.publish()
     return home

@@ -1,0 +1,58 @@
+"""What an import does to what was stored before it: tags are replaced, and surprises are reported."""
+
+import logging
+from datetime import UTC
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
+
+from linernotes.warehouse.erasing import rewrite
+from linernotes.warehouse.queries import records, sql_file
+from linernotes.warehouse.store import Store
+from linernotes.warehouse.tables import TAGS
+
+log = logging.getLogger("linernotes")
+
+_NAMES_A_TAG = ("scope", "subject", "kind", "tag", "origin")
+
+
+def end_tags(store: Store, corrected: list[dict[str, Any]]) -> None:
+    """An undated tag is removed. A dated one ends, so that reads as of an earlier time keep it."""
+    ends = {tuple(map(row.get, _NAMES_A_TAG)): row["said_at"].replace(tzinfo=UTC) for row in corrected}
+    subjects = pa.array({row["subject"] for row in corrected}, pa.string())
+
+    def clean(rows: pa.Table) -> pa.Table:
+        touched, kept = pc.is_in(rows["subject"], subjects), []
+        before = rows.filter(touched).to_pylist()
+        for row in before:
+            end = None if row["ended_at"] else ends.get(tuple(map(row.get, _NAMES_A_TAG)))
+            if not end or (row["observed_at"] and row["observed_at"] > end):
+                kept.append(row)
+            elif row["observed_at"] and row["observed_at"] < end:
+                kept.append(row | {"ended_at": end})
+        if kept == before:
+            return rows
+        return pa.concat_tables([rows.filter(pc.invert(touched)), pa.Table.from_pylist(kept, rows.schema)])
+
+    if corrected:
+        rewrite(store, TAGS, clean, purge=False)
+
+
+def warn_of_surprises(db: DuckDBPyConnection, new_snapshots: pa.Table) -> None:
+    db.register("new_snapshots", new_snapshots)
+    [found] = records(db, sql_file(__name__, "surprising_snapshots"))
+    if older := found["older"]:
+        log.warning(
+            "%d playlists, such as %r, are dated before what is stored, and only add to its history",
+            len(older),
+            older[0],
+        )
+    if unrelated := found["unrelated"]:
+        log.warning(
+            "%d playlists, such as %r, replaced stored ones that have the same id, but another title and "
+            "other tracks. To keep both, import the earlier file again, and this one with another --source",
+            len(unrelated),
+            unrelated[0],
+        )

@@ -1,0 +1,37 @@
+"""Deleting from a home, with Dagster's history of it."""
+
+import logging
+from collections.abc import Callable
+
+from duckdb import DuckDBPyConnection
+
+from linernotes.home import DELETING_FILE, Home
+from linernotes.pipelines.deleting.carrying_out import delete, finish, nothing_else_writing
+from linernotes.pipelines.deleting.plan import Plan
+
+log = logging.getLogger("linernotes")
+
+
+def delete_from(
+    home: Home, make_plan: Callable[[DuckDBPyConnection], Plan], agree: Callable[[Plan], None]
+) -> None:
+    """`agree` is shown the plan, and raises to stop it."""
+    with nothing_else_writing(home):
+        finish(home, _erase_history)
+        with home.store.connect() as db:
+            plan = make_plan(db)
+        agree(plan)
+        delete(home, plan, _erase_history)
+
+
+def finish_deleting(home: Home) -> None:
+    if (home.path / DELETING_FILE).exists():
+        log.warning("Finishing a deletion that was interrupted")
+        with nothing_else_writing(home):
+            finish(home, _erase_history)
+
+
+def _erase_history(home: Home, texts: list[str]) -> None:
+    from linernotes.pipelines.operations.history import erase_from_history
+
+    erase_from_history(home, texts)
