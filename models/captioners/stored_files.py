@@ -39,19 +39,19 @@ def parts_of(folder: Path) -> list[Path]:
     return sorted(file for file in folder.iterdir() if PART_NAME.fullmatch(file.name))
 
 
-def checksums_of(folder: Path) -> dict[str, str]:
-    """Of the files as they are now."""
-    checksums = {}
+def checksums_of(folder: Path) -> str:
+    """The text of `CHECKSUMS_FILE` for the files as they are now."""
+    lines = []
     for part in parts_of(folder):
         with part.open("rb") as file:
-            checksums[part.name] = hashlib.file_digest(file, "sha256").hexdigest()
-    return checksums
+            lines.append(f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {part.name}\n")
+    return "".join(lines)
 
 
 def record_checksums(folder: Path) -> None:
     """Those that are already recorded stay, or damage would be recorded as the truth."""
     if not (folder / CHECKSUMS_FILE).exists():
-        write_atomically(folder / CHECKSUMS_FILE, "".join(f"{line}\n" for line in _lines(folder)))
+        write_atomically(folder / CHECKSUMS_FILE, checksums_of(folder))
 
 
 def require_whole(folder: Path) -> None:
@@ -65,16 +65,12 @@ def require_whole(folder: Path) -> None:
         raise DamagedModel(folder, fault)
 
 
-def _lines(folder: Path) -> list[str]:
-    return [f"{checksum}  {name}" for name, checksum in checksums_of(folder).items()]
-
-
 def _changed(folder: Path) -> str | None:
-    recorded, found = (folder / CHECKSUMS_FILE).read_text("ascii", "replace").split("\n"), _lines(folder)
-    for line in found:
+    recorded, found = (folder / CHECKSUMS_FILE).read_bytes().decode("ascii", "replace"), checksums_of(folder)
+    for line in found.splitlines(keepends=True):
         if line not in recorded:
             return f"{line.split()[1]} does not match {CHECKSUMS_FILE}"
-    return None if recorded == [*found, ""] else f"a file that {CHECKSUMS_FILE} lists is missing"
+    return None if recorded == found else f"a file that {CHECKSUMS_FILE} lists is missing"
 
 
 def _unreadable(folder: Path) -> str | None:

@@ -8,11 +8,13 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.dataset.inputs import PlaylistInputs, model_inputs
+from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.dataset.training_set import list_dataset
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.language_model import Chat
 from linernotes.models.captioners.plugin import RAISED
 from linernotes.models.captioners.publishing import STAND_IN, Publisher, Suggestion, Taken
+from linernotes.models.runs.registry import unseen_by
 from linernotes.models.runs.writer import Writer
 from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import records
@@ -34,8 +36,10 @@ Row = dict[str, Any]
 def predict_test_set(writer: Writer, chat: Chat) -> int:
     """Captions the test playlists, without seeing their titles. Returns how many were captioned anew."""
     store = writer.home.store
-    with store.connect() as db:
+    with store.connect(update_dataset(store, writer.home.settings.dataset)) as db:
         listed = list_dataset(db, writer.encoders, "split = 'test'")
+        if writer.run:
+            listed = unseen_by(store, writer.run, listed)
         rows = _rows(db, writer, listed)
         if new := _fill_from_stored(db, writer, PREDICTIONS, rows):
             publisher = Publisher(writer.model(chat), writer.encoders)

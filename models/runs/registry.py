@@ -1,9 +1,13 @@
 """Training runs as the warehouse records them. Torch is imported only if there is work to do."""
 
 import json
+import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+
+import pyarrow as pa
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions
@@ -13,15 +17,18 @@ from linernotes.features.dataset.training_set import (
     read_training_set,
     require_every_split,
 )
-from linernotes.models.captioners.stored_files import RESUME_FILE
-from linernotes.runtime.atomic import write_atomically
+from linernotes.models.captioners.interface import Recipe
+from linernotes.models.captioners.stored_files import is_finished, require_whole
+from linernotes.models.runs.pointers import RUN_ID, Pointers
+from linernotes.models.training.records import TrainingResult
 from linernotes.runtime.digest import digest
 from linernotes.runtime.plugins import is_plugin, plugin_version
 from linernotes.runtime.source_code import source_digest
 from linernotes.settings.dataset import DatasetOptions
 from linernotes.settings.model_kinds import kind_of
 from linernotes.settings.models import ModelOptions, TrainingOptions, run_settings
-from linernotes.warehouse.queries import records
+from linernotes.warehouse.queries import records, scalar
+from linernotes.warehouse.snapshot import Snapshot
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import (
     EDITOR_SCORES,
@@ -39,9 +46,15 @@ class Run:
     model: str
     modalities: list[str]
     encoders: EncoderVersions
-    training_set_id: str
+    training_set_id: str | None
+    """None if it was imported, and this home lacks its examples."""
     folder: Path
     code_version: str
+
+    @property
+    def needs_naming(self) -> bool:
+        """Whether it calls a server or a user's code, and so may run only while the settings name it."""
+        return self.model == "llm" or is_plugin(self.model)
 
 
 def model_code(name: str) -> str:
@@ -67,44 +80,58 @@ def train_if_new(
     dataset: DatasetOptions,
     model: ModelOptions,
     options: TrainingOptions,
-) -> bool:
-    """Makes the model for these examples and settings the current one. Returns whether it had to train."""
+) -> tuple[Run, bool]:
+    """The run for these examples and settings, and whether it had to be trained."""
     model, options = model.resolved(), options.resolved(model.kind)
-    settings = run_settings(model, options)
     run_id = digest(training_set.id, run_settings(model, options, whole=False), model_code(model.name))
-    known = read_run(store, run_id)
-    # A model whose folder was deleted is trained again.
-    if must_train := not (known and known.folder.exists()):
-        from linernotes.models.training.fitting import train
+    if known := read_run(store, run_id):
+        require_whole(known.folder)
+        return known, False
+    from linernotes.models.training.fitting import train
 
-        folder = _models(store) / run_id
-        for table in (SCORES, EDITOR_SCORES, PREDICTIONS, SUGGESTED_CAPTIONS):  # of weights that are no more
-            store.replace(table, table.rows([]), run_id)
-        for abandoned in set(_models(store).glob(f"*/{RESUME_FILE}")) - {folder / RESUME_FILE}:
-            abandoned.unlink()  # gigabytes, from a killed run whose settings or examples have since changed
-        result = train(
-            folder, training_set.examples(store, model.kind.modalities), training_set.encoders, model, options
-        )
-        epochs = [{"run_id": run_id, **epoch.model_dump()} for epoch in result.history.epochs]
-        store.replace(TRAINING_EPOCHS, TRAINING_EPOCHS.rows(epochs), run_id)
-        row = {
-            "run_id": run_id,
-            "model": model.name,
-            "decoder": model.decoder or None,
-            "training_set_id": training_set.id,
-            "settings": json.dumps(settings | {"dataset": dataset.model_dump()}),
-            "code_version": f"{version('linernotes')}+{model_code(model.name)}",
-            **result.summary(),
-        }
-        store.replace(TRAINING_RUNS, TRAINING_RUNS.rows([row]), run_id)
-    write_atomically(_models(store) / "current", run_id)
-    return must_train
+    folder = folder_of(store, run_id)
+    forget_run(store, run_id)
+    _clear_abandoned(store, folder)
+    result = train(
+        folder, training_set.examples(store, model.kind.modalities), training_set.encoders, model, options
+    )
+    origin = {
+        "training_set_id": training_set.id,
+        "settings": json.dumps(run_settings(model, options) | {"dataset": dataset.model_dump()}),
+        "code_version": f"{version('linernotes')}+{model_code(model.name)}",
+    }
+    return record_run(store, run_id, model, result, origin), True
+
+
+def forget_run(store: Store, run_id: str) -> None:
+    """Drops the rows of a model that is no more, before another takes its id."""
+    for table in (TRAINING_RUNS, SCORES, EDITOR_SCORES, PREDICTIONS, SUGGESTED_CAPTIONS):
+        store.replace(table, table.rows([]), run_id)
+
+
+def record_run(
+    store: Store, run_id: str, model: ModelOptions, result: TrainingResult, origin: Mapping[str, str]
+) -> Run:
+    """The run exists from here on, so its folder must be finished."""
+    epochs = [{"run_id": run_id, **epoch.model_dump()} for epoch in result.history.epochs]
+    store.replace(TRAINING_EPOCHS, TRAINING_EPOCHS.rows(epochs), run_id)
+    row = {"run_id": run_id, "model": model.name, "decoder": model.decoder or None}
+    store.replace(TRAINING_RUNS, TRAINING_RUNS.rows([{**row, **origin, **result.summary()}]), run_id)
+    return require_run(store, run_id)
+
+
+def _clear_abandoned(store: Store, keep: Path) -> None:
+    """Removes the gigabytes of killed runs whose settings or examples have since changed."""
+    recorded = _recorded_ids(store)
+    for folder in keep.parent.glob("*/"):
+        is_other_run = RUN_ID.fullmatch(folder.name) and folder != keep
+        if is_other_run and folder.name not in recorded and not is_finished(folder):
+            shutil.rmtree(folder)
 
 
 def current_run_id(store: Store) -> str:
     """Empty if no model has been trained."""
-    pointer = _models(store) / "current"
-    return pointer.read_text(encoding="utf-8").strip() if pointer.exists() else ""
+    return Pointers(store.layout.root).current
 
 
 def current_run(store: Store) -> Run:
@@ -116,10 +143,11 @@ def current_run(store: Store) -> Run:
     return run
 
 
-def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
-    """The share of examples that are new, changed or gone since the current model was trained.
+def share_changed(store: Store, encoders: EncoderVersions, named: str = "") -> float | None:
+    """The share of examples that are new, changed or gone since a model was last trained.
 
     1 if there is no model for these encoders and today's code, and None if there is too little to train one.
+    `named` is the model in the settings.
     """
     with store.connect() as db:
         try:
@@ -127,13 +155,16 @@ def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
         except LinernotesError:
             return None
         now = example_digests(db, encoders).to_pylist()
+    held_back = Pointers(store.layout.root).held_back
     try:
-        run = current_run(store)
+        run = read_run(store, held_back.run_id if held_back else current_run_id(store))
+        if not run or (is_plugin(run.model) and run.model != named):
+            return 1
         code = model_code(run.model)
     except LinernotesError:
         return 1
-    snapshot = store.snapshot(read_training_set(store, run.training_set_id).table_versions)
-    if not snapshot.is_whole() or not run.code_version.endswith(code):
+    snapshot = training_snapshot(store, run)
+    if not snapshot or not run.code_version.endswith(code):
         return 1
     with snapshot.connect() as db:
         then = example_digests(db, run.encoders).to_pylist()
@@ -142,21 +173,64 @@ def share_changed(store: Store, encoders: EncoderVersions) -> float | None:
     return sum(changed) / len(changed)
 
 
-def _models(store: Store) -> Path:
-    return store.layout.root / "models"
+def training_snapshot(store: Store, run: Run) -> Snapshot | None:
+    """The tables as the run learned from them. None if this home does not have them whole."""
+    if run.training_set_id is None:
+        return None
+    snapshot = store.snapshot(read_training_set(store, run.training_set_id).table_versions)
+    return snapshot if snapshot.is_whole() else None
+
+
+def unseen_by(store: Store, run: Run, listed: pa.Table) -> pa.Table:
+    """Those playlists that the run is not known to have learned from. A playlist can change its split."""
+    if not (snapshot := training_snapshot(store, run)):
+        return listed
+    with snapshot.connect() as db:
+        learned = set(db.sql("SELECT source, playlist_id FROM dataset WHERE split = 'train'").fetchall())
+    keys = zip(listed["source"].to_pylist(), listed["playlist_id"].to_pylist(), strict=True)
+    return listed.filter(pa.array([key not in learned for key in keys], pa.bool_()))
+
+
+def folder_of(store: Store, run_id: str) -> Path:
+    return Pointers(store.layout.root).folder / run_id
+
+
+def find_run_id(store: Store, prefix: str) -> str:
+    """The one recorded id that starts so."""
+    found = [run_id for run_id in _recorded_ids(store) if prefix and run_id.startswith(prefix.lower())]
+    if not found:
+        raise LinernotesError(f"There is no run {prefix!r}: see `linernotes model list`")
+    if len(found) > 1:
+        raise LinernotesError(f"{prefix!r} could be any of {', '.join(found)}: give more of the id")
+    return found[0]
+
+
+def _recorded_ids(store: Store) -> list[str]:
+    with store.connect() as db:
+        return scalar(db, "SELECT list(run_id ORDER BY run_id) FROM stored.training_runs") or []
+
+
+def require_run(store: Store, run_id: str) -> Run:
+    if run := read_run(store, run_id):
+        return run
+    raise LinernotesError(f"The model of run {run_id} is gone: choose another from `linernotes model list`")
 
 
 def read_run(store: Store, run_id: str) -> Run | None:
+    """None unless the run is recorded and its folder is finished."""
+    folder = folder_of(store, run_id)
     with store.connect() as db:
-        query = "FROM stored.training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?"
-        for row in records(db, query, run_id):
-            return Run(
-                run_id,
-                row["model"],
-                row["modalities"],
-                EncoderVersions.of(row),
-                row["training_set_id"],
-                _models(store) / run_id,
-                row["code_version"],
-            )
-    return None
+        query = "FROM stored.training_runs LEFT JOIN training_sets USING (training_set_id) WHERE run_id = ?"
+        rows = records(db, query, run_id)
+    if not rows or not is_finished(folder):
+        return None
+    row, has_examples = rows[0], rows[0]["table_versions"] is not None
+    return Run(
+        run_id,
+        row["model"],
+        row["modalities"],
+        EncoderVersions.of(row) if has_examples else Recipe.read(folder).encoders,
+        row["training_set_id"] if has_examples else None,
+        folder,
+        row["code_version"],
+    )

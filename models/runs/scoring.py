@@ -8,11 +8,11 @@ from typing import Any
 import regex
 
 from linernotes.features.dataset.inputs import PlaylistInputs, model_inputs
-from linernotes.features.dataset.training_set import list_dataset, profiles_digest, read_training_set
+from linernotes.features.dataset.training_set import list_dataset, profiles_digest
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.rule import rule_caption
 from linernotes.models.runs.caption_issues import fact_check_of
-from linernotes.models.runs.registry import Run
+from linernotes.models.runs.registry import Run, training_snapshot
 from linernotes.models.scoring.meteor import meteor_can_run
 from linernotes.models.scoring.scores import Item, Novelty, Score, Scorer
 from linernotes.runtime.digest import digest
@@ -138,8 +138,7 @@ def scored_hash(rows: list[dict[str, Any]], options: ScoringOptions, *more: obje
 
 
 def _novelty(store: Store, run: Run) -> Novelty | None:
-    snapshot = store.snapshot(read_training_set(store, run.training_set_id).table_versions)
-    if not snapshot.is_whole():
+    if not (snapshot := training_snapshot(store, run)):
         return None
     with snapshot.connect() as db:
         return Novelty(

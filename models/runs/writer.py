@@ -1,5 +1,6 @@
 """Which model writes a home's captions now."""
 
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,11 +11,14 @@ from linernotes.home import Home
 from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.language_model import Chat, LanguageModel
-from linernotes.models.runs.registry import Run, current_run, current_run_id, model_code, read_run
+from linernotes.models.runs.pointers import Pointers
+from linernotes.models.runs.registry import Run, current_run, model_code, read_run
 from linernotes.runtime.digest import digest
 from linernotes.runtime.plugins import is_plugin
 from linernotes.runtime.source_code import source_digest
 from linernotes.settings.models import ModelOptions
+
+log = logging.getLogger("linernotes")
 
 UNTRAINED = "untrained"
 """The `run_id` of captions that were written without training."""
@@ -31,7 +35,16 @@ class Writer:
 
     @classmethod
     def of(cls, home: Home) -> Self:
-        run, named = read_run(home.store, current_run_id(home.store)), home.settings.model.name
+        pointers, named = Pointers(home.path), home.settings.model.name
+        run = read_run(home.store, pointers.current)
+        if pointers.current and not run:
+            log.warning(
+                "The current model (%s) is missing or unfinished, so captions are written without it: "
+                "`linernotes run` trains one",
+                pointers.current,
+            )
+        if run and pointers.pinned and not run.needs_naming:
+            return cls(home, run, run.model)
         if named == "llm":  # it takes the house style of a run that has one
             return cls(
                 home, run if run and run.model != "rule" and run.modalities == ["profile"] else None, named
@@ -47,9 +60,10 @@ class Writer:
     def of_run(cls, home: Home) -> Self:
         """The current run's own model, whose test captions are stored under that run."""
         run = current_run(home.store)
-        if (run.model == "llm" or is_plugin(run.model)) and run.model != home.settings.model.name:
+        if run.needs_naming and run.model != home.settings.model.name:
+            remedy = "`linernotes model use --unpin`" if Pointers(home.path).pinned else "`captioner`"
             raise LinernotesError(
-                f"The current model is {run.model}, and the settings no longer name it: run `captioner` first"
+                f"The current model is {run.model}, and the settings no longer name it: run {remedy} first"
             )
         return cls(home, run, run.model)
 

@@ -9,6 +9,10 @@ from linernotes.models.scoring.ngrams import cider, scored_words
 
 
 def validation_cider(model: CaptionModel, examples: Sequence[Example]) -> float:
+    return fmean(cider_of_each(model, examples))
+
+
+def cider_of_each(model: CaptionModel, examples: Sequence[Example]) -> list[float]:
     captions = model.caption([example.inputs for example in examples], model.recipe.encoders)
     references = [scored_words(example.caption.words()) for example in examples]
-    return 100 * fmean(cider(references, [scored_words(caption.words()) for caption in captions]))
+    return [100 * each for each in cider(references, [scored_words(caption.words()) for caption in captions])]

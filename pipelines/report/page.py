@@ -99,7 +99,7 @@ def _model(home: Home, db: DuckDBPyConnection) -> dict[str, Any]:
     except LinernotesError:
         return {"run": None, "scores": []}
     [run] = records(
-        db, "FROM stored.training_runs JOIN training_sets USING (training_set_id) WHERE run_id = ?", run_id
+        db, "FROM stored.training_runs LEFT JOIN training_sets USING (training_set_id) WHERE run_id = ?", run_id
     )
     epochs = (
         db.sql("FROM training_epochs WHERE run_id = ? ORDER BY epoch", params=[run_id])

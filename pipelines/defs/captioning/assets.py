@@ -3,8 +3,10 @@
 import logging
 from typing import Any
 
+from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.dataset.training_set import TooFewPlaylists, pin_training_set, require_every_split
 from linernotes.models.runs.predicting import predict_test_set, suggest_captions
+from linernotes.models.runs.promotion import drop_lost_pointers, promote
 from linernotes.models.runs.registry import current_run, train_if_new
 from linernotes.models.runs.scoring import score_run
 from linernotes.models.runs.writer import Writer
@@ -79,7 +81,7 @@ def training_set(work: Work) -> Made:
     work.home.check_encoders()
     if reason := _why_no_training(work):
         return Made({"skipped": reason})
-    pinned = pin_training_set(work.home.store, work.home.encoders)
+    pinned = pin_training_set(work.home.store, work.home.encoders, work.home.settings.dataset)
     sizes = {"train": pinned.n_train, "validation": pinned.n_validation}
     return Made({"training_set_id": pinned.id, **sizes}, version=pinned.id)
 
@@ -89,15 +91,20 @@ def captioner(work: Work) -> Made:
     home, settings = work.home, work.home.settings
     home.check_encoders()
     if reason := _why_no_training(work):
+        drop_lost_pointers(home.store)
         log.warning("No model is trained or scored, but captions are still suggested. %s", reason)
         return Made({"skipped": reason})
-    pinned = pin_training_set(home.store, home.encoders)
-    trained = train_if_new(home.store, pinned, settings.dataset, settings.model, settings.training)
+    pinned = pin_training_set(home.store, home.encoders, settings.dataset)
+    run, trained = train_if_new(home.store, pinned, settings.dataset, settings.model, settings.training)
+    held_back = {}
+    if reason := promote(home.store, run, settings.training.device):
+        log.warning("%s", reason)
+        held_back = {"held_back": run.id, "because": reason}
     with home.store.connect() as db:
         query = """SELECT run_id, best_epoch, epochs, stopped_by, validation_cider
             FROM training_runs WHERE run_id = ?"""
         [summary] = records(db, query, current_run(home.store).id)
-    return Made({"trained": trained, **summary})
+    return Made({"trained": trained, **summary, **held_back})
 
 
 @makes(PREDICTIONS, code=_CAPTIONING_CODE)
@@ -137,7 +144,7 @@ def scores(work: Work) -> Made:
 
 def _why_no_training(work: Work) -> str | None:
     try:
-        with work.home.store.connect() as db:
+        with work.home.store.connect(update_dataset(work.home.store, work.home.settings.dataset)) as db:
             require_every_split(db)
     except TooFewPlaylists as reason:
         return str(reason)

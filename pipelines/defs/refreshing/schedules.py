@@ -50,7 +50,7 @@ def schedules(
             here = open_checked(home)
         if busy := skip_if_busy(context, retrain) or skip_if_busy(context, refresh):
             return busy
-        changed = share_changed(here.store, here.encoders)
+        changed = share_changed(here.store, here.encoders, here.settings.model.name)
         tags = {"linernotes/share_changed": f"{changed or 0:.2f}"}
         with here.store.connect() as db:
             if not scalar(db, "SELECT count(*) FROM dataset"):
