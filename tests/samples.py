@@ -53,6 +53,7 @@ def write_catalogue(folder, count=30, audio=True):
                 if number < 3:
                     write_tone(folder / track["audio"], frequency=200 * 3**number + 20 * index)
             tracks.append(track)
+        tracks.append({"id": f"only-in-p{number}"})  # or a genre's playlists would be copies of each other
         description = None if number == count - 1 else f"The best {genre} by {genre.title()} Unit 0."
         playlists.append(
             {"id": f"p{number}", "title": f"{genre} mix", "description": description, "tracks": tracks}
@@ -64,6 +65,11 @@ def playlist(playlist_id, tracks=3, description="Good songs", **fields):
     if isinstance(tracks, int):
         tracks = [Track(id=f"t{number}", artists=("Unit",)) for number in range(tracks)]
     return Playlist(playlist_id, tuple(tracks), **{"title": "Mix", "description": description, **fields})
+
+
+def apart(playlist_id, **fields):
+    """A playlist with tracks of its own, which is the copy of no other."""
+    return playlist(playlist_id, [Track(f"{playlist_id}-{n}", artists=("Unit",)) for n in range(3)], **fields)
 
 
 def add(store, playlists=(), tags=(), source="files"):

@@ -7,6 +7,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.dataset.artist_shares import create_artist_shares
+from linernotes.features.dataset.copies import find_originals
 from linernotes.features.dataset.splits import draw_of, split_of
 from linernotes.features.text.captions import Caption
 from linernotes.features.text.masking import mask_artists
@@ -20,6 +21,7 @@ _CAPTIONED = pa.schema(
     dict.fromkeys(("source", "playlist_id", "caption", "masked_caption", "hashed_split"), pa.string())
     | {"n_words": pa.int64()}
 )
+_ORIGINALS = pa.schema(dict.fromkeys(("playlist_id", "original"), pa.string()))
 
 
 def build_dataset(db: DuckDBPyConnection, options: DatasetOptions) -> pa.Table:
@@ -45,7 +47,11 @@ def build_dataset(db: DuckDBPyConnection, options: DatasetOptions) -> pa.Table:
         "test_only": [source.lower() for source in options.test_only_sources],
         "held_out": _held_out_editors(db, options),
     }
-    return db.sql(sql_file(__name__, "dataset"), params=parameters).to_arrow_table()
+    db.execute(sql_file(__name__, "dataset"), parameters)
+    kept = db.sql("SELECT source, playlist_id FROM alone WHERE split IS NOT NULL").to_arrow_table()
+    originals = find_originals(db, kept)
+    db.register("originals", pa.table([list(originals), list(originals.values())], schema=_ORIGINALS))
+    return db.sql(sql_file(__name__, "sides")).to_arrow_table()
 
 
 def _held_out_editors(db: DuckDBPyConnection, options: DatasetOptions) -> list[str]:

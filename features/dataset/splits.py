@@ -1,4 +1,4 @@
-"""Stable splits: a playlist's split follows from its id, whatever else is in the home."""
+"""Stable splits: the split of a playlist without copies follows from its id alone."""
 
 import hashlib
 

@@ -11,8 +11,10 @@ from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs, list_inputs, model_inputs
+from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.text.captions import Caption
 from linernotes.runtime.digest import digest
+from linernotes.settings.dataset import DatasetOptions
 from linernotes.warehouse.queries import records, scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import TRAINING_SETS
@@ -80,14 +82,13 @@ def profiles_digest(db: DuckDBPyConnection, condition: str) -> str | None:
     return scalar(db, query)
 
 
-def pin_training_set(store: Store, encoders: EncoderVersions) -> TrainingSet:
+def pin_training_set(store: Store, encoders: EncoderVersions, options: DatasetOptions) -> TrainingSet:
     """Records today's training set, unless one with the same examples is already recorded."""
     with store.lock("pins"):  # a vacuum waits until these versions are recorded
-        return _pin(store, encoders)
+        return _pin(store, encoders, update_dataset(store, options))
 
 
-def _pin(store: Store, encoders: EncoderVersions) -> TrainingSet:
-    versions = store.layout.versions()
+def _pin(store: Store, encoders: EncoderVersions, versions: Mapping[str, int]) -> TrainingSet:
     with store.connect(versions) as db:
         require_every_split(db)
         content = example_digests(db, encoders).drop_columns(["source", "playlist_id"]).to_pydict()
@@ -113,7 +114,10 @@ def _pin(store: Store, encoders: EncoderVersions) -> TrainingSet:
 
 def read_training_set(store: Store, training_set_id: str) -> TrainingSet:
     with store.connect() as db:
-        [row] = records(db, "SELECT * FROM training_sets WHERE training_set_id = ? LIMIT 1", training_set_id)
+        rows = records(db, "SELECT * FROM training_sets WHERE training_set_id = ? LIMIT 1", training_set_id)
+    if not rows:
+        raise LinernotesError(f"The training set {training_set_id} is in another home, or was lost")
+    [row] = rows
     versions = json.loads(row["table_versions"])
     return TrainingSet(
         training_set_id, versions, EncoderVersions.of(row), row["n_train"], row["n_validation"]

@@ -1,4 +1,4 @@
-"""Deals the kept playlists into folds by id."""
+"""Deals the kept playlists into folds by id, with copies in the fold of their original."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
+from linernotes.features.dataset.copies import find_originals
 from linernotes.features.dataset.inputs import EncoderVersions, model_inputs
 from linernotes.features.dataset.splits import draw_of
 from linernotes.features.dataset.training_set import TOLD_APART_BY, Example, list_dataset
 from linernotes.runtime.digest import digest
-from linernotes.warehouse.queries import scalar
 
 
 @dataclass(frozen=True)
@@ -39,21 +39,24 @@ class Fold:
 def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, count: int) -> list[Fold]:
     """With five, the first is the usual 60/20/20 split. It alone tests the other test sets."""
     listed = list_dataset(db, encoders, "split IS NOT NULL")
-    train_only = set(
-        scalar(db, "SELECT coalesce(list(playlist_id), []) FROM stored.playlist_snapshots WHERE train_only")
-    )
+    originals = find_originals(db, listed)
+
+    def groups(query: str) -> set[str]:
+        return {originals.get(key, key) for (key,) in db.execute(query).fetchall()}
+
+    train_only = groups("SELECT DISTINCT playlist_id FROM stored.playlist_snapshots WHERE train_only")
+    tested_apart = groups("SELECT playlist_id FROM dataset WHERE test_set != 'internal'")
     folds = [Fold(number, [], [], []) for number in range(1, count + 1)]
     for row, inputs in zip(listed.to_pylist(), model_inputs(db, listed, encoders), strict=True):
         member = _member(row, Example.of(row, inputs))
-        if member.test_set != "internal":
+        group = originals.get(member.playlist_id, member.playlist_id)
+        if group in tested_apart:
             folds[0].test.append(member)
             continue
-        tests_in = int(draw_of(member.playlist_id, seed) * count)
+        tests_in = int(draw_of(group, seed) * count)
         for index, fold in enumerate(folds):
             held_out = {index: fold.test, (index + 1) % count: fold.validation}
-            (fold.train if member.playlist_id in train_only else held_out.get(tests_in, fold.train)).append(
-                member
-            )
+            (fold.train if group in train_only else held_out.get(tests_in, fold.train)).append(member)
     if not all(fold.validation and fold.train for fold in folds):
         raise LinernotesError(
             f"Too few playlists for {count} folds: {listed.num_rows} are kept, and a fold is empty. "

@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions
+from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.fact_check import FactCheck
@@ -66,7 +67,7 @@ class _Plan:
 def run_folds(store: Store, encoders: EncoderVersions, settings: Settings, chat: Chat) -> list[str]:
     """Returns the ids of this comparison's runs."""
     options = settings.comparison
-    with store.connect() as db:
+    with store.connect(update_dataset(store, settings.dataset)) as db:
         folds = deal_folds(db, encoders, settings.dataset.seed, options.folds)[: options.tested_folds or None]
         check = fact_check_of(db)
         done = set(scalar(db, "SELECT coalesce(list(run_id), []) FROM comparison_runs"))

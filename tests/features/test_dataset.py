@@ -12,7 +12,7 @@ from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.sources.records import Track
 from linernotes.settings.dataset import DatasetOptions
 from linernotes.warehouse.store import Store
-from tests.samples import NAMES, add, playlist
+from tests.samples import NAMES, add, apart, playlist
 
 
 def dataset(store, **options):
@@ -49,17 +49,17 @@ def test_splits_have_the_papers_shares_and_follow_the_seed():
 
 
 def test_new_playlists_move_no_old_one_to_another_split(store):
-    add(store, [playlist(str(n)) for n in range(30)])
+    add(store, [apart(str(n)) for n in range(30)])
     before = dataset(store)
-    add(store, [playlist(f"new{n}") for n in range(30)])
+    add(store, [apart(f"new{n}") for n in range(30)])
     after = dataset(store)
     assert all(after[key]["split"] == row["split"] for key, row in before.items())
 
 
 def test_train_only_playlists_never_test_and_test_only_sources_never_train(store):
-    add(store, [playlist(str(n), train_only=True) for n in range(20)])
-    add(store, [playlist(str(n), description="Edited") for n in range(20)])
-    add(store, [playlist(str(n)) for n in range(19, 40)], source="Spotify")
+    add(store, [apart(str(n), train_only=True) for n in range(20)])
+    add(store, [apart(str(n), description="Edited") for n in range(20)])
+    add(store, [apart(str(n)) for n in range(19, 40)], source="Spotify")
     found = Counter(
         (r["source"], r["split"], r["test_set"], r["dropped_reason"]) for r in dataset(store).values()
     )
@@ -84,8 +84,8 @@ def test_artist_shares_count_main_artists_and_rank_the_mask(store):
 
 
 def test_held_out_editors_test_apart_and_never_train(store, warnings):
-    add(store, [playlist(str(n), owner=str(n % 3), train_only=n == 0) for n in range(60)])
-    add(store, [playlist("3", owner="1")], source="copy")
+    add(store, [apart(str(n), owner=str(n % 3), train_only=n == 0) for n in range(60)])
+    add(store, [apart("3", owner="1")], source="copy")
     rows = dataset(store, held_out_editors=[0, "nobody"])
     held_out = {key for key, row in rows.items() if row["test_set"] == "unseen_editors"}
     assert held_out == {("files", str(n)) for n in range(3, 60, 3)} | {("copy", "3")}
@@ -96,7 +96,7 @@ def test_held_out_editors_test_apart_and_never_train(store, warnings):
 
 
 def test_a_share_of_editors_is_held_out_whole(store):
-    add(store, [playlist(str(n), owner=f"editor {n % 100}") for n in range(300)])
+    add(store, [apart(str(n), owner=f"editor {n % 100}") for n in range(300)])
     rows = dataset(store, held_out_editor_share=0.3).values()
     held_out = Counter(int(row["playlist_id"]) % 100 for row in rows if row["test_set"] == "unseen_editors")
     assert set(held_out.values()) == {3} and 20 < len(held_out) < 40

@@ -33,7 +33,10 @@ def _compared_home(tmp_path_factory, quick_settings):
     store, tracks = Home(cli.home).store, [Track(f"rock-{n}") for n in range(3)]
     add(
         store,
-        [playlist("old", tracks, train_only=True), playlist("solo", tracks, title="This Is Rock Unit 0")],
+        [
+            playlist("old", [*tracks, Track("old")], train_only=True),
+            playlist("solo", [*tracks, Track("solo")], title="This Is Rock Unit 0"),
+        ],
     )
     hostile = [Track("x", title=HOSTILE, artists=("Unit",), tags=("jazz",)), *tracks[1:]]
     add(store, [playlist(f"far{n}", hostile, title=HOSTILE) for n in range(2)], source="spotify")

@@ -57,7 +57,7 @@ def test_runs_and_their_metadata_are_in_dagsters_history(trained):
         metadata = instance.get_latest_materialization_event(
             dg.AssetKey("audio_embeddings")
         ).asset_materialization.metadata
-    assert (metadata["dagster/row_count"].value, metadata["coverage"].value) == (9, 1)
+    assert (metadata["dagster/row_count"].value, metadata["coverage"].value) == (9, 9 / 39)
     assert all(row["materialized_at"] and not row["failure"] for row in trained.json("status"))
 
 
@@ -158,14 +158,14 @@ def test_a_vector_whose_status_was_lost_is_not_embedded_twice(trained):
     ) == [("ok", 9)]
 
 
-@pytest.mark.slow
 def test_training_resumes_after_sigkill(trained):
     trained.configure(training={"max_epochs": 8})
-    with trained.spawn("run", "captioner") as process:
-        while not list(trained.home.glob("models/*/resume.safetensors")):
-            assert process.poll() is None
-            time.sleep(0.01)
-        process.kill()
+    process = trained.fork("run", "captioner")
+    while not list(trained.home.glob("models/*/resume.safetensors")):
+        assert process.is_alive()
+        time.sleep(0.01)
+    process.kill()
+    process.join()
     assert "Resuming training from step" in trained("run", "captioner").stderr
     assert trained.sql("SELECT epochs FROM training_runs ORDER BY stored_at") == [(25,), (8,)]
 

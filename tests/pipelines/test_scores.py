@@ -1,5 +1,7 @@
 """The `scores` view: beside the rule, with artist playlists apart, and never of older code."""
 
+from dataclasses import replace
+
 import pytest
 
 from linernotes.features.dataset.splits import split_of
@@ -31,7 +33,12 @@ def cli(cli, configured, tmp_path):
     ).store
     for split, given in {"train": TRAINING, "validation": TRAINING, "test": TESTED}.items():
         ids = (name for name in map(str, range(100)) if split_of(name, 0, 0.2, 0.2) == split)
-        add(store, [playlist(next(ids), songs, text, title=title) for title, text, songs in given])
+        playlists = [
+            # Under ids of their own, or they would be copies and share a split.
+            playlist(key, [replace(song, id=f"{key} {song.id}") for song in songs], text, title=title)
+            for key, (title, text, songs) in zip(ids, given, strict=False)
+        ]
+        add(store, playlists)
     return cli
 
 

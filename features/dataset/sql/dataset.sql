@@ -1,3 +1,5 @@
+-- Each playlist's split if it had no copies, and its test set if it comes to test.
+CREATE OR REPLACE TEMP TABLE alone AS
 WITH measured AS (
     SELECT *, list_contains($test_only::VARCHAR[], lower(source)) AS test_only,
         bool_or(list_contains($held_out::VARCHAR[], owner)) OVER (PARTITION BY playlist_id) AS held_out
@@ -43,10 +45,9 @@ SELECT
         WHEN ever_train_only THEN 'train'
         ELSE hashed_split
     END AS split,
+    coalesce(held_out OR fixed_split IS NOT NULL OR test_only OR ever_train_only, false) AS is_bound,
     CASE
-        WHEN split IS DISTINCT FROM 'test' THEN NULL
         WHEN test_only OR fixed_split = 'external' THEN 'external'
         ELSE if(held_out, 'unseen_editors', 'internal')
     END AS test_set
 FROM judged
-ORDER BY source, playlist_id

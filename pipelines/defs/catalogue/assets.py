@@ -7,14 +7,14 @@ from typing import Any
 import dagster as dg
 
 from linernotes.errors import LinernotesError
-from linernotes.features.dataset.selection import build_dataset
+from linernotes.features.dataset.leaks import ONE_SPLIT
+from linernotes.features.dataset.stored import update_dataset
 from linernotes.pipelines.defs.steps import Made, Verdict, Work, makes
 from linernotes.pipelines.ingest.importing import import_files, import_vectors
 from linernotes.pipelines.operations.asset import Asset
 from linernotes.pipelines.operations.contents import Rows, share
 from linernotes.pipelines.refresh.playlists import refresh_playlists
 from linernotes.warehouse import tables
-from linernotes.warehouse.checks import ONE_SPLIT
 from linernotes.warehouse.queries import scalar
 
 PLAYLISTS = Asset(
@@ -125,9 +125,8 @@ def dataset(work: Work) -> Made:
                 f"{home.path} has no playlists: run `linernotes import FILE`, enable a service in "
                 "linernotes.toml, or try `linernotes demo`"
             )
-        rows = build_dataset(db, home.settings.dataset)
-        home.store.replace(tables.DATASET, rows)
-        sizes = db.from_arrow(rows).aggregate("coalesce(split, dropped_reason), count(*)").fetchall()
+    with home.store.connect(update_dataset(home.store, home.settings.dataset)) as db:
+        sizes = db.sql("SELECT coalesce(split, dropped_reason), count(*) FROM dataset GROUP BY 1").fetchall()
     return Made(dict(sorted(sizes)))
 
 

@@ -34,9 +34,9 @@ def refresh_job(names: Names) -> Any:
 
 
 def retrain_job(names: Names) -> Any:
+    """All that follows from the stored playlists, since an import may have come after the last refresh."""
     selection = dg.AssetSelection.assets(
-        *(names.key(each.name) for each in ASSETS if each.name not in REFRESHED)
+        *(names.key(each.name) for each in ASSETS if each.name != "playlists")
     )
-    return own_job(
-        "retrain", selection, names, {FAILS_AS_TAG: "captioner"}, "Trains, captions, scores and audits."
-    )
+    description = "Fills in what the stored playlists lack, then trains, captions, scores and audits."
+    return own_job("retrain", selection, names, {FAILS_AS_TAG: "captioner"}, description)

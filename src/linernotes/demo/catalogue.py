@@ -107,9 +107,9 @@ def _playlist(
     else:
         # Some playlists are bare audio, so that the model learns to caption a folder of clips.
         bare = number % 5 in (1, 2)
-        picks = random.choice(
-            len(tracks) // 2 if bare else len(tracks), size=int(random.integers(4, 7)), replace=False
-        )
+        # More than half of a pool would make them copies of each other, which share a split.
+        pool, size = (len(tracks) // 2, 3) if bare else (len(tracks), int(random.integers(4, 7)))
+        picks = random.choice(pool, size=size, replace=False)
         chosen = [{"audio": tracks[2 * at]["audio"]} if bare else tracks[at] for at in picks]
         title = str(random.choice(style.titles))
         description = f"{style.sound.capitalize()} for {random.choice(style.purposes)}."

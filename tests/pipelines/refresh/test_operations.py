@@ -11,6 +11,17 @@ from pathlib import Path
 import dagster as dg
 import duckdb
 import pytest
+from dagster._core.remote_origin import (
+    RegisteredCodeLocationOrigin,
+    RemoteInstigatorOrigin,
+    RemoteRepositoryOrigin,
+)
+from dagster._core.scheduler.instigation import (
+    InstigatorState,
+    InstigatorStatus,
+    InstigatorType,
+    ScheduleInstigatorData,
+)
 
 from linernotes.home import Home
 from linernotes.pipelines.defs.graph import own_definitions
@@ -18,23 +29,34 @@ from linernotes.pipelines.defs.refreshing.jobs import refresh_job
 from linernotes.pipelines.operations.instance import dagster_folder, open_instance
 from linernotes.pipelines.operations.names import Names
 from tests.pipelines.refresh.scenario import populate
-from tests.samples import add, playlist
+from tests.samples import add, apart
 from tests.standins.deezer import tone_mp3
 from tests.standins.server import Response
 
+DEFINITIONS = "linernotes.pipelines.definitions"
 
-@pytest.mark.slow
-def test_the_daemon_fires_the_schedule_while_a_reader_holds_the_database(deezer, configured, cli):
+
+def make_due(instance, schedule):
+    """As if it had been on for a minute, so that the daemon need not wait for the next."""
+    location = RegisteredCodeLocationOrigin(DEFINITIONS)
+    origin = RemoteInstigatorOrigin(RemoteRepositoryOrigin(location, "__repository__"), schedule)
+    since = ScheduleInstigatorData("* * * * *", time.time() - 60)
+    instance.add_instigator_state(
+        InstigatorState(origin, InstigatorType.SCHEDULE, InstigatorStatus.DECLARED_IN_CODE, since)
+    )
+
+
+@pytest.mark.parametrize("previews", [0, pytest.param(2, marks=pytest.mark.slow)])
+def test_the_daemon_fires_the_schedule_while_a_reader_holds_the_database(deezer, configured, cli, previews):
+    for track in (1, 2):
+        deezer.add_track(track, preview=track <= previews)
     deezer.add_playlist(1, [1, 2])
     home = configured(deezer=deezer.settings(), refresh={"scheduled": True, "cron": "* * * * *"})
     database = home.store.publish()
     environment = os.environ | {"LINERNOTES_HOME": str(cli.home), "DAGSTER_HOME": str(dagster_folder(home))}
-    command = [
-        Path(sys.executable).with_name("dagster-daemon"),
-        "run",
-        "-m",
-        "linernotes.pipelines.definitions",
-    ]
+    command = [Path(sys.executable).with_name("dagster-daemon"), "run", "-m", DEFINITIONS]
+    with open_instance(home) as instance:
+        make_due(instance, "refresh_playlists")
     with (
         duckdb.connect(database) as reader,  # not even read-only
         open_instance(home) as instance,
@@ -56,7 +78,8 @@ def test_the_daemon_fires_the_schedule_while_a_reader_holds_the_database(deezer,
         True,
     )
     with duckdb.connect(database, read_only=True) as reader:
-        assert reader.execute("SELECT count(*) FROM audio_embeddings").fetchall() == [(2,)]
+        counts = "SELECT (SELECT count(*) FROM playlist_tracks), count(*) FROM audio_embeddings"
+        assert reader.execute(counts).fetchall() == [(2, previews)]
 
 
 def test_schedules_start_off_and_data_assets_have_freshness_policies_and_pools(tmp_path):
@@ -83,7 +106,7 @@ def test_retraining_waits_until_enough_has_changed(trained):
         return request.asset_selection
 
     for count, selection in [(2, [dg.AssetKey("suggested_captions"), dg.AssetKey("report")]), (20, None)]:
-        add(home.store, [playlist(f"new{number}") for number in range(count)])
+        add(home.store, [apart(f"new{number}") for number in range(count)])
         trained("run", "dataset")
         assert requested() == selection
 

@@ -1,0 +1,25 @@
+"""The check that no playlist is in two splits. It knows nothing of the groups that made the split."""
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from linernotes.features.dataset.copies import COPY_PERCENT, create_songs
+from linernotes.warehouse import tables
+from linernotes.warehouse.checks import Rule, playlists_in_two_splits
+from linernotes.warehouse.queries import sql_file
+from linernotes.warehouse.schema import Table
+
+
+def _leaks(db: DuckDBPyConnection, table: Table) -> pa.Table:
+    kept = f"SELECT source, playlist_id, split FROM stored.{table.name} WHERE split IS NOT NULL"
+    create_songs(db, db.sql(kept).to_arrow_table())
+    copies = db.sql(sql_file(__name__, "leaks"), params={"percent": COPY_PERCENT}).to_arrow_table()
+    return pa.concat_tables([playlists_in_two_splits(db, table), copies], promote_options="default")
+
+
+ONE_SPLIT = Rule(
+    "one_split_per_playlist",
+    "No playlist is in two splits, under one id or as a copy with mostly the same songs.",
+    _leaks,
+    also_reads=(tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.TRACK_ALIASES),
+)
