@@ -55,7 +55,7 @@ class Layout:
         self.check_log(name)
         if damaged := self.checksums(name).damage_behind(self.version(name) if version is None else version):
             raise LinernotesError(
-                f"{self.table(name) / damaged} is damaged: run `linernotes maintain` for what to do"
+                f"{self.table(name) / damaged} is damaged: `linernotes maintain` has the remedy"
             )
         return DeltaTable(str(self.table(name)), version, self.storage.delta_options())
 
@@ -117,7 +117,7 @@ class Layout:
         files = self.data_files(name, version)
         if damaged := next(checksums.mismatches(files, checksums.all_recorded(version)), None):
             raise LinernotesError(
-                f"{self.table(name) / damaged} is missing or damaged: run `linernotes maintain` for what to do"
+                f"{self.table(name) / damaged} is missing or damaged: `linernotes maintain` has the remedy"
             )
 
     def data_files(self, name: str, version: int | None = None) -> list[str]:

@@ -17,6 +17,7 @@ from linernotes.warehouse.checkpoints import are_checkpoints_sound, remove_check
 from linernotes.warehouse.checks import bad_vectors, duplicate_keys
 from linernotes.warehouse.erasing import purged_files
 from linernotes.warehouse.layout import Layout
+from linernotes.warehouse.leftovers import clear_leftovers
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.storage import Location
@@ -58,6 +59,12 @@ def maintain(store: Store, keep_days: int, set_aside: bool = False) -> list[Outc
             else:
                 for outcome in sound:
                     _vacuum(store, outcome, needed.get(outcome.table, set()), keep_days)
+        if cleared := clear_leftovers(store.layout):
+            log.info("Unfinished files deleted: %d", cleared)
+        with store.lock(
+            "indexes"
+        ):  # they have no checksums, and the next read builds them from verified tables
+            shutil.rmtree(store.layout.root / "indexes", ignore_errors=True)
     return outcomes
 
 

@@ -19,6 +19,7 @@ from linernotes.runtime.atomic import write_atomically
 from linernotes.settings.file import change_settings
 from linernotes.warehouse import tables
 from linernotes.warehouse.erasing import rewrite
+from linernotes.warehouse.leftovers import clear_leftovers
 from linernotes.warehouse.schema import Table
 
 log = logging.getLogger("linernotes")
@@ -60,6 +61,8 @@ def nothing_else_writing(home: Home) -> Iterator[None]:
 
 def delete(home: Home, plan: Plan, erase_history: EraseHistory) -> None:
     """The caller holds `nothing_else_writing`. Once the plan is stored, the deletion will be finished."""
+    for table in _tables_to_clean(home, plan):  # a stored plan that cannot be finished would block the home
+        home.store.layout.check_files(table.name)
     if plan.purge:
         plan.runs_to_remove, plan.rebuildable_runs = (
             runs_that_know(home.store, plan),
@@ -78,10 +81,8 @@ def finish(home: Home, erase_history: EraseHistory) -> None:
         change_settings(home.settings_file, {plan.source: {"enabled": False}})
         log.warning("[%s] is now off in the settings, or a refresh would fetch it again", plan.source)
     store.append_new(tables.DELETIONS, tables.DELETIONS.rows(plan.lasting))
-    written = store.layout.versions()
-    for table in reversed(tables.TABLES):  # so that no row that is left refers to one that has gone
-        if table.name in written and _may_hold(plan, table):
-            rewrite(store, table, partial(_clean, plan, table), plan.purge)
+    for table in _tables_to_clean(home, plan):
+        rewrite(store, table, partial(_clean, plan, table), plan.purge)
     for track_id in filter(is_id, plan.deleted_track_ids):
         (home.path / "audio" / f"{track_id}.mp3").unlink(missing_ok=True)
     if plan.purge:
@@ -95,8 +96,7 @@ def _purge_files(home: Home, plan: Plan, erase_history: EraseHistory) -> None:
     with home.store.lock("indexes"):
         for folder in filter(lambda path: path.exists(), (home.path / name for name in _CACHES)):
             shutil.rmtree(folder)
-    for left in home.path.glob(".*.partial*"):
-        left.unlink()
+    clear_leftovers(home.store.layout)
     erase_history(home, sorted(plan.texts))
     if plan.runs_to_remove:
         log.warning(
@@ -105,6 +105,12 @@ def _purge_files(home: Home, plan: Plan, erase_history: EraseHistory) -> None:
         )
     if lost := sorted(set(plan.rebuildable_runs) - set(rebuildable_runs(home.store))):
         log.warning("The training sets of these runs can no longer be rebuilt: %s", ", ".join(lost))
+
+
+def _tables_to_clean(home: Home, plan: Plan) -> list[Table]:
+    """Against the order of writing, so that no row that is left refers to one that has gone."""
+    written = home.store.layout.versions()
+    return [table for table in reversed(tables.TABLES) if table.name in written and _may_hold(plan, table)]
 
 
 def _may_hold(plan: Plan, table: Table) -> bool:

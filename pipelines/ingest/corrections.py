@@ -45,7 +45,7 @@ def warn_of_surprises(db: DuckDBPyConnection, new_snapshots: pa.Table) -> None:
     [found] = records(db, sql_file(__name__, "surprising_snapshots"))
     if older := found["older"]:
         log.warning(
-            "%d playlists, such as %r, are dated before what is stored, and only add to its history",
+            "Playlists dated before what is stored only add to its history: %d, such as %r",
             len(older),
             older[0],
         )

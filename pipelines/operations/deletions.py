@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from duckdb import DuckDBPyConnection
 
+from linernotes.errors import LinernotesError
 from linernotes.home import DELETING_FILE, Home
 from linernotes.pipelines.deleting.carrying_out import delete, finish, nothing_else_writing
 from linernotes.pipelines.deleting.plan import Plan
@@ -16,6 +17,8 @@ def delete_from(
     home: Home, make_plan: Callable[[DuckDBPyConnection], Plan], agree: Callable[[Plan], None]
 ) -> None:
     """`agree` is shown the plan, and raises to stop it."""
+    if not home.store.is_writable:
+        raise LinernotesError(f"{home.path} is read-only, so nothing can be deleted from it")
     with nothing_else_writing(home):
         finish(home, _erase_history)
         with home.store.connect() as db:

@@ -1,13 +1,17 @@
 import os
+import shutil
 import subprocess
 import sys
 import time
+from datetime import datetime, timedelta
 
 import duckdb
 import pytest
 
+from benchmarks.damage import SILENT, damage_copies
 from linernotes import FeatureStore
 from linernotes.pipelines.sources.records import Track
+from linernotes.runtime.atomic import replacing
 from linernotes.warehouse.maintenance import maintain
 from linernotes.warehouse.store import Store
 from tests.cli import Cli
@@ -83,19 +87,30 @@ def cut(file):
     file.write_bytes(file.read_bytes()[:100])
 
 
-def scribble(file):
-    content = file.read_bytes()
-    file.write_bytes(content[:4] + b"\xff" * 200 + content[204:])
+def flip(file):
+    """One letter of a value, which leaves the file readable."""
+    file.write_bytes(file.read_bytes().replace(b"t0-0", b"t0-X"))
 
 
-@pytest.mark.parametrize("damage", [cut, scribble, os.remove])
+def empty(file):
+    file.write_bytes(b"")
+
+
+def misspell(file):
+    file.write_bytes(file.read_bytes().replace(b'"add"', b'"adx"'))
+
+
+@pytest.mark.parametrize("damage", [cut, flip, os.remove])
 def test_a_damaged_file_is_named_and_loses_nothing_else(cli, store, damage):
     add(store, edition(0))
     [file] = data_files(store, "tracks")
     add(store, edition(1))
     damage(file)
     assert file.name in cli.error("maintain", "--keep-days", 0)
-    assert "linernotes maintain" in cli.error("sql", "FROM tracks")
+    if damage is flip:
+        assert file.name in cli.error("delete", "--track", "t1-1")
+    else:
+        assert "linernotes maintain" in cli.error("sql", "FROM tracks")
     assert cli.sql("SELECT count(*) FROM playlist_history") == [(40,)]
 
     cli("maintain", "--set-aside")
@@ -103,10 +118,16 @@ def test_a_damaged_file_is_named_and_loses_nothing_else(cli, store, damage):
     assert (cli.home / "damaged/tracks" / file.name).exists()
 
 
-@pytest.mark.parametrize("damage", [cut, os.remove])
-def test_a_damaged_log_is_named_and_its_table_works_again_once_restored(cli, store, damage):
+@pytest.mark.parametrize(
+    ("damage", "has_checksums"),
+    [(empty, True), (misspell, True), (os.remove, True), (empty, False), (misspell, False)],
+)
+def test_a_damaged_log_is_named_and_its_table_works_again_once_restored(cli, store, damage, has_checksums):
     add(store, edition(0)[:10])
     add(store, edition(0)[10:])
+    if not has_checksums:
+        shutil.rmtree(store.layout.table("tracks") / "_checksums")
+        (cli.home / "format.json").write_text('{"format_version": 1}')
     log = store.layout.table("tracks") / "_delta_log" / f"{1:020}.json"
     backup = log.read_bytes()
     damage(log)
@@ -115,6 +136,43 @@ def test_a_damaged_log_is_named_and_its_table_works_again_once_restored(cli, sto
     assert cli.sql("SELECT count(*) FROM playlists") == [(20,)]
     log.write_bytes(backup)
     assert cli.sql("SELECT count(*) FROM tracks") == [(20,)]
+
+
+def test_a_changed_byte_is_found_or_does_no_harm(trained):
+    trained("maintain")
+    outcomes = damage_copies(trained.home, 6)
+    assert len(outcomes) == 6
+    assert not any(counts[SILENT] for counts in outcomes.values())
+    assert all(outcomes[kind]["found"] for kind in ("commit", "data", "model"))
+
+
+def test_the_newest_row_wins_after_the_clock_has_stepped_back(store, monkeypatch):
+    class Tomorrow(datetime):
+        @classmethod
+        def now(cls, zone):
+            return datetime.now(zone) + timedelta(days=1)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("linernotes.warehouse.store.datetime", Tomorrow)
+        add(store, [playlist("p", [Track("t", title="Old")])])
+    add(store, [playlist("p", [Track("t", title="New")])])
+    assert query(store, "SELECT title FROM tracks") == [("New",)]
+
+
+def test_a_killed_export_is_cleared_and_a_live_one_is_left(cli, store, tmp_path):
+    add(store, edition(0))
+    export = f"""
+import os, sys
+from linernotes.cli.main import main
+from linernotes.warehouse import catalog
+catalog.add_comments = lambda db, kind, _: kind == "TABLE" and os._exit(9)
+main(["export", {str(tmp_path / "out.duckdb")!r}, "--home", {str(cli.home)!r}])"""
+    assert subprocess.run([sys.executable, "-I", "-c", export]).returncode == 9
+    assert list(tmp_path.glob(".out.duckdb.*"))
+    with replacing(cli.home / "live.txt") as live:
+        live.touch()
+        cli("maintain")
+        assert list(tmp_path.rglob(".*.partial*")) == [live]
 
 
 @pytest.mark.slow

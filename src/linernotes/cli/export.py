@@ -14,11 +14,13 @@ from linernotes.errors import LinernotesError
 def export(file: Path, home: Path | None) -> None:
     """Write a self-contained DuckDB FILE, with every view as a table."""
     from linernotes.warehouse import databases
+    from linernotes.warehouse.leftovers import writing_outside
 
     store = open_home(home).store
     if file.suffix.lower() not in (".duckdb", ".db", ".ddb") or not file.parent.is_dir():
         raise LinernotesError(f"Cannot write {file}: name a .duckdb file in a folder that exists")
     if file.resolve() == store.layout.database:
         raise LinernotesError(f"{file} is the home's own database: name another file")
-    databases.export(store.snapshot(), file)
+    with writing_outside(store.layout, file):
+        databases.export(store.snapshot(), file)
     click.echo(f"Wrote {file}")

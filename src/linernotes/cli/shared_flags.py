@@ -1,10 +1,12 @@
 """Options that commands share."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from linernotes.errors import LinernotesError
 from linernotes.runtime.terminal import FORMATS
 
 if TYPE_CHECKING:
@@ -38,6 +40,9 @@ def open_home(path: Path | None) -> "Home":
     if (home.path / DELETING_FILE).exists() and home.store.is_writable:
         from linernotes.pipelines.operations.deletions import finish_deleting
 
-        finish_deleting(home)
+        try:
+            finish_deleting(home)
+        except LinernotesError as fault:  # or `maintain` could not mend what stops it
+            logging.getLogger("linernotes").warning("The deletion is still unfinished: %s", fault)
     home.store.publish()
     return home

@@ -1,0 +1,44 @@
+"""Clears the scratch files that killed commands left, in the home and beside its exports."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from linernotes.runtime.atomic import is_abandoned
+from linernotes.warehouse.layout import Layout
+
+
+@contextmanager
+def writing_outside(layout: Layout, target: Path) -> Iterator[None]:
+    """Notes the target's folder in the home, so that what a kill leaves there can be found."""
+    if not layout.is_writable:
+        yield
+        return
+    note = layout.root / "locks" / f".export.{os.getpid()}-{uuid4().hex[:8]}.partial"
+    note.write_bytes(os.fsencode(target.resolve()))
+    try:
+        yield
+    finally:
+        note.unlink(missing_ok=True)
+
+
+def clear_leftovers(layout: Layout) -> int:
+    """Returns how many files it deleted."""
+    notes = [note for note in layout.root.glob("locks/.export.*") if is_abandoned(note)]
+    targets = [Path(os.fsdecode(note.read_bytes())) for note in notes]
+    outside = [
+        file
+        for target in targets
+        for file in target.parent.glob(".*.partial*")
+        if file.name.startswith(f".{target.name}.")
+    ]
+    left = [file for file in {*outside, *layout.root.rglob(".*.partial*")} - set(notes) if is_abandoned(file)]
+    for file in (*left, *notes):
+        if file.is_dir():
+            shutil.rmtree(file)
+        else:
+            file.unlink(missing_ok=True)
+    return len(left)
