@@ -10,11 +10,13 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import dagster as dg
+from pydantic import TypeAdapter, ValidationError
 
 from linernotes.errors import SettingsMistake
 from linernotes.home import SETTINGS_FILE, Home
 from linernotes.pipelines.operations.asset import Asset
 from linernotes.pipelines.operations.failures import standing_failures
+from linernotes.pipelines.operations.instance import explaining_damage
 from linernotes.pipelines.operations.names import Names
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.http import ServiceError, ServiceSession
@@ -42,7 +44,8 @@ class Problem:
 def find_problems(
     home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]
 ) -> list[Problem]:
-    failures = standing_failures(home.store, instance, names)
+    with explaining_damage(home):
+        failures = standing_failures(home.store, instance, names)
     problems = [
         Problem(_key(home.path, failure.cause, failure.run_id), "failed", asset, failure.cause)
         for asset, failure in failures.items()
@@ -99,12 +102,24 @@ def _key(home: Path, cause: str, run_id: str = "") -> str:
 
 def _post_once(home: Path, find: Callable[[], list[Problem]], are_all: bool) -> int:
     record = home / "alerts.json"
-    with Store(home).lock("alerts"):
+    if not (store := Store(home)).is_writable:  # with no record, each would be posted again and again
+        return 0
+    with store.lock("alerts"):
         problems = {problem.key: problem for problem in find()}
-        posted = set(json.loads(record.read_bytes())) if record.exists() else set()
+        posted = _posted(record)
         new = [key for key, problem in problems.items() if key not in posted and _post(home, problem)]
         write_atomically(record, json.dumps([*(posted & set(problems) if are_all else posted), *new]))
     return len(new)
+
+
+def _posted(record: Path) -> set[str]:
+    try:
+        return TypeAdapter(set[str]).validate_json(record.read_bytes())
+    except FileNotFoundError:
+        return set()
+    except ValidationError:
+        log.warning("%s was damaged and is written again. An alert may be posted a second time", record)
+        return set()
 
 
 def _post(home: Path, problem: Problem) -> bool:

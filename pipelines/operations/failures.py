@@ -1,6 +1,7 @@
 """Which of our assets are failing. Steps record it in the home, whichever Dagster instance runs them."""
 
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from linernotes.pipelines.operations.names import Names
 from linernotes.runtime.atomic import write_atomically
 from linernotes.warehouse.store import Store
+
+log = logging.getLogger("linernotes")
 
 FAILS_AS_TAG = "linernotes/fails_as"
 """On a job: the asset on which a failure of a whole run, such as a kill, is shown."""
@@ -39,6 +42,13 @@ def record_success(store: Store, asset: str, check: str | None = None) -> None:
         with _recorded(store) as recorded:
             for failure in recorded:
                 failure.mended |= (failure.asset, failure.check) == (asset, check)
+
+
+def reword_failures(store: Store, reword: Callable[[str], str]) -> None:
+    if _file(store).exists():
+        with _recorded(store) as recorded:
+            for failure in recorded:
+                failure.cause = reword(failure.cause)
 
 
 def last_materialized(instance: dg.DagsterInstance, key: dg.AssetKey) -> float | None:
@@ -75,7 +85,10 @@ def _file(store: Store) -> Path:
 def _read(store: Store) -> list[Failure]:
     try:
         return _FAILURES.validate_json(_file(store).read_bytes())
-    except (FileNotFoundError, ValidationError):  # what still fails is recorded again by its next run
+    except FileNotFoundError:
+        return []
+    except ValidationError:
+        log.warning("%s is damaged: `linernotes run` writes it again, with what still fails", _file(store))
         return []
 
 

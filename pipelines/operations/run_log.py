@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from linernotes.runtime.progress import progress_in_words
+from linernotes.runtime.terminal import printable
 
 PROGRESS_SECONDS = 30.0
 
@@ -17,7 +18,7 @@ class _Forwarder(logging.Handler):
         self._run_log = run_log
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._run_log.log(record.levelno, record.getMessage())
+        self._run_log.log(record.levelno, printable(record.getMessage()))
 
 
 @contextmanager

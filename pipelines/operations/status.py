@@ -11,6 +11,7 @@ from linernotes.pipelines.operations import contents
 from linernotes.pipelines.operations.alerts import find_problems
 from linernotes.pipelines.operations.asset import Asset
 from linernotes.pipelines.operations.failures import last_materialized
+from linernotes.pipelines.operations.instance import explaining_damage
 from linernotes.pipelines.operations.names import Names
 
 _NO_ROWS = dict.fromkeys(("rows", "coverage", "coverage_of"))
@@ -23,7 +24,8 @@ def asset_status(
     problems = find_problems(home, instance, names, assets)
     with contents.connect(home) as db:
         for asset in assets:
-            succeeded = last_materialized(instance, names.key(asset.name))
+            with explaining_damage(home):
+                succeeded = last_materialized(instance, names.key(asset.name))
             failure = "; ".join(problem.text for problem in problems if problem.asset == asset.name)
             rows.append(
                 {

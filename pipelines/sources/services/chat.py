@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import Field
@@ -76,8 +77,9 @@ class ChatServer:
         if completion.usage and completion.usage.total_tokens:
             self._tokens += completion.usage.total_tokens - most
         answer = completion.choices[0].message.content or ""
-        self._cache.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, answer)
+        with suppress(OSError):  # a read-only home asks each time
+            self._cache.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, answer)
         return answer
 
     def _complete(self, messages: list[dict[str, str]]) -> _Completion:

@@ -1,8 +1,10 @@
 """Keeps all threads and processes of a home, together, within a service's quota."""
 
 import json
+import os
 import threading
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,12 +16,19 @@ _MARGIN = 1.06
 
 
 class Quota:
-    """Spaces calls evenly. Its file also holds any pause that the service asked for, which outlives a run."""
+    """Spaces calls evenly. Its file also holds any pause that the service asked for, which outlives a run.
+
+    Where the file cannot be written, as in a read-only home, this process keeps the count to itself.
+    """
 
     def __init__(self, file: Path, calls: int, seconds: float) -> None:
         self._file, self._calls, self._seconds = file, calls, seconds
         self._threads = threading.Lock()
-        self._processes = FileLock(file.with_suffix(".lock"), poll_interval=0.005)
+        self._is_shared = os.access(file.parent, os.W_OK)
+        self._unshared: tuple[float, float] | None = None
+        self._processes = (
+            FileLock(file.with_suffix(".lock"), poll_interval=0.005) if self._is_shared else nullcontext()
+        )
 
     def wait_for_turn(self, max_pause: float) -> float | None:
         """Returns at once, with the time at which calls may resume, if the pause is longer than this."""
@@ -42,11 +51,16 @@ class Quota:
         self._calls = max(1, min(self._calls, calls))
 
     def _read(self) -> tuple[float, float]:
+        if self._unshared:
+            return self._unshared
         try:
             last_call, paused_until = json.loads(self._file.read_bytes())
-        except (FileNotFoundError, ValueError):
+        except (OSError, ValueError):
             return 0, 0
         return last_call, paused_until
 
     def _write(self, last_call: float, paused_until: float) -> None:
-        write_atomically(self._file, json.dumps([last_call, paused_until]))
+        if self._is_shared:
+            write_atomically(self._file, json.dumps([last_call, paused_until]))
+        else:
+            self._unshared = last_call, paused_until

@@ -18,6 +18,7 @@ from linernotes.cli.import_ import import_files
 from linernotes.cli.init import init
 from linernotes.cli.login import login
 from linernotes.cli.maintain import maintain
+from linernotes.cli.model import model
 from linernotes.cli.report import report
 from linernotes.cli.run import run
 from linernotes.cli.score import score
@@ -63,6 +64,7 @@ _COMMANDS = [
     init,
     login,
     maintain,
+    model,
     report,
     run,
     score,

@@ -12,7 +12,8 @@ import duckdb
 from linernotes.errors import LinernotesError
 from linernotes.runtime.atomic import replacing
 from linernotes.runtime.causes import one_line
-from linernotes.runtime.terminal import print_rows, printable
+from linernotes.runtime.interrupts import interruptibly
+from linernotes.runtime.terminal import print_rows
 from linernotes.warehouse.store import Store
 
 _ROWS_PER_FETCH = 2048
@@ -30,17 +31,17 @@ _DESCRIBE = """SELECT column_name, data_type, comment FROM duckdb_columns()
 
 def open_database(store: Store) -> duckdb.DuckDBPyConnection:
     try:
-        return store.layout.storage.connect(store.layout.database)
+        return store.layout.storage.connect(store.publish())
     except duckdb.Error:  # a client that may write holds it, and a new file is free of its lock
         return store.layout.storage.connect(store.publish(force=True))
 
 
 def print_query(db: duckdb.DuckDBPyConnection, query: str, form: str, *parameters: object) -> None:
     def rows() -> Iterator[tuple[Any, ...]]:
-        while batch := db.fetchmany(_ROWS_PER_FETCH):
+        while batch := interruptibly(db, db.fetchmany, _ROWS_PER_FETCH):
             yield from batch
 
-    if db.execute(query, parameters) and db.description:
+    if interruptibly(db, db.execute, query, parameters) and db.description:
         try:
             print_rows([column[0] for column in db.description], rows(), form)
         finally:
@@ -55,9 +56,9 @@ def save_query(db: duckdb.DuckDBPyConnection, query: str, out: Path) -> None:
         )
     with replacing(out) as scratch:
         if form == "parquet":
-            if (result := db.sql(query)) is None:
+            if (result := interruptibly(db, db.sql, query)) is None:
                 raise LinernotesError("The query gives no rows to write")
-            result.write_parquet(str(scratch))
+            interruptibly(db, result.write_parquet, str(scratch))
         else:
             # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark.
             encoding = "utf-8-sig" if form == "csv" else "utf-8"
@@ -87,7 +88,9 @@ def shell(db: duckdb.DuckDBPyConnection, form: str) -> bool:
                 for part in db.extract_statements(statement):
                     print_query(db, part.query, form)
         except (duckdb.Error, KeyboardInterrupt) as error:
-            print(f"Error: {printable(one_line(error))}", file=sys.stderr)
+            if isinstance(error, KeyboardInterrupt) and not interactive:
+                raise  # Ctrl-C stops the whole script
+            print(f"Error: {one_line(error)}", file=sys.stderr)
             succeeded = False
     return succeeded or interactive
 

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
+from linernotes.runtime.terminal import printable
+
 _open_bars: dict[int, tqdm] = {}
 
 
@@ -14,7 +16,13 @@ def progress(description: str, total: int | None, unit: str, leave: bool = True)
     """A bar for the work in the block. Quick work shows nothing, and a log file gets few redraws."""
     interval = 0.2 if sys.stderr.isatty() else 15
     with tqdm(
-        desc=description, total=total, unit=f" {unit}", delay=1, mininterval=interval, miniters=1, leave=leave
+        desc=printable(description),
+        total=total,
+        unit=f" {unit}",
+        delay=1,
+        mininterval=interval,
+        miniters=1,
+        leave=leave,
     ) as bar:
         _open_bars[id(bar)] = bar
         try:

@@ -13,7 +13,8 @@ from itertools import chain
 from typing import Any
 
 FORMATS = ("table", "csv", "json")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# C0, C1, and the marks that turn the direction of the text that follows.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _TABLE_ROWS = 1000
 _LIST_ITEMS = 8
@@ -30,6 +31,15 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: str)
 def printable(text: str) -> str:
     """Without the control characters by which text could steer a terminal."""
     return _CONTROL.sub(" ", text)
+
+
+def _escaped(control: re.Match[str]) -> str:
+    return f"\\u{ord(control[0]):04x}"
+
+
+def _json(value: Any) -> str:
+    """With every control character escaped, which loses nothing."""
+    return _CONTROL.sub(_escaped, json.dumps(value, ensure_ascii=False))
 
 
 def _plain(value: Any) -> Any:
@@ -54,7 +64,7 @@ def _print_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     ]
     sys.stdout.write("[")
     for index, row in enumerate(rows):
-        record = json.dumps(dict(zip(keys, map(_plain, row), strict=True)), ensure_ascii=False)
+        record = _json(dict(zip(keys, map(_plain, row), strict=True)))
         sys.stdout.write(f"{',' if index else ''}\n  {record}")
     sys.stdout.write("\n]\n")
 
@@ -62,16 +72,18 @@ def _print_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 def _csv_cell(value: Any) -> Any:
     plain = _plain(value)
     if isinstance(plain, list | dict):
-        return json.dumps(plain, ensure_ascii=False)
+        return _json(plain)
     # A spreadsheet would run this as a formula. The apostrophe makes it text.
     return f"'{plain}" if isinstance(plain, str) and _FORMULA.match(plain) else plain
 
 
 def _print_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    is_seen = sys.stdout.isatty()  # CSV has no escapes, so a file or a pipe gets the text as it is
     for row in chain([columns], rows):
         # The writer quotes a lone carriage return only if its own line end has one.
         csv.writer(line := io.StringIO()).writerow(map(_csv_cell, row))
-        print(line.getvalue().removesuffix("\r\n"))
+        text = line.getvalue().removesuffix("\r\n")
+        print(_CONTROL.sub(_escaped, text) if is_seen else text)
 
 
 def cell_text(value: Any) -> str:
