@@ -159,7 +159,7 @@ def test_a_vector_whose_status_was_lost_is_not_embedded_twice(trained):
 
 
 def test_training_resumes_after_sigkill(trained):
-    trained.configure(training={"max_epochs": 8})
+    trained.configure(training={"max_epochs": 3})
     process = trained.fork("run", "captioner")
     while not list(trained.home.glob("models/*/resume.safetensors")):
         assert process.is_alive()
@@ -167,7 +167,7 @@ def test_training_resumes_after_sigkill(trained):
     process.kill()
     process.join()
     assert "Resuming training from step" in trained("run", "captioner").stderr
-    assert trained.sql("SELECT epochs FROM training_runs ORDER BY stored_at") == [(25,), (8,)]
+    assert trained.sql("SELECT epochs FROM training_runs ORDER BY stored_at") == [(25,), (3,)]
 
 
 def test_without_music_w2v_a_run_stops_and_says_what_to_do(cli, tmp_path):

@@ -95,9 +95,21 @@ def test_killed_runs_lose_and_double_nothing(clean, deezer, cli, count):
         assert not instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED]))
 
 
+def run_twice_at_once(cli, *assets):
+    runs = [cli.fork("run", *assets) for _ in range(2)]
+    assert [run.join(timeout=180) or run.exitcode for run in runs] == [0, 0]
+    return contents(cli)
+
+
 @pytest.mark.slow
 def test_two_runs_at_once_both_finish_and_share_the_work(clean, deezer, cli):
-    runs = [cli.fork("run", *FEATURES) for _ in range(2)]
-    assert [run.join(timeout=180) or run.exitcode for run in runs] == [0, 0]
-    assert contents(cli) == clean
+    assert run_twice_at_once(cli, *FEATURES) == clean
     assert len(deezer.downloads()) == len(set(deezer.downloads()))
+
+
+def test_two_runs_at_once_fetch_and_store_each_preview_once(deezer, configured, cli):
+    deezer.add_playlist(1, [1, 2])
+    configured(deezer=deezer.settings())
+    found = run_twice_at_once(cli, "audio_embeddings")
+    assert [len(found[view]) for view in ("playlist_history", "previews", "audio_embeddings")] == [1, 2, 2]
+    assert len(deezer.downloads()) == 2
