@@ -32,10 +32,10 @@ def main(music: Path) -> None:
     cosines = (ours * unit(reference["embedding"])).sum(axis=1)
     print(f"Lowest cosine, {len(cosines)} MP3 clips: {cosines.min():.7f}")
 
-    rounded = unit([outcome.embedding for outcome in embed_clips(clips, MsdVgg(bfloat16=True))])
+    rounded = unit([outcome.embedding for outcome in embed_clips(clips, MsdVgg(fast=True))])
     kept = np.mean([len(a & b) / 10 for a, b in zip(top_ten(ours), top_ten(rounded), strict=True)])
     print(
-        f"bfloat16 against exact: lowest cosine {(ours * rounded).sum(axis=1).min():.6f}, {kept:.1%} of "
+        f"msd-vgg-bf16 against exact: lowest cosine {(ours * rounded).sum(axis=1).min():.6f}, {kept:.1%} of "
         "top 10 kept"
     )
 

@@ -1,16 +1,21 @@
 """Previews to stored vectors, against musicnn as shipped and in a warm session.
 
-python -m benchmarks.audio_speed
+    python -m benchmarks.audio_speed [--avx2]
+
+`--avx2` keeps both sides' compilers and matrix libraries from using AVX-512.
+Neither side measures tempo or key.
 """
 
+import os
+import sys
 import tempfile
 from pathlib import Path
-
-import numpy as np
+from unittest.mock import patch
 
 from benchmarks.measuring import ROUNDS, Peer, print_machine, print_ratio, seconds
 from benchmarks.previews import previews
 from linernotes.home import Home
+from linernotes.pipelines.refresh import audio_sources
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
 from linernotes.pipelines.sources.records import Track
 from linernotes.pipelines.sources.services.clients import Services
@@ -18,7 +23,13 @@ from tests.cli import Cli
 from tests.samples import add, playlist
 
 INSTALLS = [["tensorflow-cpu", "tf-keras", "librosa"], ["--no-deps", "musicnn==0.1.0"]]
-GFLOP_PER_CLIP = 17.7
+AVX2_ALONE = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+}
 
 
 def seconds_per_clip(clips: list[Path], **audio: str) -> float:
@@ -29,19 +40,17 @@ def seconds_per_clip(clips: list[Path], **audio: str) -> float:
         add(
             home.store, [playlist("p", [Track(str(n), audio_path=str(clip)) for n, clip in enumerate(clips)])]
         )
-        return seconds(lambda: embed_all(home, len(clips))) / len(clips)
+        with patch.object(audio_sources, "chosen_descriptors", lambda _: []):
+            return seconds(lambda: embed_all(home, len(clips))) / len(clips)
 
 
 def embed_all(home: Home, count: int) -> None:
     assert embed_missing_tracks(Services(home), home.settings.refresh.misses_before()) == {"ok": count}
 
 
-def peak_gflops() -> float:
-    matrix = np.ones((3000, 3000), np.float32)
-    return 2 * 3000**3 / min(seconds(lambda: matrix @ matrix) for _ in range(5)) / 1e9
-
-
 def main() -> None:
+    if "--avx2" in sys.argv and not AVX2_ALONE.items() <= os.environ.items():  # they are read on import
+        os.execve(sys.executable, sys.orig_argv, os.environ | AVX2_ALONE)
     print_machine()
     clips = previews(40)
     musicnn = Peer("musicnn", INSTALLS, *clips)
@@ -51,21 +60,14 @@ def main() -> None:
         "shipped": lambda: musicnn.seconds("shipped 5 1"),
         "warm": lambda: musicnn.seconds(f"warm 20 {batch}"),
         "exact": lambda: seconds_per_clip(3 * clips),
-        "bf16": lambda: seconds_per_clip(clips, encoder="msd-vgg-bf16"),
+        "bf16": lambda: seconds_per_clip(3 * clips, encoder="msd-vgg-bf16"),
     }
     for encoder in ("msd-vgg", "msd-vgg-bf16"):
         seconds_per_clip(clips[:2], encoder=encoder)
     rounds = [{name: work() for name, work in works.items()} for _ in range(ROUNDS)]
     times = {name: [each[name] for each in rounds] for name in works}
-    for peer, ours in (("shipped", "exact"), ("warm", "exact"), ("warm", "bf16")):
+    for peer, ours in (("warm", "exact"), ("warm", "bf16"), ("shipped", "exact")):
         print_ratio(f"musicnn {peer} / {ours}", times[peer], times[ours], "s a clip")
-    peak = peak_gflops()
-    print_ratio(
-        "Direct-equivalent work / peak",
-        [GFLOP_PER_CLIP / t for t in times["exact"]],
-        [peak] * ROUNDS,
-        "GFLOP/s",
-    )
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ def main(folder: Path) -> None:
     encoders = {
         "cpu": MsdVgg(),
         "cuda": MsdVgg(device="cuda"),
-        "cuda bf16": MsdVgg(device="cuda", bfloat16=True),
+        "cuda bf16": MsdVgg(device="cuda", fast=True),
     }
     vectors = {
         name: np.array([o.embedding for o in embed_clips(clips, each)]) for name, each in encoders.items()

@@ -104,6 +104,7 @@ def time_training(captioner: PlayNTellCaptioner, examples: list[Example]) -> Non
     }
     if has_bfloat16(captioner.device):
         steps["bfloat16"] = Learner(captioner, options.model_copy(update={"precision": "bfloat16"})).step
+        steps["auto"] = Learner(captioner, options.model_copy(update={"precision": "auto"})).step
     batches = [examples[at : at + BATCH] for at in range(0, EPOCH, BATCH)]
     for step in steps.values():
         list(map(step, batches[: None if captioner.device.type == "cuda" else 1]))

@@ -7,6 +7,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from linernotes.features.audio.mp3_previews import preview_channels
+
 SAMPLE_RATE = 16_000
 CLIP_SECONDS = 30
 AUDIO_SUFFIXES = frozenset(
@@ -69,7 +71,12 @@ def decode_sound(file: BinaryIO, metered: bool = True) -> Sound:
     file.seek(0)
     try:
         with open_container(file) as container:
-            return _first_sound(_stretches(container, metered))
+            if (channels := preview_channels(container, file)) is None:
+                return _first_sound(_stretches(container, metered))
+            stream = container.streams.audio[0]
+            step = CLIP_SECONDS * stream.rate
+            parts = (channels[:, at : at + step] for at in range(0, channels.shape[1], step))
+            return _first_sound(_resampled(part, stream.layout, stream.rate, metered) for part in parts)
     except (av.FFmpegError, ValueError, OSError) as error:
         raise UnusableAudio("undecodable", "it is damaged or not audio") from error
 
@@ -111,22 +118,26 @@ def _stretches(container: Any, metered: bool) -> Iterator[Sound]:
 
 def _sound(frames: list[Any], metered: bool) -> Sound:
     """A file that was joined from two may change its rate or channels midway."""
-    import soxr
-
-    parts, powers = [], [_NOTHING.powers]
+    sound = _NOTHING
     for (_, _, rate), alike in groupby(
         frames, lambda each: (each.format.name, each.layout.name, each.sample_rate)
     ):
         run = list(alike)
-        channels = _channels(run)[:, : CLIP_SECONDS * rate]
-        mono = _mono(channels)
-        parts.append(mono if rate == SAMPLE_RATE else soxr.resample(mono, rate, SAMPLE_RATE, quality="HQ"))
-        if metered:
-            from linernotes.features.audio.loudness import step_powers
+        sound = sound.then(_resampled(_channels(run)[:, : CLIP_SECONDS * rate], run[0].layout, rate, metered))
+    return sound
 
-            powers.append(step_powers(channels, [each.name for each in run[0].layout.channels], rate))
-    waveform = parts[0] if len(parts) == 1 else np.concatenate(parts)[: CLIP_SECONDS * SAMPLE_RATE]
-    return Sound(waveform, np.concatenate(powers))
+
+def _resampled(channels: np.ndarray, layout: Any, rate: int, metered: bool) -> Sound:
+    import soxr
+
+    mono, powers = _mono(channels), _NOTHING.powers
+    if metered:
+        from linernotes.features.audio.loudness import step_powers
+
+        powers = step_powers(channels, [each.name for each in layout.channels], rate)
+    return Sound(
+        mono if rate == SAMPLE_RATE else soxr.resample(mono, rate, SAMPLE_RATE, quality="HQ"), powers
+    )
 
 
 def _mono(channels: np.ndarray) -> np.ndarray:

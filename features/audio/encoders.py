@@ -21,4 +21,4 @@ def audio_encoder(options: AudioOptions, home: Path) -> AudioEncoder:
         model = options.vggish_model
         return Vggish(model if "://" in model else home / user_path(model))
     wheel = home / user_path(options.weights) if options.weights else None
-    return MsdVgg(wheel, options.device, bfloat16=options.encoder == "msd-vgg-bf16")
+    return MsdVgg(wheel, options.device, fast=options.encoder == "msd-vgg-bf16")

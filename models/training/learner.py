@@ -7,7 +7,7 @@ import torch
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.training_set import Example
 from linernotes.models.captioners.neural import LearningModel
-from linernotes.runtime.hardware import has_bfloat16
+from linernotes.models.training.precision import is_quicker_in_bfloat16
 from linernotes.settings.models import TrainingOptions
 
 MAX_GRADIENT_NORM = 1.0
@@ -20,12 +20,12 @@ class Learner:
         self._captioner = captioner
         self._learned = [weights for weights in captioner.network.parameters() if weights.requires_grad]
         self.optimizer = torch.optim.AdamW(self._learned, options.learning_rate, fused=True)
-        # The baselines are small, and their recurrent layers lack bfloat16 on some hardware.
-        worth_it = bool(captioner.recipe.options.decoder) and has_bfloat16(captioner.device)
-        self._bfloat16 = worth_it if options.precision == "auto" else options.precision == "bfloat16"
+        self._bfloat16 = None if options.precision == "auto" else options.precision == "bfloat16"
 
     def step(self, batch: Sequence[Example]) -> float:
         self._captioner.network.train()
+        if self._bfloat16 is None:
+            self._bfloat16 = is_quicker_in_bfloat16(self._captioner, batch)
         with torch.autocast(self._captioner.device.type, torch.bfloat16, enabled=self._bfloat16):
             loss, _ = self._captioner.loss(batch)
         if not loss.isfinite():

@@ -1,13 +1,20 @@
 import io
+import os
+import platform
+import subprocess
+import sys
 
+import av
 import numpy as np
 import pytest
 import soundfile
 
 from linernotes.errors import LinernotesError
-from linernotes.features.audio.decoding import decode
+from linernotes.features.audio.decoding import decode, open_container
+from linernotes.features.audio.mp3_previews import preview_channels
 from linernotes.features.audio.msd_vgg.direct import DirectNetwork
 from linernotes.features.audio.msd_vgg.encoder import MsdVgg
+from linernotes.features.audio.msd_vgg.instructions import IS_SUPPORTED
 from linernotes.features.audio.msd_vgg.weights import load_weights
 from linernotes.features.audio.streaming import Clip, embed_clips, file_clip
 from linernotes.features.tags.words import tag_words
@@ -92,16 +99,65 @@ def test_the_number_of_workers_changes_no_vector(encoder, tmp_path):
     assert not np.allclose(alone[0], alone[8])
 
 
-def test_winograd_equals_the_direct_network_and_bfloat16_stays_close(encoder):
+def test_winograd_equals_the_direct_network_and_the_fast_mode_stays_close(encoder):
     noise = np.random.default_rng(0).uniform(-0.3, 0.3, 150_000).astype(np.float32)
     waveform = noise * np.linspace(0, 1, len(noise), dtype=np.float32) ** 4 + tone(10)[: len(noise)]
     ours = encoder.embed_patches(waveform)
     np.testing.assert_allclose(
         ours, DirectNetwork(load_weights(None))(encoder.patches(waveform)), atol=2e-4, rtol=0
     )
-    rounding = MsdVgg(bfloat16=True)
+    rounding = MsdVgg(fast=True)
     rounded = rounding.embed_patches(waveform)
-    assert rounding.version != encoder.version and 1e-3 < np.abs(rounded - ours).max() < 0.1
+    assert rounding.version != encoder.version and np.abs(rounded - ours).max() < 0.1
+    assert rounding.version == "msd-vgg-bf16@2a4cecca"  # so that the first release's vectors stay in use
+
+
+@pytest.mark.parametrize("features", ["+avx,+avx2,+fma", ""], ids=["avx2", "neither"])
+def test_a_cpu_with_fewer_instructions_gives_the_same_products(features, tmp_path):
+    if platform.machine() != "x86_64" or not IS_SUPPORTED:
+        pytest.skip("needs AVX2")
+    program = """
+import numpy as np
+from linernotes.features.audio.msd_vgg.products import product_with
+normal = np.random.default_rng(0).standard_normal
+kernel, tiles = normal((36, 128, 128), np.float32), normal((6, 36, 128), np.float32)
+kernel[0], tiles[0, 0], tiles[1] = 1, 1, 0  # the largest sum, and no value to scale by
+for in_integers, error in (False, 1e-4), (True, 0.05):
+    product_with(kernel, in_integers)(ours := tiles.copy())
+    np.testing.assert_allclose(ours, np.einsum("tpc,pco->tpo", tiles, kernel), atol=error)"""
+    cpu = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": features, "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-I", "-c", program], env=os.environ | cpu, check=True)
+
+
+def mp3(seconds, rate=44_100, **options):
+    file, noise = (
+        io.BytesIO(),
+        np.random.default_rng(0).normal(0, 0.1, (2, seconds * rate)).astype(np.float32),
+    )
+    with av.open(file, "w", format="mp3", options=options) as output:
+        stream = output.add_stream("libmp3lame", rate=rate, layout="stereo")
+        frame = av.AudioFrame.from_ndarray(noise, "fltp", "stereo")
+        frame.rate = rate
+        output.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
+
+
+def test_an_mp3_gives_the_same_samples_whichever_decoder_takes_it(monkeypatch):
+    whole = mp3(4)
+    files = [
+        whole,
+        mp3(4, 22_050),
+        mp3(4, write_xing="0"),
+        whole[:-9000],
+        whole + whole,
+        whole + mp3(2, 32_000),
+    ]
+    with open_container(file := io.BytesIO(whole)) as container:
+        assert preview_channels(container, file).shape == (2, 4 * 44_100)
+    ours = [decode(io.BytesIO(each)) for each in files]
+    monkeypatch.setattr("linernotes.features.audio.decoding.preview_channels", lambda *_: None)
+    for each, waveform in zip(files, ours, strict=True):
+        np.testing.assert_allclose(waveform, decode(io.BytesIO(each)), atol=1e-4)
 
 
 def test_other_weights_are_refused(tmp_path):

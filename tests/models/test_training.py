@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -5,7 +7,7 @@ from safetensors.torch import load_file
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.playntell.model import PlayNTellCaptioner
-from linernotes.models.training import fitting
+from linernotes.models.training import fitting, precision
 from linernotes.settings.models import ModelOptions, TrainingOptions
 from tests.models.examples import ENCODERS, make_examples
 from tests.samples import GENRES
@@ -16,7 +18,14 @@ def train(tiny_gpt2, tmp_path):
     def run(name, **options):
         model = ModelOptions(name="playntell", decoder=str(tiny_gpt2), max_caption_tokens=16)
         options = TrainingOptions(
-            **{"learning_rate": 0.005, "batch_size": 6, "max_epochs": 3, "device": "cpu"} | options
+            **{
+                "learning_rate": 0.005,
+                "batch_size": 6,
+                "max_epochs": 3,
+                "device": "cpu",
+                "precision": "float32",
+            }
+            | options
         )
         return fitting.train(
             tmp_path / name, (make_examples(24), make_examples(6, seed=1)), ENCODERS, model, options
@@ -84,3 +93,22 @@ def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monke
 def test_a_gpu_is_used_if_there_is_one(train, tmp_path):
     assert train("model", device="auto").device == "cuda"
     assert CaptionModel.load(tmp_path / "model", "cpu").caption([make_examples(1)[0].inputs], ENCODERS)
+
+
+@pytest.mark.parametrize("slow_in_bfloat16", [True, False])
+def test_auto_trains_in_the_precision_that_is_quicker(train, tmp_path, monkeypatch, slow_in_bfloat16):
+    loss, clock, used = PlayNTellCaptioner.loss, [0], []
+
+    def costly_loss(captioner, examples):
+        if captioner.network.training:
+            used.append(torch.is_autocast_enabled("cpu"))
+            clock[0] += 3 if used[-1] == slow_in_bfloat16 else 2
+        return loss(captioner, examples)
+
+    monkeypatch.setattr(PlayNTellCaptioner, "loss", costly_loss)
+    monkeypatch.setattr(precision, "time", SimpleNamespace(perf_counter=lambda: clock[0]))
+    monkeypatch.setattr(precision, "has_bfloat16", lambda _: True)
+    monkeypatch.setattr(precision, "cache_folder", lambda: tmp_path)
+    train("timed", max_epochs=1, precision="auto")
+    train("cached", max_epochs=1, precision="auto")
+    assert used[6:] == [not slow_in_bfloat16] * 8

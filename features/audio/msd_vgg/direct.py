@@ -1,13 +1,12 @@
-"""The network as its authors wrote it, in torch: for a GPU, for bfloat16, and to hold `winograd` to."""
+"""The network as its authors wrote it, in torch: for a GPU, and to hold `winograd` to."""
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn.functional import conv2d, max_pool2d
 
 from linernotes.features.audio.msd_vgg.weights import Weights
-from linernotes.runtime.hardware import has_bfloat16, pick_device
+from linernotes.runtime.hardware import pick_device
 
 
 class DirectNetwork:
@@ -18,16 +17,10 @@ class DirectNetwork:
     def __call__(self, patches: np.ndarray) -> np.ndarray:
         """(patches, 187, 96) to (patches, 256)."""
         device, weights = pick_device(self._device), self._weights
-        if device.type == "cpu":
-            # A clip per core is faster than a clip across cores. OpenMP's limit is this thread's own.
-            torch.get_num_threads()  # which torch sets on a thread's first call
-            threadpool_limits(1, user_api="openmp")
         # TF32, which is cuDNN's default, would make other vectors than a CPU does.
         torch.backends.cudnn.allow_tf32 = False
         images = torch.from_numpy(patches * weights.scale + weights.shift).to(device)[:, None]
-        # On a CPU a patch at a time, so that the activations stay in its cache.
-        vectors = [self._run(batch) for batch in images.split(1 if device.type == "cpu" else len(images))]
-        return torch.cat(vectors).cpu().numpy()
+        return self._run(images).cpu().numpy()
 
     def _run(self, images: Tensor) -> Tensor:
         for number, block in enumerate(self._weights.blocks):
@@ -47,8 +40,4 @@ class DirectNetwork:
     def _convolve(self, images: Tensor, kernel: Tensor) -> Tensor:
         if not self._bfloat16:
             return conv2d(images, kernel, padding=1)
-        # Hardware without bfloat16 rounds at the same places, and so gives the same vectors.
-        native = torch.bfloat16 if has_bfloat16(images.device) else torch.float32
-        return (
-            conv2d(images.bfloat16().to(native), kernel.bfloat16().to(native), padding=1).bfloat16().float()
-        )
+        return conv2d(images.bfloat16(), kernel.bfloat16(), padding=1).float()

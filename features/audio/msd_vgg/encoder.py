@@ -1,5 +1,6 @@
 """From a waveform to the network's vector and tags."""
 
+import logging
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,9 @@ from linernotes.features.audio.decoding import SAMPLE_RATE, UnusableAudio
 from linernotes.features.audio.interface import Embedding
 from linernotes.features.audio.msd_vgg.weights import WHEEL_SHA256, load_weights
 from linernotes.runtime.digest import digest
+from linernotes.runtime.hardware import has_bfloat16, pick_device
+
+log = logging.getLogger("linernotes")
 
 _FFT, _HOP, _BANDS, _PATCH_FRAMES = 512, 256, 96, 187
 _MIN_SAMPLES = (_PATCH_FRAMES - 1) * _HOP
@@ -20,10 +24,11 @@ class MsdVgg:
     dimensions = 256
     can_embed = True
 
-    def __init__(self, weights: Path | None = None, device: str = "cpu", bfloat16: bool = False) -> None:
-        self.name = "msd-vgg-bf16" if bfloat16 else "msd-vgg"
-        self.version = f"{self.name}@{digest((*_RECIPE, 'bfloat16' if bfloat16 else 'float32'), length=8)}"
-        self._wheel, self._device, self._bfloat16 = weights, device, bfloat16
+    def __init__(self, weights: Path | None = None, device: str = "cpu", fast: bool = False) -> None:
+        """`fast` multiplies 16-bit numbers: integers on a CPU, and bfloat16 on a GPU."""
+        self.name = "msd-vgg-bf16" if fast else "msd-vgg"
+        self.version = f"{self.name}@{digest((*_RECIPE, 'bfloat16' if fast else 'float32'), length=8)}"
+        self._wheel, self._device, self._fast = weights, device, fast
         self._network: Callable[[np.ndarray], np.ndarray] | None = None
 
     def load(self) -> None:
@@ -31,14 +36,18 @@ class MsdVgg:
             return
         weights = load_weights(self._wheel)
         self._tagger, self._filters = (weights.tag_kernel, weights.tag_bias), _mel_filters()
-        if self._device == "cpu" and not self._bfloat16:
-            from linernotes.features.audio.msd_vgg.winograd import WinogradNetwork
-
-            self._network = WinogradNetwork(weights)
-        else:
+        if self._device != "cpu" and (device := pick_device(self._device)).type != "cpu":
             from linernotes.features.audio.msd_vgg.direct import DirectNetwork
 
-            self._network = DirectNetwork(weights, self._device, self._bfloat16)
+            self._network = DirectNetwork(weights, device.type, self._fast and has_bfloat16(device))
+            is_quicker = has_bfloat16(device)
+        else:
+            from linernotes.features.audio.msd_vgg.instructions import IS_SUPPORTED
+            from linernotes.features.audio.msd_vgg.winograd import WinogradNetwork
+
+            self._network, is_quicker = WinogradNetwork(weights, self._fast), IS_SUPPORTED
+        if self._fast and not is_quicker:
+            log.warning("msd-vgg-bf16 is no faster than msd-vgg here: it needs AVX2, or a GPU with bfloat16")
 
     def patches(self, waveform: np.ndarray) -> np.ndarray:
         """(patches, 187, 96) of log-mel power, in float32: musicnn's own float16 overflows on loud music.
@@ -56,7 +65,7 @@ class MsdVgg:
             ::_HOP
         ]
         whole = frames[: len(frames) - len(frames) % _PATCH_FRAMES]
-        spectrum = rfft(whole * np.hanning(_FFT + 1)[:-1]).astype(np.complex64)
+        spectrum = rfft(whole * np.hanning(_FFT + 1)[:-1].astype(np.float32))
         bands = np.log10(10_000 * ((spectrum.real**2 + spectrum.imag**2) @ self._filters.T) + 1)
         if not np.isfinite(bands).all():
             raise UnusableAudio("undecodable", "its samples are far outside the range of sound")

@@ -38,7 +38,7 @@ class AudioOptions(Options):
     """How audio becomes vectors."""
 
     encoder: Annotated[str, _encoder_choice("msd-vgg", "msd-vgg-bf16", "vggish")] = "msd-vgg"
-    """msd-vgg is the paper's network, and msd-vgg-bf16 the same in bfloat16, for hardware that has it.
+    """msd-vgg is the paper's network, and msd-vgg-bf16 the same with quicker 16-bit products.
     vggish needs the extra of that name. imported:NAME uses imported vectors, and imported:none none.
     package.module:Name is your own class.
     After a change, a run embeds what the new encoder lacks, and the old vectors stay."""

@@ -68,7 +68,7 @@ class TrainingOptions(Options):
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     """auto takes a CUDA GPU if there is one."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """Of the matrix products in training. auto takes bfloat16 where the hardware has it."""
+    """Of the matrix products in training. auto times both on the first batch, and takes the quicker."""
 
     def resolved(self, kind: Kind) -> Self:
         return self.model_copy(
