@@ -1,5 +1,6 @@
 """Trains a model of any kind into its folder. Torch is imported only for a network."""
 
+import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,8 +9,10 @@ from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.training_set import Example
 from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.stored_files import (
+    RECIPE_FILE,
     RESULT_FILE,
     RESUME_FILE,
+    WEIGHTS_FILE,
     is_finished,
     record_checksums,
     require_whole,
@@ -66,6 +69,8 @@ def _fit(
         else:
             history, best = in_one_pass()
             save_best(folder, captioner.network, best)
+        # safetensors lets only the owner read, which would keep others out of a shared home.
+        shutil.copymode(folder / RECIPE_FILE, folder / WEIGHTS_FILE)
     else:
         history, best = in_one_pass()
     return TrainingResult(history=history, best=best, device=device, modalities=captioner.recipe.modalities)

@@ -65,6 +65,7 @@ def test_a_flipped_bit_in_any_file_is_found(trained):
     trained("model", "use", run_id[:5])
     files = [file for file in (trained.home / "models").rglob("*") if file.is_file()]
     assert {"current", "pinned", "SHA256SUMS", "model.safetensors"} < {file.name for file in files}
+    assert len({file.stat().st_mode for file in files}) == 1  # whoever can read one can read all
     for file in files:
         for at in (0, file.stat().st_size // 2, -1):
             flip(file, at)
