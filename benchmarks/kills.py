@@ -3,7 +3,9 @@
     python -m benchmarks.kills [--kills 300] [--seed 0] [--only KIND ...] [--short]
 
 A trial copies a small home and sends SIGKILL to a command. It starts and kills the command up to twice more,
-so that recovery is killed too. It checks that:
+so that recovery is killed too. Half of the kills come at a random time. The others come just before a random
+one of the command's renames and removals of files, since the gaps between those are too short to hit by time.
+It checks that:
 
 1. after each kill, every row that was there before, and that the command keeps, can be read;
 2. the command then succeeds, and `maintain` finds no problem;
@@ -15,9 +17,11 @@ This process only imports and forks, since a fork after a query or a Delta call 
 import argparse
 import gc
 import importlib
+import math
 import multiprocessing
 import os
 import random
+import re
 import shutil
 import signal
 import sys
@@ -28,7 +32,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import count, cycle
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +49,7 @@ _FORKS = multiprocessing.get_context("fork")
 _KILLS_PER_TRIAL = 3
 _PATIENCE_SECONDS = 300
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
+_UNIMPORTANT = re.compile(r"/locks/|\.partial|/linernotes\.duckdb|/alerts\.json")
 _SECRET = "Zanzibar Quokka Serenade"
 # These differ between any two runs of a command.
 _OF_THE_MOMENT = {"stored_at", "started_at", "seconds", "best_seconds", "table_versions"}
@@ -79,6 +84,7 @@ class Twin:
     before: Rows
     after: Rows
     cpu_seconds: float
+    file_changes: int
 
 
 @dataclass
@@ -141,13 +147,26 @@ def stored_rows(home: Path) -> Rows:
     return rows
 
 
-def run_command(scenario: Scenario, home: Path) -> float:
-    """Returns the processor time that this process has used."""
+def run_command(scenario: Scenario, home: Path, dies_at_change: int | None = None) -> tuple[float, int]:
+    """Returns the processor time that this process has used, and the number of its changes to files."""
+    changes = count()
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("os.rename", "os.remove", "shutil.rmtree"):
+            path = str(arguments[event == "os.rename"])
+            if (
+                path.startswith(str(home))
+                and not _UNIMPORTANT.search(path)
+                and next(changes) == dies_at_change
+            ):
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(note)
     result = Cli(home).invoke(*_arguments(scenario, home.parent))
     # Opening the home finishes a deletion, which leaves the command nothing to delete.
     if result.exit_code and not (scenario.command[0] == "delete" and "Error: There is no " in result.stderr):
         raise ChildProcessError(result.stderr.strip())
-    return time.process_time()
+    return time.process_time(), next(changes)
 
 
 def faults_at_the_end(scenario: Scenario, home: Path, twin: Twin, has_ended: bool) -> list[str]:
@@ -166,18 +185,21 @@ def faults_at_the_end(scenario: Scenario, home: Path, twin: Twin, has_ended: boo
 
 def twin_of(scenario: Scenario, folder: Path) -> Twin:
     home = _copy(folder / scenario.home, folder / "home")
-    before, cpu_seconds = _in_child(stored_rows, home), _in_child(run_command, scenario, home)
+    before, work = _in_child(stored_rows, home), _in_child(run_command, scenario, home)
     if (after := _in_child(stored_rows, home)) == before and scenario.kind not in ("maintain", "migration"):
         sys.exit(f"{scenario.command} changes no row, so its kills would show nothing")
-    return Twin(before, after, cpu_seconds)
+    return Twin(before, after, *work)
 
 
-def kill_command(scenario: Scenario, home: Path, cpu_seconds: float, chance: random.Random) -> bool:
-    """Kills it once it has used this much processor time, and says whether it was still at work."""
+def kill_command(scenario: Scenario, home: Path, twin: Twin, chance: random.Random) -> str | None:
+    """Says at which point it was killed. None if it had ended by then."""
+    share, by_time = chance.random(), chance.random() < 0.5
+    change = None if by_time else int(share * twin.file_changes)
+    cpu_seconds = share * twin.cpu_seconds if by_time else math.inf
     has_ended = _FORKS.RawValue("b", False)
 
     def work() -> None:
-        run_command(scenario, home)
+        run_command(scenario, home, change)
         has_ended.value = True
 
     (child := _FORKS.Process(target=work)).start()
@@ -189,32 +211,33 @@ def kill_command(scenario: Scenario, home: Path, cpu_seconds: float, chance: ran
     child.join()
     if child.exitcode not in (0, -signal.SIGKILL) or time.monotonic() > deadline:
         raise ChildProcessError("the command failed or hung by itself")
-    return not has_ended.value
+    return None if has_ended.value else f"{share:.0%} of its time" if by_time else f"change {change}"
 
 
 def trial(
     scenario: Scenario, home: Path, twin: Twin, kills: int, chance: random.Random, tally: Tally
 ) -> None:
-    shares, faults, has_ended = [], [], False
+    points, faults, has_ended = [], [], False
     try:
-        while len(shares) < kills and not has_ended:
-            share, files = chance.random(), _stored_files(home)
-            has_ended = not kill_command(scenario, home, share * twin.cpu_seconds, chance)
+        while len(points) < kills and not has_ended:
+            files = _stored_files(home)
+            point = kill_command(scenario, home, twin, chance)
+            has_ended = point is None
             tally.too_late += has_ended
-            if not has_ended:
-                shares.append(f"{share:.0%}")
+            if point:
+                points.append(point)
                 tally.kills += 1
                 tally.after_a_write += _stored_files(home) != files
                 missing = (twin.before & twin.after) - _in_child(stored_rows, home)
                 faults += _described("missing after a kill", missing)
-        if shares:
+        if points:
             faults += _in_child(faults_at_the_end, scenario, home, twin, has_ended)
     except ChildProcessError as error:
         faults.append(str(error))
     if faults:
         tally.faults += 1
         print(
-            f"`{' '.join(scenario.command)}` killed at {', '.join(shares)}: {'; '.join(faults)}", flush=True
+            f"`{' '.join(scenario.command)}` killed at {', '.join(points)}: {'; '.join(faults)}", flush=True
         )
 
 
@@ -254,9 +277,7 @@ def _stored_files(home: Path) -> set[Path]:
 def _described(fault: str, rows: Rows) -> list[str]:
     tables = Counter(table for table, _ in rows.elements())
     example = dict(rows.keys())
-    return [
-        f"{count} rows of {name} {fault}, such as {example[name][:200]}" for name, count in tables.items()
-    ]
+    return [f"{size} rows of {name} {fault}, such as {example[name][:200]}" for name, size in tables.items()]
 
 
 def _cpu_seconds(pid: int | None) -> float:
