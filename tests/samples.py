@@ -38,7 +38,7 @@ def write_jsonl(path, playlists):
     return path
 
 
-def write_catalogue(folder, count=30, audio=True):
+def write_catalogue(folder, count=30, audio=True, copies=False):
     """Playlists of three genres, each with its own tracks, tags and sound. The last has no description."""
     folder.mkdir(exist_ok=True)
     playlists = []
@@ -53,7 +53,8 @@ def write_catalogue(folder, count=30, audio=True):
                 if number < 3:
                     write_tone(folder / track["audio"], frequency=200 * 3**number + 20 * index)
             tracks.append(track)
-        tracks.append({"id": f"only-in-p{number}"})  # or a genre's playlists would be copies of each other
+        if not copies:  # of the genre's other playlists
+            tracks.append({"id": f"only-in-p{number}"})
         description = None if number == count - 1 else f"The best {genre} by {genre.title()} Unit 0."
         playlists.append(
             {"id": f"p{number}", "title": f"{genre} mix", "description": description, "tracks": tracks}

@@ -131,5 +131,5 @@ def require_every_split(db: DuckDBPyConnection) -> None:
         raise TooFewPlaylists(
             f"Too few playlists to split: {described} of {sizes.total()} have a description, which gives "
             f"{sizes['train']} to train, {sizes['validation']} to validate and {sizes['test']} to test. "
-            "Each split needs at least one: import more playlists with descriptions"
+            "Each split needs at least one, and copies share a split: import more playlists with descriptions"
         )

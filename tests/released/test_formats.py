@@ -65,15 +65,13 @@ def test_every_model_loads_and_its_training_set_is_rebuilt(frozen, old):
 
 
 def test_nothing_is_imported_or_embedded_again_and_the_stored_model_captions(frozen, old, tmp_path):
-    assert (
-        "updated 0 playlist snapshots, 0 tracks and 0 tags"
-        in old("import", write_catalogue(tmp_path, 12, False)).stdout
-    )
+    file = write_catalogue(tmp_path, 12, False, copies=frozen.stem == "format_1")
+    assert "updated 0 playlist snapshots, 0 tracks and 0 tags" in old("import", file).stdout
     assert "rock" in old("caption", "p0").stdout.lower()
     assert {name: each["version"] for name, each in entries(frozen, "encoder").items()} == encoder_versions()
 
 
-def test_a_run_adds_todays_columns_and_keeps_the_older_runs(frozen, old):
+def test_a_run_adds_todays_columns_and_keeps_the_older_runs(frozen, old, tmp_path):
     def stored(table, runs):
         return old.sql(f"FROM {table} WHERE run_id IN {runs} ORDER BY ALL")
 
@@ -82,6 +80,7 @@ def test_a_run_adds_todays_columns_and_keeps_the_older_runs(frozen, old):
     assert "CIDEr" in (old.home / "reports/report.html").read_text(encoding="utf-8")
     before = [stored(table, runs) for table in ("training_runs", "predictions", "scores")]
     old.configure(model={"name": "linernotes"}, training={"seed": 1})
+    old("import", write_catalogue(tmp_path, 12, False))  # those of format 1 are copies, too few to split
     old("run", "scores", "suggested_captions")
     assert (
         all(before)

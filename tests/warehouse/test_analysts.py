@@ -59,6 +59,7 @@ def test_a_stock_client_runs_the_cookbook_on_a_home_and_on_its_export(trained, t
     assert [row[1:4] for row in changed] == [
         ["rock mix", "removed", "jazz-0"],
         ["rock mix", "added", "rock-2"],
+        ["rock mix", "added", "only-in-p0"],
     ]
     assert misfits[0][:2] == ["odd", "techno-0"]
     assert churn == [["rock mix", 1, 0.33]]
