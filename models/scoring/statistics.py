@@ -1,5 +1,6 @@
 """A score as a formula over its items' summed counts, from which intervals and paired tests follow."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,12 +52,17 @@ class Measure:
 
 
 def paired_t_test(first: np.ndarray, second: np.ndarray) -> float | None:
-    """None for a single pair. Gaps that never vary give 1 if they are zero, else 0."""
+    """The two-sided p-value, which is never 0. None for a single pair.
+
+    Gaps that never vary have no t, and get the exact sign test: two equal gaps give 0.5, and six 0.03.
+    """
     from scipy.stats import ttest_rel
 
     gaps = first - second
     if len(gaps) < 2:
         return None
     if np.allclose(gaps, gaps[0], rtol=0, atol=1e-9):
-        return float(abs(gaps[0]) < 1e-9)
-    return float(ttest_rel(first, second).pvalue)
+        p_value = 1.0 if abs(gaps[0]) < 1e-9 else 0.5 ** (len(gaps) - 1)
+    else:
+        p_value = float(ttest_rel(first, second).pvalue)
+    return max(p_value, sys.float_info.min)

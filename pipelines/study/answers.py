@@ -1,5 +1,7 @@
 """Reads raters' files back into means, deviations and paired tests."""
 
+import logging
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +9,7 @@ from statistics import fmean, stdev
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
@@ -15,6 +17,10 @@ from linernotes.models.scoring.statistics import paired_t_test
 from linernotes.pipelines.sources.files.text_files import join_lines, read_lines
 from linernotes.pipelines.study.survey import CRITERIA, EDITOR, Key, key_file
 from linernotes.runtime.causes import complaint
+
+log = logging.getLogger("linernotes")
+
+_COPY_NUMBER = re.compile(r"\((\d+)\)$")
 
 Ratings = dict[tuple[str, str, int], int]
 """By study, rater and playlist."""
@@ -30,6 +36,8 @@ class _Rating(BaseModel):
 class _Answers(BaseModel):
     study: Annotated[str, Field(pattern="^[0-9a-f]{1,64}$")]
     rater: str
+    saved_at: AwareDatetime | None = None
+    """The first release's surveys do not record it."""
     ratings: list[_Rating]
 
 
@@ -71,26 +79,32 @@ def _mean_pairs(first: Ratings, second: Ratings) -> np.ndarray:
 
 
 def _ratings(home: Home, files: Sequence[Path]) -> dict[tuple[str, str], Ratings]:
+    """By author and criterion. A rater who saved more than once is one rater, whose later ratings count."""
     ratings: dict[tuple[str, str], Ratings] = defaultdict(dict)
-    for file in files:
-        answers, key = _read(home, file)
+    saves = [(file, *_read(home, file)) for file in files]
+    for file, answers, key in sorted(saves, key=lambda save: _order_of_saving(*save[:2])):
+        overrules = False
         for each in answers.ratings:
             try:
                 authors = key.authors[each.playlist][each.caption]
             except IndexError as error:
                 raise LinernotesError(f"{file} rates a caption that its survey does not have") from error
             for author in authors:
-                # A rater may save more than once, and is still one rater.
-                earlier = ratings[author, each.criterion].setdefault(
-                    (answers.study, answers.rater, each.playlist), each.rating
-                )
-                if earlier != each.rating:
-                    raise LinernotesError(
-                        f"{file} disagrees with another file by the same rater: keep the later"
-                    )
+                given, at = ratings[author, each.criterion], (answers.study, answers.rater, each.playlist)
+                overrules |= given.get(at, each.rating) != each.rating
+                given[at] = each.rating
+        if overrules and not answers.saved_at:
+            log.warning("%s seems to be its rater's later save, so its ratings replace earlier ones", file)
     if not ratings:
         raise LinernotesError("These files hold no ratings")
     return ratings
+
+
+def _order_of_saving(file: Path, answers: _Answers) -> tuple[float, int, float]:
+    """Sorts earlier saves first. Without a time in it, a browser's "answers (2).json" comes after "(1)"."""
+    copy = _COPY_NUMBER.search(file.stem)
+    saved_at = answers.saved_at.timestamp() if answers.saved_at else 0
+    return saved_at, int(copy[1]) if copy else 0, file.stat().st_mtime
 
 
 def _read(home: Home, file: Path) -> tuple[_Answers, Key]:

@@ -56,7 +56,7 @@ def test_plain_text_is_scored_whole_with_novelty_and_a_test_against_a_baseline(s
     found = score(write_jsonl(tmp_path / "a.jsonl", rows), "--train", tmp_path / "train.csv")
     assert {part for part, _ in found} == {"full"}
     assert (found["full", "novel"]["value"], found["full", "novel"]["baseline_value"]) == (75, 100)
-    assert found["full", "rouge_l"]["p_value"] < 0.01
+    assert found["full", "rouge_l"]["p_value"] == 2 / 2**4  # four equal gaps: the sign test
 
 
 @pytest.mark.parametrize(

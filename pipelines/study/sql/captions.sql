@@ -1,5 +1,5 @@
--- The test playlists that every model has captioned, with their first $1 tracks. The models are those of the
--- latest comparison but for its ablations, or else the latest run of each kind.
+-- The test playlists that every model has captioned, with their first $1 tracks that have a title or an artist.
+-- The models are those of the latest comparison but for its ablations, or else the latest run of each kind.
 WITH compared AS (
     SELECT source, playlist_id, model, prediction, reference FROM comparison_predictions
     WHERE run_id IN (SELECT unnest(run_ids) FROM comparison_scores) AND model NOT LIKE 'playntell-%'
@@ -8,9 +8,16 @@ WITH compared AS (
     UNION ALL
     SELECT source, playlist_id, model, prediction, reference FROM predictions
     WHERE NOT EXISTS (FROM compared) AND run_id IN (SELECT arg_max(run_id, stored_at) FROM training_runs GROUP BY model)
+), named AS (
+    -- Neither a track's id nor a title that is a path may reach a rater: they can name the operator's files.
+    SELECT track_id, artist,
+        if(regexp_matches(title, '^([a-z]:[/\\]|[/\\~]|\w+:/).*\.\w{2,4}$', 'i'), NULL, title) AS title
+    FROM tracks
 ), shown AS (
-    SELECT source, playlist_id, list({'title': coalesce(title, track_id), 'artist': artist} ORDER BY position) AS tracks
-    FROM playlist_tracks JOIN tracks USING (track_id) WHERE position <= $1 GROUP BY source, playlist_id
+    SELECT source, playlist_id,
+        (list({'title': title, 'artist': artist} ORDER BY position) FILTER (coalesce(title, artist) NOTNULL))[:$1] AS tracks
+    FROM playlist_tracks JOIN named USING (track_id) SEMI JOIN written USING (source, playlist_id)
+    GROUP BY source, playlist_id
 )
 SELECT
     any_value(tracks) AS tracks, min(reference) AS reference,
