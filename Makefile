@@ -35,6 +35,7 @@ lint: .venv/.installed-dev
 
 docs: .venv/.installed
 	$(BIN)/python -m linernotes.warehouse.dictionary > docs/data-dictionary.md
+	$(BIN)/python -m tests.released.surface
 
 # Pins what .venv holds. Local version labels such as +cpu are dropped, so that any index serves the pins.
 # h5py is left to TensorFlow, which wants another one on each Python.

@@ -1,6 +1,7 @@
 """Artist masking: the playlist's k-th most frequent artist is written `artist<k>`."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 import regex
@@ -9,6 +10,7 @@ from linernotes.features.text.captions import Caption
 from linernotes.features.text.names import fold, name_key
 
 PLACEHOLDER = regex.compile(r"\bartist(\d{1,6})\b")
+_WORD, _PUNCTUATION = regex.compile(r"\w+"), regex.compile(r"[^\w ]")
 # Scripts written without spaces have no word edges to respect, and Korean joins particles to a name.
 _SPACED_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}]]"
 
@@ -40,15 +42,14 @@ def mask_artists(text: str, ranked_artists: Sequence[str]) -> str:
     return "".join(pieces + letters[done:])
 
 
+@lru_cache(maxsize=65536)
 def _spellings(artist: str) -> list[str]:
     """Its name, and that without punctuation, as in "jay z". "Fun." keeps its stop, or it would be a word."""
     key = name_key(artist) or ""
-    if len(regex.findall(r"\w+", key)) < 2:
+    if len(_WORD.findall(key)) < 2:
         return [key] if key else []
-    spaced = [
-        regex.sub(r"\W+", " ", each).strip() for each in (key, key.replace("'", ""), key.replace("&", "and"))
-    ]
-    return [key, *spaced, " ".join(regex.sub(r"[^\w ]", "", key).split())]
+    spaced = [" ".join(_WORD.findall(each)) for each in (key, key.replace("'", ""), key.replace("&", "and"))]
+    return [key, *spaced, " ".join(_PUNCTUATION.sub("", key).split())]
 
 
 def _whole_word(key: str) -> str:

@@ -73,7 +73,7 @@ def compare_runs(home: Home, first: str, second: str, chat: Chat) -> list[dict[s
         for items, side in zip(sets[row["test_set"]], ("first", "second"), strict=True):
             items.append(Item(Caption.parse(row["reference"]), Caption.parse(row[side])))
     everything = [item for sides in sets.values() for items in sides for item in items]
-    scorer = Scorer(everything, home.settings.scoring, home.settings.training.device, ["full"])
+    scorer = Scorer(everything, home.settings.scoring.for_runs(), home.settings.training.device, ["full"])
     return [
         {
             "test_set": test_set,

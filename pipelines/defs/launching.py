@@ -9,6 +9,7 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
+from linernotes.pipelines.defs.audit.assets import STEPS as AUDIT_STEPS
 from linernotes.pipelines.defs.graph import own_definitions
 from linernotes.pipelines.defs.refreshing.jobs import ASSETS, own_job
 from linernotes.pipelines.defs.resources import AuditRequest
@@ -48,7 +49,9 @@ def materialize(
     selection = (
         dg.AssetSelection.assets(*(assets or _ASSET_NAMES)).upstream().required_multi_asset_neighbors()
     )
-    return _launch(home, job, selection, {}, ops=ops)
+    is_wanted = any(asset.name in assets for step in AUDIT_STEPS for asset in step.assets)
+    resources = {_NAMES.resource("audit"): {"config": {"is_wanted": is_wanted}}}
+    return _launch(home, job, selection, {}, ops=ops, resources=resources)
 
 
 def import_into(home: Home, source: str, encoder: str = "", **files: Sequence[Path]) -> Metadata:

@@ -56,6 +56,8 @@ class AuditRequest(dg.ConfigurableResource):
     keywords: str = ""
     name: str = ""
     by: str = ""
+    is_wanted: bool = False
+    """Whether the run names an asset of the audit, and so may download its model."""
 
     def name_in(self, home: Home) -> str:
         of_file = Path(Path(self.file).name.removesuffix(".gz")).stem

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from linernotes.pipelines.deleting.plan import Plan
-from linernotes.warehouse.queries import records
+from linernotes.warehouse.queries import records, scalar
 from linernotes.warehouse.snapshot import Snapshot
 from linernotes.warehouse.store import Store
 
@@ -26,7 +26,8 @@ def rebuildable_runs(store: Store) -> list[str]:
 
 def runs_that_know(store: Store, plan: Plan) -> list[str]:
     """Those that learned, or may have learned, from a playlist that changes, or that quote a text."""
-    knowing = set()
+    with store.connect() as db:  # what an imported model learned from is unknown
+        knowing = set(scalar(db, "SELECT list(run_id) FROM training_runs WHERE table_versions ISNULL") or ())
     for run_id, snapshot in _training_sets(store):
         if not snapshot.is_whole():
             knowing.add(run_id)

@@ -17,7 +17,7 @@ from linernotes.home import Home
 from linernotes.models.audit.corpus import FEWEST_CAPTIONS, MOST_AUTHORS, studied_authors
 from linernotes.pipelines.sources.files.audit_files import AuthoredCaption, read_authored_captions
 from linernotes.pipelines.sources.files.vector_files import read_features
-from linernotes.warehouse.queries import records
+from linernotes.warehouse.queries import records, scalar
 from linernotes.warehouse.tables import AUDIT_CAPTIONS, AUDIT_MAPS, AUDIT_RESULTS
 
 log = logging.getLogger("linernotes")
@@ -94,6 +94,24 @@ def described_playlists(db: DuckDBPyConnection, by: str) -> Rows:
     )
     _require_two_authors([row["annotator"] for row in rows], f"The set of described playlists, by {by},")
     return rows
+
+
+def why_not_audited(home: Home, is_wanted: bool = False) -> str | None:
+    """Why a run skips the audit of the playlists, or None if it does not."""
+    options = home.settings.audit
+    if options.playlists_by == "off":
+        return '`playlists_by` under [audit] is "off"'
+    try:
+        with home.store.connect() as db:
+            described_playlists(db, options.playlists_by)
+            has_model = scalar(db, "SELECT count(*) FROM stored.text_embeddings")
+    except TooFewAuthors as reason:
+        return str(reason)
+    if is_wanted or has_model or "text_model" in options.model_fields_set or options.playlists_by != "editor":
+        return None
+    return (
+        "It needs BERT, a download of 440 MB. Run `linernotes audit` once, and later runs keep it up to date"
+    )
 
 
 def playlist_captions(home: Home, by: str) -> Rows:

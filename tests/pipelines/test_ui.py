@@ -1,18 +1,12 @@
 """Dagster's UI, in Chromium."""
 
-import os
-import signal
-import subprocess
-import time
-
 import pytest
-import requests
 
 from linernotes.home import Home
 from linernotes.pipelines.operations.instance import open_instance
 from linernotes.pipelines.sources.records import Track
-from tests.deployment.servers import free_ports
 from tests.samples import add, playlist
+from tests.serving import serving, wait_for
 
 MARKUP = "<img src=/x.png> **bold** ![x](/x.png) [link](/y)"
 
@@ -22,25 +16,8 @@ def url(trained, tmp_path):
     """Started from a folder that has a `models` of its own."""
     (tmp_path / "models").mkdir()
     (tmp_path / "models/__init__.py").write_text("raise SystemExit('the wrong package')")
-    [port] = free_ports(1)
-    quiet = {"stdout": subprocess.DEVNULL, "start_new_session": True}
-    with trained.spawn("ui", "--port", port, cwd=tmp_path, **quiet) as server:
-        try:
-            wait_for(lambda: server.poll() is not None or answers(f"http://127.0.0.1:{port}/server_info"))
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            os.killpg(server.pid, signal.SIGKILL)
-
-
-def answers(url):
-    try:
-        return requests.get(url, timeout=60).ok
-    except requests.ConnectionError:
-        return False
-
-
-def wait_for(condition):
-    assert any(condition() or time.sleep(1) for _ in range(300))
+    with serving(trained, "ui", "/server_info", cwd=tmp_path) as url:
+        yield url
 
 
 def test_the_graph_reads_left_to_right_and_materialize_all_works(browser, trained, url):

@@ -1,4 +1,4 @@
-"""Freezes today's format, from made-up data: python -m tests.released.freeze"""
+"""Freezes today's format and public surface, from made-up data: python -m tests.released.freeze"""
 
 import json
 import tempfile
@@ -20,6 +20,7 @@ from linernotes.warehouse.schema import FACTS
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, FORMAT_VERSION, TABLES
 from linernotes.warehouse.views import VIEWS
 from tests.cli import Cli
+from tests.released.surface import offered
 from tests.samples import GENRES, QUICK_SCORING, write_catalogue
 from tests.tiny_models import write_tiny_gpt2
 
@@ -95,3 +96,6 @@ if __name__ == "__main__":
         for kind, name, content in describe(fill_home(Path(scratch))):
             line = json.dumps({"kind": kind, "name": name, **content}, default=str, ensure_ascii=False)
             print(line.replace(f"{scratch}/", ""), file=out)
+    with target.with_name(f"surface_{FORMAT_VERSION}.jsonl").open("x", encoding="utf-8") as out:
+        for section, names in offered().items():
+            out.writelines(json.dumps([section, *each]) + "\n" for each in names.items())

@@ -4,13 +4,15 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+import requests
 
+from linernotes.cli.main import main
 from linernotes.home import Home
 from linernotes.pipelines.operations.instance import open_instance
 from tests.samples import write_catalogue
+from tests.serving import schedule_states, serving
 from tests.test_architecture import ROOT
 
 FIRST_RELEASE = "bb8f053"
@@ -27,53 +29,70 @@ def released(tmp_path):
 
 
 @pytest.mark.slow
-def test_its_history_is_whole_and_a_schedule_that_was_on_is_on(cli, released, tmp_path, quick_settings):
-    def python(folder, *arguments):
+def test_every_command_works_in_its_home(cli, released, tmp_path, quick_settings, tiny_bert, monkeypatch):
+    def python(*arguments):
         homes = {"LINERNOTES_HOME": str(cli.home), "DAGSTER_HOME": str(cli.home / "dagster")}
         command = [sys.executable, *map(str, arguments)]
         return subprocess.run(
-            command, cwd=folder, env=os.environ | homes, text=True, stdout=subprocess.PIPE, check=True
+            command, cwd=released, env=os.environ | homes, text=True, stdout=subprocess.PIPE, check=True
         ).stdout
 
-    cli.configure(**quick_settings)
-    for command in (["import", write_catalogue(tmp_path)], ["run"]):
-        python(released, "-c", "from pipelines.cli.main import main; main()", *command)
-    python(
-        released, "-m", "dagster", "schedule", "start", "refresh_playlists", "-w", "pipelines/workspace.yaml"
-    )
+    def first_release(*arguments):
+        return python("-c", "from pipelines.cli.main import main; main()", *arguments)
 
-    # As the UI asks. The daemon finds a schedule's state by the same key.
-    query = "{ repositoriesOrError { ... on RepositoryConnection {"
-    query += " nodes { schedules { name scheduleState { status } } } } } }"
-    graphql = Path(sys.executable).with_name("dagster-graphql")
-    python(
-        ROOT, graphql, "-w", "pipelines/operations/workspace.yaml", "-t", query, "-o", tmp_path / "reply.json"
+    def today(*arguments):
+        tried.add(arguments[0])
+        return cli(*arguments).stdout
+
+    tried, file = {"ui", "serve", "demo", "login"}, write_catalogue(tmp_path)
+    cli.configure(**quick_settings, audit={"text_model": str(tiny_bert), "seeds": 1})
+    cli.configure(model={"name": "linernotes"}, training={"max_epochs": 2})
+    first_release("import", file)
+    first_release("run")
+    python("-m", "dagster", "schedule", "start", "refresh_playlists", "-w", "pipelines/workspace.yaml")
+    then = json.loads(first_release("caption", file, "--format", "json"))
+    [(run_id,)] = cli.sql("SELECT run_id FROM training_runs")
+
+    now = sorted(json.loads(today("caption", file, "--format", "json")), key=lambda row: row["playlist_id"])
+    assert len(then) == 30 and [{name: row[name] for name in then[0]} for row in now] == then
+    with serving(cli, "ui", "/server_info") as url:
+        assert schedule_states(url) == {"refresh_playlists": "RUNNING", "retrain_when_changed": "STOPPED"}
+    with serving(cli, "serve", "/openapi.json") as url:
+        reply = requests.post(f"{url}/tracks/features", json={"track_ids": ["rock-0"]}, timeout=60)
+        assert len(reply.json()["rows"][0]["embedding"]) == 256
+    assert "a home of your own" in cli.error("demo")
+    monkeypatch.delenv("SPOTIPY_CLIENT_ID", raising=False)
+    assert "SPOTIPY_CLIENT_ID" in cli.error("login")
+    assert "exist already" in today("init")
+    assert run_id in today("model", "list")
+    assert "30" in today("sql", "SELECT count(*) FROM playlists")
+    assert "jazz mix" in today("search", "jazz")
+    assert "updated 0 playlist snapshots, 0 tracks and 0 tags" in today("import", file)
+    cli("sql", "SELECT prediction, reference FROM predictions", "--out", tmp_path / "scored.csv")
+    (tmp_path / "authors.csv").write_text(
+        "author,caption\n" + "".join(f"{'ab'[n % 2]},Song {n} is {'slow' * (n % 2)}\n" for n in range(20))
     )
-    [ours] = json.loads((tmp_path / "reply.json").read_bytes())["data"]["repositoriesOrError"]["nodes"]
-    assert {each["name"]: each["scheduleState"]["status"] for each in ours["schedules"]} == {
-        "refresh_playlists": "RUNNING",
-        "retrain_when_changed": "STOPPED",
-    }
-    details = {row["asset"]: row["details"] for row in cli.json("run")}
-    assert "new_vectors=0" in details["audio_embeddings"]
+    cli.configure(comparison={"models": ["rule", "nn"], "folds": 3})
+    for command in (
+        ["status", "--strict"],
+        ["report"],
+        ["study", "--out", tmp_path / "survey.html"],
+        ["export", tmp_path / "copy.duckdb"],
+        ["model", "export", run_id, tmp_path / "model.zip"],
+        ["embed", tmp_path / "audio", "--out", tmp_path / "vectors.parquet"],
+        ["score", tmp_path / "scored.csv"],
+        ["audit", tmp_path / "authors.csv"],
+        ["compare"],
+        ["maintain", "--keep-days", 0],
+    ):
+        today(*command)
+    assert "new_vectors=0, encoder=msd-vgg" in today("run")
     with open_instance(Home(cli.home)) as instance:
-        assert [(run.job_name, run.is_success) for run in instance.get_runs()][1:] == [
+        assert [(run.job_name, run.is_success) for run in instance.get_runs()][-2:] == [
             ("cli_run", True),
             ("cli_import", True),
         ]
-
-
-@pytest.mark.slow
-def test_its_linernotes_model_writes_the_same_captions_today(cli, released, tmp_path, quick_settings):
-    def first_release(*arguments):
-        program = [sys.executable, "-c", "from pipelines.cli.main import main; main()"]
-        command = [*program, *map(str, arguments), "--home", cli.home]
-        return subprocess.run(command, cwd=released, text=True, stdout=subprocess.PIPE, check=True).stdout
-
-    cli.configure(**quick_settings)
-    cli.configure(model={"name": "linernotes"}, training={"max_epochs": 2})
-    first_release("import", write_catalogue(tmp_path, audio=False))
-    first_release("run", "captioner")
-    then = json.loads(first_release("caption", tmp_path / "playlists.jsonl", "--format", "json"))
-    now = cli.json("caption", tmp_path / "playlists.jsonl")
-    assert len(then) == 30 and [{name: row[name] for name in then[0]} for row in now] == then
+    today("delete", "--playlist", "p0", "--purge")
+    today("maintain")
+    assert cli.sql("SELECT count(*) FROM playlists") == [(29,)]
+    assert tried == set(main.commands)

@@ -12,11 +12,10 @@ from linernotes.models.audit.finding import read_finding
 from linernotes.pipelines.defs.features.assets import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
 from linernotes.pipelines.defs.steps import Made, Verdict, Work, makes
 from linernotes.pipelines.ingest.audit_captions import (
-    TooFewAuthors,
-    described_playlists,
     file_captions,
     playlist_captions,
     store_captions,
+    why_not_audited,
 )
 from linernotes.pipelines.operations.asset import Asset
 from linernotes.pipelines.operations.contents import Rows
@@ -63,7 +62,7 @@ AUDIT_CATEGORIES = Asset(
 )
 AUDIT_AUTHORSHIP = Asset(
     "audit_authorship",
-    "How well a random forest names the author from the text and from the music, and a UMAP of each.",
+    "How well a random forest names the author from the text and from the music, and a map of each.",
     deps=[TEXT_EMBEDDINGS],
     kinds=["scikitlearn"],
     rows=_results("authorship"),
@@ -160,17 +159,7 @@ def _keywords(work: Work) -> dict[str, str]:
 
 def _why_skipped(work: Work) -> str | None:
     """Why a run does not audit the playlists. An audit that somebody asked for fails instead."""
-    by = work.home.settings.audit.playlists_by
-    if work.audit.file or work.audit.by:
-        return None
-    if by == "off":
-        return '`playlists_by` under [audit] is "off"'
-    try:
-        with work.home.store.connect() as db:
-            described_playlists(db, by)
-    except TooFewAuthors as reason:
-        return str(reason)
-    return None
+    return None if work.audit.file or work.audit.by else why_not_audited(work.home, work.audit.is_wanted)
 
 
 STEPS = (audit_captions, text_embeddings, audit_categories, audit_authorship, audit_retrieval)

@@ -125,7 +125,7 @@ def scores(work: Work) -> Made:
         return Made({"skipped": reason})
     home, run = work.home, current_run(work.home.store)
     details: dict[str, Any] = {
-        "scored": score_run(home.store, run, home.settings.scoring, home.settings.training.device),
+        "scored": score_run(home.store, run, home.settings.scoring.for_runs(), home.settings.training.device),
         "model": run.model,
         "run_id": run.id,
     }

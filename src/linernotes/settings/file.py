@@ -22,6 +22,9 @@ from linernotes.settings.section import Options
 from linernotes.settings.services import DeezerOptions, DiscogsOptions, NetworkOptions, SpotifyOptions
 from linernotes.settings.storage import StorageOptions
 
+_LARGE_DOWNLOADS = ("bertscore_model", "text_model")
+"""A run uses these models only if the file names them, so a new file has them as comments."""
+
 
 class Settings(Options):
     deezer: DeezerOptions = DeezerOptions()
@@ -70,7 +73,10 @@ def render_settings(settings: Settings) -> str:
         for key, value in options.model_dump(mode="json").items():
             section.add(tomlkit.nl())
             _comment(section, type(options).model_fields[key].description)
-            section.add(key, value)
+            if key in _LARGE_DOWNLOADS and key not in options.model_fields_set:
+                _comment(section, f"{key} = {tomlkit.item(value).as_string()}")
+            else:
+                section.add(key, value)
         document.add(name, section)
     return tomlkit.dumps(document)
 

@@ -95,9 +95,15 @@ class ScoringOptions(Options):
     meteor: bool = True
     """METEOR needs Java and the extra `meteor`. Without them it is left out."""
     bertscore_model: str = "FacebookAI/roberta-large"
-    """The paper's, a download of 1.4 GB. A name on Hugging Face, an absolute path, or empty for none."""
+    """A name on Hugging Face, an absolute path, or empty for none. `score` and `compare` default to the
+    paper's, a download of 1.4 GB. A run computes BERTScore only if you set this."""
     bertscore_layer: int = Field(default=0, ge=0)
     """The layer whose states are compared. 0 takes the usual one of a well-known model, else the last."""
+
+    def for_runs(self) -> Self:
+        """These options without BERTScore, unless its model was named."""
+        is_named = "bertscore_model" in self.model_fields_set
+        return self if is_named else self.model_copy(update={"bertscore_model": ""})
 
 
 class ComparisonOptions(Options):
