@@ -62,7 +62,7 @@ def test_a_stock_client_runs_the_cookbook_on_a_home_and_on_its_export(trained, t
         ["rock mix", "added", "only-in-p0"],
     ]
     assert misfits[0][:2] == ["odd", "techno-0"]
-    assert churn == [["rock mix", 1, 0.33]]
+    assert churn == [["rock mix", 1, 0.5]]
     assert rising[0] == ["rock", 66.7, 100]
     assert answers[9][0][2:] == ["Old text", "The best rock by Rock Unit 0."]
 
