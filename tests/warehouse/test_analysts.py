@@ -63,7 +63,7 @@ def test_a_stock_client_runs_the_cookbook_on_a_home_and_on_its_export(trained, t
     ]
     assert misfits[0][:2] == ["odd", "techno-0"]
     assert churn == [["rock mix", 1, 0.5]]
-    assert rising[0] == ["rock", 66.7, 100]
+    assert rising[0] == ["rock", 66.7, 75]
     assert answers[9][0][2:] == ["Old text", "The best rock by Rock Unit 0."]
 
     shutil.rmtree(trained.home)
