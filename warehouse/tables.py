@@ -191,7 +191,7 @@ AUDIT_CAPTIONS = _table(
 )
 AUDIT_MAPS = _table(
     "audit_maps",
-    "Where UMAP puts each audited caption, by its text and by its music.",
+    "Where t-SNE puts each audited caption, by its text and by its music.",
     key="audit space audit.position",
     others="x y",
 )

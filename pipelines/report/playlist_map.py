@@ -1,15 +1,19 @@
-"""Lays playlists out in two dimensions, so that alike ones lie near each other."""
+"""The map of playlists, on which alike ones lie near each other. It reads the temporary table `standings`."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from linernotes.features.profiles.vocabulary import vocabulary
+from linernotes.models.audit.maps import lay_out
 from linernotes.warehouse.queries import records, scalar
 
-MAX_POINTS = 1500
-_COMPONENTS = 30
-_FEWEST_FOR_TSNE = 60
+_COLOURS = 10
+_FEWEST_TO_LABEL = 3
+_LABEL_REACH = 7
+"""A genre's label goes where the most of its playlists lie within this percentage of the map."""
 _GOLDEN_ANGLE = 2.39996
 _FEATURES = {
     "tags": """SELECT source, playlist_id, term AS feature, count(*)::DOUBLE AS weight
@@ -25,22 +29,31 @@ class Point:
     x: float
     y: float
     title: str
-    group: str
+    use: str
+    """Its split, or undescribed, dropped or waiting."""
+    genre: str | None
+    family: str | None
+    """The broad genre that `genre` is a kind of."""
 
 
 @dataclass(frozen=True)
 class PlaylistMap:
     basis: str
     points: list[Point]
+    families: list[str]
+    """The commonest, which get a colour each."""
+    labels: dict[str, Point]
+    """Where to write each family's name."""
 
 
-def playlist_map(db: DuckDBPyConnection) -> PlaylistMap | None:
-    """By audio if most playlists have some, else by tags and artists."""
+def playlist_map(db: DuckDBPyConnection, most: int) -> PlaylistMap | None:
+    """Lays playlists out by their audio if most have some, else by tags and artists. None for under three."""
     db.execute(f"""CREATE OR REPLACE TEMP TABLE mapped AS
-        SELECT source, playlist_id, coalesce(title, playlist_id) AS title,
-            coalesce(split, if(description IS NULL, 'undescribed', 'dropped')) AS "group"
-        FROM playlists LEFT JOIN (SELECT source, playlist_id, split FROM dataset) USING (source, playlist_id)
-        ORDER BY md5(playlist_id), source LIMIT {MAX_POINTS}""")
+        SELECT source, playlist_id, title, genre, CASE
+            WHEN is_kept OR standing = 'waiting' THEN standing
+            ELSE if(standing = 'no_description', 'undescribed', 'dropped')
+        END AS use
+        FROM standings ORDER BY md5(playlist_id), source LIMIT {most}""")
     with_audio = scalar(
         db,
         """SELECT avg(((source, playlist_id) IN (
@@ -58,31 +71,38 @@ def playlist_map(db: DuckDBPyConnection) -> PlaylistMap | None:
     if len(rows) < 3:
         return None
     cells = db.sql('SELECT weight, "row", "column" FROM weights').to_arrow_table()
-    places = _lay_out(basis == "tags", *(column.to_numpy() for column in cells.columns))
-    return PlaylistMap(
-        basis, [Point(x, y, row["title"], row["group"]) for (x, y), row in zip(places, rows, strict=True)]
-    )
+    places = _places(basis == "tags", *(column.to_numpy() for column in cells.columns))
+    points = [
+        Point(
+            x, y, row["title"], row["use"], row["genre"], row["genre"] and vocabulary().family(row["genre"])
+        )
+        for (x, y), row in zip(places.tolist(), rows, strict=True)
+    ]
+    counts = Counter(point.family for point in points if point.family)
+    families = [family for family, _ in counts.most_common(_COLOURS)]
+    labels = {
+        family: _densest([point for point in points if point.family == family])
+        for family, count in counts.most_common(2 * _COLOURS)
+        if count >= _FEWEST_TO_LABEL
+    }
+    return PlaylistMap(basis, points, families, labels)
 
 
-def _lay_out(counts: bool, weights: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """(playlists, 2), as percentages."""
+def _places(are_counts: bool, weights: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """An x and a y for each row of a sparse matrix, as percentages of the map."""
     from scipy.sparse import csr_array
 
-    if counts:  # tf-idf, or "rock" and "pop" would decide everything
+    if are_counts:  # tf-idf, or "rock" and "pop" would decide everything
         weights = np.log1p(weights) * np.log((rows.max() + 2) / np.bincount(columns)[columns])
-    matrix = csr_array((weights, (rows, columns)))
-    similarity = (matrix @ matrix.T).toarray()
-    lengths = np.sqrt(np.diag(similarity))
-    similarity /= np.outer(lengths, lengths)
-    centred = similarity - similarity.mean(axis=0) - similarity.mean(axis=1)[:, None] + similarity.mean()
-    values, vectors = np.linalg.eigh(centred)
-    places = (vectors * np.sqrt(values.clip(0)))[:, ::-1][:, :_COMPONENTS]
-    if len(places) >= _FEWEST_FOR_TSNE and values[-2] > 1e-6:
-        from sklearn.manifold import TSNE
-
-        places = TSNE(perplexity=15, metric="cosine", max_iter=500, random_state=0).fit_transform(places)
-    places = places[:, :2] - places[:, :2].min(axis=0)
+    lengths = np.sqrt(np.bincount(rows, weights**2)).clip(1e-12)
+    places = lay_out(csr_array((weights / lengths[rows], (rows, columns))), by_angle=True)
     # A small nudge, so that playlists with the same tracks do not hide each other.
     angles = _GOLDEN_ANGLE * np.arange(len(places))
-    nudge = 0.6 * np.column_stack([np.cos(angles), np.sin(angles)])
-    return np.round(4 + 92 * places / places.max(axis=0).clip(1e-6) + nudge, 2)
+    return np.round(4 + 92 * places + 0.6 * np.column_stack([np.cos(angles), np.sin(angles)]), 2)
+
+
+def _densest(points: list[Point]) -> Point:
+    from scipy.spatial import KDTree
+
+    places = [(point.x, point.y) for point in points]
+    return points[KDTree(places).query_ball_point(places, _LABEL_REACH, return_length=True).argmax()]

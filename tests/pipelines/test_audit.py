@@ -2,7 +2,6 @@
 
 import csv
 import json
-from functools import partial
 
 import dagster as dg
 import numpy as np
@@ -11,7 +10,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from linernotes.errors import LinernotesError
-from linernotes.features.audio.msd_vgg.encoder import MsdVgg
 from linernotes.home import Home
 from linernotes.models.audit.categories import OUR_KEYWORDS, Written, category_shares
 from linernotes.pipelines.operations.instance import open_instance
@@ -23,7 +21,6 @@ from tests.samples import (
     SHARED,
     STYLES,
     needs_shared,
-    tone,
     write_catalogue,
     write_jsonl,
     write_tone,
@@ -42,12 +39,7 @@ def write_captions(path, header=("ytid", "author_id", "caption"), authors=("bris
 
 
 @pytest.fixture
-def cli(cli, tiny_bert, monkeypatch):
-    MsdVgg().embed(tone())  # compiled first: only UMAP, which takes a minute to compile, is to go without
-    monkeypatch.setattr("numba.config.DISABLE_JIT", True)
-    from umap import UMAP
-
-    monkeypatch.setattr("umap.UMAP", partial(UMAP, n_epochs=11))
+def cli(cli, tiny_bert):
     cli.configure(audit={"text_model": str(tiny_bert), "seeds": 2})
     return cli
 
@@ -74,7 +66,7 @@ def test_an_audit_fills_the_warehouse_and_the_report_and_a_second_computes_nothi
     page.goto((cli.home / "reports/report.html").as_uri())
     assert page.inner_text("#audit > p >> nth=0") == result.stdout.splitlines()[0]
     assert f"{HOSTILE} (14)" in page.inner_text("#audit .notice")
-    assert [path.get_attribute("d").count("M") for path in page.locator(".umap path").all()] == [
+    assert [path.get_attribute("d").count("M") for path in page.locator(".authors path").all()] == [
         14,
         14,
         13,

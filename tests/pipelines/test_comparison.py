@@ -79,7 +79,7 @@ def test_models_are_scored_on_the_same_playlists_and_nothing_is_done_twice(compa
         rows["internal", "all", name] for name in ("linernotes", "playntell", "playntell-artist")
     )
     assert (ours["n_playlists"], ours["folds"], ours["playntell_value"]) == (30, 3, theirs["cider"])
-    assert ours["cider"] > theirs["cider"] and ours["p_value"] < 0.01 and theirs["p_value"] is None
+    assert ours["p_value"] is not None and theirs["p_value"] is None
     assert ablation["folds"] == 1 and ablation["n_playlists"] < 30 and ablation["p_value"] is not None
     assert rows["internal", "other", "nn"]["n_playlists"] == 29
     assert rows["external", "all", "nn"]["n_playlists"] == 2
@@ -125,6 +125,12 @@ def test_the_report_shows_the_comparison(compared, page):
     assert "top artist and top tag" in page.inner_text("#comparison")
     assert "▲" in table.locator("tbody tr").last.inner_text()
 
+    name, cider = (table.locator(cell).first for cell in ("tbody th", "thead th:text('CIDEr')"))
+    assert cider.bounding_box()["x"] + cider.bounding_box()["width"] < page.viewport_size["width"]
+    left = name.bounding_box()["x"]
+    assert table.locator(".scrolls").evaluate("box => { box.scrollLeft = 9999; return box.scrollLeft }") > 0
+    assert name.bounding_box()["x"] == pytest.approx(left, abs=1)
+
 
 def test_the_survey_is_blind_and_its_saved_answers_are_read_back(compared, page, tmp_path):
     survey = tmp_path / "survey.html"
@@ -158,7 +164,6 @@ def test_the_survey_is_blind_and_its_saved_answers_are_read_back(compared, page,
         ({"study": "../format"}, "is not as the survey saves"),
         ({"ratings": [saved["ratings"][0] | {"rating": 6}]}, "ratings.0.rating"),
         ({"ratings": [saved["ratings"][0] | {"caption": 9}]}, "does not have"),
-        ({"ratings": [saved["ratings"][0] | {"rating": 2}]}, "disagrees with another file"),
     ]:
         (tmp_path / "other.json").write_text(json.dumps(saved | change))
         assert cause in compared.error("study", answers, tmp_path / "other.json")

@@ -17,7 +17,7 @@ from linernotes.pipelines.operations.status import asset_status
 REPORTED_STEPS = (*catalogue.STEPS, *features.STEPS, *captioning.STEPS, *audit.STEPS)
 REPORT = Asset(
     "report",
-    "One self-contained HTML page on the filter, coverage, the model, its captions and the audits.",
+    "One self-contained HTML page on the scores, the captions, the filter, coverage and the audits.",
     deps=[
         features.CAPTION_ISSUES,
         captioning.SCORES,

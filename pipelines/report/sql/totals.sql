@@ -1,8 +1,10 @@
 SELECT
-    (SELECT count(*) FROM playlists) AS playlists,
+    count(*) AS playlists,
     (SELECT count(DISTINCT track_id) FROM playlist_tracks) AS tracks,
-    (SELECT count(*) FROM playlists WHERE source = 'synthetic') AS synthetic,
-    count(*) FILTER (split = 'train') AS train,
-    count(*) FILTER (split = 'validation') AS validation,
-    count(*) FILTER (split = 'test') AS test
-FROM dataset
+    count(*) FILTER (source = 'synthetic') AS synthetic,
+    count(*) FILTER (is_kept) AS kept,
+    count(*) FILTER (standing = 'train') AS train,
+    count(*) FILTER (standing = 'validation') AS validation,
+    count(*) FILTER (standing = 'test') AS test,
+    count(*) FILTER (standing = 'waiting') AS waiting
+FROM standings
