@@ -116,7 +116,7 @@ def test_without_a_trained_model_the_report_shows_suggestions_and_issues(configu
     )
     cli("run")
     open_report(cli, page)
-    assert "No model has been trained" in page.inner_text("#verdict")
+    assert "no trained model" in page.inner_text("#verdict")
     [(description,)] = cli.sql("SELECT description FROM suggested_captions")
     assert description in page.inner_text("#suggestions") and not page.locator("#predictions").count()
     [(reason,)] = cli.sql("SELECT reason FROM caption_issues WHERE claim = 'techno'")
