@@ -29,9 +29,10 @@ def create_views(
     lazy: bool = False,
     audio_version: str | None = None,
 ) -> bool:
-    """Returns whether every table could be read. One that cannot fails only the queries that need it.
+    """Creates the views over the tables' files.
 
-    If `lazy`, the public views are bound on first use: that is quicker, but leaves no columns to comment on.
+    Returns whether every table could be read. One that cannot fails only the queries that need it. If `lazy`,
+    the public views are bound on first use: that is quicker, but leaves no columns to comment on.
     """
     options = "WITH (DEFER_BINDING)" if lazy else ""
     db.execute("CREATE SCHEMA stored")
@@ -73,7 +74,7 @@ def create_macros(db: DuckDBPyConnection, audio_version: str | None) -> None:
 
 
 def add_comments(db: DuckDBPyConnection, kind: str, relations: Iterable[tuple[str, Table | View]]) -> None:
-    """`kind` is VIEW or TABLE. The macros get theirs too."""
+    """Sets the comments on the relations, their columns and the macros. `kind` is VIEW or TABLE."""
     for name, relation in relations:
         docs = {f"{kind} {name}": relation.doc}
         docs |= {f'COLUMN {name}."{column.name}"': column.doc for column in relation.columns}
@@ -83,7 +84,7 @@ def add_comments(db: DuckDBPyConnection, kind: str, relations: Iterable[tuple[st
 
 
 def version() -> str:
-    """Changes when a release changes the views, so that homes publish them again."""
+    """A digest of the tables, views and macros. When a release changes it, homes publish again."""
     macros = [_sql(macro.name) for macro in MACROS]
     return digest(repr(TABLES), repr(VIEWS), repr(MACROS), [_view_source(view) for view in VIEWS], macros)
 

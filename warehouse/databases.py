@@ -25,14 +25,17 @@ _PUBLIC = [(view.name, view) for view in VIEWS]
 
 @cache
 def scratch_folder() -> Path:
-    """Takes what a read-only home cannot, until the process ends."""
+    """A temporary folder for what a read-only home cannot hold. It lasts until the process ends."""
     folder = Path(mkdtemp(prefix="linernotes-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
 
 
 def publish(layout: Layout, force: bool, audio_version: str | None) -> Path:
-    """Never opens the present file: that would lock out, for a moment, a client that opens it to write."""
+    """Writes `linernotes.duckdb` if it is out of date, and returns its path.
+
+    It never opens the present file, which would briefly lock out a client that opens it to write.
+    """
     versions = layout.versions()
     places = [(layout.database, layout.root / "locks" / "published.json")]
     if not layout.is_writable:
@@ -61,7 +64,7 @@ def publish(layout: Layout, force: bool, audio_version: str | None) -> Path:
 
 
 def export(snapshot: Snapshot, target: Path) -> None:
-    """Each public view becomes a table, with its comments and the macros."""
+    """Writes a DuckDB file in which each public view is a table, with the comments and macros."""
     with snapshot.connect() as db, _new_database(db, target):
         for view in VIEWS:
             db.execute("USE memory")
@@ -73,7 +76,7 @@ def export(snapshot: Snapshot, target: Path) -> None:
 
 @contextmanager
 def _new_database(db: duckdb.DuckDBPyConnection, target: Path) -> Iterator[None]:
-    """DuckDB locks a file that is open, so a new one takes the old one's place."""
+    """Attaches a new database that replaces the target after the block, since an open file is locked."""
     with replacing(target) as scratch:
         try:
             # The oldest storage format, so that clients need not be as new as ours.

@@ -39,11 +39,11 @@ class Layout:
         return self.tables / name
 
     def damaged(self, name: str) -> Path:
-        """Holds a table's files that were set aside."""
+        """The folder for a table's files that were set aside as damaged."""
         return self.root / "damaged" / name
 
     def unclaimed(self, name: str) -> Path:
-        """Holds the files that were found in a table's folder and that no commit names."""
+        """The folder for files that were found in a table and that no commit names."""
         return self.root / "unclaimed" / name
 
     def checksums(self, name: str) -> Checksums:
@@ -73,7 +73,7 @@ class Layout:
         return {name: version for name, version in latest.items() if version >= 0}
 
     def version(self, name: str) -> int:
-        """-1 before the first write. It starts from the note, so a long log costs nothing."""
+        """A table's latest version, or -1. It starts from the noted one, so a long log costs nothing."""
         if (version := self._noted(name)) < 0:
             logged = (re.fullmatch(r"(\d{20})\.json", each.name) for each in self._log(name).glob("*"))
             version = max((int(found[1]) for found in logged if found), default=-1)
@@ -112,7 +112,7 @@ class Layout:
             return -1
 
     def check_files(self, name: str) -> None:
-        """Before files are rewritten, which would give damaged rows a good checksum."""
+        """Refuses a table with a damaged file. Rewriting it would give bad rows a good checksum."""
         version, checksums = self.version(name), self.checksums(name)
         files = self.data_files(name, version)
         if damaged := next(checksums.mismatches(files, checksums.all_recorded(version)), None):
@@ -121,7 +121,7 @@ class Layout:
             )
 
     def data_files(self, name: str, version: int | None = None) -> list[str]:
-        """Their names."""
+        """The names of a table's data files."""
         return sorted(Path(uri).name for uri in self.open_table(name, version).file_uris())
 
     def check_path(self) -> None:

@@ -14,7 +14,7 @@ def sql_file(module: str, name: str) -> str:
 
 
 def literal(text: str) -> str:
-    """For the places where DuckDB takes no parameter, such as a view's body."""
+    """Quotes text for SQL, where DuckDB takes no parameter, as in a view's body."""
     return "'" + text.replace("'", "''") + "'"
 
 

@@ -26,7 +26,7 @@ def file_system(endpoint: str, region: str) -> ArrowFSWrapper:
 
 
 def credentials() -> dict[str, str]:
-    """Given outright, since without them each library goes asking a cloud's metadata service."""
+    """The S3 keys from the environment. Without them, each library would ask a cloud's metadata service."""
     if missing := [name for name in _KEYS if not os.environ.get(name)]:
         raise LinernotesError(f"S3 needs {missing[0]} in the environment")
     return {name: os.environ[name] for name in (*_KEYS, "AWS_SESSION_TOKEN") if os.environ.get(name)}

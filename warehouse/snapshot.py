@@ -44,7 +44,7 @@ class Snapshot:
         )
 
     def connect(self, as_of: datetime | None = None) -> duckdb.DuckDBPyConnection:
-        """With `as_of` (UTC), what was observed later is left out of every view."""
+        """A new connection with all the views. With `as_of` (UTC), they leave out what was observed later."""
         db = self.storage.connect()
         catalog.create_views(
             db, self.files, self.unreadable, as_of, lazy=True, audio_version=self.audio_version

@@ -18,7 +18,7 @@ Location: TypeAlias = "Path | UPath"
 
 @dataclass(frozen=True)
 class Storage:
-    """It holds no secret, and can be sent to another process."""
+    """Where the tables are, and how to reach them. It holds no secret, so it can go to another process."""
 
     tables: str = ""
     s3_endpoint: str = ""
@@ -26,7 +26,7 @@ class Storage:
     memory_gb: float = 2
 
     def path(self, location: str) -> "Location":
-        """A file on this disk, or at s3://BUCKET/KEY."""
+        """The path of a file on this disk, or at s3://BUCKET/KEY."""
         if not location.startswith("s3://"):
             return Path(location)
         from linernotes.warehouse.s3 import s3_path
@@ -34,7 +34,7 @@ class Storage:
         return s3_path(location, self.s3_endpoint, self.s3_region)
 
     def open_on_s3(self, url: str) -> Any:
-        """A file that can seek."""
+        """Opens an object on S3 as a file that can seek."""
         from linernotes.warehouse.s3 import file_system
 
         return file_system(self.s3_endpoint, self.s3_region).fs.open_input_file(url.removeprefix("s3://"))
@@ -51,7 +51,7 @@ class Storage:
         return options
 
     def connect(self, database: Path | None = None) -> duckdb.DuckDBPyConnection:
-        """In memory, or to a file for reading. Past `memory_gb`, a query spills to a folder of its own."""
+        """Opens DuckDB, in memory or on a file for reading. Past `memory_gb`, a query spills to disk."""
         db = duckdb.connect(database or ":memory:", read_only=database is not None)
         spill = str(Path(tempfile.gettempdir()) / f"linernotes-{uuid.uuid4().hex}").replace("'", "''")
         db.execute(f"""SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false;

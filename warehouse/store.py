@@ -50,7 +50,7 @@ class Store:
         return self.layout.is_writable
 
     def lock(self, name: str) -> FileLock:
-        """Keeps other processes out of one piece of work. A killed process holds nothing."""
+        """A lock that keeps other processes out of one piece of work. A kill releases it."""
         folder = self.layout.root / "locks" if self.is_writable else databases.scratch_folder()
         return FileLock(folder / f"{name}.lock")
 
@@ -169,9 +169,9 @@ class Store:
 
 
 def writer_properties(table: Table) -> "WriterProperties":
-    """In small row groups, so that a read of a few rows decodes little else.
+    """The table's Parquet settings: small row groups, so that a read of a few rows decodes little else.
 
-    Vectors neither repeat nor compress, and are read several times faster as they are.
+    Vectors are not compressed, since they hardly shrink and are read several times faster as they are.
     """
     from deltalake import ColumnProperties, WriterProperties
 

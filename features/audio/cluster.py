@@ -24,7 +24,7 @@ Sent = bytes | Sound | Callable[[], BinaryIO]
 
 class RayEmbedder:
     def __init__(self, address: str, encoder: AudioEncoder | None, descriptors: Sequence[Descriptor]) -> None:
-        """`encoder` is loaded, and takes its weights along."""
+        """Connects to Ray and sends it the encoder, which must already have loaded its weights."""
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         try:
             import ray
@@ -47,7 +47,7 @@ class RayEmbedder:
         return self.embed_remote(content if len(content) <= _LARGEST_FILE_SENT else decode_sound(file))
 
     def embed_remote(self, clip: Sent) -> Analysis:
-        """Ray runs a task again if its node dies, and gives one result however often it ran."""
+        """Embeds and describes one clip on the cluster. Ray tries again if a node dies."""
         import ray
 
         try:

@@ -24,7 +24,7 @@ _FORMATS = "mp3,mov,aac,flac,ogg,wav,w64,aiff,asf,matroska"
 
 
 class UnusableAudio(Exception):
-    """`status` is what `previews` records."""
+    """Audio that cannot be embedded. `status` is what `previews` records."""
 
     def __init__(self, status: str, detail: str) -> None:
         super().__init__(detail)
@@ -38,7 +38,7 @@ class Sound:
     """For loudness: the power of the file's own channels in each tenth of a second, if it was metered."""
 
     def then(self, other: "Sound", start: int = 0) -> "Sound":
-        """Up to 30 s: this from the sample `start` on, and then the other."""
+        """Joins this sound, from the sample `start` on, to the other. The result is cut at 30 s."""
         return Sound(
             np.concatenate([self.waveform[start:], other.waveform])[: CLIP_SECONDS * SAMPLE_RATE],
             np.concatenate([self.powers[10 * start // SAMPLE_RATE :], other.powers])[: CLIP_SECONDS * 10],
@@ -58,12 +58,12 @@ def open_container(file: BinaryIO) -> Any:
 
 
 def decode(file: BinaryIO) -> np.ndarray:
-    """The first 30 s, however long the file is. A silent start is passed over."""
+    """Decodes the first 30 s as a mono waveform. A silent start is passed over."""
     return decode_sound(file, metered=False).waveform
 
 
 def decode_sound(file: BinaryIO, metered: bool = True) -> Sound:
-    """The same waveform, with what is needed for its loudness."""
+    """Decodes as `decode` does and, if `metered`, keeps the powers from which loudness is computed."""
     import av
 
     if not file.read(1):
@@ -97,13 +97,13 @@ def _first_sound(stretches: Iterator[Sound]) -> Sound:
 
 
 def _has_sound(waveform: np.ndarray) -> bool:
-    """The ends are left out, where resampling makes a step of a constant level."""
+    """Whether the waveform is louder than silence. Its ends are ignored, since resampling adds a step."""
     inner = waveform[_EDGE:-_EDGE] if len(waveform) > 4 * _EDGE else waveform
     return bool(len(inner) and np.ptp(inner) > _SILENCE)
 
 
 def _stretches(container: Any, metered: bool) -> Iterator[Sound]:
-    """Sounds of 30 s, one after another. There is at least one."""
+    """Yields the audio in pieces of 30 s. Raises `UnusableAudio` if there is none."""
     frames, seconds, is_first = [], 0.0, True
     for frame in _frames(container):
         frames.append(frame)
@@ -117,7 +117,7 @@ def _stretches(container: Any, metered: bool) -> Iterator[Sound]:
 
 
 def _sound(frames: list[Any], metered: bool) -> Sound:
-    """A file that was joined from two may change its rate or channels midway."""
+    """Resamples the frames into one sound. Their rate or channels may change midway, as in a joined file."""
     sound = _NOTHING
     for (_, _, rate), alike in groupby(
         frames, lambda each: (each.format.name, each.layout.name, each.sample_rate)
@@ -150,7 +150,7 @@ def _mono(channels: np.ndarray) -> np.ndarray:
 
 
 def _channels(frames: list[Any]) -> np.ndarray:
-    """(channels, samples) in float32."""
+    """The frames' samples as (channels, samples) in float32."""
     import av
 
     count = len(frames[0].layout.channels)

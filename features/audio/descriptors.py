@@ -35,7 +35,7 @@ class Description:
 
 
 def chosen_descriptors(names: Sequence[str]) -> list[Descriptor]:
-    """Ours, and those that `descriptors` under [audio] names."""
+    """The built-in descriptor, and those that `descriptors` under [audio] names."""
     for name in names:
         if not callable(load_plugin(name)):
             raise LinernotesError(f"{name}, of `descriptors` under [audio], is not a function")

@@ -19,7 +19,7 @@ log = logging.getLogger("linernotes")
 def embed_to_parquet(
     paths: Sequence[Path], out: Path, encoder: AudioEncoder, workers: int
 ) -> tuple[int, int]:
-    """Returns how many files were embedded, and how many were skipped with a warning."""
+    """Embeds audio files into a Parquet file. Returns how many were embedded and how many skipped."""
     if out.suffix.lower() not in (".parquet", ".pq") or not out.parent.is_dir():
         raise LinernotesError(f"Cannot write {out}: name a .parquet file in a folder that exists")
     files: list[Path] = []

@@ -8,7 +8,7 @@ _LONGEST_TAG = 1000
 
 
 def read_file_tags(path: Path) -> dict[str, str]:
-    """By FFmpeg's names, with `duration_ms`. Empty for a bad file, which embedding then reports."""
+    """The file's tags under FFmpeg's names, and `duration_ms`. Empty if it cannot be read."""
     import av
 
     try:

@@ -25,7 +25,7 @@ class AudioEncoder(Protocol):
         """Fetches and loads the weights. Afterwards `embed` may be called from many threads."""
 
     def embed(self, waveform: np.ndarray) -> Embedding:
-        """For mono audio at 16 kHz. Raises `UnusableAudio` if it is too short."""
+        """Embeds mono audio at 16 kHz. Raises `UnusableAudio` if it is too short."""
 
 
 def embed_waveform(encoder: AudioEncoder, waveform: np.ndarray) -> Embedding:

@@ -22,7 +22,7 @@ def step_powers(channels: np.ndarray, names: Sequence[str], rate: int) -> np.nda
 
 
 def integrated_loudness(powers: np.ndarray) -> float | None:
-    """In LUFS. None if no block of 0.4 s passes the gate."""
+    """The loudness in LUFS, or None if no block of 0.4 s passes the gate."""
     if len(powers) < _STEPS_A_BLOCK:
         return None
     blocks = np.convolve(powers, np.full(_STEPS_A_BLOCK, 1 / _STEPS_A_BLOCK), "valid")
@@ -33,7 +33,7 @@ def integrated_loudness(powers: np.ndarray) -> float | None:
 
 
 def _k_weighting(rate: int) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """The shelf's b0, b1, b2, a1, a2 and the high-pass's a1, a2. At 48 kHz they are the standard's."""
+    """The K-weighting filters: the shelf's b0, b1, b2, a1, a2 and the high-pass's a1, a2."""
 
     def poles(hertz: float, q: float) -> tuple[float, float, tuple[float, float]]:
         k = float(np.tan(np.pi * hertz / rate))

@@ -28,7 +28,7 @@ KEY_PROFILES = np.array(
 
 
 def measure(sound: Sound) -> dict[str, float]:
-    """What cannot be measured, such as the tempo of a drone, is left out."""
+    """Measures loudness, energy, tempo, key and mode. What a sound lacks, such as a beat, is left out."""
     loudness = integrated_loudness(sound.powers)
     if loudness is None:
         return {}
@@ -56,7 +56,7 @@ def best_key(chroma: np.ndarray) -> tuple[int, int, float]:
 
 
 def _spectra(waveform: np.ndarray, size: int, hop: int) -> np.ndarray:
-    """(frames, bins) of magnitudes."""
+    """The magnitude spectrum of each frame, as (frames, bins)."""
     frames = np.lib.stride_tricks.sliding_window_view(waveform, size)[::hop]
     window = np.hanning(size).astype(np.float32)
     block = 2**16 // size  # stays in the processor's cache
@@ -67,7 +67,7 @@ def _spectra(waveform: np.ndarray, size: int, hop: int) -> np.ndarray:
 
 @cache
 def _band_filters() -> np.ndarray:
-    """(bins, bands) of triangles, which widen with pitch."""
+    """Triangular filters that widen with pitch, as (bins, bands)."""
     hertz = np.fft.rfftfreq(_FFT, 1 / SAMPLE_RATE)
     triangles = [np.interp(hertz, _BAND_EDGES[at : at + 3], [0, 1, 0]) for at in range(_BANDS)]
     return np.array(triangles, np.float32).T.copy()
@@ -80,7 +80,7 @@ def _onsets(bands: np.ndarray) -> np.ndarray:
 
 
 def _tempo(onsets: np.ndarray) -> float | None:
-    """The beat at which onsets recur, as they do at its half, double and fourfold."""
+    """The tempo in BPM at which onsets recur most, or None without a clear pulse."""
     onsets = onsets - uniform_filter1d(onsets, int(_FRAMES_A_SECOND))
     if onsets.std() < _LEAST_ONSETS:
         return None
@@ -105,7 +105,10 @@ def _tempo(onsets: np.ndarray) -> float | None:
 
 
 def _key(waveform: np.ndarray) -> tuple[int, int] | None:
-    """From the spectrum's peaks between C2 and B6. Noise, drums and one or two notes have no key."""
+    """The key and mode, from the spectrum's peaks between C2 and B6.
+
+    Noise, drums and one or two notes have no key.
+    """
     hertz = np.fft.rfftfreq(_KEY_FFT, 1 / SAMPLE_RATE)[1:]
     notes = np.round(69 + 12 * np.log2(hertz / 440)).astype(int)
     heard = np.flatnonzero((notes >= _LOWEST_NOTE) & (notes < _LOWEST_NOTE + 12 * _OCTAVES))
@@ -121,7 +124,7 @@ def _key(waveform: np.ndarray) -> tuple[int, int] | None:
 
 
 def _energy(loudness: float, bands: np.ndarray, onsets: np.ndarray) -> float:
-    """Loud, bright and busy music scores high. The weights are chosen, not fitted."""
+    """An energy from 0 to 1, high for loud, bright and busy music. The weights are chosen, not fitted."""
     treble = bands[:, _BAND_EDGES[1:-1] > 2000].sum() / (bands.sum() + 1e-12)
     score = (loudness + 13) / 6 + 4 * (min(treble, 0.6) - 0.3) + 10 * (min(onsets.mean(), 0.15) - 0.09)
     return float(1 / (1 + np.exp(-score)))

@@ -9,9 +9,10 @@ _LONGEST_SECONDS, _LARGEST_BYTES = 31, 4 * 2**20
 
 
 def preview_channels(container: Any, file: BinaryIO) -> np.ndarray | None:
-    """(channels, samples) in float32, or None unless they are the samples that FFmpeg would give.
+    """Decodes a short MP3 with libsndfile, as (channels, samples) in float32.
 
-    The two decoders start at the same sample only if the file's header states the encoder's delay.
+    Returns None unless these are the samples that FFmpeg would give. The two decoders start at the same
+    sample only if the file's header states the encoder's delay.
     """
     import soundfile
 

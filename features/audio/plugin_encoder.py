@@ -23,7 +23,7 @@ class PluginEncoder:
         self._own: Any = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """Another machine makes its own instance."""
+        """Leaves the user's encoder out, since another machine makes its own."""
         return vars(self) | {"_own": None}
 
     def load(self) -> None:

@@ -66,7 +66,7 @@ def s3_clip(key: str, url: str, storage: Storage) -> Clip:
 
 
 def _open_on_s3(url: str, storage: Storage) -> BinaryIO:
-    """Only the ranges that the decoder reads are fetched."""
+    """Opens an object on S3 so that only the ranges that the decoder reads are fetched."""
     try:
         return io.BufferedReader(storage.open_on_s3(url), _S3_BLOCK_BYTES)
     except (OSError, LinernotesError, ValueError) as error:
@@ -75,7 +75,7 @@ def _open_on_s3(url: str, storage: Storage) -> BinaryIO:
 
 
 def audio_files(folder: Path) -> list[Path]:
-    """At any depth, by name. The `._` files that macOS leaves are not audio."""
+    """The folder's audio files at any depth, sorted, without the `._` files that macOS leaves."""
     found = (path for path in folder.rglob("*") if path.suffix.lower() in AUDIO_SUFFIXES)
     return sorted(path for path in found if path.is_file() and not path.name.startswith("._"))
 
@@ -88,10 +88,10 @@ def embed_clips(
     ray_address: str = "",
     descriptors: Sequence[Descriptor] = (),
 ) -> Iterator[Outcome]:
-    """An outcome for each clip, in order. The decoder and the network release the GIL.
+    """Embeds and describes the clips in threads, and yields their outcomes in order.
 
-    `downloads` more clips may be opening, which for a preview is waiting on the network.
-    Without an encoder, the clips are only described.
+    `downloads` more clips may wait on the network meanwhile. Without an encoder, the clips are only
+    described.
     """
     if not clips:
         return
@@ -134,7 +134,10 @@ def _embed_clip(clip: Clip, work: Callable[[BinaryIO], Analysis], cores: Semapho
 
 
 def _of_one_length(outcomes: Iterator[Outcome], encoder: PluginEncoder) -> Iterator[Outcome]:
-    """Fails the vectors whose length is not the encoder's. If that is unknown, most of the first set it."""
+    """Turns each vector of the wrong length into a failure.
+
+    If the encoder states no length, the commonest among the first vectors is taken.
+    """
     first, lengths = [], list[int]()
     while not encoder.dimensions and len(lengths) < _VECTORS_THAT_SHOW_THE_LENGTH:
         if (outcome := next(outcomes, None)) is None:

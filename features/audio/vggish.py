@@ -29,7 +29,7 @@ class Vggish:
         self.version = f"{self.name}@{digest(_identity(location), 'soxr-hq', 'mean', length=8)}"
 
     def __getstate__(self) -> dict[str, Any]:
-        """A TensorFlow model cannot be sent to another machine, which loads its own."""
+        """Leaves the TensorFlow model out, since it cannot be sent. Another machine loads its own."""
         return vars(self) | {"_model": None}
 
     def load(self) -> None:
@@ -66,7 +66,7 @@ class Vggish:
 
 
 def _identity(location: Path | str) -> object:
-    """A handle names fixed weights. A folder's graph and index, which has each tensor's checksum, do too."""
+    """What identifies the weights: a handle, or the checksums of a folder's graph and index."""
     if isinstance(location, str):
         return VGGISH_HANDLE if location.rstrip("/") == _SAME_MODEL else location.rstrip("/")
     if not (location / "saved_model.pb").is_file():

@@ -23,7 +23,7 @@ def create_songs(db: DuckDBPyConnection, playlists: pa.Table) -> None:
 
 
 def find_originals(db: DuckDBPyConnection, playlists: pa.Table) -> dict[str, str]:
-    """For the id of each playlist that has copies among these: the id in its group that was stored first."""
+    """Maps the id of each playlist that has copies to the id in its group that was stored first."""
     create_songs(db, playlists.select(["source", "playlist_id"]))
     listed = db.sql("""SELECT playlist_id, songs, dense_rank() OVER (ORDER BY since, playlist_id) AS arrival
         FROM songs JOIN (

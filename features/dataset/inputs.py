@@ -32,7 +32,7 @@ class EncoderVersions:
 
 @dataclass(frozen=True)
 class PlaylistInputs:
-    """A modality that the playlist lacks is None, never zeros."""
+    """What a model is given about one playlist. A modality that it lacks is None, never zeros."""
 
     audio: np.ndarray | None = None  # (distinct tracks with audio, audio dimensions)
     tags: np.ndarray | None = None  # (distinct known words, tag dimensions)
@@ -47,7 +47,7 @@ class PlaylistInputs:
 
     @property
     def asked(self) -> str:
-        """All that the user has said about the playlist."""
+        """The title and hint that the user gave, as one text."""
         return ". ".join(filter(None, [self.title, self.hint]))
 
     @property
@@ -57,7 +57,7 @@ class PlaylistInputs:
 
 
 def list_inputs(db: DuckDBPyConnection, playlists: str, encoders: EncoderVersions) -> pa.Table:
-    """For each row of a relation shaped like `playlists`: which vectors it has, and a digest of that.
+    """Lists which vectors each playlist of a relation has, with a digest of that.
 
     Tracks and words come sorted, so the order of a playlist's tracks changes nothing.
     """
@@ -94,7 +94,7 @@ def model_inputs(
     modalities: Collection[str] = _VECTORS,
     profiles: Sequence[Profile] | None = None,
 ) -> list[PlaylistInputs]:
-    """`load_inputs` with each playlist's profile. Only the vectors among the `modalities` are read."""
+    """Loads the inputs with each playlist's profile. Only the vectors among the `modalities` are read."""
     for name, column in (("audio", "audio_track_ids"), ("tags", "tag_words")):
         if name not in modalities:
             empty = pa.array([[]] * listed.num_rows, pa.list_(pa.string()))
@@ -104,14 +104,14 @@ def model_inputs(
 
 
 def spool_audio(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> Spool:
-    """For loading many rows a few at a time: without it, each load scans all of the audio vectors."""
+    """Copies the rows' audio vectors to a temporary file, so that loading a few does not scan them all."""
     return Spool(_audio(db, listed, encoders))
 
 
 def with_vectors(
     db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions, spooled: Spool | None = None
 ) -> pa.Table:
-    """The same as `load_inputs`, as the columns `audio` and `tags` beside the rows."""
+    """Adds the rows' vectors to them, as the columns `audio` and `tags`."""
     inputs = load_inputs(db, listed, encoders, spooled)
     shown = listed.drop_columns("inputs_hash")
     for name in ("audio", "tags"):

@@ -4,7 +4,7 @@ import hashlib
 
 
 def draw_of(playlist_id: str, seed: int) -> float:
-    """Uniform in [0, 1)."""
+    """A number in [0, 1) that is uniform, and fixed by the id and the seed."""
     hashed = hashlib.sha256(f"{seed}:{playlist_id}".encode()).digest()
     return int.from_bytes(hashed[:8], "big") / 2**64
 

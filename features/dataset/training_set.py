@@ -59,7 +59,7 @@ class TrainingSet:
 
 
 def list_dataset(db: DuckDBPyConnection, encoders: EncoderVersions, condition: str) -> pa.Table:
-    """`list_inputs` with the captions and splits, for the rows of `dataset` that meet an SQL condition."""
+    """Lists inputs, captions and splits for the rows of `dataset` that meet an SQL condition."""
     db.execute(f"""CREATE OR REPLACE TEMP TABLE chosen AS
         SELECT source, playlist_id, track_ids, playlists.n_tracks, split, test_set, caption, masked_caption,
             owner
@@ -70,13 +70,13 @@ def list_dataset(db: DuckDBPyConnection, encoders: EncoderVersions, condition: s
 
 
 def example_digests(db: DuckDBPyConnection, encoders: EncoderVersions) -> pa.Table:
-    """All that tells one training or validation example from another."""
+    """The columns that tell one training or validation example from another."""
     listed = list_dataset(db, encoders, "split IN ('train', 'validation')")
     return listed.select(["split", *TOLD_APART_BY])
 
 
 def profiles_digest(db: DuckDBPyConnection, condition: str) -> str | None:
-    """Of the stored profiles of the rows of `dataset` that meet an SQL condition."""
+    """A digest of the stored profiles, for the rows of `dataset` that meet an SQL condition."""
     query = f"""SELECT md5(string_agg(inputs_hash ORDER BY source, playlist_id))
         FROM playlist_profiles SEMI JOIN (FROM dataset WHERE {condition}) USING (source, playlist_id)"""
     return scalar(db, query)

@@ -33,7 +33,7 @@ class Lookup:
         write_arrow(folder / "lookup.arrow", pa.table({"hash": hashes[order], "row": order}))
 
     def row(self, wanted: str) -> int:
-        """-1 if there is none."""
+        """The row of an id, or -1 if there is none."""
         at = self._hashes.searchsorted(hashed := np.uint32(crc32(wanted.encode())))
         while at < len(self._hashes) and self._hashes[at] == hashed:
             if self._ids[row := int(self._rows[at])].as_py() == wanted:
@@ -61,7 +61,7 @@ class Facts:
         self._since, self._until = facts["since"].to_numpy(), facts["until"].to_numpy()
 
     def as_of(self, rows: np.ndarray, times: np.ndarray) -> pa.Array:
-        """For each row at its own time: a list of names, or a map if the facts have values. Null for none."""
+        """The facts of each row at its own time: a list of names, a map if they have values, or null."""
         starts, counts = self._offsets[rows], self._offsets[rows + 1] - self._offsets[rows]
         ends = np.cumsum(counts)
         at, when = (

@@ -41,7 +41,7 @@ class Recipe(Protocol[Loaded]):
         """Writes a layer of these keys, or of all. Returns how many it holds."""
 
     def load(self, layers: Sequence[Path]) -> Loaded:
-        """The newest comes first."""
+        """Opens the layers, which are given newest first."""
 
 
 class Index(Generic[Loaded]):
@@ -52,7 +52,7 @@ class Index(Generic[Loaded]):
         self._updating = threading.Lock()
 
     def current(self) -> Loaded | None:
-        """For the tables as they are now. None if it is out of date and cannot be written."""
+        """The index of the tables as they are now, or None if it is out of date and cannot be written."""
         if (held := self._held) and all(_signature(path) == seen for path, seen in held[0]):
             return held[1]
         with self._updating:
@@ -108,7 +108,10 @@ class Index(Generic[Loaded]):
             return self._load(manifest)
 
     def _layered(self, snapshot: Snapshot, old: dict[str, Any]) -> dict[str, Any] | None:
-        """None if a file of the base has been replaced, or if too much has changed."""
+        """Writes the changes as a layer over the base, and returns the new record of the index.
+
+        Returns None if a file of the base has been replaced, or if too much has changed.
+        """
         then = {name: {Path(file).name for file in files} for name, files in old["files"].items()}
         now = {name: {Path(file).name: file for file in files} for name, files in snapshot.files.items()}
         if snapshot.unreadable or any(files - now.get(name, {}).keys() for name, files in then.items()):
@@ -136,7 +139,7 @@ class Index(Generic[Loaded]):
 
 
 def write_arrow(path: Path, table: pa.Table) -> None:
-    """As one batch, so that each column is contiguous when it is mapped."""
+    """Writes an Arrow file of one batch, so that each column is contiguous when it is mapped."""
     with pa.ipc.new_file(str(path), table.schema) as file:
         file.write_batch(pa.record_batch([column.combine_chunks() for column in table.columns], table.schema))
 

@@ -15,7 +15,10 @@ _PUSHED_INTO_THE_SCAN = 2000
 
 
 def narrow_to_playlists(db: DuckDBPyConnection, ids: Iterable[str]) -> list[str]:
-    """Returns the tracks that they hold or once held. The connection must be nobody else's."""
+    """Narrows a connection to these playlists, and returns the tracks that they ever held.
+
+    Nobody else may be using the connection.
+    """
     _keep(db, "playlist_snapshots", "playlist_id", list(ids))
     return _column(db, "SELECT DISTINCT unnest(track_ids) FROM stored.playlist_snapshots")
 

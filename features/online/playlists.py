@@ -22,7 +22,7 @@ _NO_VECTORS = pa.nulls(1, _VECTORS)
 
 
 def list_playlists(db: DuckDBPyConnection, encoders: EncoderVersions) -> pa.Table:
-    """All that a connection shows, without their vectors, in the order of their ids."""
+    """The connection's playlists with their inputs, but no vectors, in the order of their ids."""
     db.register("inputs", list_inputs(db, "playlists", encoders))
     return db.sql("""SELECT source, playlist_id, title, description, observed_at, track_ids,
             inputs.* EXCLUDE (source, playlist_id, inputs_hash)
@@ -74,7 +74,7 @@ class Playlists:
 
 
 def _as_one_value(matrix: np.ndarray) -> pa.Array:
-    """From buffers, which takes a tenth of the time of Arrow's other constructors."""
+    """The matrix as an Arrow array of one list of vectors. Building it from buffers is ten times quicker."""
     count, width = matrix.shape
     if not count:
         return _NO_VECTORS
@@ -119,7 +119,7 @@ class PlaylistRecipe:
         return db.sql(query).to_arrow_table()[0].to_pylist()
 
     def write(self, db: DuckDBPyConnection, folder: Path, keys: list[str] | None) -> int:
-        """A key whose playlist has gone keeps an empty span, which hides it in the layer below."""
+        """Writes a layer of playlists. One that has gone gets an empty span, which hides it in the base."""
         if keys is not None:
             narrow_to_tracks(db, narrow_to_playlists(db, keys), vectors=False)
         rows = list_playlists(db, self.encoders)

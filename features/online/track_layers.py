@@ -55,7 +55,10 @@ def changed_tracks(db: DuckDBPyConnection, new_rows: Mapping[str, str]) -> list[
 
 
 def write_layer(db: DuckDBPyConnection, folder: Path, version: str, ids: list[str] | None) -> int:
-    """Tracks with a vector come first, in the order of the matrix. The last row stands for unknown ids."""
+    """Writes a layer of these tracks, or of all, and returns its number of rows.
+
+    Tracks with a vector come first, in the order of the matrix. The last row stands for unknown ids.
+    """
     db.register("listed", pa.table({"track_id": pa.array(ids or [], pa.string())}))
     everyone = "SELECT track_id FROM stored.tracks UNION SELECT track_id FROM track_values"
     heard = _write_vectors(db, folder, version, "true" if ids is None else "track_id IN (FROM listed)")

@@ -34,7 +34,7 @@ class Tracks:
         self._dimensions = max(layer.matrix.shape[1] for layer in self._layers)
 
     def features(self, ids: Sequence[str], times: np.ndarray | None = None) -> pa.Table:
-        """`times` has one per id, in microseconds."""
+        """A row of features for each id. `times` has a time for each, in microseconds."""
         if len(ids) == 1 and times is None and (one := self._find_one(ids[0])):
             return one[0].rows.slice(one[1], 1)
         as_array = pa.array(ids, pa.string())
@@ -54,7 +54,7 @@ class Tracks:
         return pa.table([special[name] if name in special else gathered(name) for name in COLUMNS], COLUMNS)
 
     def vectors(self, ids: pa.Array) -> np.ndarray:
-        """Of those that have one."""
+        """The audio vectors of those ids that have one."""
         *newer, base = self._layers
         listed = ids.to_numpy(zero_copy_only=False).tolist()
         if any(layer.lookup.rows(listed, ids).max(initial=-1) >= 0 for layer in newer):
@@ -63,7 +63,7 @@ class Tracks:
         return base.matrix.take(rows[(rows >= 0) & (rows < base.n_vectors)], axis=0)
 
     def similar(self, track_id: str, k: int) -> pa.Table | None:
-        """By cosine, with a matched track listed once, under its match. None if the track has no vector."""
+        """The `k` nearest tracks by cosine, or None if the track has no vector. Matched tracks count once."""
         if not (one := self._find_one(track_id)) or one[1] >= one[0].n_vectors:
             return None
         own, row = one
@@ -85,7 +85,7 @@ class Tracks:
 
     @cached_property
     def _passed_over(self) -> list[np.ndarray]:
-        """In each layer, the vectors of matched tracks, and those that a newer layer replaces."""
+        """For each layer, the rows that a search skips: matched tracks, and those in a newer layer."""
         passed = []
         for at, layer in enumerate(self._layers):
             rows = [np.flatnonzero(layer.same_as.is_valid().to_numpy(False))]

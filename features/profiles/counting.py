@@ -47,7 +47,7 @@ def count_profile(tracks: Sequence[TrackFacts]) -> Profile:
 
 
 def _facts(votes: Sequence[Mapping[str, float]], basis: str) -> list[Fact]:
-    """From each known track's weight, of 0 to 1, for each name."""
+    """Sums the tracks' votes into facts, the strongest first. A vote gives each name a weight of 0 to 1."""
     weights: dict[str, float] = {}
     for vote in votes:
         for name, weight in vote.items():
@@ -72,14 +72,14 @@ def _genres(tracks: Sequence[TrackFacts]) -> list[Fact]:
 
 
 def _decades(tracks: Sequence[TrackFacts]) -> list[Fact]:
-    """By the tracks' own years, unless far more tracks have a decade from their artist's tags."""
+    """The decades, by the tracks' years, or by their artists' tags if those cover far more tracks."""
     by_year = [{track.decade: 1} for track in tracks if track.decade]
     by_artist = [dict.fromkeys(track.artist_decades, 1) for track in tracks if track.artist_decades]
     return _facts(by_year, "years") if 2 * len(by_year) >= len(by_artist) else _facts(by_artist, "tags")
 
 
 def _artists(tracks: Sequence[TrackFacts]) -> list[Fact]:
-    """Everyone who is credited, so that a caption can be checked."""
+    """A fact for every credited artist, so that any name in a caption can be checked."""
     spellings: dict[str | None, str] = {}
     counts = Counter(
         name
@@ -92,7 +92,7 @@ def _artists(tracks: Sequence[TrackFacts]) -> list[Fact]:
 
 
 def _themes(tracks: Sequence[TrackFacts]) -> list[Fact]:
-    """Each by titles or by tags, whichever shows it more."""
+    """The themes, each counted by titles or by tags, whichever shows it on more tracks."""
     by_title = _facts([dict.fromkeys(track.title_themes, 1) for track in tracks], "titles")
     by_tag = _facts([dict.fromkeys(track.tag_themes, 1) for track in tracks if track.is_tagged], "tags")
     strongest = {fact.name: fact for fact in sorted((*by_tag, *by_title), key=lambda fact: fact.tracks)}
@@ -100,7 +100,7 @@ def _themes(tracks: Sequence[TrackFacts]) -> list[Fact]:
 
 
 def _tempo(tracks: Sequence[TrackFacts]) -> float | None:
-    """The median. Tempos from audio join in only if too few are given, and enough tracks have a beat."""
+    """The median tempo. Tempos from audio count only if too few are given and enough tracks have a beat."""
     given = [track.values["tempo"] for track in tracks if track.values.get("tempo", 0) > 0]
     every = [tempo for track in tracks if (tempo := {**track.heard, **track.values}.get("tempo", 0)) > 0]
     is_enough = Profile(len(tracks)).rests_on_enough
@@ -109,7 +109,7 @@ def _tempo(tracks: Sequence[TrackFacts]) -> float | None:
 
 
 def _feel(tracks: Sequence[TrackFacts]) -> list[Fact]:
-    """By measured values where enough tracks have them, and else by tags or by sound."""
+    """The feels, from given values where enough tracks have them, and else from tags or audio."""
     by_tag = {fact.name: fact for fact in _facts([each.feels for each in tracks if each.is_tagged], "tags")}
     facts = []
     for name, feel in vocabulary().feels.items():
@@ -128,7 +128,7 @@ def _feel(tracks: Sequence[TrackFacts]) -> list[Fact]:
 
 
 def _heard_feel(feel: Quality, tracks: Sequence[TrackFacts], by_tag: Mapping[str, Fact]) -> Fact | None:
-    """Only if most tracks clearly sound so, and their tags do not say the opposite."""
+    """The feel as a fact, if most tracks' audio shows it and their tags do not say the opposite."""
     heard = [track.heard for track in tracks if "energy" in track.heard]
     if not feel.heard or not Profile(len(tracks)).rests_on_enough(len(heard)):
         return None
@@ -185,7 +185,7 @@ def _lead_genres(profile: Profile, tracks: Sequence[TrackFacts]) -> list[str]:
 
 
 def _fused(profile: Profile, first: str, second: str) -> list[str]:
-    """Indie and rock are indie rock, if about half of the tracks are that."""
+    """Joins two genres into one, such as indie rock, if about half of the tracks are that. Else both."""
     for name in (f"{first} {second}", f"{second} {first}"):
         if profile.share("genres", name) >= _SHARE_OF_A_FUSED_LEAD:
             return [name]
@@ -193,7 +193,7 @@ def _fused(profile: Profile, first: str, second: str) -> list[str]:
 
 
 def _lead_artists(tracks: Sequence[TrackFacts], genres: Sequence[str]) -> list[str]:
-    """Those with the most tracks who fit the genres. Among equals, the most tagged are the best known."""
+    """The artists with the most tracks that fit the genres. More tags, as a sign of fame, add weight."""
     by_artist: dict[str | None, list[TrackFacts]] = {}
     for track in tracks:
         if track.artists and plain(track.artists[0]) not in _NOT_NAMES:

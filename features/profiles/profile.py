@@ -22,7 +22,10 @@ class Fact:
 
 @dataclass(frozen=True)
 class Profile:
-    """Each list has its strongest fact first. A track that a playlist repeats counts once."""
+    """The facts about a playlist's music.
+
+    Each list has its strongest fact first. A track that a playlist repeats counts once.
+    """
 
     n_tracks: int = 0
     genres: list[Fact] = field(default_factory=list)
@@ -43,7 +46,7 @@ class Profile:
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Profile":
-        """From a row of `playlist_profiles`."""
+        """Reads a row of `playlist_profiles`."""
         given: dict[str, Any] = {each.name: row[each.name] for each in fields(cls)}
         given |= {kind: [Fact(**fact) for fact in row[kind]] for kind in KINDS_OF_FACT}
         return cls(**given)

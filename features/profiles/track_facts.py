@@ -53,7 +53,7 @@ class TrackFacts(TagFacts):
 
 
 def track_facts(row: Mapping[str, Any]) -> TrackFacts:
-    """From a row of `sql/profiled_tracks.sql`."""
+    """Derives a track's facts from its row of `sql/profiled_tracks.sql`."""
     known, artists = vocabulary(), row["artists"] or []
     tags = tuple(tuple(tag.split("\x1f")) for tag in row["tags"] or ())
     facts = dict(vars(_tag_facts(tags, artists[0] if artists else "")))
@@ -125,7 +125,10 @@ def _tag_facts(tags: tuple[Tag, ...], artist: str) -> TagFacts:
 
 
 def _genre_weights(named: Counter[str], unlisted: set[str]) -> dict[str, float]:
-    """A family counts by its share of the tags: ten pop tags and one of reggae are hardly reggae."""
+    """A weight from 0 to 1 for each genre of a track, by its family's share of the tags.
+
+    Ten pop tags and one of reggae are hardly reggae.
+    """
     known = vocabulary()
     families: Counter[str] = Counter()
     for name, count in named.items():

@@ -74,7 +74,7 @@ class Quality:
 
 @cache
 def pattern(alternatives: str) -> regex.Pattern[str]:
-    """Matches whole words. An empty pattern matches nothing."""
+    """Compiles alternatives that match whole words. With none, it matches nothing."""
     return regex.compile(rf"\b(?:{alternatives.replace(chr(10), '')})\b" if alternatives else "(?!)")
 
 
@@ -116,7 +116,7 @@ class Vocabulary:
         self.genre_tags |= dict.fromkeys(map(plain, (name, *spellings, *tags)), name)
 
     def genre(self, name: str) -> Genre:
-        """A genre that is not listed belongs to the one that its name ends with, as "pirate metal" does."""
+        """The genre of this name. An unlisted one, such as "pirate metal", is a kind of its ending."""
         if name in self.genres:
             return self.genres[name]
         head = self.head_of(plain(name))
@@ -142,13 +142,13 @@ class Vocabulary:
         )
 
     def family(self, name: str) -> str:
-        """By its first parents."""
+        """The broadest genre above this one, following each first parent."""
         parents = self.genre(name).parents
         return self.family(parents[0]) if parents else name
 
     @cached_property
     def said_genres(self) -> regex.Pattern[str]:
-        """Finds the longest name of a genre in plain text."""
+        """A pattern that finds the longest name of a genre in plain text."""
         return pattern("|".join(sorted(self.spellings, key=len, reverse=True)))
 
     @cached_property

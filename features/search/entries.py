@@ -28,7 +28,7 @@ SCHEMA = pa.schema(
 
 
 def recipe() -> str:
-    """Changes with the code that makes an entry."""
+    """A digest of the code that makes an entry."""
     own = (f"features.search.{name}" for name in ("entries", "sentences", "terms", "wording"))
     return source_digest(*own, "features.profiles", "features.text.names", "features.text.transformer")
 

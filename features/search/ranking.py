@@ -13,7 +13,7 @@ _PULL_OF_A_CAPTION = 0.7
 
 
 class Ranking:
-    """Over rows of `entries.SCHEMA`."""
+    """Scores playlists against a text, from their rows of `entries.SCHEMA`."""
 
     def __init__(self, entries: pa.Table) -> None:
         self.playlists = entries.select(["source", "playlist_id", "title"])
@@ -31,7 +31,7 @@ class Ranking:
         self._weights = entries["weights"].combine_chunks().flatten().to_numpy()[by_term]
 
     def similarities(self, text: str) -> np.ndarray:
-        """At most 1. A title and description can only raise it, so a playlist without them is not buried."""
+        """Each playlist's fit to the text, at most 1. Its title and description can only raise it."""
         signals = self.signals(text)
         by_profile = sum(weight * signals[name] for name, weight in WEIGHTS.items())
         by_caption = (signals["caption"] + signals["said"]) / 2
@@ -45,7 +45,10 @@ class Ranking:
         return cosines | {kind: self._matched(terms) for kind, terms in query_terms(text).items()}
 
     def _matched(self, terms: list[str]) -> np.ndarray:
-        """A rare term counts for more. The root lets a term that holds for a few tracks count too."""
+        """The share of the terms that each playlist matches, with rare terms counting for more.
+
+        The square root lets a term that holds for only a few tracks count too.
+        """
         count = self.playlists.num_rows
         matched, possible = np.zeros(count, np.float32), 0.0
         for number in map(self._numbers.get, terms):

@@ -37,7 +37,7 @@ _UNREAD = {
 
 
 class Searcher:
-    """Each search sees the tables as they are then. Threads may share one."""
+    """Searches playlists by text. Each search sees the tables as they are then. Threads may share one."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -61,7 +61,7 @@ class Searcher:
         return ranking.playlists.take(best).append_column("similarity", pa.array(scores[best], pa.float64()))
 
     def ranking(self) -> Ranking:
-        """Of today's playlists."""
+        """The ranking of today's playlists, rebuilt if the tables have changed."""
         with self._lock:
             versions = self._store.layout.versions()
             state = self._state(versions)
@@ -70,7 +70,10 @@ class Searcher:
             return self._ranking[1]
 
     def _state(self, versions: Mapping[str, int]) -> str:
-        """By the commits themselves, since a restored table may reach the same version with other rows."""
+        """A digest of the code and the commits.
+
+        A restored table may reach the same version with other rows.
+        """
         commit_file = self._store.layout.commit_file
         read = {name: version for name, version in versions.items() if name not in _UNREAD}
         return digest(recipe(), {name: commit_file(name, at).read_text("utf-8") for name, at in read.items()})
@@ -85,7 +88,7 @@ class Searcher:
         return entries
 
     def _load(self) -> tuple[pa.Table, str]:
-        """Nothing, if the file is missing or damaged."""
+        """The saved entries and their state. Both are empty if the file is missing or damaged."""
         with suppress(OSError, ValueError, KeyError, pa.ArrowException):
             with pq.ParquetFile(self._file, page_checksum_verification=True) as file:
                 saved = file.read()

@@ -17,7 +17,7 @@ _one_at_a_time = threading.Lock()  # the tokeniser cannot be shared between thre
 
 
 def embed(texts: Sequence[str]) -> np.ndarray:
-    """A row per text."""
+    """A unit vector for each text."""
     distinct, vectors = sorted(set(texts), key=lambda text: (len(text), text)), {}
     with progress("Indexing playlists", len(distinct), "texts") as bar:
         for start in range(0, len(distinct), _TEXTS_AT_ONCE):

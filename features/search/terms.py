@@ -12,12 +12,12 @@ _WEIGHT_OF_A_TRACK_TITLE = 0.1
 
 
 def words_of(text: str) -> list[str]:
-    """Plain words, without a plural's s."""
+    """The text's plain words, without a plural's s."""
     return [word.removesuffix("s") if len(word) > 3 else word for word in plain(text).split()]
 
 
 def query_terms(text: str) -> dict[str, list[str]]:
-    """The terms of each kind. "Rainy sunday jazz" has the fact jazz, and the moods rainy day and sunday."""
+    """A query's terms, by kind. "Rainy sunday jazz" has the fact jazz, and the moods rainy day and sunday."""
     known, words = vocabulary(), plain(text)
     facts = [
         *(known.spellings[said] for said in known.said_genres.findall(known.idioms.sub(" ", words))),

@@ -11,7 +11,7 @@ _SHARE_OF_A_GENRE = 0.2
 
 
 def summary(profile: Profile) -> str:
-    """Such as "mellow, acoustic 1960s jazz, cool jazz music for coffee, evening. With Bill Evans"."""
+    """Puts a profile into words: "mellow 1960s jazz music for coffee, evening. With Bill Evans"."""
     feels = _names(profile.feel, _SHARE_OF_A_FEEL, 4)
     traits = [
         name

@@ -14,7 +14,7 @@ from linernotes.warehouse.tables import TAG_EMBEDDINGS
 def embed_new_words(
     db: DuckDBPyConnection, encoder: TagEncoder, audio_tags: bool, tracks: str = "tracks"
 ) -> pa.Table:
-    """Rows for `tag_embeddings`. The encoder loads nothing unless a word of these tracks is new."""
+    """Embeds these tracks' new tag words, as rows for `tag_embeddings`. With none, no model is loaded."""
     words = scalar(
         db,
         """SELECT coalesce(list(word ORDER BY word), []) FROM (

@@ -28,7 +28,7 @@ class PluginTags:
         return [answers.get(word) for word in words]
 
     def answers(self, words: Sequence[str]) -> dict[str, np.ndarray | None]:
-        """A word on which the encoder fails is left out, and named in a warning."""
+        """The encoder's answer for each word. One on which it fails is left out, with a warning."""
         answers: dict[str, np.ndarray | None] = {}
         faults = []
         batches = [list(words[at : at + _WORDS_AT_ONCE]) for at in range(0, len(words), _WORDS_AT_ONCE)]

@@ -32,7 +32,7 @@ class TextEncoder:
 
 
 def embed_new_texts(store: Store, encoder: TextEncoder, texts: Sequence[str]) -> int:
-    """Returns how many were new. A kill loses at most half a minute's work."""
+    """Stores a vector for each new text, and returns how many. A kill loses at most half a minute's work."""
     with store.connect() as db:
         new = scalar(
             db,

@@ -30,7 +30,7 @@ class Caption:
 
     @classmethod
     def parse(cls, text: str) -> "Caption":
-        """Text without the marker of a description is all title."""
+        """Splits text at its markers. Without the marker of a description, it is all title."""
         marked = MARKED.match(text)
         title, description = marked.groups() if marked else (regex.sub("(?i)^<title>", "", text), "")
         return cls(title.strip(), description.strip())

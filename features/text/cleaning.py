@@ -47,12 +47,12 @@ def _plain_lines(raw: str | None) -> list[str]:
 
 
 def clean_title(raw: str | None) -> str | None:
-    """Entities decoded, links reduced to their text, white space collapsed. None if nothing is left."""
+    """Decodes entities, reduces links to their text and collapses white space. None if nothing is left."""
     return _tidy(" ".join(_plain_lines(raw))) or None
 
 
 def clean_description(raw: str | None) -> str | None:
-    """As a title, and without "Cover: …" credits, which describe the picture and not the music."""
+    """Cleans as `clean_title` does, and drops "Cover: …" credits, which describe the picture."""
     lines = (_CREDIT.sub(" ", _BRACKETED_CREDIT.sub(" ", line)) for line in _plain_lines(raw))
     text = _tidy(" ".join(lines))
     return None if text in _PLACEHOLDERS else text

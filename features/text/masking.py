@@ -16,7 +16,10 @@ _SPACED_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}]]"
 
 
 def mask_artists(text: str, ranked_artists: Sequence[str]) -> str:
-    """Replaces whole-word mentions, whatever their case or accents. The longest name wins."""
+    """Replaces artists' names with `artist1` and so on, whatever their case or accents.
+
+    Only whole words match, and the longest name wins.
+    """
     letters = regex.findall(r"\X", text)
     folded_letters = [fold(letter) for letter in letters]
     folded = "".join(folded_letters)
@@ -44,7 +47,7 @@ def mask_artists(text: str, ranked_artists: Sequence[str]) -> str:
 
 @lru_cache(maxsize=65536)
 def _spellings(artist: str) -> list[str]:
-    """Its name, and that without punctuation, as in "jay z". "Fun." keeps its stop, or it would be a word."""
+    """The artist's name with and without punctuation, as in "jay z". "Fun." keeps its stop."""
     key = name_key(artist) or ""
     if len(_WORD.findall(key)) < 2:
         return [key] if key else []

@@ -13,7 +13,7 @@ _SPACE = regex.compile(r"[\s\p{Cc}]+")
 
 @lru_cache(maxsize=65536)
 def fold(text: str) -> str:
-    """Without case or accents. Punctuation stays, since it is all there is of a name such as "!!!"."""
+    """Removes case and accents. Punctuation stays, since it is all there is of a name such as "!!!"."""
     if text.isascii():
         return text.lower()
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
@@ -27,7 +27,10 @@ def name_key(*names: str | None) -> str | None:
 
 
 def song_id(artist: str | None, title: str | None) -> str | None:
-    """Stored as a track's id, so it may never change. In Vietnamese, other tone marks make another song."""
+    """The id of a track that has only an artist and a title.
+
+    It is stored, so it may never change. In Vietnamese, other tone marks make another song.
+    """
     exact = unicodedata.normalize("NFC", (title or "").casefold())
     if (by := name_key(artist)) and _VIETNAMESE.search(exact):
         return f"{by} :: {' '.join(exact.split())}"

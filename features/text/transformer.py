@@ -20,7 +20,7 @@ class Encoded:
 
 class Transformer:
     def __init__(self, model: str, max_tokens: int, layers: int | None = None, device: str = "cpu") -> None:
-        """With `layers`, the network ends after that many."""
+        """Loads a pretrained model. With `layers`, the network ends after that many."""
         from transformers import AutoConfig, AutoModel, AutoTokenizer
 
         config = load_pretrained(AutoConfig, model, **({"num_hidden_layers": layers} if layers else {}))
@@ -30,7 +30,10 @@ class Transformer:
         self._longest = min(max_tokens, positions, self._tokenizer.model_max_length)
 
     def encode(self, texts: Sequence[str]) -> Iterator[Encoded]:
-        """The longest first, so that a batch needs hardly any padding. A "[SEP]" in a text stays text."""
+        """Yields each text's tokens and hidden states.
+
+        The longest come first, so that a batch needs hardly any padding. A "[SEP]" in a text stays text.
+        """
         import torch
 
         tokens = self._tokenizer(

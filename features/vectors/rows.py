@@ -11,7 +11,7 @@ class Encoder(Protocol):
 
 
 def vector_row(encoder: Encoder, vector: np.ndarray | None, **others: Any) -> dict[str, Any]:
-    """For any table of embeddings."""
+    """A row for any table of embeddings, with the encoder's name and version."""
     return {
         "encoder": encoder.name,
         "encoder_version": encoder.version,

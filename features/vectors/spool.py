@@ -9,7 +9,7 @@ import pyarrow as pa
 
 class Spool:
     def __init__(self, batches: Iterable[pa.RecordBatch]) -> None:
-        """Each batch has a column of names, and one of their vectors."""
+        """Writes the batches to a temporary file. Each has a column of names and one of vectors."""
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - it lives as long as this object
         self._rows: dict[str, int] = {}
         self._size = 0

@@ -21,7 +21,7 @@ def grow_forest(vectors: np.ndarray, authors: np.ndarray, seed: int = 0) -> Any:
 def authorship(
     space: str, vectors: np.ndarray, authors: np.ndarray, items: np.ndarray, seeds: int
 ) -> Iterator[Result]:
-    """Macro F1 on a stratified fifth. Each seed draws another split and another forest."""
+    """How well a random forest names the authors, as macro F1 on a stratified fifth, over several seeds."""
     from sklearn.metrics import f1_score
 
     names = np.unique(authors)
@@ -40,7 +40,7 @@ def authorship(
 
 
 def _test_rows(authors: np.ndarray, items: np.ndarray, seed: int) -> np.ndarray:
-    """By item, or the forest would know a clip from its other captions."""
+    """A mask of the test rows. It splits by item, or the forest would know a clip from its other captions."""
     from sklearn.model_selection import train_test_split
 
     distinct, first = np.unique(items, return_index=True)

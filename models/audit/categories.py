@@ -36,7 +36,7 @@ def phrase(text: str) -> str:
 
 
 def keywords_in(text: str, keywords: Keywords) -> set[str]:
-    """As whole words, in the singular or with a plural s."""
+    """The keywords that the text has as whole words, in the singular or with a plural s."""
     words = caption_words(text)
     runs = {
         " ".join(words[start : start + length])
@@ -47,7 +47,7 @@ def keywords_in(text: str, keywords: Keywords) -> set[str]:
 
 
 def top_aspects(aspects_by_author: Iterable[Sequence[set[str]]]) -> list[str]:
-    """Of each author's 50 commonest, the 50 that most authors have; then by the sum of their percentages."""
+    """The 50 aspects that most authors have among their own 50 commonest. Summed shares break ties."""
     authors: Counter[str] = Counter()
     shares: dict[str, float] = defaultdict(float)
     for captions in aspects_by_author:
@@ -59,7 +59,10 @@ def top_aspects(aspects_by_author: Iterable[Sequence[set[str]]]) -> list[str]:
 
 
 def category_shares(captions: Sequence[Written], keywords: Keywords) -> Iterator[Result]:
-    """Only the keywords that the top aspects hold count. Without aspects, a caption's keywords stand in."""
+    """Each author's share of captions that touch each category.
+
+    Only the keywords that the top aspects hold count. Without aspects, a caption's keywords stand in.
+    """
     has_aspects = any(each.aspects for each in captions)
     mentions: dict[str, list[set[str]]] = defaultdict(list)
     aspects: dict[str, list[set[str]]] = defaultdict(list)

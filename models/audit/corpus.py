@@ -14,7 +14,7 @@ MOST_AUTHORS = 20
 
 
 def studied_authors(authors: Iterable[str]) -> list[str]:
-    """Given each caption's author, those that the forest and the dual encoders study, the largest first."""
+    """The authors with enough captions to be studied, the largest first. Takes each caption's author."""
     ranked = sorted(Counter(authors).items(), key=lambda pair: (-pair[1], pair[0]))
     return [author for author, count in ranked[:MOST_AUTHORS] if count >= FEWEST_CAPTIONS]
 

@@ -31,7 +31,7 @@ class DualEncoder(nn.Module):
 def project(
     music: np.ndarray, text: np.ndarray, train: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Every row's unit vectors, by a model that learned from the rows `train` and kept its best epoch."""
+    """Trains a dual encoder on the rows `train`, and returns every row's unit music and text vectors."""
     torch.manual_seed(seed)
     sounds, words = (torch.tensor(side, dtype=torch.float32) for side in (music, text))
     model = DualEncoder(sounds.shape[1], words.shape[1])

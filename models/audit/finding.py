@@ -9,7 +9,10 @@ _CLEARLY_ABOVE_CHANCE = 0.15
 
 @dataclass(frozen=True)
 class Naming:
-    """How well the forest does. Text and music may cover different authors, so each has its own chance."""
+    """How well the forest names authors.
+
+    Text and music may cover different authors, so each has its own chance.
+    """
 
     space: str
     f1: float
@@ -31,7 +34,7 @@ class Finding:
 
     @property
     def gives_away_author(self) -> bool:
-        """Whether the text does so far more than the music does."""
+        """Whether the text reveals the author far more than the music does."""
         return self.music is not None and self.text.lift - max(self.music.lift, 0) > self.warn_above_gap
 
     def __str__(self) -> str:

@@ -34,7 +34,7 @@ class Result:
 def analyse_if_changed(
     store: Store, audit: str, analysis: str, settings: object, analyse: Callable[[], Iterable[Result]]
 ) -> bool:
-    """Returns whether it had to analyse."""
+    """Runs and stores an analysis if its captions or settings have changed. Returns whether it did."""
     with store.connect() as db:
         captions = scalar(
             db,

@@ -34,7 +34,10 @@ class _Trial:
 
 
 def split_rows(corpus: Corpus, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Masks of each author's rows, 48 to 52. An item that tests for one author trains for none."""
+    """Masks of the training and test rows, 48 to 52 for each author.
+
+    An item that tests for one author trains for none.
+    """
     draws = np.array([draw_of(item, seed) for item in corpus.items])
     test = np.ones(len(draws), bool)
     for author in np.unique(corpus.authors):
@@ -55,7 +58,7 @@ def found_in_top(queries: np.ndarray, answers: np.ndarray, items: np.ndarray) ->
 
 
 def without_authors_directions(text: np.ndarray, authors: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Takes from each caption the mean of its author's `known` captions, for which no music is needed."""
+    """Subtracts from each text vector the mean of its author's `known` ones. It needs no music."""
     centred = text.copy()
     for author in np.unique(authors):
         centred[authors == author] -= text[(authors == author) & known].mean(axis=0)
@@ -63,7 +66,7 @@ def without_authors_directions(text: np.ndarray, authors: np.ndarray, known: np.
 
 
 def retrieval(corpus: Corpus, seeds: int) -> Iterator[Result]:
-    """Each author's test rows are searched for among all test rows, in both directions."""
+    """Trains dual encoders and yields their recall at 10 for each author, in both directions."""
     from sklearn.preprocessing import StandardScaler
 
     from linernotes.models.audit.dual_encoder import project

@@ -17,7 +17,7 @@ class Decoding(Protocol):
     """A network at work on a batch. It starts with one sequence per playlist."""
 
     def next_log_probabilities(self, tokens: Tensor) -> Tensor:
-        """(sequences, length) to (sequences, vocabulary)."""
+        """The next token's log-probabilities, (sequences, vocabulary), for tokens of (sequences, length)."""
 
     def keep(self, playlists: Tensor, sequences: Tensor) -> None:
         """Goes on with these of its playlists, and these of its sequences, some more than once."""

@@ -14,7 +14,7 @@ _STRENGTH_WITHOUT_A_FACT = 0.5
 
 
 def confidence(claims: Sequence[Claim], profile: Profile) -> float:
-    """From 0 to 1: how many of the tracks stand behind what the caption says of the music."""
+    """A score from 0 to 1 for how well the tracks bear out the caption's claims."""
     strengths = [
         _strength(claim.fact, profile) if claim.fact else _STRENGTH_WITHOUT_A_FACT
         for claim in claims
@@ -41,7 +41,7 @@ def _strength(fact: Fact, profile: Profile) -> float:
 
 
 def evidence(claims: Sequence[Claim], profile: Profile, notes: Sequence[str] = ()) -> str:
-    """Each claim with what it rests on, and then why the caption says no more."""
+    """Says in words what each claim rests on, and then why the caption says no more."""
     distinct = {(claim.kind, claim.name): claim for claim in claims}.values()
     backed = [f"{claim.name}: {claim.reason}" for claim in distinct if claim.verdict is Verdict.SUPPORTED]
     doubted = [

@@ -59,7 +59,10 @@ class FactCheck:
         return all(claim.verdict is Verdict.SUPPORTED for claim in self.claims(caption, profile, asked))
 
     def claims(self, caption: Caption, profile: Profile, asked: str = "") -> list[Claim]:
-        """`asked` is the user's own title and hint. What they say counts, unless the tracks rule it out."""
+        """Finds the caption's claims, and judges each against the profile.
+
+        `asked` is the user's own title and hint. What they say counts, unless the tracks rule it out.
+        """
         claims = []
         given = (
             {(claim.kind, claim.name) for claim in self.claims(Caption("", asked), profile)}
@@ -77,7 +80,10 @@ class FactCheck:
         return claims
 
     def _claims_in(self, text: Text, profile: Profile) -> Iterator[tuple[Claim, Mention]]:
-        """Each kind takes its words out of the text, so that the artist Kid Rock is no claim of rock."""
+        """Yields each claim with its place in the text.
+
+        Each kind takes its words out of the text, so that the artist Kid Rock is no claim of rock.
+        """
         known, artists = vocabulary(), {plain(fact.name): fact for fact in profile.artists}
         text.take_quoted(map(plain, profile.sample_titles))
         for mention in text.take_names(artists):
@@ -196,7 +202,10 @@ def _theme_claim(profile: Profile, name: str) -> Claim:
 
 
 def _mood_claim(profile: Profile, kind: str, quality: Quality) -> Claim:
-    """A mood or an occasion is partly taste, so it passes unless the tracks speak against it."""
+    """Judges a mood or an occasion.
+
+    One that is a matter of taste passes unless the tracks speak against it.
+    """
     fact = profile.fact("feel" if kind == "feel" else "occasions", quality.name)
     if is_against(profile, quality):
         return Claim(kind, quality.name, Verdict.CONTRADICTED, "most tracks have another feel", fact)

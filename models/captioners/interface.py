@@ -29,7 +29,7 @@ class NothingToRead(LinernotesError):
 
 
 class Recipe(BaseModel):
-    """What rebuilds the model around what it learned."""
+    """The options, encoders and sizes from which a saved model is rebuilt."""
 
     options: ModelOptions
     encoders: EncoderVersions
@@ -46,12 +46,12 @@ class Recipe(BaseModel):
 
     @property
     def captioner(self) -> str:
-        """The class that reopens it, as `module:name`."""
+        """The class that loads the model, as `module:name`."""
         is_format_1 = self.options.name == "linernotes" and "profile" not in self.modalities
         return FORMAT_1_LINERNOTES if is_format_1 else self.options.kind.captioner
 
     def other_encoder(self, encoders: EncoderVersions) -> str | None:
-        """Why it cannot read vectors from these encoders, if it cannot."""
+        """Why the model cannot read vectors from these encoders, or None if it can."""
         for name in ("audio", "tags"):
             trained_on, given = getattr(self.encoders, name), getattr(encoders, name)
             if name in self.dimensions and given != trained_on:
@@ -73,14 +73,14 @@ class CaptionModel(ABC):
     def untrained(
         options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example], device: str = "auto"
     ) -> "CaptionModel":
-        """It reads those of its modalities that some training playlist has."""
+        """Builds an untrained model, which reads those of its modalities that some playlist has."""
         model = resolve_name(options.kind.captioner).start(options.resolved(), encoders, train)
         model.move_to(device)
         return model
 
     @staticmethod
     def load(folder: Path, device: str = "auto") -> "CaptionModel":
-        """From the folder alone: nothing is downloaded."""
+        """Loads a model from its folder. Nothing is downloaded."""
         require_whole(folder)
         recipe = Recipe.read(folder)
         captioner = resolve_name(recipe.captioner)
@@ -95,7 +95,7 @@ class CaptionModel(ABC):
         return model
 
     def save_recipe(self, folder: Path) -> None:
-        """Everything but a network's weights, which training writes whenever they improve."""
+        """Saves everything but a network's weights, which training writes whenever they improve."""
         self.save_parts(folder)
         write_atomically(folder / RECIPE_FILE, self.recipe.model_dump_json(indent=2))
 
@@ -105,7 +105,7 @@ class CaptionModel(ABC):
         return []
 
     def style_named(self, name: str) -> str:
-        """Whatever its case, unless two authors differ by that alone."""
+        """The known style of this name. Case is ignored, unless two authors differ by that alone."""
         if not self.styles:
             raise LinernotesError(
                 "This model knows no styles. Only `linernotes` learns them, from each `owner` who has five "
@@ -157,17 +157,17 @@ class CaptionModel(ABC):
     @classmethod
     @abstractmethod
     def start(cls, options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Self:
-        """The model with all that it learns without gradient descent."""
+        """Builds the model, with all that it learns without gradient descent."""
 
     @classmethod
     @abstractmethod
     def reopen(cls, folder: Path, recipe: Recipe) -> Self:
-        """From what `save_parts` wrote. A network's weights are loaded afterwards."""
+        """Rebuilds the model from what `save_parts` wrote. A network's weights are loaded afterwards."""
 
     @abstractmethod
     def save_parts(self, folder: Path) -> None:
-        """Such as the vocabulary."""
+        """Saves the model's own files, such as its vocabulary."""
 
     @abstractmethod
     def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
-        """For each playlist, captions in order of merit: `count` if it can."""
+        """Up to `count` captions for each playlist, the best first."""

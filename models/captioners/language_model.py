@@ -41,7 +41,7 @@ _LINK_OR_MARKUP = regex.compile(r"(?i)https?:|www\.|\.(?:com|net|org)\b|[<>{}\[\
 
 
 class LanguageModel(Composer):
-    """It shares the composer's house style, which also writes wherever the server gives nothing usable."""
+    """Asks a language model for captions in the editors' style. The composer stands in if that fails."""
 
     def __init__(self, composer: Composer, chat: Chat) -> None:
         super().__init__(composer.recipe, composer.house)
@@ -55,7 +55,7 @@ class LanguageModel(Composer):
         return [self._ask(playlist, count) for playlist in playlists]
 
     def _ask(self, playlist: PlaylistInputs, count: int) -> list[Caption]:
-        """An answer that fails the fact check is sent back once, with the reasons."""
+        """Asks the server for captions. An answer that fails the fact check is sent back once, with why."""
         brief = json.dumps(self._brief(playlist, count), ensure_ascii=False)
         messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": brief}]
         for _ in range(2):
@@ -118,7 +118,7 @@ class LanguageModel(Composer):
 
 
 def _captions_in(answer: str, kept_title: str | None) -> Iterator[Caption]:
-    """Models often wrap their JSON in prose or a code fence, so each innermost object is tried."""
+    """The usable captions in an answer. Its JSON may be wrapped in prose or a code fence."""
     for found in _OBJECT.finditer(answer):
         try:
             fields = json.loads(found[0])

@@ -39,7 +39,7 @@ class Text:
         )
 
     def take(self, terms: regex.Pattern[str]) -> list[Mention]:
-        """The matches of a pattern over plain words."""
+        """Takes a pattern's matches out of the plain words, and returns them."""
         joined = " ".join(self._words)
         return [
             self._taken(start := joined.count(" ", 0, found.start()), start + found[0].count(" ") + 1)
@@ -47,7 +47,7 @@ class Text:
         ]
 
     def take_quoted(self, titles: Iterable[str]) -> None:
-        """A quoted title of one of the playlist's tracks claims nothing."""
+        """Takes out quoted titles of the playlist's own tracks, which claim nothing."""
         if quotes := list(_QUOTED.finditer(self._text)):
             known = list(titles)
             for quote in quotes:
@@ -57,7 +57,7 @@ class Text:
                             self._words[at] = _TAKEN
 
     def take_names(self, names: Collection[str], in_any_case: bool = False) -> list[Mention]:
-        """Of these names, the longest at each place. A band called Jazz is not meant by "smooth jazz"."""
+        """Takes out these names, the longest at each place. "Smooth jazz" does not name a band Jazz."""
         known = vocabulary()
         return [
             self._taken(start, end)
@@ -66,7 +66,7 @@ class Text:
         ]
 
     def take_other_artists(self, known: Collection[str], own_words: Collection[str]) -> list[Mention]:
-        """Absent artists: a known name that is written as one, or whoever follows "This Is"."""
+        """Takes out absent artists: a known name that is written as one, or whoever follows "This Is"."""
         found = []
         for start, end in self._spans(known):
             words = self._words[start:end]
@@ -93,7 +93,7 @@ class Text:
         return found
 
     def take_proper_nouns(self, own_words: Collection[str]) -> list[Mention]:
-        """Any other word with a capital inside a sentence: a place, an event or an unknown artist."""
+        """Takes out the capitalised words inside sentences, such as places or unknown artists."""
         return [
             self._taken(at, at + 1)
             for at, word in enumerate(self._words)

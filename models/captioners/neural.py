@@ -38,7 +38,7 @@ class NeuralModel(CaptionModel):
 
 
 class LearningModel(NeuralModel):
-    """One that is trained by gradient descent."""
+    """A model that is trained by gradient descent."""
 
     @abstractmethod
     def loss(self, examples: Sequence[Example]) -> tuple[Tensor, int]:

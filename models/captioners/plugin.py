@@ -59,7 +59,7 @@ class PluginModel(CaptionModel):
         write_atomically(folder / _LEARNED_FILE, json.dumps(self._learned))
 
     def caption(self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions) -> list[Caption]:
-        """Where it writes nothing the caption is empty, and so scores nothing in validation."""
+        """Each playlist's best caption. It is empty, and scores nothing, where the plug-in wrote none."""
         return [each[0] if each else Caption("", "") for each in self.alternatives(playlists, encoders, 1)]
 
     def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
@@ -83,7 +83,7 @@ class PluginModel(CaptionModel):
 
 
 def _plain(playlist: PlaylistInputs) -> dict[str, Any]:
-    """A copy, so that the model cannot change the profile against which it is checked."""
+    """Copies the playlist's facts into plain values, so that a plug-in cannot change the profile."""
     asked = {"title": playlist.title, "hint": playlist.hint}
     return (
         asdict(playlist.profile)

@@ -49,7 +49,7 @@ class Taken:
             self._frames[frame_of(description)] += 1
 
     def is_worn(self, description: str) -> bool:
-        """Whether it is in use, or too many descriptions have its sentence frame."""
+        """Whether the description is in use, or too many others have the same phrasing."""
         frame, most = frame_of(description), max(2, _SHARE_OF_ONE_FRAME * len(self.descriptions))
         return self.key(description) in self.descriptions or bool(frame and self._frames[frame] >= most)
 
@@ -89,7 +89,7 @@ class Publisher:
         return found
 
     def with_free_titles(self, playlists: Sequence[PlaylistInputs], taken: Taken) -> list[Suggestion]:
-        """A caption each, with its playlist's own title or one that is not `taken`. It adds to `taken`."""
+        """A caption for each playlist, with its own title or one that is not `taken`. Adds to `taken`."""
         chosen = []
         for playlist, drafts, why_none in self._drafts(playlists, 1):
             passed = list(self._passing(drafts, playlist))
@@ -126,7 +126,10 @@ class Publisher:
             yield from self._passing(more, playlist)
 
     def _passing(self, drafts: Sequence[Caption], playlist: PlaylistInputs) -> Iterator[Caption]:
-        """A network may hear what no tag says, so only what the profile rules out stops its caption."""
+        """The drafts that pass the fact check.
+
+        A network may hear what no tag says, so its caption fails only if the profile rules it out.
+        """
         refused = {Verdict.CONTRADICTED, *([Verdict.UNKNOWN] if self._model.is_held_to_the_profile else [])}
         for caption in dict.fromkeys(replace(each, title=playlist.title or each.title) for each in drafts):
             if refused.isdisjoint(claim.verdict for claim in self._claims(caption, playlist)):
@@ -138,7 +141,7 @@ class Publisher:
         return (self._judged(caption, playlist, notes) for caption in self._composer.candidates(playlist))
 
     def _claims(self, caption: Caption, playlist: PlaylistInputs) -> list[Claim]:
-        """A title that the user gave is theirs, and is not checked."""
+        """The caption's claims, leaving out a title that the user gave."""
         checked = Caption("", caption.description) if playlist.title else caption
         return self._check.claims(checked, playlist.profile, playlist.asked)
 
@@ -150,7 +153,7 @@ class Publisher:
 
 
 def _first_free(offers: Iterator[Suggestion], playlist: PlaylistInputs, taken: Taken) -> Suggestion:
-    """The first with a free title and a fresh description. If no title is free, the best gets a number."""
+    """The first offer with a free title and a fresh description. If no title is free, one gets a number."""
     seen, with_free_title = [], []
     for offer in offers:
         seen.append(offer)

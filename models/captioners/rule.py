@@ -38,7 +38,7 @@ class Rule(CaptionModel):
         return cls(recipe)
 
     def save_parts(self, folder: Path) -> None:
-        """It learns nothing."""
+        """Saves nothing, since the rule learns nothing."""
 
     def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
         return [[rule_caption(playlist)] for playlist in playlists]

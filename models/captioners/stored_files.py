@@ -49,7 +49,7 @@ def checksums_of(folder: Path) -> str:
 
 
 def record_checksums(folder: Path) -> None:
-    """Those that are already recorded stay, or damage would be recorded as the truth."""
+    """Writes the checksums unless they exist. Writing them again would hide damage."""
     if not (folder / CHECKSUMS_FILE).exists():
         write_atomically(folder / CHECKSUMS_FILE, checksums_of(folder))
 
@@ -74,7 +74,7 @@ def _changed(folder: Path) -> str | None:
 
 
 def _unreadable(folder: Path) -> str | None:
-    """What can be told without checksums."""
+    """Which of the model's files is missing or unreadable, as far as can be told without checksums."""
     for part in parts_of(folder):
         try:
             if part.suffix == ".json":

@@ -37,7 +37,10 @@ class Fold:
 
 
 def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, count: int) -> list[Fold]:
-    """With five, the first is the usual 60/20/20 split. It alone tests the other test sets."""
+    """Splits the kept playlists into `count` folds.
+
+    With five, the first is the usual 60/20/20 split. It alone tests the other test sets.
+    """
     listed = list_dataset(db, encoders, "split IS NOT NULL")
     originals = find_originals(db, listed)
 

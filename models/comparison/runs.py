@@ -65,7 +65,7 @@ class _Plan:
 
 
 def run_folds(store: Store, encoders: EncoderVersions, settings: Settings, chat: Chat) -> list[str]:
-    """Returns the ids of this comparison's runs."""
+    """Trains and tests each model on each fold, unless that is stored. Returns the runs' ids."""
     options = settings.comparison
     with store.connect(update_dataset(store, settings.dataset)) as db:
         folds = deal_folds(db, encoders, settings.dataset.seed, options.folds)[: options.tested_folds or None]
@@ -93,7 +93,7 @@ def run_folds(store: Store, encoders: EncoderVersions, settings: Settings, chat:
 def _settings_of(
     name: str, model: ModelOptions, training: TrainingOptions, options: ComparisonOptions
 ) -> tuple[ModelOptions, TrainingOptions]:
-    """What was tuned for the home's own model would be unfair to the others, so they take their defaults."""
+    """One model's settings in a comparison. Only the home's own model keeps what was tuned for it."""
     own = name == model.name
     named = model.model_copy(
         update={"name": name, "decoder": options.decoder or (model.decoder if own else "")}
@@ -137,7 +137,7 @@ def _run(store: Store, plan: _Plan, check: FactCheck, chat: Chat) -> None:
 
 
 def _check_again(store: Store, plan: _Plan, check: FactCheck) -> None:
-    """The fact check's code and the artists that it knows can change, which is no cause to train again."""
+    """Fact-checks a run's stored predictions again, since the check can change while the model does not."""
     profiles = {(each.source, each.playlist_id): each.example.inputs.profile for each in plan.fold.test}
     with store.connect() as db:
         rows = records(db, "FROM stored.comparison_predictions WHERE run_id = ?", plan.run_id)

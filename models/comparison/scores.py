@@ -19,7 +19,7 @@ ByPlaylist = dict[tuple[str, str], Item]
 
 
 def score_comparison(store: Store, run_ids: Sequence[str], options: ScoringOptions, device: str) -> None:
-    """Does nothing if these predictions are already scored in this way."""
+    """Scores the runs' predictions, unless they are already scored in this way."""
     with store.connect() as db:
         rows = records(
             db,

@@ -165,7 +165,10 @@ def _refuse_reaching_out(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def _store(store: Store, unpacked: Path, origin: _Origin, recipe: Recipe, result: TrainingResult) -> Run:
-    """Another model under the same id is kept, and the import takes a new id. A damaged one is replaced."""
+    """Moves an unpacked model into place, and records its run.
+
+    If another model has its id, the import takes a new one. A damaged model is replaced.
+    """
     checksums = (unpacked / CHECKSUMS_FILE).read_text("ascii")
     run_id = origin.run_id
     while known := _whole_run(store, run_id):

@@ -14,13 +14,13 @@ _KINDS = ("artist", "genre", "decade")
 
 
 def fact_check_of(db: DuckDBPyConnection) -> FactCheck:
-    """One that knows every artist whom a playlist of the home has ever had."""
+    """A fact check that knows every artist in the home's tracks."""
     names = scalar(db, "SELECT list(DISTINCT name) FROM (SELECT unnest(artists) AS name FROM tracks)") or ()
     return FactCheck({plain(name) for name in names})
 
 
 def issues_of(check: FactCheck, caption: Caption, profile: Profile) -> list[Claim]:
-    """An editor may know more than the tags do, so only what the tracks rule out is an issue."""
+    """The caption's claims that the tracks rule out. An editor may know more, so unknown ones pass."""
     claims = check.claims(caption, profile)
     return list(
         {
@@ -32,7 +32,7 @@ def issues_of(check: FactCheck, caption: Caption, profile: Profile) -> list[Clai
 
 
 def find_caption_issues(store: Store) -> int:
-    """Returns the number of playlists that have one."""
+    """Stores the editors' claims that the tracks rule out. Returns how many playlists have one."""
     rows = []
     with store.connect() as db:
         check = fact_check_of(db)

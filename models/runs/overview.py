@@ -89,7 +89,7 @@ def compare_runs(home: Home, first: str, second: str, chat: Chat) -> list[dict[s
 
 
 def _test_if_untested(home: Home, run_id: str, chat: Chat) -> None:
-    """The pipeline tests only the current run, so one that was held back or imported has no captions."""
+    """Captions the test playlists with a run that has not done so, such as an imported one."""
     store = home.store
     with store.connect() as db:
         if scalar(db, "SELECT count(*) FROM predictions WHERE run_id = ?", run_id) or not store.is_writable:

@@ -29,7 +29,7 @@ class Pointers:
         return self.root / "models"
 
     def read(self, name: str) -> str:
-        """Empty if there is no such file. Text that is no id, and so might be a path, is `unreadable`."""
+        """The run id in a pointer's file. It is empty without a file, and `unreadable` for other text."""
         text = self._text(name)
         return "" if text is None else text.strip() if RUN_ID.fullmatch(text.strip()) else "unreadable"
 
@@ -59,7 +59,7 @@ class Pointers:
         self.make_current(run_id)
 
     def unpin(self) -> None:
-        """The run stays current until another is trained."""
+        """Removes the pin. The run stays current until another is trained."""
         if RUN_ID.fullmatch(self.pinned):
             self.make_current(self.pinned)
         (self.folder / PINNED).unlink(missing_ok=True)

@@ -99,7 +99,7 @@ def _request(own_title: str | None, taken: Taken) -> dict[str, Any]:
 def _rows(
     db: DuckDBPyConnection, writer: Writer, listed: pa.Table, requests: Sequence[object] = ()
 ) -> list[Row]:
-    """Each with a digest of all that its caption depends on."""
+    """A row for each playlist, with a digest of all that its caption depends on."""
     query = "SELECT source, playlist_id, inputs_hash FROM playlist_profiles"
     profiles, version = (
         {(source, key): hashed for source, key, hashed in db.sql(query).fetchall()},
@@ -118,7 +118,10 @@ def _rows(
 
 
 def _fill_from_stored(db: DuckDBPyConnection, writer: Writer, table: Table, rows: list[Row]) -> list[int]:
-    """Returns which rows still lack a caption. A server or a plug-in that failed is asked again."""
+    """Fills in the stored captions, and returns which rows still lack one.
+
+    A caption that stood in for a failed server or plug-in is not reused.
+    """
     failed = STAND_IN if writer.name == "llm" else f"{STAND_IN} {writer.name} {RAISED}"
     query = f"""SELECT source, playlist_id, inputs_hash, title, description, confidence, evidence
         FROM {table.name} WHERE run_id = ?"""

@@ -48,7 +48,7 @@ def promote(store: Store, run: Run, device: str) -> str | None:
 
 
 def drop_lost_pointers(store: Store) -> None:
-    """Removes those that name no model."""
+    """Removes the pointers that name no model."""
     pointers = Pointers(store.layout.root)
     with store.lock(POINTERS_LOCK):
         for name in (PINNED, CURRENT):
@@ -71,7 +71,7 @@ def unpin(home: Home) -> None:
 
 
 def is_clearly_worse(new: list[float], old: list[float]) -> bool:
-    """From each playlist's CIDEr. A few playlists fail any test, so a fall by half is enough by itself."""
+    """Whether the new per-playlist CIDEr is significantly lower than the old, or below half of it."""
     loss = fmean(old) - fmean(new)
     if loss > max(fmean(old) / 2, _NOISE_POINTS):
         return True
@@ -80,9 +80,10 @@ def is_clearly_worse(new: list[float], old: list[float]) -> bool:
 
 
 def _why_worse(store: Store, run: Run, current: Run, device: str) -> str | None:
-    """Both caption today's validation playlists, since their recorded scores may be of different ones.
+    """Why the run should not replace the current one, or None.
 
-    Another kind of model, or another encoder, is the user's choice and no retraining.
+    Both caption today's validation playlists, since their recorded scores may be of different ones. A model
+    of another kind or encoder is the user's choice, and is not compared.
     """
     if current.model != run.model:
         return None

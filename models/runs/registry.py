@@ -104,7 +104,7 @@ def train_if_new(
 
 
 def forget_run(store: Store, run_id: str) -> None:
-    """Drops the rows of a model that is no more, before another takes its id."""
+    """Drops the rows of a deleted model, before another takes its id."""
     for table in (TRAINING_RUNS, SCORES, EDITOR_SCORES, PREDICTIONS, SUGGESTED_CAPTIONS):
         store.replace(table, table.rows([]), run_id)
 
@@ -112,7 +112,7 @@ def forget_run(store: Store, run_id: str) -> None:
 def record_run(
     store: Store, run_id: str, model: ModelOptions, result: TrainingResult, origin: Mapping[str, str]
 ) -> Run:
-    """The run exists from here on, so its folder must be finished."""
+    """Stores a run's rows, which makes it exist. Its folder must be finished."""
     epochs = [{"run_id": run_id, **epoch.model_dump()} for epoch in result.history.epochs]
     store.replace(TRAINING_EPOCHS, TRAINING_EPOCHS.rows(epochs), run_id)
     row = {"run_id": run_id, "model": model.name, "decoder": model.decoder or None}
@@ -130,7 +130,7 @@ def _clear_abandoned(store: Store, keep: Path) -> None:
 
 
 def current_run_id(store: Store) -> str:
-    """Empty if no model has been trained."""
+    """The current run's id, or an empty text if no model has been trained."""
     return Pointers(store.layout.root).current
 
 
@@ -182,7 +182,7 @@ def training_snapshot(store: Store, run: Run) -> Snapshot | None:
 
 
 def unseen_by(store: Store, run: Run, listed: pa.Table) -> pa.Table:
-    """Those playlists that the run is not known to have learned from. A playlist can change its split."""
+    """Keeps the playlists that the run is not known to have learned from. A split can change."""
     if not (snapshot := training_snapshot(store, run)):
         return listed
     with snapshot.connect() as db:
@@ -196,7 +196,7 @@ def folder_of(store: Store, run_id: str) -> Path:
 
 
 def find_run_id(store: Store, prefix: str) -> str:
-    """The one recorded id that starts so."""
+    """The one recorded run id that starts with `prefix`."""
     found = [run_id for run_id in _recorded_ids(store) if prefix and run_id.startswith(prefix.lower())]
     if not found:
         raise LinernotesError(f"There is no run {prefix!r}: see `linernotes model list`")
@@ -217,7 +217,7 @@ def require_run(store: Store, run_id: str) -> Run:
 
 
 def read_run(store: Store, run_id: str) -> Run | None:
-    """None unless the run is recorded and its folder is finished."""
+    """The run of this id, or None unless it is recorded and its folder is finished."""
     folder = folder_of(store, run_id)
     with store.connect() as db:
         query = "FROM stored.training_runs LEFT JOIN training_sets USING (training_set_id) WHERE run_id = ?"

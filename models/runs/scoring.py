@@ -127,7 +127,7 @@ def is_about_artist(masked: Caption) -> bool:
 
 
 def scored_hash(rows: list[dict[str, Any]], options: ScoringOptions, *more: object) -> str:
-    """A metric that was left out is scored once it can be."""
+    """A digest of all that the scores depend on, including whether METEOR can run."""
     settings = options.model_dump() | {"meteor": options.meteor and meteor_can_run()}
     return digest(
         [(row["test_set"], row["reference"], row["prediction"]) for row in rows],

@@ -58,7 +58,7 @@ class Writer:
 
     @classmethod
     def of_run(cls, home: Home) -> Self:
-        """The current run's own model, whose test captions are stored under that run."""
+        """The writer with the current run's own model. Refuses one that the settings must name and do not."""
         run = current_run(home.store)
         if run.needs_naming and run.model != home.settings.model.name:
             remedy = "`linernotes model use --unpin`" if Pointers(home.path).pinned else "`captioner`"
@@ -81,7 +81,7 @@ class Writer:
 
     @property
     def version(self) -> str:
-        """Changes with anything but the playlist that could change a caption."""
+        """A digest of everything but the playlist that could change a caption."""
         server = (
             self.home.settings.llm.model_dump(include={"base_url", "model"}) if self.name == "llm" else None
         )

@@ -34,7 +34,7 @@ class Matches:
 
 
 def recall(items: Sequence[Matches]) -> list[float]:
-    """Per item. The weights come from these references, so with one item they are all zero."""
+    """Each item's BERTScore recall. The idf comes from these references, so a single item scores 0."""
     frequencies = Counter(token for item in items for token in set(item.tokens))
     scores = []
     for item in items:
@@ -55,7 +55,10 @@ class BertMatcher:
         self._transformer = Transformer(model, _LONGEST, layer, device)
 
     def match(self, pairs: Sequence[tuple[str, str]]) -> list[Matches]:
-        """Pairs of reference and prediction. A text is embedded once if its pairs lie together."""
+        """Matches the tokens of each pair of reference and prediction.
+
+        A text is embedded once if its pairs lie together.
+        """
         found = []
         with progress("BERTScore", len(pairs), "pairs", leave=False) as bar:
             for start in range(0, len(pairs), _PAIRS_IN_MEMORY):

@@ -21,7 +21,7 @@ def meteor_can_run() -> bool:
 
 
 def meteor_counts(pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-    """A row per reference and prediction, which hold words and spaces only.
+    """METEOR's counts for each pair of reference and prediction, which hold words and spaces only.
 
     The columns: both lengths; both numbers of function words; for each stage, both sides' matched content
     words and function words; chunks; both sides' matched words. The prediction always comes first.
@@ -48,7 +48,7 @@ def meteor_counts(pairs: Sequence[tuple[str, str]]) -> np.ndarray:
 
 
 def meteor(totals: np.ndarray) -> np.ndarray:
-    """From the sum of a corpus's `meteor_counts`, which is the last axis."""
+    """Computes METEOR from the sum of a corpus's `meteor_counts`, which is the last axis."""
     lengths, function_words = totals[..., :2], totals[..., 2:4]
     matched = _STAGE_WEIGHTS @ totals[..., 4:20].reshape(*totals.shape[:-1], 4, 4)
     with np.errstate(invalid="ignore", divide="ignore"):

@@ -34,7 +34,7 @@ def bleu_counts(reference: Words, prediction: Words) -> list[int]:
 
 
 def bleu(totals: np.ndarray, order: int) -> np.ndarray:
-    """From the sum of a corpus's `bleu_counts`, which is the last axis."""
+    """Computes BLEU from the sum of a corpus's `bleu_counts`, which is the last axis."""
     expected, offered, matched = totals[..., 0], totals[..., 1:5], totals[..., 5:]
     brevity = np.exp(np.minimum(0, 1 - (expected + 1e-9) / (offered[..., 0] + 1e-15)))
     precisions = (matched + 1e-15) / (offered + 1e-9)  # the toolkit's smoothing
@@ -97,6 +97,6 @@ class Rarity:
 
 
 def cider(references: Sequence[Words], predictions: Sequence[Words]) -> list[float]:
-    """Per item: CIDEr-D. Its weights come from these references, so with one item they are all zero."""
+    """Each item's CIDEr-D. Its weights come from these references, so a single item scores 0."""
     weigh = Rarity(references).weigh
     return [weigh(given).cider(weigh(wanted)) for wanted, given in zip(references, predictions, strict=True)]

@@ -58,7 +58,10 @@ class Novelty:
 
 
 class Scorer:
-    """METEOR and BERTScore start slowly, so they see all items here, once. `score` takes any of them."""
+    """Computes the metrics for any subset of some items.
+
+    METEOR and BERTScore start slowly, so they see all items once, at the start.
+    """
 
     def __init__(
         self,
@@ -92,7 +95,7 @@ class Scorer:
                 self._bertscore_model = matcher.name
 
     def score(self, items: Sequence[Item], rival: Sequence[Item] = ()) -> list[Score]:
-        """× 100, but for `vocab`. `rival` has another model's predictions for the same references."""
+        """Scores the items, × 100 except for `vocab`. `rival` has another model's predictions."""
         if len(items) == 1 and not self._told_of_one:
             self._told_of_one = True
             log.warning(
@@ -136,7 +139,7 @@ class Scorer:
         return measures
 
     def _pair(self, item: Item, part: str) -> tuple[str, str]:
-        """Every metric sees lower-case words alone, so that no model wins by its punctuation."""
+        """The reference and prediction as lower-case words, so that no model wins by punctuation."""
 
         def text(caption: Caption) -> str:
             if self._with_markers(part):

@@ -85,7 +85,7 @@ def _is_intact(path: Path) -> bool:
 
 
 def _checksum(record: str, tensors: Iterable[tuple[str, Tensor]]) -> str:
-    """A sum, since a file gives its tensors back in another order."""
+    """A checksum of the record and tensors. It is a sum, since a file gives them back in another order."""
     total = zlib.crc32(record.encode())
     for name, tensor in tensors:
         content = tensor.cpu().reshape(-1).view(torch.uint8).numpy()

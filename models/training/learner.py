@@ -14,7 +14,7 @@ MAX_GRADIENT_NORM = 1.0
 
 
 class Learner:
-    """Weights, gradients and the optimiser's state are float32 in any precision."""
+    """Takes the optimiser's steps. Weights, gradients and its state are float32 in any precision."""
 
     def __init__(self, captioner: LearningModel, options: TrainingOptions) -> None:
         self._captioner = captioner

@@ -21,7 +21,10 @@ _CLEARLY_QUICKER = 0.85  # of float32's time. A closer result may be noise
 
 
 def is_quicker_in_bfloat16(model: LearningModel, batch: Sequence[Example]) -> bool:
-    """The answer is cached per machine and model, so that a seed gives the same weights each time."""
+    """Whether a training step is clearly quicker in bfloat16.
+
+    The answer is cached per machine and model, so that a seed gives the same weights each time.
+    """
     # The baselines are small, and their recurrent layers lack bfloat16 on some hardware.
     if not (model.recipe.options.decoder and has_bfloat16(model.device)):
         return False
@@ -38,7 +41,10 @@ def is_quicker_in_bfloat16(model: LearningModel, batch: Sequence[Example]) -> bo
 
 
 def _share_of_time(model: LearningModel, batch: Sequence[Example]) -> float:
-    """The timed batches differ in size, as in training, because each new size has a cost of its own."""
+    """The time of a step in bfloat16, as a share of that in float32.
+
+    The timed batches differ in size, as in training, because each new size has a cost of its own.
+    """
     with torch.random.fork_rng([model.device] if model.device.type == "cuda" else []):
         _, *timed = (
             [_seconds(model, examples, bfloat16) for bfloat16 in (True, False)]

@@ -12,7 +12,7 @@ class Epoch(BaseModel):
 
     @property
     def merit(self) -> tuple[float, float]:
-        """CIDEr, where it is measured. Loss breaks ties, which are usual while CIDEr is still zero."""
+        """The key by which epochs are ranked: CIDEr, and then loss, since CIDEr starts at zero."""
         return self.validation_cider or 0, -(self.validation_loss or 0)
 
 
@@ -33,7 +33,7 @@ class TrainingResult(BaseModel):
     modalities: list[str]
 
     def summary(self) -> dict[str, object]:
-        """As the tables of runs hold it."""
+        """The result as columns of the tables of runs."""
         return {
             "modalities": self.modalities,
             "device": self.device,

@@ -33,7 +33,7 @@ def dagster_definitions(
 
 
 def own_definitions(home: Path, *jobs: Any) -> dg.Definitions:
-    """The same for a code location that has nothing else, with any further jobs."""
+    """The definitions for a code location that has nothing else, with any further jobs."""
     added = dg.Definitions(jobs=jobs, executor=dg.in_process_executor)
     return dg.Definitions.merge(_definitions(home, Names(), alone=True), added)
 

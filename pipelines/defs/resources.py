@@ -16,7 +16,7 @@ from linernotes.warehouse.store import Store
 
 
 def open_checked(path: Path | str) -> Home:
-    """The home, or a `SettingsMistake`."""
+    """Opens the home and checks its schedules. Raises `SettingsMistake` for a wrong setting."""
     home = Home(path)
     check_timetable(home.settings_file, home.settings.refresh)
     return home
@@ -33,7 +33,7 @@ class HomeResource(dg.ConfigurableResource):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["HomeResource"]:
-        """Shows that a run of ours is alive. A run that has other people's steps is not ours to watch."""
+        """Holds the lock that shows that the run is alive, unless the run has other people's steps."""
         run = context.run
         is_ours = run and (self.alone or OWN_JOB_TAG in run.tags)
         with showing_life(Store(Path(self.path)), run.run_id) if run and is_ours else nullcontext():

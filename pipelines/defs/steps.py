@@ -76,7 +76,7 @@ class Step:
 
     @property
     def group(self) -> str:
-        """The subject's folder."""
+        """The step's asset group, which is the name of its folder."""
         return self.function.__module__.split(".")[-2]
 
 
@@ -126,7 +126,7 @@ def record_failure(
 
 @contextmanager
 def filling(home: Home, step: str) -> Iterator[None]:
-    """One process at a time does a step. When the block ends, `linernotes.duckdb` shows what it stored."""
+    """Holds the step's lock, and afterwards publishes what it stored to `linernotes.duckdb`."""
     finish_deleting(home)
     with home.store.lock(f"asset-{step}"):
         try:

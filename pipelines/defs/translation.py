@@ -50,7 +50,7 @@ def dagster_assets(step: Step, names: Names) -> dg.AssetsDefinition:
 
 
 def dagster_checks(asset: Asset, names: Names) -> list[dg.AssetChecksDefinition]:
-    """When one fails it names the offending rows, and nothing downstream runs."""
+    """The asset's checks. One that fails names the offending rows, and stops what is downstream."""
     return [_check(asset, rule, names) for rule in (UNIQUE_KEYS, *asset.rules) if asset.tables]
 
 
@@ -97,7 +97,7 @@ def _result(work: Work, asset: Asset, made: Made) -> dg.MaterializeResult:
 
 
 def _table(rows: list[dict[str, Any]]) -> dg.TableMetadataValue:
-    """The UI shows a table's cells as plain text. In Markdown, a title could be a link or an image."""
+    """Rows as a table for Dagster's UI. Its cells are plain text, whereas Markdown could hold a link."""
 
     def cell(value: Any) -> str:
         text = cell_text(value)

@@ -32,7 +32,7 @@ class TooFewAuthors(LinernotesError):
 
 
 def store_captions(home: Home, audit: str, rows: Rows) -> None:
-    """Results that were found for other captions under this name go."""
+    """Stores an audit's captions. If they have changed, its earlier results are dropped."""
     numbered = (row | {"audit": audit, "position": at} for at, row in enumerate(rows, start=1))
     if home.store.replace(AUDIT_CAPTIONS, AUDIT_CAPTIONS.rows(numbered), audit):
         for table in (AUDIT_RESULTS, AUDIT_MAPS):
@@ -42,7 +42,7 @@ def store_captions(home: Home, audit: str, rows: Rows) -> None:
 def file_captions(
     home: Home, path: Path, columns: Mapping[str, str], features: Path | None, folder: Path | None
 ) -> tuple[Rows, int]:
-    """Also returns how many audio files had to be embedded."""
+    """Reads a file's captions with their music vectors. Also returns how many audio files were embedded."""
     captions = read_authored_captions(path, columns, with_audio=not (features or folder))
     _require_two_authors([each.author for each in captions], str(path))
     _warn_of_small_authors([each.author for each in captions])
@@ -82,7 +82,7 @@ def file_captions(
 
 
 def described_playlists(db: DuckDBPyConnection, by: str) -> Rows:
-    """Their captions and authors. It also makes the temporary table `described`."""
+    """The captions and authors of the described playlists. Also makes the temporary table `described`."""
     db.execute(f"""CREATE OR REPLACE TEMP TABLE described AS
         SELECT *, {"source" if by == "service" else "owner"} AS annotator FROM playlists
         WHERE description IS NOT NULL AND annotator IS NOT NULL""")
@@ -115,7 +115,10 @@ def why_not_audited(home: Home, is_wanted: bool = False) -> str | None:
 
 
 def playlist_captions(home: Home, by: str) -> Rows:
-    """The music is the mean audio vector if most playlists have one, else that of the tag words."""
+    """The described playlists' captions with a music vector each.
+
+    That is the mean audio vector if most playlists have one, else the mean of the tag words.
+    """
     with home.store.connect() as db:
         rows = described_playlists(db, by)
         _warn_of_small_authors([row["annotator"] for row in rows])

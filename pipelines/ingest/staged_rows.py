@@ -35,7 +35,7 @@ class StagedRows:
         return pa.concat_tables(self.parts())
 
     def parts(self) -> Iterator[pa.Table]:
-        """At least one. The column `arrival` gives the order in which the rows were added."""
+        """Yields the rows in one or more parts. The column `arrival` gives the order in which they came."""
         if not self._files:
             yield self._numbered()
             return

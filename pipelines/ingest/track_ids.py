@@ -52,7 +52,10 @@ class _Song(NamedTuple):
 
 
 class TrackIds:
-    """The first song of a name keeps the plain id, `artist :: title`, so that stored ids stay as they are."""
+    """Gives ids to tracks that have only names, and tells namesakes apart.
+
+    The first song of a name keeps the plain id, `artist :: title`, so that stored ids stay as they are.
+    """
 
     def __init__(self, store: Store, among: Collection[str] | None = None) -> None:
         """`among` are the plain ids that will be asked about, if they are known and few."""

@@ -19,7 +19,7 @@ _COLUMNS = {"reference": ("references",), "prediction": ("predictions",), "basel
 def score_file(
     path: Path, training_file: Path | None, options: ScoringOptions, device: str
 ) -> list[dict[str, Any]]:
-    """Titles and descriptions are scored apart only if every caption has its markers."""
+    """Scores a file's predictions. Titles and descriptions are scored apart only if all have markers."""
     rows = read_caption_table(path, _COLUMNS, ["reference", "prediction"])
     novelty = training_file and Novelty(
         Caption.parse(row.get("caption", ""))

@@ -63,7 +63,7 @@ class Wishes:
 
 
 def caption_request(home: Home, request: str, wishes: Wishes) -> list[dict[str, Any]]:
-    """Rows of `playlist_id` and a suggestion's fields, for each playlist that the request names."""
+    """Captions each playlist that the request names. Returns rows of `playlist_id` and a suggestion."""
     writer, services, path = Writer.of(home), Services(home), Path(request)
     if request == "-" or path.exists():
         ids, inputs = inputs_of_new(writer, [each for each in read_playlists(path) if not each.is_catalogue])
@@ -116,9 +116,10 @@ def write_captions(
 def inputs_of_new(
     writer: Writer, playlists: list[Playlist], services: Services | None = None
 ) -> tuple[list[str], list[PlaylistInputs]]:
-    """The playlists pass through the same rows and views as imported ones, laid over the stored tables.
+    """The ids and model inputs of playlists that are not stored.
 
-    With `services`, their tags and previews are fetched too.
+    They pass through the same views as imported ones, laid over the stored tables. With `services`, their
+    tags and previews are fetched too.
     """
     staged, stored_audio = Staged(), {}
     named = {str(track.track_id) for each in playlists for track in each.tracks if not track.id}
@@ -130,7 +131,7 @@ def inputs_of_new(
             stored_audio = dict(db.execute(query, [with_audio]).fetchall())
 
     def with_own_audio(track: Track) -> Track:
-        """A stored track of the same id but another file is another song."""
+        """Gives a track another id if the stored track of its id has another file."""
         if track.audio_path and stored_audio.get(track.track_id, track.audio_path) != track.audio_path:
             return replace(track, id=Track(audio_path=track.audio_path).track_id)
         return track
@@ -146,7 +147,7 @@ def inputs_of_new(
 def _inputs(
     writer: Writer, staged: Staged, stored_id: str | None, services: Services | None = None
 ) -> tuple[list[str], list[PlaylistInputs]]:
-    """Of the staged playlists, or of the stored one."""
+    """The ids and model inputs of the staged playlists, or of the stored one."""
     home = writer.home
     encoders = replace(home.encoders, audio_tags=writer.encoders.audio_tags)
     read = set(writer.modalities)

@@ -77,7 +77,7 @@ def find_problems(
 
 
 def post_new_problems(home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]) -> int:
-    """Returns how many were posted. One that the webhook did not take is offered again next time."""
+    """Posts new problems to the webhook, and returns how many. One that it refuses is tried next time."""
     if not os.environ.get(WEBHOOK_VARIABLE):
         return 0
     return _post_once(home.path, lambda: find_problems(home, instance, names, assets), are_all=True)
@@ -96,7 +96,7 @@ def posting_mistakes(home: Path) -> Iterator[None]:
 
 
 def _key(home: Path, cause: str, run_id: str = "") -> str:
-    """A mistake in the settings is one incident, however many runs it fails."""
+    """The key by which a problem is posted once. A mistake in the settings has the same key in every run."""
     return digest(cause, "" if cause.startswith(str(home / SETTINGS_FILE)) else run_id)
 
 

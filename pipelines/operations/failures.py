@@ -37,7 +37,7 @@ def record_failures(store: Store, failures: Iterable[Failure]) -> None:
 
 
 def record_success(store: Store, asset: str, check: str | None = None) -> None:
-    """Ends the failures of an asset, or of one of its checks."""
+    """Marks the failures of an asset, or of one of its checks, as mended."""
     if _file(store).exists():
         with _recorded(store) as recorded:
             for failure in recorded:

@@ -37,7 +37,7 @@ def dagster_folder(home: Home, copy: Path | None = None) -> Path:
 
 
 def _with_postgres(own: Path) -> Path:
-    """A folder whose dagster.yaml is the user's with another storage. The SQLite history stays as it is."""
+    """Writes a copy of the user's dagster.yaml that stores in PostgreSQL, and returns its folder."""
     if not find_spec("dagster_postgres"):
         raise missing_extra("`history` under [storage]", "postgres")
     # Otherwise a part of the password is taken for the host, which errors then quote.
@@ -58,7 +58,7 @@ def _with_postgres(own: Path) -> Path:
 
 
 def _check_postgres() -> None:
-    """Dagster would retry for a while, and then give a stack trace."""
+    """Fails at once if PostgreSQL cannot be reached. Dagster would retry, and then give a stack trace."""
     import psycopg2
 
     try:
@@ -71,7 +71,7 @@ def _check_postgres() -> None:
 
 @contextmanager
 def explaining_damage(home: Home) -> Iterator[None]:
-    """For a block that reads the history."""
+    """Turns an error from a damaged SQLite history into a message with the remedy."""
     try:
         yield
     except Exception as error:
@@ -107,7 +107,7 @@ def _instance_in(home: Home, copy: Path | None) -> dg.DagsterInstance:
 
 
 def _copy_summary(folder: Path) -> Path:
-    """The settings, the list of runs and the assets' events, without each run's own log."""
+    """Copies the history's settings, runs and asset events to a scratch folder, without each run's log."""
     copy = Path(mkdtemp(dir=scratch_folder()))
     for name in ("dagster.yaml", "history/runs.db", "history/runs/index.db"):
         (copy / name).parent.mkdir(parents=True, exist_ok=True)

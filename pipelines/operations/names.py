@@ -29,7 +29,7 @@ class Names:
         return dg.AssetKey([*self.prefix, asset])
 
     def of(self, name: str) -> str:
-        """The name of a job, schedule, sensor, op, group or pool."""
+        """Puts the key prefix on the name of a job, schedule, sensor, op, group or pool."""
         return "_".join([*self.prefix, name])
 
     def resource(self, name: str) -> str:

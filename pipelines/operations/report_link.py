@@ -14,7 +14,7 @@ URL_VARIABLE = "LINERNOTES_REPORT_URL"
 
 
 def start_serving(report: Path) -> str:
-    """Returns the report's URL. The server ends with this process, or with the program that replaces it."""
+    """Serves the report, and returns its URL. The server ends with this process, or with what replaces it."""
     lifeline, held = os.pipe()
     os.set_inheritable(held, True)
     command = [sys.executable, "-P", "-m", __name__, str(report)]

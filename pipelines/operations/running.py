@@ -11,7 +11,7 @@ Metadata = dict[str, Any]
 
 
 def run_job(job: dg.JobDefinition, instance: dg.DagsterInstance, **config: Any) -> dict[str, Metadata]:
-    """Returns the metadata of each asset that it materialised."""
+    """Runs a job in this process, and returns the metadata of each asset that it materialised."""
     # Dagster's history keeps every event and stack trace. The terminal gets only the cause.
     run_config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}, **config}
     result = job.execute_in_process(run_config, instance, raise_on_error=False)

@@ -21,9 +21,10 @@ def check_timetable(file: Path, options: RefreshOptions) -> None:
 
 
 def read_timetable(home: Path) -> RefreshOptions:
-    """The section [refresh]. While the settings hold a mistake, the last one that was right.
+    """Reads the section [refresh].
 
-    The schedules then stay as they were, and their runs fail with the mistake as the cause.
+    While the settings hold a mistake, the last one that was right. The schedules then stay as they were, and
+    their runs fail with the mistake as the cause.
     """
     file, last_right = home / SETTINGS_FILE, home / "locks" / "timetable.json"
     try:

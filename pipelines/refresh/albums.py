@@ -52,7 +52,7 @@ class Step:
 
 
 def lookup_steps(services: Services, misses_before: datetime, with_deezer: bool) -> list[Step]:
-    """Each step must see what the ones before it found. They look up the albums of a table `wanted`."""
+    """The steps that look up the albums in the table `wanted`. Each must see what the earlier ones found."""
     discogs = services.settings.discogs
     pending = partial(_pending, misses_before=misses_before, after_deezer=with_deezer)
     asks: dict[str, Callable[[DuckDBPyConnection, Tally], Iterator[Lookup]]] = {}
@@ -70,7 +70,7 @@ def lookup_steps(services: Services, misses_before: datetime, with_deezer: bool)
 
 
 def look_up_albums(store: Store, services: Services, misses_before: datetime) -> Counter[str]:
-    """Returns how many albums each provider answered for."""
+    """Looks up albums and stores their tags. Returns how many each provider answered for."""
     answered: Counter[str] = Counter()
 
     def commit(lookups: list[Lookup]) -> None:

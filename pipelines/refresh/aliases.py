@@ -34,7 +34,11 @@ class Match:
 
 
 def find_match(deezer: Deezer, track: Track) -> tuple[str, Track | None]:
-    """By ISRC, then by name. Deezer often has a recording several times, not always with a preview."""
+    """Finds a track on Deezer, by ISRC and then by name.
+
+    Returns the method and the track. Deezer often has a recording several times, so one with a preview is
+    preferred.
+    """
     by_code = deezer.by_isrc(track.isrc) if track.isrc else None
     if by_code and not isrc_is_credible(track, by_code.track):
         by_code = None
@@ -70,7 +74,10 @@ def _unmatched_tracks(db: DuckDBPyConnection, deezer: Deezer, misses_before: dat
 
 
 def match_tracks(store: Store, deezer: Deezer, misses_before: datetime) -> Counter[str]:
-    """Returns how many tracks were settled, by method. One whose lookup failed is left for the next run."""
+    """Matches tracks to Deezer's, and stores the matches.
+
+    Returns how many tracks were settled, by method. One whose lookup failed is left for the next run.
+    """
     with store.connect() as db:
         tracks = _unmatched_tracks(db, deezer, misses_before)
     tally, settled = Tally(deezer.name, "matches"), Counter[str]()
@@ -100,7 +107,7 @@ def match_tracks(store: Store, deezer: Deezer, misses_before: datetime) -> Count
 
 
 def _describe_corrections(store: Store, deezer: Deezer, tally: Tally) -> None:
-    """A correction gives only an id, and tags need the track's album."""
+    """Fetches the Deezer tracks that a user's match names only by id, since tags need their albums."""
     with store.connect() as db:
         bare = scalar(
             db,
@@ -118,5 +125,5 @@ def _describe_corrections(store: Store, deezer: Deezer, tally: Tally) -> None:
 
 
 def _as_listed(track: Track) -> Track:
-    """A playlist's rows name only the main artist, and the two must not overwrite each other."""
+    """Keeps only the main artist, as a playlist's rows do, so that the two do not overwrite each other."""
     return replace(track, artists=track.artists[:1])

@@ -33,7 +33,7 @@ class Source:
 
 
 def audio_source(home: Home, track: dict[str, Any], deezer: Deezer | None) -> Source | None:
-    """For a row of `tracks`: its own file, a preview that was kept, or Deezer's."""
+    """Finds the audio for a row of `tracks`: its own file, a preview that was kept, or Deezer's."""
     track_id = track["track_id"]
     if location := track["audio_path"]:
         if on_s3 := _ON_S3.fullmatch(location):

@@ -51,10 +51,10 @@ class Described:
 
 
 def value_rows(outcomes: Iterable[Outcome]) -> list[dict[str, Any]]:
-    """Rows for `TRACK_VALUES`.
+    """The outcomes' values as rows for `TRACK_VALUES`.
 
-    Each descriptor also leaves a receipt, so that it is not asked again where it found nothing. That row
-    has an empty name, and the value 1, or 0 if it failed. The view hides it.
+    Each descriptor also leaves a receipt, so that it is not asked again where it found nothing. That row has
+    an empty name, and the value 1, or 0 if it failed. The view hides it.
     """
     return [
         {"track_id": outcome.key, "provider": each.descriptor.provider, "name": name, "value": float(value)}

@@ -29,7 +29,7 @@ _PLAYLISTS_NAMED = 5
 
 
 def refresh_playlists(store: Store, service: PlaylistService, max_loss: float) -> Refresh:
-    """Follows what the settings name or discover, and what was followed before and is not gone."""
+    """Fetches and stores a service's playlists: those that the settings name or find, and the stored ones."""
     with store.connect() as db:
         stored = db.sql(
             "SELECT playlist_id, track_ids FROM playlists WHERE source = ?", params=[service.name]

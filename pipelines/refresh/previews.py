@@ -36,9 +36,10 @@ def embedding_rows(outcomes: Iterable[Outcome], encoder: AudioEncoder) -> list[d
 def embed_missing_tracks(
     services: Services, misses_before: datetime, described: Described | None = None, backfill: bool = False
 ) -> Counter[str]:
-    """Returns how many clips were tried, by status. A kill loses at most half a minute's work.
+    """Embeds the tracks that have no audio vector yet.
 
-    A backfill also tries the clips again on which a user's encoder failed.
+    Returns how many clips were tried, by status. A kill loses at most half a minute's work. A backfill also
+    tries the clips again on which a user's encoder failed.
     """
     home, encoder, described = services.home, services.home.audio_encoder, described or Described()
     forget_changed_audio(home)

@@ -37,7 +37,10 @@ class Tally:
     errors: list[ServiceError] = field(default_factory=list)
 
     def record(self, store: Store, changed: int | None = None, blocked: str | None = None) -> Refresh:
-        """Work other than playlists leaves a row only if there was some, or to end a standing failure."""
+        """Stores how the work went in `refreshes`.
+
+        Work other than playlists leaves a row only if there was some, or to end a standing failure.
+        """
         detail = blocked or "; ".join(list(dict.fromkeys(map(str, self.errors)))[:3]) or None
         status = "blocked" if blocked else self._status()
         refresh = Refresh(self.source, self.work, status, detail, self.answered, len(self.errors), changed)
@@ -69,10 +72,10 @@ class Tally:
 def doubting_misses(
     answers: Iterable[Answer], exists: Callable[[Answer], bool | None]
 ) -> Iterator[tuple[Answer, bool]]:
-    """Each answer, and whether to believe it. `exists` gives None for one that says nothing either way.
+    """Yields each answer, and whether to believe it.
 
-    "No such thing" is held back until the service knows something again. If it ends by knowing none of ten
-    things that it has listed itself, that is an outage.
+    `exists` says whether an answer found something, or None if it cannot tell. A miss is held back until the
+    service finds something again. If the answers end in ten misses or more, we assume an outage.
     """
     misses: list[Answer] = []
     for answer in answers:

@@ -13,6 +13,6 @@ class SettingsMistake(LinernotesError):
 
 
 def missing_extra(needed_by: str, extra: str) -> LinernotesError:
-    """By this very Python, where Linernotes is installed, so that pip adds only the extra's packages."""
+    """The error for a missing extra, with the pip command that installs it for this very Python."""
     command = shlex.join([sys.executable, "-m", "pip", "install", f"linernotes[{extra}]"])
     return LinernotesError(f"{needed_by} needs the extra `{extra}`: run `{command}`")

@@ -144,7 +144,7 @@ class FeatureStore:
     def _passing_index(
         recipe: Recipe[Loaded], snapshot: Snapshot, ids: list[str], as_of: datetime | None = None
     ) -> Loaded:
-        """An index of these ids alone, for a home that cannot be written to, or for an earlier time."""
+        """A temporary index of these ids alone, for a read-only home or for an earlier time."""
         with tempfile.TemporaryDirectory(prefix="linernotes-") as folder, snapshot.connect(as_of) as db:
             recipe.write(db, Path(folder), list(dict.fromkeys(ids)))
             return recipe.load([Path(folder)])

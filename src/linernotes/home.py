@@ -32,7 +32,7 @@ def locate_home(path: Path | str | None = None) -> Path:
 
 
 class Home:
-    """Opening a home creates it, with `initial` or else the default settings, if it has none."""
+    """A folder of settings, tables and models. Opening creates it, with `initial` or the default settings."""
 
     def __init__(self, path: Path | str | None = None, initial: "Settings | None" = None) -> None:
         self.path = locate_home(path)
@@ -54,7 +54,7 @@ class Home:
         self.store.audio_version = self._recall("audio_version") or self._audio_version()
 
     def _recall(self, name: str) -> Any:
-        """What was kept for today's settings, or None."""
+        """The value that was cached under this name for today's settings, or None."""
         with suppress(FileNotFoundError, KeyError, ValueError):
             return json.loads((self.path / "locks" / f"{name}.json").read_bytes())[self._checked]
         return None
@@ -66,7 +66,7 @@ class Home:
         return value
 
     def _audio_version(self) -> str:
-        """An encoder that cannot be loaded stops no query. Its name stands in, and matches no vector."""
+        """The audio encoder's version, or its name if it cannot be loaded, so that queries still run."""
         name = self.settings.audio.encoder
         with suppress(LinernotesError, OSError):
             return self.audio_encoder.version

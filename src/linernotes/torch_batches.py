@@ -30,7 +30,7 @@ class TorchBatches(IterableDataset[dict[str, Any]]):
 
 
 def _padded(sets: pa.Array) -> tuple[torch.Tensor, torch.Tensor]:
-    """(playlists, longest, dimensions), and (playlists, longest), True where a row is real."""
+    """Pads sets of vectors to (playlists, longest, dimensions), with a mask that is True for real rows."""
     lengths = torch.tensor(sets.value_lengths().fill_null(0).to_pylist())
     mask = torch.arange(int(lengths.max())) < lengths[:, None]
     vectors = sets.flatten()

@@ -23,7 +23,7 @@ _PLAYLISTS_PER_FETCH = 256
 
 
 class TrainingData:
-    """Comes from `FeatureStore`. It is fixed: later refreshes change none of its rows."""
+    """A fixed training set, from `FeatureStore`. Later refreshes change none of its rows."""
 
     def __init__(self, snapshot: Snapshot, encoders: EncoderVersions, listed: pa.Table) -> None:
         self._snapshot, self._encoders, self._listed = snapshot, encoders, listed
@@ -39,7 +39,7 @@ class TrainingData:
     def batches(
         self, split: Split | None = None, batch_size: int = 32, *, seed: int | None = None
     ) -> Iterator[pa.Table]:
-        """The same rows a few at a time, shuffled if there is a seed."""
+        """Yields the rows of `to_arrow` a few at a time, shuffled if there is a seed."""
         return self._batches(split, batch_size, seed, 0, 1)
 
     def torch_dataset(

@@ -15,7 +15,7 @@ class DirectNetwork:
 
     @torch.inference_mode()
     def __call__(self, patches: np.ndarray) -> np.ndarray:
-        """(patches, 187, 96) to (patches, 256)."""
+        """Embeds (patches, 187, 96) as (patches, 256)."""
         device, weights = pick_device(self._device), self._weights
         # TF32, which is cuDNN's default, would make other vectors than a CPU does.
         torch.backends.cudnn.allow_tf32 = False

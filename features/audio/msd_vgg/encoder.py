@@ -25,7 +25,7 @@ class MsdVgg:
     can_embed = True
 
     def __init__(self, weights: Path | None = None, device: str = "cpu", fast: bool = False) -> None:
-        """`fast` multiplies 16-bit numbers: integers on a CPU, and bfloat16 on a GPU."""
+        """With `fast`, the network multiplies 16-bit numbers: integers on a CPU, and bfloat16 on a GPU."""
         self.name = "msd-vgg-bf16" if fast else "msd-vgg"
         self.version = f"{self.name}@{digest((*_RECIPE, 'bfloat16' if fast else 'float32'), length=8)}"
         self._wheel, self._device, self._fast = weights, device, fast
@@ -50,9 +50,10 @@ class MsdVgg:
             log.warning("msd-vgg-bf16 is no faster than msd-vgg here: it needs AVX2, or a GPU with bfloat16")
 
     def patches(self, waveform: np.ndarray) -> np.ndarray:
-        """(patches, 187, 96) of log-mel power, in float32: musicnn's own float16 overflows on loud music.
+        """Cuts the log-mel spectrogram into (patches, 187, 96).
 
-        This equals `librosa.feature.melspectrogram`, whose first call spends half a minute compiling.
+        It is in float32, since musicnn's own float16 overflows on loud music. It equals
+        `librosa.feature.melspectrogram`, whose first call spends half a minute compiling.
         """
         from scipy.fft import rfft
 
@@ -72,7 +73,7 @@ class MsdVgg:
         return bands.reshape(-1, _PATCH_FRAMES, _BANDS)
 
     def embed_patches(self, waveform: np.ndarray) -> np.ndarray:
-        """(patches, 256)."""
+        """A vector for each patch of the waveform, as (patches, 256)."""
         patches = self.patches(waveform)
         assert self._network is not None
         return self._network(patches)

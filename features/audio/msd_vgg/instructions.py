@@ -28,7 +28,7 @@ _FLOATS, _INTS = ir.VectorType(_FLOAT, _LANES), ir.VectorType(_INT, _LANES)
 
 @intrinsic
 def multiply_floats(_: Any, left: Any, right: Any, out: Any, stride: Any) -> Any:
-    """From addresses: (ROWS, DEPTH) by (DEPTH, COLUMNS), into rows that are `stride` bytes apart."""
+    """Multiplies (ROWS, DEPTH) by (DEPTH, COLUMNS), given as addresses, into rows `stride` bytes apart."""
 
     def generate(context: Any, code: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         def add_product(total: Any, a: Any, b: Any) -> Any:
@@ -44,7 +44,10 @@ def multiply_floats(_: Any, left: Any, right: Any, out: Any, stride: Any) -> Any
 def multiply_integers(
     _: Any, left: Any, right: Any, out: Any, stride: Any, row_scales: Any, column_scales: Any
 ) -> Any:
-    """The same for 16-bit integers, two at a step. `right` is (DEPTH / 2, COLUMNS, 2). It stores floats."""
+    """Multiplies as `multiply_floats` does, but 16-bit integers, and stores floats.
+
+    `right` is (DEPTH / 2, COLUMNS, 2).
+    """
 
     def generate(context: Any, code: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         def add_product(total: Any, a: Any, b: Any) -> Any:

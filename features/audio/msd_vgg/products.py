@@ -25,7 +25,7 @@ compiled = njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"})
 
 
 def product_with(kernel: np.ndarray, in_integers: bool) -> Product:
-    """For a kernel of (36, 128, 128). Without AVX2 it is BLAS's, in floats."""
+    """A function that multiplies tiles by a kernel of (36, 128, 128). Without AVX2 it uses BLAS."""
     if not IS_SUPPORTED:
         return partial(_by_blas, kernel)
     if not in_integers:
@@ -37,7 +37,7 @@ def product_with(kernel: np.ndarray, in_integers: bool) -> Product:
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype | type = np.float32) -> np.ndarray:
-    """On a cache line's edge. A vector that lies across two lines takes twice as long to load."""
+    """An array of zeros that starts on a cache line. A vector across two lines loads half as fast."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     room = np.zeros(size + 64, np.uint8)
     return room[-room.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
@@ -71,7 +71,7 @@ def _in_floats(panels: np.ndarray, tiles: np.ndarray) -> None:
 
 @compiled
 def _in_integers(panels: np.ndarray, column_scales: np.ndarray, tiles: np.ndarray) -> None:
-    """Each row is scaled by its own largest value, so nothing needs calibrating."""
+    """Multiplies the tiles in place, in 16-bit integers. Each row is scaled by its own largest value."""
     left, scales = np.empty((len(tiles), DEPTH), np.int16), np.empty(len(tiles), np.float32)
     bits, scale_bits = tiles.view(np.int32), scales.view(np.int32)
     for place in range(36):

@@ -43,7 +43,7 @@ class Weights:
 
 
 def _checkpoint_tensors() -> list[tuple[str, tuple[int, ...], int]]:
-    """Name, shape and number of copies, in the order of the file: Adam keeps two beside each weight."""
+    """Each tensor's name, shape and number of copies, in the file's order. Adam keeps two extra copies."""
     tensors: list[tuple[str, tuple[int, ...], int]] = []
     for block in range(1, 6):
         kernel = (3, 3, 1 if block == 1 else 128, 128)
@@ -56,7 +56,7 @@ def _checkpoint_tensors() -> list[tuple[str, tuple[int, ...], int]]:
 
 
 def load_weights(wheel: Path | None) -> Weights:
-    """The checksum fixes the file, and with it where each tensor lies."""
+    """Reads the weights from musicnn's wheel. Its checksum also fixes where each tensor lies."""
     content = read_checked(wheel or _download_wheel(), WHEEL_SHA256, "the musicnn 0.1.0 wheel")
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         values = np.frombuffer(archive.read(_CHECKPOINT), dtype="<f4")
@@ -80,7 +80,7 @@ def load_weights(wheel: Path | None) -> Weights:
 
 
 def _download_wheel() -> Path:
-    """Through pip, which knows the user's index. The wheel pins an old NumPy, so it is never installed."""
+    """Fetches musicnn's wheel into the cache with pip. It pins an old NumPy, so it is never installed."""
     wheel = cache_folder() / WHEEL
     if not wheel.exists():
         with tempfile.TemporaryDirectory(dir=wheel.parent) as scratch:

@@ -31,7 +31,7 @@ class WinogradNetwork:
         self._finishes = [np.stack([_sign(b), b.bias, b.scale, b.shift]) for b in weights.blocks]
 
     def __call__(self, patches: np.ndarray) -> np.ndarray:
-        """(patches, 187, 96) to (patches, 256)."""
+        """Embeds (patches, 187, 96) as (patches, 256)."""
         normed = np.pad(patches * self._weights.scale + self._weights.shift, [(0, 0), (1, 1), (1, 1)])
         sizes = [((patches.shape[1] - 2) // 2, patches.shape[2] // 2)]
         for block in self._weights.blocks[1:]:
@@ -73,12 +73,12 @@ def _sign(block: Block) -> np.ndarray:
 
 
 def _signed(block: Block) -> np.ndarray:
-    """A pool can come before the activation, on a quarter of the values, if a falling channel is negated."""
+    """The kernel with its falling channels negated, so that pooling can come before the activation."""
     return block.kernel * _sign(block)
 
 
 def _blank(count: int, height: int, width: int) -> np.ndarray:
-    """With room for whole tiles, and their border."""
+    """Images of zeros, with room for whole tiles and their border."""
     return aligned_zeros((count, height + -height % 4 + 2, width + -width % 4 + 2, _C))
 
 
@@ -89,7 +89,7 @@ def _activate(value: float, finish: np.ndarray, c: int) -> float:
 
 @_inlined
 def _convolved(a: Any, b: Any, c: Any, kernel: np.ndarray, at: int) -> float:
-    """Three rows of three values, by one channel's kernel."""
+    """Convolves three rows of three values with one channel's kernel."""
     return (
         a[0] * kernel[at] + a[1] * kernel[at + _C] + a[2] * kernel[at + 2 * _C]
         + b[0] * kernel[at + 3 * _C] + b[1] * kernel[at + 4 * _C] + b[2] * kernel[at + 5 * _C]
@@ -106,9 +106,10 @@ def _three(patch: np.ndarray, t: int, band: int) -> tuple[float, float, float]:
 def _first_block(
     patch: np.ndarray, kernel: np.ndarray, finish: np.ndarray, out: np.ndarray, height: int, width: int
 ) -> None:
-    """One input channel, so it is computed directly. Its pool skips every other band, and so does this.
+    """Convolves, pools and activates the first block directly, since it has one input channel.
 
-    The pool takes four frames in steps of two, so each pair's highest value serves twice.
+    Its pool skips every other band, and takes four frames in steps of two. So each pair's highest value
+    serves twice.
     """
     pairs = np.empty((2, width, _C), np.float32)
     for y in range(height + 1):
@@ -141,7 +142,7 @@ def _from_tile(a: float, b: float, c: float, d: float, e: float, f: float) -> tu
 
 @compiled
 def _transform_tiles(images: np.ndarray, rows: int, columns: int, first: int, out: np.ndarray) -> None:
-    """Fills `out` with the images' tiles, from the `first` on."""
+    """Fills `out` with the Winograd transforms of the images' tiles, from the `first` on."""
     half, wide = np.empty(36 * _C, np.float32), 6 * _C
     for tile in range(first, first + len(out)):
         image, y, x = images[tile // (rows * columns)], tile // columns % rows, tile % columns

@@ -24,7 +24,7 @@ def mean_vector_recipe(options: ModelOptions, encoders: EncoderVersions, train: 
 
 
 def mean_vectors(playlists: Sequence[PlaylistInputs], recipe: Recipe) -> Tensor:
-    """A row of NaN for a playlist that has none."""
+    """Each playlist's mean vector, or a row of NaN if it has none."""
     [(name, size)] = recipe.dimensions.items()
     sets = (getattr(playlist, name) for playlist in playlists)
     return torch.stack(

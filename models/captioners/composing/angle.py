@@ -86,7 +86,10 @@ def is_solo(profile: Profile) -> bool:
 
 
 def choose_angle(playlist: PlaylistInputs, usual: Sequence[str] = ()) -> Angle:
-    """`usual` has the moods and occasions that editors gave to similar playlists."""
+    """Chooses what the caption will say: the genres, decade, artists, mood and occasion.
+
+    `usual` has the moods and occasions that editors gave to similar playlists.
+    """
     known, profile, words = vocabulary(), playlist.profile, plain(playlist.asked)
     is_soundscape = (
         profile.share("themes", "soundscapes") >= 0.4 and profile.share("feel", "instrumental") >= 0.5
@@ -155,7 +158,7 @@ def choose_angle(playlist: PlaylistInputs, usual: Sequence[str] = ()) -> Angle:
 
 
 def _has_headliner(profile: Profile, asked: str) -> bool:
-    """Whether it is about one artist, though some tracks credit only that artist's guests or band."""
+    """Whether the playlist is about one artist, though some tracks credit only their guests or band."""
     if not profile.artists or (first := profile.artists[0]).tracks < _TRACKS_OF_A_HEADLINER:
         return False
     is_asked = f" {plain(first.name)} " in f" {asked} "
@@ -256,7 +259,7 @@ def _is_felt(profile: Profile, fact: Fact, families: set[str]) -> bool:
 def _mood(
     profile: Profile, feels: Sequence[str], families: set[str], asked: Sequence[str], usual: Sequence[str]
 ) -> str | None:
-    """The one that the user names, else the measured one, else the one that editors give to the like."""
+    """The mood to name: the user's, else the measured one, else the one that similar playlists were given."""
     unsure: set[str] = set()
     if families & _QUIET_FAMILIES or "instrumental" in feels:
         unsure.add("wistful")  # measured valence is low in most music without a beat or a voice
@@ -328,7 +331,7 @@ def _origin(profile: Profile, families: set[str]) -> str | None:
 
 
 def _nameable(artists: Sequence[str]) -> list[str]:
-    """A long name, or one with a comma, makes a list hard to read. One with several is a whole credit."""
+    """The artists, with those who read well in a list first. A name with several commas is a whole credit."""
     single = [name for name in artists if name.count(",") < 2]
     names = (
         single

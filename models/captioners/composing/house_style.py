@@ -101,7 +101,10 @@ class House(BaseModel):
         return [name for name, count in counts.most_common() if count >= _NEIGHBOURS_WHO_AGREE]
 
     def suits(self, pattern: Pattern, likeness: np.ndarray, solo: bool) -> bool:
-        """A formula suits any playlist of its kind. A rarer pattern suits those like its own."""
+        """Whether a pattern fits the playlist.
+
+        A formula fits any of its kind, and a rarer one only similar ones.
+        """
         is_near = pattern.is_formula or solo or likeness[pattern.learned_from].max() >= _ALIKE
         return pattern.is_solo == solo and bool(is_near)
 
@@ -211,7 +214,7 @@ def _case(texts: Sequence[str], is_title: bool) -> Case:
 
 
 def _patterns(read: Sequence[_Reading], part: str) -> list[Pattern]:
-    """A wording is the house's, and no one playlist's, if it was used with different facts in its slots."""
+    """The wordings that editors used more than once, with different facts in their slots."""
     uses: dict[tuple[str, bool], dict[int, tuple[str, ...]]] = defaultdict(dict)
     for each in read:
         if found := each.pattern(part):

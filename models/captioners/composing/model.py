@@ -64,9 +64,10 @@ class Composer(CaptionModel):
         return [list(islice(self.candidates(playlist), count)) for playlist in playlists]
 
     def candidates(self, playlist: PlaylistInputs) -> Iterator[Caption]:
-        """Every caption of its own that passes the fact check, the best first. There is at least one.
+        """Yields every caption that passes the fact check, the best first.
 
-        Choices are seeded by the playlist's artists and genres, so the same request gets the same captions.
+        There is at least one. Choices are seeded by the playlist's artists and genres, so the same request
+        gets the same captions.
         """
         profile, style = playlist.profile, self.house.authors.get(playlist.style or "", self.house.style)
         random = Random(
@@ -134,7 +135,7 @@ def _descriptions(
     fillable = [each for each in phrasings if each.slots <= sample.keys()]
 
     def weight(each: Phrasing) -> float:
-        """Less for a length far from the house's, and for leaving out an occasion that was asked for."""
+        """The phrasing's weight, lowered for an unusual length or for leaving out a requested occasion."""
         ignores_request = "asked_occasion" in slots.conditions and "for" in sample and "for" not in each.slots
         length = len(caption_words(each.text.format(**sample | dict.fromkeys(("a", "b", "c"), "name"))))
         excess = max(0, abs(length - style.words) - _WORDS_OF_SLACK) if style.words else 0
@@ -162,7 +163,7 @@ def _stutters(text: str, slots: Mapping[str, str]) -> bool:
 
 
 def _cased(text: str, case: Case, slots: Mapping[str, str]) -> str:
-    """In the house's letter case. Names keep their own, unless everything is in capitals."""
+    """Puts text into the editors' usual letter case. Names keep theirs, unless all is in capitals."""
     if case in ("as written", "upper"):
         return text.upper() if case == "upper" else text
     kept = [slots[name] for name in NAME_SLOTS if name in slots]
@@ -178,7 +179,7 @@ def _cased(text: str, case: Case, slots: Mapping[str, str]) -> str:
 
 
 def _bare(playlist: PlaylistInputs) -> Caption:
-    """For a playlist of which nothing can be said."""
+    """The caption for a playlist of which nothing is known but its length."""
     count = playlist.profile.n_tracks
     return Caption(
         "Untitled Mix",

@@ -11,7 +11,7 @@ _SMALL_WORDS = {"the", "a", "and", "of", "for", "to", "in", "on", "at", "with", 
 
 class Pairing:
     def __init__(self, descriptions: Iterator[str], subject: str, bare: Caption) -> None:
-        """One of the two should name the `subject`. `bare` stands in if there is no title or description."""
+        """The title or the description should name the `subject`. `bare` supplies a part that is missing."""
         self._subject = set(caption_words(subject)) - _SMALL_WORDS
         self._descriptions, self._bare = descriptions, bare
         self._waiting: list[str] = []
@@ -19,8 +19,9 @@ class Pairing:
         self._titles: list[str] = []
 
     def captions(self, titles: Iterator[str], last_titles: Iterator[str]) -> Iterator[Caption]:
-        """First the `titles` for which a description has other words, then the rest, then `last_titles`.
+        """Pairs each title with a description.
 
+        First come the `titles` for which a description has other words, then the rest, then `last_titles`.
         The shorter of the two lists, titles and descriptions, is used over again.
         """
         repeated = []
@@ -45,7 +46,7 @@ class Pairing:
         return None
 
     def _naming_at(self, title: str) -> int:
-        """The first description with which the subject is named, or else the very first."""
+        """The index of the first description that, with this title, names the subject. Else 0."""
         tried = (at for at in range(_DESCRIPTIONS_TRIED) if self._has(at))
         return next(
             (at for at in tried if self._subject & set(caption_words(f"{title} {self._waiting[at]}"))), 0

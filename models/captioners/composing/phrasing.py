@@ -56,7 +56,7 @@ def fitting(section: str, conditions: frozenset[str]) -> Iterator[list[Phrasing]
 def drawn(
     phrasings: Iterable[Phrasing], weight: Callable[[Phrasing], float], random: Random
 ) -> list[Phrasing]:
-    """In a random order in which a heavier one tends to come earlier."""
+    """Shuffles the phrasings so that a heavier one tends to come earlier."""
     return sorted(phrasings, key=lambda each: -math.log(1 - random.random()) / max(weight(each), 1e-12))
 
 
@@ -96,7 +96,10 @@ class Slots:
         return [each for each in group if each.slots <= self._fixed.keys()]
 
     def draw(self, n_names: int = 3, others_first: bool = False, named: int = 0) -> dict[str, str]:
-        """`others_first` shuffles the leading artists. `named` passes over those whom the title names."""
+        """Chooses the words for every slot.
+
+        `others_first` shuffles the leading artists. `named` passes over those whom the title names.
+        """
         choices = {name: self._random.choice(texts) for name, texts in self._choices.items() if texts}
         subject = (
             self._subject(choices.pop("subject"), choices.get("adjective")) if "subject" in choices else {}
@@ -146,7 +149,7 @@ class Slots:
 
 
 def _spelled(genre: str) -> str:
-    """A genre that is known only by its tag is in lower case, as in "celtic punk"."""
+    """Capitalises the proper words in a genre's name, as in "Celtic punk"."""
     proper = phrasebook()["proper_words"].split()
     return " ".join(word.capitalize() if word in proper else word for word in genre.split())
 
@@ -187,7 +190,7 @@ def fill_title(text: str, slots: Mapping[str, str]) -> str:
 
 
 def fill_description(text: str, slots: Mapping[str, str]) -> str:
-    """A sentence starts with a capital, unless it starts with a name that is written without one."""
+    """Fills a description's slots. It starts with a capital, unless a name without one comes first."""
     first = regex.match(r"\{(\w+)\}", text)
     if first and first[1] not in NAME_SLOTS:
         words = slots[first[1]]

@@ -67,7 +67,7 @@ def _strong(playlist: Profile) -> set[str]:
 
 
 def _decade_of(playlist: Profile) -> str | None:
-    """Its first year, if at least half of the tracks with the commonest tag are tagged with it."""
+    """The first year of the playlist's decade tag, if that is at least half as common as its top tag."""
     commonest = max(playlist.tags.values(), default=0)
     for tag, count in playlist.tags.items():
         if found := _DECADE.fullmatch(tag):

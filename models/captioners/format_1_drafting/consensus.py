@@ -12,7 +12,10 @@ _DRAFTS_SAY = 0.5  # against 1 for the similar playlists' captions
 def rank_by_consensus(
     candidates: Sequence[Caption], drafts: Sequence[Caption], brief: Brief, precedents: Precedents
 ) -> list[Caption]:
-    """By expected CIDEr against similar playlists' captions and the drafts, and by the likely words."""
+    """Sorts candidates by expected CIDEr against the drafts and similar playlists' captions.
+
+    Likely words add to it.
+    """
     rarity = precedents.rarity
     voters = [(draft, _DRAFTS_SAY / len(drafts)) for draft in drafts] + brief.similar
     references = [(rarity.weigh(voter.words()), weight) for voter, weight in voters]
@@ -32,7 +35,7 @@ def rank_by_consensus(
 
 
 def varied(ranked: Sequence[Caption]) -> list[Caption]:
-    """Each wording once. A caption that shares its title or description with a better one goes last."""
+    """Drops repeated wordings. A caption that shares its title or description with a better one goes last."""
     fresh = []
     wordings: dict[object, Caption] = {}
     seen: set[tuple[str, ...]] = set()

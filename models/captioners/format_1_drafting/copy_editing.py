@@ -29,10 +29,10 @@ _SHARE_THAT_EARNS_THE_TITLE = 0.25
 
 
 class CopyEditor:
-    """Keeps out names, other than through a placeholder.
+    """Rejects drafts that name anybody other than through a placeholder.
 
-    Those that no playlist has cannot be listed, so the rule is turned around: every word must be an ordinary
-    one, one that editors often use, or one of the playlist's tags. It is a heuristic, made for English.
+    Unknown names cannot be listed, so every word must be an ordinary one, one that editors often use, or one
+    of the playlist's tags. It is a heuristic, made for English.
     """
 
     def __init__(self, precedents: Sequence[Precedent], in_dictionary: Callable[[str], bool]) -> None:
@@ -49,7 +49,7 @@ class CopyEditor:
         self._needs_title = any(each.caption.title for each in precedents)
 
     def accepts(self, draft: Caption, playlist: Profile) -> bool:
-        """The draft still holds its placeholders."""
+        """Whether a draft, which still holds its placeholders, is well formed and names nobody else."""
         tag_words = set(caption_words(" ".join(playlist.tags)))
         ranks = [int(rank) for rank in PLACEHOLDER.findall(str(draft))]
         return (
@@ -76,7 +76,10 @@ class CopyEditor:
         )
 
     def _artists_named(self, draft: Caption, tag_words: set[str]) -> Iterator[tuple[str, ...]]:
-        """Many artists are called by ordinary words, which name them only where capitals say so."""
+        """The known artists whom the draft names.
+
+        An ordinary word counts as a name only if capitals say so.
+        """
         for text in (draft.title, draft.description):
             words = WORD.findall(text.replace("’", "'"))
             for start in range(len(words)):
@@ -120,13 +123,13 @@ def _repeats_its_title(draft: Caption) -> bool:
 
 
 def trimmed(draft: Caption) -> Caption:
-    """Without a first sentence that only says the title again."""
+    """Drops a first sentence that only repeats the title."""
     first, _, rest = draft.description.partition(". ")
     return Caption(draft.title, rest) if rest and caption_words(first) == draft.words("title") else draft
 
 
 def polish(draft: Caption, artists: Sequence[str]) -> Caption:
-    """A title in title case, a description in sentences, and the artists' names as they spell them."""
+    """Puts the title in title case and the description in sentences, and restores the artists' names."""
 
     def upper(found: regex.Match[str]) -> str:
         return found[0].upper()

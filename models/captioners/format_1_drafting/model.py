@@ -114,7 +114,7 @@ class DraftingModel(NeuralModel):
         )
 
     def _sample(self, briefs: Sequence[Brief], temperature: float, count: int) -> list[list[Caption]]:
-        """Seeded by the prompt, so that a playlist gets the same caption in any company and on any day."""
+        """Samples drafts for each playlist. The prompt is the seed, so a batch does not change the result."""
         options, prompts = self.recipe.options, [self._prompt(brief) for brief in briefs]
         size = (max(options.drafts, count), options.max_caption_tokens)
         seeds = (int(digest(prompt.tolist(), temperature, length=8), 16) for prompt in prompts)
@@ -173,5 +173,5 @@ class DraftingModel(NeuralModel):
 
 
 def _plain(playlist: Profile) -> Caption:
-    """For when no draft may be published."""
+    """The fallback caption, for when no draft may be published."""
     return Caption("The Mix", "Music by artist1 and more." if playlist.artists else "A selection of music.")

@@ -59,7 +59,7 @@ class Precedent(BaseModel):
 
 @dataclass(frozen=True)
 class Brief:
-    """What the precedents say about one playlist."""
+    """What similar training playlists suggest for one playlist's caption."""
 
     playlist: Profile
     about_artist: bool
@@ -101,7 +101,7 @@ class Precedents:
         self._usually_taken = sum(self._taken.values()) / (sum(self._offered.values()) or 1)
 
     def is_taken(self, caption: Caption) -> bool:
-        """Whether it is one playlist's own. What several share, or what has a placeholder, is a template."""
+        """Whether exactly one training playlist has this caption, and it has no placeholder."""
         return self._uses[tuple(caption.words())] == 1 and not PLACEHOLDER.search(str(caption))
 
     def brief(self, profile: Profile, style: str | None = None) -> Brief:
@@ -133,7 +133,7 @@ class Precedents:
         )
 
     def _similarities(self, profile: Profile) -> np.ndarray:
-        """Cosine of tags and artists, averaged with that of audio where both playlists have both."""
+        """The similarity to each training playlist: the cosine of tags and artists, averaged with audio's."""
         weights = self._name_weights(profile)
         total = (self._names @ self._columns.transform(weights).T).toarray()[:, 0]
         if profile.audio and self._with_audio.any():
@@ -156,7 +156,7 @@ class Precedents:
 
 
 def _share_that_names_the_artist(precedents: Sequence[Precedent]) -> float:
-    """The cut that best tells the titles with a placeholder from the others. 1 if none does."""
+    """The top artist's share above which titles tend to name that artist, or 1 if there is none."""
     gains: Counter[float] = Counter({0.0: 0})
     for each in precedents:
         gains[each.profile.top_share] += 1 if PLACEHOLDER.search(each.caption.title) else -1

@@ -41,7 +41,7 @@ class Writer(nn.Module):
         temperature: float,
         end: int,
     ) -> list[list[list[int]]]:
-        """For each prompt, those of its continuations that ended in time.
+        """Samples continuations of each prompt, and returns those that ended in time.
 
         `draws` is (prompts, continuations, longest), uniform in [0, 1). With its own draws and its own
         allowed tokens, a prompt is continued alike in any batch.

@@ -111,7 +111,7 @@ class PlayNTellCaptioner(LearningModel):
         ]
 
     def encode(self, playlists: Sequence[PlaylistInputs]) -> Memory:
-        """Of the modalities that the model was trained on, those that some of these playlists have."""
+        """Encodes each modality that the model was trained on and that some of these playlists have."""
         modalities = {}
         for name, size in self.recipe.dimensions.items():
             given = [getattr(playlist, name) for playlist in playlists]

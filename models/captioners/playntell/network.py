@@ -29,7 +29,7 @@ _OPEN_GATE, _SHUT_GATE = 0.0, 4.0  # logits: alpha is 0.5 and 0.98
 
 @dataclass(frozen=True)
 class Attended:
-    """One modality as one block attends to it."""
+    """The keys, values and mask through which one block attends to one modality."""
 
     keys: Tensor  # (B, H, M, D / H)
     values: Tensor  # (B, H, M, D / H)
@@ -78,7 +78,7 @@ class Branch(nn.Module):
         )
 
     def standardise_to(self, vectors: Tensor) -> None:
-        """Audio vectors of unrelated songs are nearly parallel; what tells them apart is around the mean."""
+        """Sets the centre and spread of the inputs. Raw audio vectors are all nearly parallel."""
         self.centre.copy_(vectors.mean(dim=0))
         spread = (vectors - self.centre).square().mean().sqrt()
         self.spread.fill_(float(spread) if spread > 1e-4 else 1.0)

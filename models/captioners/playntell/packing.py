@@ -24,7 +24,7 @@ class Packed:
 
 
 def to_heads(rows: Tensor, mask: Tensor, heads: int) -> Tensor:
-    """(real rows, width) to (sequences, heads, longest, width / heads), padded with zeros."""
+    """Pads (real rows, width) with zeros into (sequences, heads, longest, width / heads)."""
     padded = rows.new_zeros(*mask.shape, rows.shape[-1])
     padded[mask] = rows
     return padded.unflatten(-1, (heads, -1)).transpose(1, 2)

@@ -7,9 +7,10 @@ from linernotes.features.text.captions import Caption, caption_words
 
 
 class Vocabulary:
-    """The start token stands for `<title>` and a line break for `<description>`.
+    """Turns captions into GPT-2's tokens and back.
 
-    GPT-2 knows both as the start of a text and the end of a heading, so no embedding starts untrained.
+    The start token stands for `<title>` and a line break for `<description>`. GPT-2 knows both as the start
+    of a text and the end of a heading, so no embedding starts untrained.
     """
 
     def __init__(self, tokenizer: Any, max_tokens: int) -> None:

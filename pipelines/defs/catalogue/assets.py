@@ -58,7 +58,7 @@ _NO_MASS_LOSS = Verdict(
 
 
 class PlaylistsConfig(dg.Config):
-    """With files, by absolute path, the run imports them. Without, it fetches from the services."""
+    """What `playlists` imports, by absolute path. Without files, the run fetches from the services."""
 
     files: list[str] = []  # noqa: RUF012
     tag_files: list[str] = []  # noqa: RUF012
@@ -104,7 +104,7 @@ def playlists(work: Work, config: PlaylistsConfig) -> Made:
 
 
 def _refresh(work: Work, max_loss: float) -> tuple[dict[str, Any], str | None]:
-    """How each service's refresh went, and what the blocked ones would have lost."""
+    """Refreshes each enabled service. Returns how each went, and what the blocked ones would have lost."""
     refreshes = [
         refresh_playlists(work.home.store, each, max_loss) for each in work.services.playlist_services
     ]

@@ -16,7 +16,7 @@ REFRESHED = [asset.name for step in STEPS if step.group in ("catalogue", "featur
 def own_job(
     name: str, selection: dg.AssetSelection, names: Names, tags: dict[str, str], description: str
 ) -> Any:
-    """A job of our assets alone. It takes one process, since a process per step spends seconds starting."""
+    """A job of our assets that runs in one process, since a process per step takes seconds to start."""
     return dg.define_asset_job(
         names.of(name),
         selection,
@@ -34,7 +34,7 @@ def refresh_job(names: Names) -> Any:
 
 
 def retrain_job(names: Names) -> Any:
-    """All that follows from the stored playlists, since an import may have come after the last refresh."""
+    """The job for every asset after `playlists`, since an import may have followed the last refresh."""
     selection = dg.AssetSelection.assets(
         *(names.key(each.name) for each in ASSETS if each.name != "playlists")
     )

@@ -16,7 +16,7 @@ def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
 
 
 def read_aliases(path: Path) -> Iterator[tuple[int, str, str | None]]:
-    """The line, the track and what it is the same as."""
+    """Yields each row's line number, its track, and the track that it is the same as."""
     for line, row in open_table(path, _recognise, "the columns track_id and same_as").rows(["same_as"]):
         with at_line(path, line):
             track_id, same_as = (values.identifier(row.get(name), name) for name in _COLUMNS)

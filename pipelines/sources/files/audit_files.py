@@ -34,7 +34,10 @@ class AuthoredCaption:
 def read_authored_captions(
     path: Path, named: Mapping[str, str], with_audio: bool = True
 ) -> list[AuthoredCaption]:
-    """`named` gives the header of any of `COLUMNS` that this table calls otherwise."""
+    """Reads an audit's captions.
+
+    `named` gives the header of any of `COLUMNS` that the file calls otherwise.
+    """
     if len(set(named.values())) < len(named):
         raise LinernotesError("Two of the --…-column flags name the same column")
     # A role whose usual header is named for another has no column.

@@ -116,7 +116,7 @@ def _track(row: Row, separator: str) -> Track | None:
 
 
 def _values(row: Row) -> Iterator[tuple[str, float]]:
-    """None reaches a thousand, so a comma is a decimal one. Exportify writes `undefined` for none."""
+    """A row's audio values by name. None reaches a thousand, so a comma is a decimal mark."""
     for name in _VALUES:
         with suppress(BadValue):
             if (number := values.number(row.get(name), name, decimal_comma=True)) is not None:

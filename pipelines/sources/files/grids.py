@@ -97,7 +97,7 @@ def _csv_rows(path: Path, lines: Iterator[str], above: int, delimiter: str, read
 
 
 def _with_stray_quotes(line: str, delimiter: str) -> list[str]:
-    """For programs that do not double a quote inside a value, such as Exportify and Apple Music."""
+    """Splits a line whose values hold undoubled quotes, as Exportify and Apple Music write them."""
     if '"' not in line or len(line) > _LONGEST_LINE_MENDED or not line.endswith("\n"):
         return []
     if delimiter == "\t":
@@ -114,7 +114,7 @@ def _with_stray_quotes(line: str, delimiter: str) -> list[str]:
 
 
 def _text(value: Any) -> str:
-    """A typed cell, as a CSV file would have it."""
+    """A typed cell as the text that a CSV file would have."""
     if value is None or value != value:
         return ""
     if isinstance(value, list | dict):
@@ -127,7 +127,7 @@ def _text(value: Any) -> str:
 
 
 def _within_limit(path: Path, rows: Iterable[tuple[int, Iterable[Any]]]) -> Rows:
-    """Both formats store a repeated value once, so a small file can hold any amount of text."""
+    """Yields the rows as text, and stops at the size limit. A small packed file can hold any amount."""
     size = 0
     for line, row in rows:
         cells = list(map(_text, row))

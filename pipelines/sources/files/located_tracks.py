@@ -22,13 +22,13 @@ _NOT_AN_ARTIST = re.compile(
 
 
 def split_label(label: str) -> dict[str, Any]:
-    """The fields in "Artist - Title"."""
+    """Splits "Artist - Title" into a track's fields."""
     *artist, title = re.split(r"\s[-–—]\s", label.strip(), maxsplit=1)
     return {"artists": credited(artist[0]) if artist else [], "title": title}
 
 
 def is_stream(location: str, duration_ms: int | None) -> bool:
-    """Whether it is a radio station, which has neither a length nor a file's name."""
+    """Whether a location is a radio station, which has neither a length nor a file's name."""
     is_file = PurePosixPath(location.partition("?")[0]).suffix.lower() in AUDIO_SUFFIXES
     return (
         is_url(location)
@@ -38,7 +38,10 @@ def is_stream(location: str, duration_ms: int | None) -> bool:
 
 
 def located_track(folder: Path, location: str, fields: Mapping[str, Any]) -> Track:
-    """Named by the playlist, else by the file's tags, else by its path. A missing file is not kept."""
+    """The track at a location, named by the playlist, else by the file's tags, else by its path.
+
+    If the file is missing, the track gets no audio.
+    """
     given = {name: value for name, value in fields.items() if value and value != [""]}
     if location.startswith("s3://"):
         return build_track(_named_by_path(location, given) | given | {"audio": location}, folder)
@@ -51,7 +54,7 @@ def located_track(folder: Path, location: str, fields: Mapping[str, Any]) -> Tra
 
 
 def file_track(file: Path, given: Mapping[str, Any]) -> Track:
-    """An audio file, named by `given`, or else by its tags or its name."""
+    """The track of an audio file, named by `given`, or else by its tags or its name."""
     tags = {} if {"title", "artists"} <= given.keys() else read_file_tags(file)
     own = {
         "title": tags.get("title"),
@@ -69,7 +72,7 @@ def file_track(file: Path, given: Mapping[str, Any]) -> Track:
 
 
 def _named_by_path(location: str, known: Mapping[str, Any]) -> dict[str, Any]:
-    """From "Artist - Title.mp3", or from "Artist/Album/01 Title.mp3"."""
+    """A track's fields from "Artist - Title.mp3", or from "Artist/Album/01 Title.mp3"."""
     if known.get("title") or not location:
         return {}
     path = PurePosixPath(location.replace("\\", "/"))

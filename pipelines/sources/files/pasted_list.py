@@ -25,7 +25,10 @@ _HEADER = re.compile(r"(?i)artists?(?:\t|\s[-–—]\s)(?:title|song|track)(?:\t
 
 
 def read_pasted_list(path: Path) -> Iterator[tuple[int, Playlist]]:
-    """A line above the tracks is the title. Other lines without a dash, such as "Side B", are skipped."""
+    """Reads lines of "Artist - Title" as one playlist.
+
+    A line above the tracks is the title. Other lines without a dash, such as "Side B", are skipped.
+    """
     stripped = enumerate((_BOLD.sub(r"\1", line).strip() for line in read_lines(path)), 1)
     filled = (
         (number, line)
@@ -63,7 +66,7 @@ def read_pasted_list(path: Path) -> Iterator[tuple[int, Playlist]]:
 
 
 def _artist_and_title(text: str) -> tuple[str | None, str]:
-    """Quotes mark the title, on whichever side it stands. Columns after the second are left out."""
+    """Splits a line into artist and title. Quotes mark the title, on whichever side it stands."""
     if found := _TITLE_BY_ARTIST.fullmatch(text):
         return found[2], found[1]
     *artist, title = (part.strip().partition("\t")[0] for part in _DASH.split(text, maxsplit=1))
@@ -75,7 +78,7 @@ def _artist_and_title(text: str) -> tuple[str | None, str]:
 
 
 def _is_numbered(lines: list[str]) -> bool:
-    """Bare numbers must count up or down, so that "50 Cent" and "2 Unlimited" keep their names."""
+    """Whether the lines are numbered. Bare numbers must count up or down, so "50 Cent" keeps his name."""
     found = [number for line in lines if (number := _NUMBER.match(line))]
     has_marks = all(number[2] or number[3] for number in found)
     steps = [abs(int(after[1]) - int(before[1])) for before, after in pairwise(found)]

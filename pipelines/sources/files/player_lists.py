@@ -74,7 +74,7 @@ def read_pls(path: Path) -> Iterator[tuple[int, Playlist]]:
 
 
 def xspf_playlist(path: Path, root: Element) -> Playlist:
-    """It has JSPF's fields."""
+    """Reads an XSPF playlist, which has the same fields as JSPF."""
 
     def fields(element: Element) -> dict[str, Any]:
         return {child.tag.rpartition("}")[2]: (child.text or "").strip() for child in reversed(element)}

@@ -29,7 +29,7 @@ def _read_text(path: Path, as_catalogue: bool) -> Found:
 
 
 def _read_parquet(path: Path, as_catalogue: bool) -> Found:
-    """It has a row per track, or a row per playlist with a list of `tracks`."""
+    """Reads playlists from Parquet: a row per track, or a row per playlist with a list of `tracks`."""
     if "tracks" in (columns := parquet_columns(path)):
         return playlists_from(path, parquet_rows(path, columns), as_catalogue)
     return read_playlist_table(path, as_catalogue)
@@ -62,7 +62,7 @@ def _read(path: Path, as_catalogue: bool) -> Found:
 
 
 def read_playlists(*paths: Path, as_catalogue: bool = False) -> Iterator[Playlist]:
-    """One id and date may not have two contents, since only one could be kept."""
+    """Reads playlists from files of any known format. Refuses two different ones of the same id and date."""
     seen: dict[tuple[str, datetime | None], tuple[str, int]] = {}
     for path in paths:
         line = None

@@ -29,7 +29,7 @@ def read_json_playlists(path: Path, as_catalogue: bool = False) -> Iterator[tupl
 def playlists_from(
     path: Path, records: Iterable[tuple[int, Any]], as_catalogue: bool
 ) -> Iterator[tuple[int, Playlist]]:
-    """Records that are tracks, and not playlists, make one playlist between them."""
+    """Builds playlists from JSON records. Records that are tracks make one playlist together."""
     loose: list[Track] = []
     for line, value in records:
         with at_line(path, line):
@@ -62,7 +62,7 @@ def _as_track(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def tracks_from(entries: list[Any], folder: Path) -> list[Track]:
-    """Audio paths start at `folder`."""
+    """Builds tracks from JSON entries. Relative audio paths start at `folder`."""
     check_length(len(entries))
     return [build_track(_fields(entry, "a track"), folder) for entry in entries]
 

@@ -124,7 +124,7 @@ def _track_rows(table: FileTable) -> Iterator[tuple[int, Row]]:
 
 
 def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
-    """A playlist's rows need not be together, so they wait on disk until the file has been read."""
+    """Groups a table's rows into playlists. They may be in any order, so they wait on disk until the end."""
     drafts: dict[tuple[str, str], _Draft] = {}
     dates: dict[str, str] = {}
     with tempfile.TemporaryFile() as waiting:
@@ -161,7 +161,7 @@ def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
 
 
 def _playlist_id(table: FileTable, row: Row, above: str | None) -> str:
-    """Its own, else its name, which may stand on its first row only. Else the file is one playlist."""
+    """The row's playlist id, else the playlist's name in this row or above, else the file's name."""
     if "playlist_id" not in table.header:
         return row.get("playlist_title") or above or name_of_file(table.path)
     if "playlist_id" not in row:
@@ -196,6 +196,6 @@ def _bare_id(track_id: str | None) -> str | None:
 
 
 def _length(written: str | None) -> int | None:
-    """No track lasts three hours, so a number that large is in milliseconds already."""
+    """A track's length in milliseconds. A number above three hours of seconds is taken as milliseconds."""
     length = values.playing_time(written)
     return length // 1000 if length and length > 10_000_000 and ":" not in str(written) else length

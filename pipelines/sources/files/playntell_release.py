@@ -53,7 +53,7 @@ class Released:
 
 
 def release_parts(folder: Path) -> list[Path]:
-    """`curated-deezer` and `curated-spotify`, in the folder or as deep as the archive unpacks them."""
+    """Finds `curated-deezer` and `curated-spotify`, in the folder or up to two levels below it."""
     found = (part for depth in ("", "*/", "*/*/") for part in sorted(folder.glob(f"{depth}curated-*")))
     return [part for part in (folder, *found) if (part / "splits").is_dir()]
 
@@ -120,7 +120,7 @@ def _read_json(file: Path, shape: Any) -> Any:
 
 
 def _read_vectors(file: Path, dimensions: int) -> list[np.ndarray]:
-    """The authors' code writes zeros for a track that it could not embed. Those are left out."""
+    """Reads a playlist's vectors, without the zeros that stand for tracks that could not be embedded."""
     if not file.exists():
         return []
     try:

@@ -23,7 +23,7 @@ log = logging.getLogger("linernotes")
 
 
 def spotify_playlists(path: Path, document: Mapping[str, Any]) -> list[Playlist] | None:
-    """None if the document is not Spotify's."""
+    """The playlists in one of Spotify's JSON files, or None if the document is not Spotify's."""
     pages = (document.get("items"), document.get("tracks"), document)
     page = next(
         (each for each in pages if isinstance(each, Mapping) and isinstance(each.get("items"), list)), None
@@ -53,7 +53,7 @@ def _api_playlist(path: Path, head: Mapping[str, Any], page: Mapping[str, Any]) 
 
 
 def _account_playlists(listed: list[Any]) -> Iterator[Playlist]:
-    """These have no ids. An empty one, such as "Local files", is left out."""
+    """The playlists of an account's export, with their names as ids. Empty ones are left out."""
     for name, each in zip(numbered_apart(each["name"] or "Untitled" for each in listed), listed, strict=True):
         if tracks := [track for item in each["items"] if (track := _account_track(item))]:
             yield _playlist(

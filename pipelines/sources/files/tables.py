@@ -24,7 +24,10 @@ class NoHeader(LinernotesError):
 
 
 def names_of(cells: Sequence[str], columns: Mapping[str, Sequence[str]]) -> Header:
-    """`columns` maps our name for a column to its other headers. Case, spaces and underscores don't count."""
+    """Our name for each cell of a header, or None.
+
+    `columns` maps our name for a column to its other headers. Case, spaces and underscores don't count.
+    """
     names = {_plain(header): name for name, others in columns.items() for header in (name, *others)}
     return [names.get(_plain(cell)) for cell in cells]
 
@@ -42,7 +45,7 @@ class FileTable:
 
     @property
     def has_decimal_commas(self) -> bool:
-        """Spreadsheets separate with semicolons where the comma is the decimal mark."""
+        """Whether the comma is the decimal mark, as in spreadsheets that separate with semicolons."""
         return self._grid.delimiter == ";"
 
     def warn_of_unread_columns(self) -> None:
@@ -57,7 +60,7 @@ class FileTable:
             yield line, {name: cell for name, cell in named if not (cell in NO_VALUE and name in optional)}
 
     def _body(self) -> Rows:
-        """Without empty rows, repeated headers, a closing code fence or a spreadsheet's row of totals."""
+        """The rows, without empty ones, repeated headers, a closing code fence or a row of totals."""
         held = None  # only the last row can be the totals
         for line, cells in self._grid.rows([bool(name) for name in self.header]):
             if not any(cells) or cells == ["```"] or self._repeats_header(line, cells):
@@ -71,7 +74,7 @@ class FileTable:
             log.warning("%s, line %d: skipped a row of totals", self.path, held[0])
 
     def _repeats_header(self, line: int, cells: list[str]) -> bool:
-        """As files do that were joined."""
+        """Whether a row repeats the header, as in files that were joined."""
         own = self.cells
         if cells[0] in own and cells != own and sorted(cells) == sorted(own):
             raise LinernotesError(
@@ -95,7 +98,7 @@ class FileTable:
 def open_table(
     path: Path, recognise: Callable[[list[str], list[str]], Header | None], needs: str
 ) -> FileTable:
-    """The header is the first line that `recognise` accepts, given its cells and the next row's.
+    """Opens a table at the first line that `recognise` accepts as a header, given the next row too.
 
     That also settles the separator, or the sheet. `needs` says in words what a header must have.
     """

@@ -53,7 +53,7 @@ def read_tags(path: Path) -> Iterator[Tag]:
 
 
 def _subject(row: Row) -> tuple[str, str]:
-    """The narrowest thing that the row names."""
+    """The scope and subject of a row's tag: the narrowest of track, song, album and artist that it names."""
     artist = row.get("artist")
     candidates = {
         "track": values.identifier(row.get("track_id"), "track_id"),

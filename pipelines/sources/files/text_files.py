@@ -41,7 +41,7 @@ def plain_suffix(path: Path) -> str:
 
 
 def open_bytes(path: Path) -> BinaryIO:
-    """Unpacked, if its name ends in `.gz`."""
+    """Opens a file or standard input as bytes, and unpacks it if its name ends in `.gz`."""
     if path == STANDARD_INPUT:
         return sys.stdin.buffer
     if path.stat().st_size > MAX_FILE_CHARACTERS:
@@ -58,7 +58,10 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """Lines with their ends. Limits count what is unpacked, so a gzip bomb is stopped too."""
+    """Yields a text file's lines, with their ends.
+
+    Limits count what is unpacked, so a gzip bomb is stopped too.
+    """
     number = size = 0
     with reading(path), _open_text(path) as file:
         try:
@@ -90,7 +93,7 @@ def _open_text(path: Path) -> io.TextIOWrapper:
 
 
 def read_document(path: Path) -> bytes:
-    """For a format that names its own encoding, and has to be in memory whole."""
+    """Reads a whole file as bytes, up to a limit, for a format that names its own encoding."""
     with reading(path), open_bytes(path) as file:
         if len(content := file.read(MAX_DOCUMENT_CHARACTERS + 1)) > MAX_DOCUMENT_CHARACTERS:
             raise LinernotesError(
@@ -100,7 +103,7 @@ def read_document(path: Path) -> bytes:
 
 
 def join_lines(path: Path, lines: Iterator[str]) -> str:
-    """For a JSON document, which has to be in memory whole."""
+    """Joins the lines of a JSON document, and refuses one that is too large for memory."""
     parts, size = [], 0
     for line in lines:
         parts.append(line)

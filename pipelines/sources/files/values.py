@@ -43,7 +43,7 @@ class Ambiguous(BadValue):
 
 
 def text(value: Any, name: str, strip: bool = True) -> str | None:
-    """None if empty. Numbers are taken as written, since ids and names such as 311 come unquoted."""
+    """A value as text, or None if it is empty. A number is taken as written, as for the band 311."""
     if value is None or (isinstance(value, float) and math.isnan(value)):  # pandas writes NaN for none
         return None
     if isinstance(value, date):
@@ -59,12 +59,12 @@ def text(value: Any, name: str, strip: bool = True) -> str | None:
 
 
 def filled(value: Any) -> Any:
-    """None in place of the text that programs write for a missing value."""
+    """The value, or None for the text that programs write in place of a missing one."""
     return None if isinstance(value, str) and value.strip() in NO_VALUE else value
 
 
 def identifier(value: Any, name: str) -> str | None:
-    """An id that a spreadsheet or pandas took for a number is restored where that is safe, else refused."""
+    """A value as an id. One that a spreadsheet took for a number is restored if safe, else refused."""
     written = text(value, name)
     if not (written and written[0].isdigit()):
         return written
@@ -74,7 +74,7 @@ def identifier(value: Any, name: str) -> str | None:
 
 
 def path_from(folder: Path, value: Any, name: str) -> str | None:
-    """Absolute, whether it was written with slashes, Windows' backslashes or `file://`. Other URLs stay."""
+    """A value as an absolute path, from slashes, backslashes or `file://`. Other URLs stay as they are."""
     written = text(value, name, strip=False)
     if written and "\0" in written:
         raise BadValue(f"`{name}` is not a path")
@@ -94,7 +94,7 @@ def texts(value: Any, name: str) -> tuple[str, ...]:
 
 
 def labels(value: Any, name: str) -> tuple[str, ...]:
-    """Tags or aspects: a list, or text parted by `;` or `|`, or else by commas."""
+    """A value as tags or aspects: a list, or text split at `;` or `|`, or else at commas."""
     if not isinstance(value, str):
         return texts(list(map(filled, value)) if isinstance(value, list | tuple) else value, name)
     written = value.strip()
@@ -107,7 +107,7 @@ def labels(value: Any, name: str) -> tuple[str, ...]:
 
 
 def artists(cell: str, separator: str = ";") -> tuple[str, ...]:
-    """Commas do not part them: "Earth, Wind & Fire" is one name."""
+    """Splits a cell into artists at `separator`. "Earth, Wind & Fire" stays one name."""
     items = _printed_list(cell)
     return texts(re.split(separator, cell) if items is None else items, "artist")
 
@@ -176,7 +176,7 @@ def value_name(header: str) -> str:
 
 
 def moment(value: Any, name: str) -> datetime | None:
-    """Any spelling that has one meaning. A time without a zone is UTC."""
+    """A value as a time, in any spelling that has one meaning. Without a zone, it is UTC."""
     written = text(value, name)
     if written is None:
         return None

@@ -29,7 +29,7 @@ _VECTORS = ("embedding", "mean")
 
 
 def read_vectors(db: duckdb.DuckDBPyConnection, path: Path, encoder: str) -> Iterator[tuple[Table, pa.Table]]:
-    """Vectors to import: their table and their rows, in parts, once all are checked."""
+    """Checks a file's vectors, and then yields their table and their rows, in parts."""
     with _reading(path):
         key = _open(db, path, list(_TABLES))
         table = _TABLES[key]

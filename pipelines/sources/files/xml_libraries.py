@@ -63,7 +63,7 @@ def _parsed(content: bytes) -> Element:
 
 
 def _library(path: Path, tracks: Mapping[str, Track], listed: Sequence[Listed]) -> list[Playlist]:
-    """Tracks in no playlist are a catalogue. A library without playlists is itself one."""
+    """A library's playlists, and a catalogue of its other tracks. Without playlists, it is one itself."""
     members = [(fields, [key for key in keys if key in tracks]) for fields, keys in listed]
     name = name_of_file(path)
     members = [each for each in members if each[1]] or [({"id": name, "title": name}, list(tracks))]
@@ -80,7 +80,7 @@ def _library(path: Path, tracks: Mapping[str, Track], listed: Sequence[Listed]) 
 
 
 def _track(path: Path, named: Mapping[str, Any], length: int | None, bpm: Any) -> Track:
-    """Both programs use these names."""
+    """Builds a track from the fields that both kinds of library have."""
     fields = {
         "title": named.get("Name"),
         "artists": credited(named.get("Artist") or named.get("Album Artist")),

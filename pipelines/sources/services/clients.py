@@ -19,7 +19,10 @@ REQUEST_THREADS = 8
 
 @dataclass
 class Services:
-    """A client exists whether or not its service is enabled, and calls nothing until it is used."""
+    """The clients of a home's services.
+
+    Each exists even if it is not enabled, and calls nothing until used.
+    """
 
     home: Home
 
@@ -51,7 +54,7 @@ class Services:
 
     @property
     def playlist_services(self) -> list[PlaylistService]:
-        """Those that are enabled."""
+        """The playlist services that are enabled."""
         every: list[PlaylistService] = [self.deezer, self.spotify]
         return [service for service in every if service.options.enabled]
 

@@ -132,7 +132,7 @@ def is_id(text: str) -> bool:
 
 
 class Deezer:
-    """Methods return None only where Deezer says that the thing does not exist, or is private."""
+    """Deezer's client. A method returns None only if Deezer says that the thing is missing or private."""
 
     name = "deezer"
 
@@ -156,7 +156,10 @@ class Deezer:
         self._refused_in_a_row = 0
 
     def playlist_id_in(self, link: str) -> str | None:
-        """None if it is no Deezer link. A share link is asked where it leads, and is not followed there."""
+        """The playlist id in a Deezer link, or None for any other text.
+
+        A share link is asked where it leads, and is not followed there.
+        """
         if not (shared := _SHARE_LINK.fullmatch(link)):
             return found[1] if (found := _PLAYLIST_LINK.fullmatch(link)) else None
         target = unquote(self._shares.get(self._share_host + shared[1]).headers.get("Location", ""))
@@ -168,18 +171,21 @@ class Deezer:
         return is_id(playlist_id)
 
     def editor_playlists(self, editor: str) -> list[str]:
-        """The list also has what the account merely follows."""
+        """The ids of the playlists that an account owns. Deezer's list also has those that it follows."""
         listed = self._list(f"/user/{_checked(editor)}/playlists", f"account {editor}")
         return [str(row.id) for row in listed if row.owner.id == editor and not row.is_loved_track]
 
     def chart_playlists(self, genre: str) -> list[str]:
-        """Charts mix editors with labels' brands, and no field tells them apart."""
+        """The ids of a chart's playlists: those of the settings' `editors`, if any are named.
+
+        Charts mix editors with labels' brands, and no field tells them apart.
+        """
         editors = self.options.editors
         listed = self._list(f"/chart/{_checked(genre)}/playlists", f"chart {genre}")
         return [str(row.id) for row in listed if not editors or row.owner.id in editors]
 
     def playlist(self, playlist_id: str, known_tracks: Sequence[str] = ()) -> Playlist | None:
-        """One call, if its reply lists just the known tracks. The checksum may not cover the description."""
+        """Fetches a playlist. It takes one call if the reply lists just the known tracks."""
         path = f"/playlist/{_checked(playlist_id)}"
         try:
             head = self._get(_WholePlaylist, path)
@@ -222,7 +228,7 @@ class Deezer:
         return Candidate(found.record(), bool(found.preview)) if found else None
 
     def search(self, words: str) -> list[Candidate]:
-        """Plain words: the `artist:"…"` syntax is reported to find nothing."""
+        """Searches tracks by plain words. The `artist:"…"` syntax is reported to find nothing."""
         page = self._get(_Page[_Track], "/search/track", q=words, limit=25)
         return [Candidate(row.record(), bool(row.preview)) for row in (page.data if page else [])]
 
@@ -235,9 +241,10 @@ class Deezer:
         return Album(artist, genres=genres, year=Album.year_in(found.release_date))
 
     def preview(self, track_id: str) -> bytes | None:
-        """A link lasts 15 minutes, so each is asked for just before its use, and again if it is refused.
+        """Downloads a track's preview.
 
-        None if the track has no preview. Raises `UnknownTrack` if there is no such track.
+        A link lasts 15 minutes, so each is asked for just before its use, and again if it is refused. None if
+        the track has no preview. Raises `UnknownTrack` if there is no such track.
         """
         for _ in range(_LINK_TRIES):
             if self._refused_in_a_row >= _REFUSALS_TO_GIVE_UP:
@@ -295,7 +302,7 @@ class Deezer:
 
 
 def _error_in(response: requests.Response) -> dict[str, Any]:
-    """Errors come as HTTP 200, and some have no code."""
+    """The error in a reply's body, or an empty dict. Deezer sends errors as HTTP 200, some without a code."""
     body = response.json()
     error = body.get("error") if isinstance(body, dict) else None
     return error if isinstance(error, dict) else {}

@@ -34,7 +34,7 @@ class _Row(Reply):
     master_id: str | None = None
 
     def readings(self) -> list[tuple[str, str]]:
-        """The title is "Artist - Album", and either may have " - " in it too."""
+        """Each way to split "Artist - Album", since either may have " - " in it too."""
         parts = self.title.split(" - ")
         return [(" - ".join(parts[:at]), " - ".join(parts[at:])) for at in range(1, min(len(parts), 5))]
 

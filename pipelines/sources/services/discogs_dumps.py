@@ -44,7 +44,7 @@ def fingerprint(dump: Path) -> str:
 
 
 def find_albums(dumps: Sequence[Path], index_folder: Path, albums: Sequence[Sought]) -> list[Album | None]:
-    """For each album, a release or a master, chosen as from the API. A master has no country."""
+    """Finds each album's release or master in the dumps, chosen as from the API. A master has no country."""
     index_folder.mkdir(exist_ok=True)
     indexes = {index_folder / f"{fingerprint(dump)}.parquet": dump for dump in dumps}
     for stale in set(index_folder.iterdir()) - set(indexes):

@@ -35,7 +35,7 @@ class Sought:
         return album_key(self.artist, self.title)
 
     def best_of(self, releases: Iterable[Album]) -> Album | None:
-        """Of releases that have this key: the likeliest artist's earliest, as reissues come later."""
+        """Picks the likeliest artist's earliest release, since reissues come later."""
 
         def doubt(release: Album) -> tuple[object, ...]:
             credit = release.artist or ""
@@ -52,7 +52,7 @@ class Sought:
         return min(self._of_the_year(list(releases)), key=doubt, default=None)
 
     def _of_the_year(self, releases: list[Album]) -> list[Album]:
-        """Namesake albums, such as Weezer's, are told apart by the year. Ours may be a reissue's."""
+        """Narrows namesake albums, such as Weezer's, by the year. Our year may be a reissue's."""
         if not (year := self.year):
             return releases
         gaps = {each: abs(each.year - year) for each in releases if each.year}
@@ -70,7 +70,7 @@ def is_various(artist: str | None) -> bool:
 
 
 def album_name(title: str) -> str:
-    """Editions and forms such as "(Deluxe)" and "EP" share a name. "(Live)" and "Vol. 2" do not."""
+    """An album's name for matching, without "(Deluxe)" or "EP". "(Live)" and "Vol. 2" stay."""
     parsed = parse_title(_FORM.sub("", title))
     return " ".join(
         [parsed.name, *sorted(parsed.performances | parsed.details | parsed.versions | parsed.subtitles)]
@@ -90,5 +90,5 @@ def credited_keys(credit: str, title: str) -> set[str]:
 
 
 def _plain(credit: str) -> str:
-    """Without a namesake's number, the star of a variant spelling, or the article of "Unit, The"."""
+    """A credit without a namesake's number, a variant's star, or the article of "Unit, The"."""
     return re.sub(r",\sthe\b(?! \w)", "", _NAMESAKE.sub("", credit).replace("*", ""), flags=re.I)

@@ -31,11 +31,11 @@ class ServiceError(LinernotesError):
 
 
 class UnexpectedReply(ServiceError):
-    """It answered, but not in the form that is assumed."""
+    """The service answered, but not in the expected form."""
 
 
 class Withheld(ServiceError):
-    """It works, but keeps this from us."""
+    """The service works, but refuses to give us this."""
 
 
 class ServiceDown(ServiceError):
@@ -43,7 +43,7 @@ class ServiceDown(ServiceError):
 
 
 class Deferred(ServiceDown):
-    """It asked for a long wait."""
+    """The service asked for a long wait."""
 
 
 class Passing(Exception):
@@ -55,7 +55,7 @@ class Passing(Exception):
 
 
 class Reply(BaseModel):
-    """What is assumed of a service's JSON. Other keys are ignored."""
+    """The fields that we expect in a service's JSON. Other keys are ignored."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, str_max_length=10_000)
 
@@ -86,7 +86,7 @@ def parse(service: str, shape: type[ReplyT], body: Any) -> ReplyT:
 
 
 def follow_pages(service: str, first: PageT, fetch: Callable[[str], PageT]) -> Iterator[PageT]:
-    """Only the absence of `next` ends a list: a page may be short, and totals may be wrong."""
+    """Yields each page until one has no `next`. A page may be short, and totals may be wrong."""
     page = first
     seen: set[str] = set()
     yield page
@@ -106,9 +106,10 @@ def require_json(response: requests.Response) -> None:
 
 
 class ServiceSession(requests.Session):
-    """A session, so that spotipy can use it. `inspect` sees each reply, and may raise `Passing`.
+    """A `requests` session with quotas, retries and size limits, which spotipy can use too.
 
-    Messages name the service and the fault, never a URL or a header, which may hold a signature or a token.
+    `inspect` sees each reply, and may raise `Passing`. Messages name the service and the fault, never a URL
+    or a header, which may hold a signature or a token.
     """
 
     follows_redirects = True
@@ -155,7 +156,7 @@ class ServiceSession(requests.Session):
         return ServiceDown(cause)
 
     def resolve_redirects(self, *_: Any, **__: Any) -> Iterator[Any]:
-        """Requests' own would read a redirect's body without a cap, even when told not to follow it."""
+        """Follows nothing. Requests would read a redirect's body without a cap, even if told not to."""
         return iter(())
 
     def _attempt(self, method: str, url: str, arguments: dict[str, Any]) -> requests.Response:

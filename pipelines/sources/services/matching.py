@@ -76,9 +76,9 @@ def penalties(wanted: Track, found: Track) -> dict[str, float]:
 
 
 def isrc_is_credible(wanted: Track, found: Track) -> bool:
-    """Two songs can share a code, so two of title, artist and length to the second must agree too.
+    """Whether a track found by ISRC is the wanted one, since two songs can share a code.
 
-    Names in different scripts cannot be compared, and count if something else agrees.
+    Two of title, artist and length must agree. Names in different scripts count if something else agrees.
     """
     ours, theirs = parse_title(wanted.title), parse_title(found.title)
     if theirs.performances - ours.performances - kinds_of_album(wanted.album) - set(ours.name.split()):
@@ -119,7 +119,7 @@ def _title(ours: Title, theirs: Title) -> float:
 
 
 def _artist(wanted: Track, found: Track) -> float:
-    """Services order a duet's artists differently, or join them in one credit."""
+    """The penalty for different artists. Services may order a duet's artists differently, or join them."""
     if not (wanted.artist and found.artist):
         return 0 if wanted.artists == found.artists != () else inf
     if _forms([wanted.artist]) & _forms(found.artists) or _forms([found.artist]) & _forms(wanted.artists):
@@ -206,7 +206,7 @@ def _album(wanted: Track, found: Track, title: Title) -> Penalties:
 
 
 def _guests(wanted: Track, found: Track, ours: Title, theirs: Title) -> Penalties:
-    """A guest whom only one side names is usual. Different guests make another recording."""
+    """Rules a match out if the two name different guests. A guest whom only one names is usual."""
     our_words, their_words = (set(loose(" ".join(track.artists)).split()) for track in (wanted, found))
     if (
         ours.guests

@@ -16,7 +16,7 @@ class Followed(Protocol):
 
 
 class PlaylistService(Protocol):
-    """A request that fails raises `ServiceError`."""
+    """A service from which playlists are fetched. A request that fails raises `ServiceError`."""
 
     name: str
     """The `source` of its playlists, and its section of the settings."""
@@ -25,10 +25,10 @@ class PlaylistService(Protocol):
     def options(self) -> Followed: ...
 
     def knows_id(self, playlist_id: str) -> bool:
-        """Whether it could be one of the service's ids, and not that of an imported playlist."""
+        """Whether an id has the form of the service's own, unlike that of an imported playlist."""
 
     def editor_playlists(self, editor: str) -> list[str]:
         """The ids of the playlists that the account owns."""
 
     def playlist(self, playlist_id: str) -> Playlist | None:
-        """None only if the service says that it does not exist."""
+        """Fetches a playlist. Returns None only if the service says that it does not exist."""

@@ -31,7 +31,7 @@ class Quota:
         )
 
     def wait_for_turn(self, max_pause: float) -> float | None:
-        """Returns at once, with the time at which calls may resume, if the pause is longer than this."""
+        """Waits until a call is allowed. For a pause over `max_pause`, returns its end at once instead."""
         with self._threads, self._processes:
             last_call, paused_until = self._read()
             if paused_until - time.time() > max_pause:

@@ -49,7 +49,7 @@ class _Album(_Named):
 
 
 class _Item(_Named):
-    """A local file has names but no id, and an episode has no artists."""
+    """An item of a playlist. A local file has names but no id, and an episode has no artists."""
 
     type: str
     artists: list[_Named] = []  # noqa: RUF012
@@ -103,7 +103,7 @@ class _Playlist(_Listed):
 
 
 def tracks_on_page(page: Any) -> list[Track]:
-    """From one saved page of a playlist's items."""
+    """The tracks on one saved page of a playlist's items."""
     return list(_tracks(parse("Spotify", _Page[_Entry], page).items))
 
 
@@ -145,7 +145,7 @@ class Spotify:
         return [row.id for row in listed if row.owner.id == editor and self.knows_id(row.id)]
 
     def playlist(self, playlist_id: str) -> Playlist | None:
-        """None only where Spotify says that it does not exist, and that can be believed."""
+        """Fetches a playlist. Returns None only if Spotify credibly says that it does not exist."""
         try:
             head = self._call(
                 _Playlist, lambda client: client.playlist(playlist_id, "id,name,description,owner")
@@ -233,7 +233,7 @@ class Spotify:
         return self._client
 
     def log_in(self, ask: Callable[[str], str]) -> Path:
-        """Returns where the token is kept. Runs use it from then on."""
+        """Logs the user in, and returns the file that keeps the token for later runs."""
         import spotipy
 
         try:

@@ -20,7 +20,7 @@ _REDIRECT = "http://127.0.0.1:8888/callback"
 
 
 class _PrivateFile(spotipy.CacheHandler):
-    """Spotipy's own writes the file in place, and only then makes it private."""
+    """Keeps the token in a file that is private from the start, unlike spotipy's own."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -57,7 +57,10 @@ class UserLogin(spotipy.SpotifyOAuth):
         return self.cache_handler.get_cached_token() is not None
 
     def log_in(self, ask: Callable[[str], str]) -> Path:
-        """`ask` shows the user an address, and returns the one to which their browser was then sent."""
+        """Logs the user in, and returns the token's file.
+
+        `ask` shows the user an address, and returns the one to which their browser was then sent.
+        """
         state = secrets.token_urlsafe()
         returned, code = self.parse_auth_response_url(ask(self.get_authorize_url(state)).strip())
         if returned != state or not code:
@@ -66,5 +69,5 @@ class UserLogin(spotipy.SpotifyOAuth):
         return self.cache_handler.path
 
     def get_auth_response(self, open_browser: Any = None) -> str:
-        """Spotipy's own would wait for the keyboard, in the middle of a run."""
+        """Refuses to log in. Spotipy's own method would wait for the keyboard in the middle of a run."""
         raise spotipy.SpotifyOauthError("no login")

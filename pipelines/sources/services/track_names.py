@@ -72,7 +72,7 @@ _STYLISED = str.maketrans({"$": "s", "!": "i", "ø": "o", "ł": "l", "đ": "d", 
 
 
 def loose(name: str | None) -> str:
-    """Without case, accents, punctuation or a leading "the". A name such as "!!!" stays as it is."""
+    """A name without case, accents, punctuation or a leading "the". A name such as "!!!" stays as it is."""
     folded = fold(name or "").strip()
     spaced = regex.sub(r"['‘`]|(?<=\p{L})\.(?!\d)", "", folded)
     words = regex.findall(r"\w+", regex.sub(r"[&+]", " and ", spaced))
@@ -147,7 +147,7 @@ def parse_title(title: str | None) -> Title:
 
 
 def _numbered(words: str) -> str:
-    """With "Pt. II" and "Part Two" as "part 2"."""
+    """Spells "Pt. II" and "Part Two" as "part 2"."""
     words = regex.sub(r"\b(?:pt|parte|partie)\b", "part", words)
     return regex.sub(
         r"(?<=\b(?:part|vol|act|chapter) )\w+\b|(?<= )(?:ii|iii|iv|vi|vii|viii|ix)\b|(?<=\d )[ivx]\b",
@@ -157,18 +157,18 @@ def _numbered(words: str) -> str:
 
 
 def bare_title(title: str) -> str:
-    """As it is spelled, without qualifiers."""
+    """The title as it is spelled, without qualifiers or guests."""
     return " ".join(_QUALIFIER.sub(" ", _UNBRACKETED_GUEST.sub("", title)).split()) or title
 
 
 def kinds_of_album(album: str | None) -> set[str]:
-    """Whether its title says that it is live, karaoke or the like. "Too Weird to Live" does not."""
+    """The kinds that an album's title shows, such as live or karaoke. "Too Weird to Live" shows none."""
     pieces = [loose(piece) for piece in regex.split(r"[()\[\]:]|\s[-–—]\s", album or "")]
     return {name for name, marks in _KIND_OF_ALBUM.items() if any(map(marks.search, pieces))}
 
 
 def artist_forms(credit: str) -> set[str]:
-    """The whole credit, and that without "Trio" or the like, with "Ke$ha" as "kesha"."""
+    """A credit's forms for matching: with and without "Trio" or the like, and with "Ke$ha" as "kesha"."""
     credit = credit.removesuffix(" - Topic")  # YouTube's channel for an artist
     plain = loose(
         regex.sub(r"(?<=\w)!(?=\w)|[^!]", lambda found: found[0].translate(_STYLISED), fold(credit))

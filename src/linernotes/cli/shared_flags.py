@@ -33,7 +33,7 @@ format_option = click.option(
 
 
 def open_home(path: Path | None) -> "Home":
-    """Also finishes a deletion that was killed, and publishes the views in case the home has moved."""
+    """Opens the home, finishes a deletion that was killed, and publishes the views in case it has moved."""
     from linernotes.home import DELETING_FILE, Home
 
     home = Home(path)

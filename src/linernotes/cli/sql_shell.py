@@ -115,6 +115,6 @@ def _statements(interactive: bool) -> Iterator[str]:
 
 
 def _is_complete(text: str) -> bool:
-    """Whether it ends in a `;` that is not inside quotes or a comment."""
+    """Whether the text ends in a `;` that is not inside quotes or a comment."""
     bare = _QUOTED_OR_COMMENT.sub("", text)
     return bare.rstrip().endswith(";") and not {"'", '"'} & set(bare)

@@ -72,7 +72,10 @@ _STYLES = {
 
 
 def write_catalogue(folder: Path) -> Path:
-    """Returns the playlist file. Beside it, `unseen/<style>/` has clips that are in no playlist."""
+    """Writes the demo's audio and playlists, and returns the playlist file.
+
+    Beside it, `unseen/<style>/` has clips that are in no playlist.
+    """
     random = np.random.default_rng(0)
     playlists = []
     for name, style in _STYLES.items():

@@ -21,13 +21,13 @@ class Explained(LinernotesError):
 
 
 def one_line(error: BaseException | str) -> str:
-    """The message, without class names or the excerpt of the query that DuckDB appends."""
+    """An error's message on one line, without class names or DuckDB's excerpt of the query."""
     message = _CLASS_NAME.sub("", str(error).partition("\n\nLINE")[0])
     return " ".join(printable(message).split()) or "interrupted"
 
 
 def is_interruption(error: BaseException) -> bool:
-    """Whether it is Ctrl-C, which DuckDB turns into an error of its own."""
+    """Whether the error is Ctrl-C, which DuckDB turns into an error of its own."""
     return isinstance(error, KeyboardInterrupt) or str(error) in ("Query interrupted", INTERRUPTED)
 
 

@@ -23,7 +23,7 @@ def cache_folder() -> Path:
 
 
 def read_checked(path: Path, sha256: str, what: str) -> bytes:
-    """The file's bytes, which are then the very bytes that were checked."""
+    """Reads a file's bytes, and refuses them unless they have this SHA-256."""
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -34,7 +34,7 @@ def read_checked(path: Path, sha256: str, what: str) -> bytes:
 
 
 def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
-    """A transformers model, tokeniser or configuration: from a folder, the cache, or else the hub."""
+    """Loads a transformers model, tokeniser or configuration: from a folder, the cache, or else the hub."""
     import transformers
 
     transformers.logging.set_verbosity_error()

@@ -24,7 +24,7 @@ def pick_device(name: str) -> "torch.device":
 
 
 def has_bfloat16(device: "torch.device") -> bool:
-    """In hardware. Elsewhere torch emulates it, far more slowly than float32."""
+    """Whether the device has bfloat16 in hardware. Torch's emulation is far slower than float32."""
     import torch
 
     if device.type == "cuda":

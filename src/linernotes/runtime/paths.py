@@ -8,7 +8,7 @@ from urllib.parse import unquote_to_bytes
 
 
 def user_path(path: Path | str) -> Path:
-    """With `~` expanded. `Path.expanduser` raises for a name such as `~draft`, which this leaves alone."""
+    """Expands `~`, but leaves a name such as `~draft` alone, for which `Path.expanduser` raises."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
@@ -28,7 +28,7 @@ def as_on_disk(path: Path) -> Path:
 
 
 def path_as_text(path: Path) -> str:
-    """Tables hold only UTF-8, so a file whose name is not becomes a URI."""
+    """A path as text for a table. One that is not printable UTF-8 becomes a URI."""
     return str(path) if str(path).isprintable() else path.as_uri()
 
 

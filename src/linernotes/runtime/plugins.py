@@ -27,7 +27,7 @@ def load_plugin(name: str) -> Any:
 
 
 def plugin_version(name: str) -> str:
-    """From its own `version` if it has one, and else from its module's source, so that an edit is seen."""
+    """A plug-in's name with a digest of its `version`, or else of its module's source."""
     plugin = load_plugin(name)
     if (stated := getattr(plugin, "version", None)) is None:
         file = getattr(inspect.getmodule(plugin), "__file__", None)

@@ -29,7 +29,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: str)
 
 
 def printable(text: str) -> str:
-    """Without the control characters by which text could steer a terminal."""
+    """Replaces control characters, by which text could steer a terminal, with spaces."""
     return _CONTROL.sub(" ", text)
 
 
@@ -38,7 +38,7 @@ def _escaped(control: re.Match[str]) -> str:
 
 
 def _json(value: Any) -> str:
-    """With every control character escaped, which loses nothing."""
+    """The value as JSON, with every control character escaped."""
     return _CONTROL.sub(_escaped, json.dumps(value, ensure_ascii=False))
 
 

@@ -11,7 +11,10 @@ Result = TypeVar("Result")
 
 
 def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """In order. Unlike `Executor.map`, it takes an item only when there is room for it."""
+    """Maps `work` over the items, in order.
+
+    Unlike `Executor.map`, it takes an item only when there is room.
+    """
     pool = ThreadPoolExecutor(threads)
     running: deque[Future[Result]] = deque()
     try:

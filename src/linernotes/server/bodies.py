@@ -50,7 +50,7 @@ class Track(_Request):
 
     @model_validator(mode="after")
     def _names_no_file(self) -> Self:
-        """Asks the reader itself, which takes an id such as "1.mp3" for a file. It opens nothing."""
+        """Refuses a track that names a file, as the id "1.mp3" does. It opens nothing."""
         try:
             [track] = tracks_from([self.model_dump(exclude_none=True)], Path())
         except BadValue as error:

@@ -19,7 +19,7 @@ _TOO_LARGE = f"The request is larger than {MOST_BYTES:,} bytes"
 
 
 def is_loopback(host: str) -> bool:
-    """No name is looked up, since whoever owns a name decides where it leads."""
+    """Whether a host is a loopback address or `localhost`. No name is looked up, since DNS can be steered."""
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return host.lower() == "localhost"

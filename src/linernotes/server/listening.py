@@ -16,7 +16,7 @@ log = logging.getLogger("linernotes")
 
 
 def serve_home(home: Path, host: str, port: int) -> None:
-    """Until the process is interrupted."""
+    """Serves the home over HTTP until the process is interrupted."""
     server, listener = open_server(home, host, port)
     with listener:
         address, port = listener.getsockname()[:2]

@@ -82,7 +82,7 @@ def render_settings(settings: Settings) -> str:
 
 
 def change_settings(path: Path, changes: dict[str, dict[str, Any]]) -> None:
-    """Keeps the user's other lines and comments."""
+    """Changes values in the settings file, and keeps the user's other lines and comments."""
     document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
     for section, values in changes.items():
         table = document.setdefault(_as_spelled(section, document), {})

@@ -49,6 +49,6 @@ KINDS = {
 
 
 def kind_of(name: str) -> Kind:
-    """Any name but those of `KINDS` is a user's own model."""
+    """The kind of model that has this name. Any name outside `KINDS` is a user's own model."""
     plugin = "linernotes.models.captioners.plugin:PluginModel"
     return KINDS.get(name) or Kind(name, plugin, modalities=("profile",), is_neural=False)

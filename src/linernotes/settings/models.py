@@ -46,7 +46,7 @@ class ModelOptions(Options):
         return kind_of(self.name)
 
     def resolved(self) -> Self:
-        """With the decoder that is really used: none, for a baseline."""
+        """These options with the decoder that is really used, which for a baseline is none."""
         return self.model_copy(update={"decoder": self.kind.decoder and (self.decoder or self.kind.decoder)})
 
 
@@ -77,9 +77,10 @@ class TrainingOptions(Options):
 
 
 def run_settings(model: ModelOptions, training: TrainingOptions, whole: bool = True) -> dict[str, object]:
-    """What tells one run from another. A model is not trained again for having moved to other hardware.
+    """The settings that tell one run from another.
 
-    A run's id leaves the defaults out, so that a setting which a later release adds changes none.
+    A model is not trained again for having moved to other hardware. A run's id leaves the defaults out, so
+    that a setting which a later release adds changes none.
     """
     return {
         "model": model.model_dump(exclude_defaults=not whole),
