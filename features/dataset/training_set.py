@@ -23,7 +23,7 @@ TOLD_APART_BY = ("source", "playlist_id", "caption", "masked_caption", "owner", 
 
 
 class TooFewPlaylists(LinernotesError):
-    """A split is empty."""
+    """A split has no playlists."""
 
 
 @dataclass(frozen=True)

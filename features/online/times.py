@@ -29,7 +29,7 @@ def utc(when: Time | None) -> datetime | None:
 
 
 def microseconds(as_of: Time | Iterable[Time], count: int) -> np.ndarray:
-    """A time for each of `count` rows, from one for all or from one each."""
+    """The `as_of` time of each of `count` rows, in microseconds. It may be one time for all, or one each."""
     if isinstance(as_of, str) or not isinstance(as_of, Iterable):
         return np.full(count, pa.scalar(utc(as_of), pa.timestamp("us")).value)
     times = _timestamps(as_of)

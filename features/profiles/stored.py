@@ -17,6 +17,11 @@ from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import PLAYLIST_PROFILES
 
 _PLAYLISTS_AT_ONCE = 1000
+PLAYLISTS_WITH_FACTS = """playlists LEFT JOIN (
+    SELECT source, playlist_id, sum(hash(position, facts_hash)) AS facts
+    FROM playlist_tracks JOIN profiled_tracks USING (track_id) GROUP BY ALL
+) USING (source, playlist_id)"""
+"""`playlists` with a hash of their tracks' facts. It needs `read_profiled_tracks` first."""
 
 Key = tuple[str, str]
 """A playlist's source and id."""
@@ -52,13 +57,10 @@ def update_profiles(store: Store) -> int:
     with store.connect() as db:
         read_profiled_tracks(db, "playlists")
         db.execute(
-            """CREATE TEMP TABLE today AS
+            f"""CREATE TEMP TABLE today AS
             SELECT source, playlist_id, content_hash, track_ids,
                 md5(concat(?, content_hash, facts)) AS inputs_hash
-            FROM playlists LEFT JOIN (
-                SELECT source, playlist_id, sum(hash(position, facts_hash)) AS facts
-                FROM playlist_tracks JOIN profiled_tracks USING (track_id) GROUP BY ALL
-            ) USING (source, playlist_id)""",
+            FROM {PLAYLISTS_WITH_FACTS}""",
             [source_digest("features.profiles", "features.text.names")],
         )
         same = "USING (source, playlist_id, inputs_hash)"

@@ -5,7 +5,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.profiles.profile import Profile
-from linernotes.features.profiles.stored import compute_profiles, read_profiled_tracks
+from linernotes.features.profiles.stored import PLAYLISTS_WITH_FACTS, compute_profiles, read_profiled_tracks
 from linernotes.features.search.sentences import DIMENSIONS, embed
 from linernotes.features.search.terms import playlist_terms
 from linernotes.features.search.wording import summary, track_titles
@@ -37,15 +37,12 @@ def current_entries(db: DuckDBPyConnection, earlier: pa.Table) -> pa.Table:
     """An entry for each row of `playlists`, in the order of their keys. Earlier ones that hold are kept."""
     read_profiled_tracks(db, "playlists")
     db.execute(
-        """CREATE OR REPLACE TEMP TABLE searched AS
+        f"""CREATE OR REPLACE TEMP TABLE searched AS
         SELECT source, playlist_id, title, track_ids,
             concat_ws('. ', nullif(title, ''), nullif(description, '')) AS caption,
             md5([?, source, playlist_id, content_hash, title, description, facts::VARCHAR]::VARCHAR)
                 AS inputs_hash
-        FROM playlists LEFT JOIN (
-            SELECT source, playlist_id, sum(hash(position, facts_hash)) AS facts
-            FROM playlist_tracks JOIN profiled_tracks USING (track_id) GROUP BY ALL
-        ) USING (source, playlist_id)""",
+        FROM {PLAYLISTS_WITH_FACTS}""",
         [recipe()],
     )
     db.register("earlier", earlier.select(["inputs_hash"]).append_column("nth", pa.arange(0, len(earlier))))

@@ -1,4 +1,4 @@
-"""A vector is stored with its recipe."""
+"""The row in which a vector is stored, with the name and version of its encoder."""
 
 from typing import Any, Protocol
 

@@ -24,7 +24,7 @@ _QUERIES_AT_ONCE = 1024
 
 @dataclass(frozen=True)
 class _Trial:
-    """One model: what it reads, whose rows it learns from, and on whose it is scored."""
+    """One dual encoder to train: what it reads, whose rows it learns from, and on whose it is scored."""
 
     prefix: str
     trained_on: str | None

@@ -1,7 +1,6 @@
 """Writes through a language model on an OpenAI-compatible server, briefed with the playlist's profile."""
 
 import json
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -16,8 +15,6 @@ from linernotes.features.text.cleaning import clean_title
 from linernotes.models.captioners.composing.angle import choose_angle
 from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.fact_check import FactCheck, Verdict
-
-log = logging.getLogger("linernotes")
 
 Message = dict[str, str]
 Chat = Callable[[list[Message]], str]

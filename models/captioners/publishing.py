@@ -59,10 +59,8 @@ class Taken:
 
 
 class Publisher:
-    def __init__(
-        self, model: CaptionModel, encoders: EncoderVersions, check: FactCheck | None = None
-    ) -> None:
-        self._model, self._encoders, self._check = model, encoders, check or FactCheck()
+    def __init__(self, model: CaptionModel, encoders: EncoderVersions) -> None:
+        self._model, self._encoders, self._check = model, encoders, FactCheck()
         self._composer = (
             model if isinstance(model, Composer) else Composer.start(ModelOptions(), encoders, [])
         )

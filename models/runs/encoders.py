@@ -1,4 +1,4 @@
-"""A network reads vectors only from the encoders that it was trained on."""
+"""Sets a home to the encoders that a run was trained on, since a network reads no others."""
 
 import logging
 from contextlib import suppress

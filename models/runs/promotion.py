@@ -71,7 +71,7 @@ def unpin(home: Home) -> None:
 
 
 def is_clearly_worse(new: list[float], old: list[float]) -> bool:
-    """Whether the new per-playlist CIDEr is significantly lower than the old, or below half of it."""
+    """Whether the new per-playlist CIDEr is significantly below the old, or has fallen by half."""
     loss = fmean(old) - fmean(new)
     if loss > max(fmean(old) / 2, _NOISE_POINTS):
         return True

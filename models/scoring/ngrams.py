@@ -42,7 +42,7 @@ def bleu(totals: np.ndarray, order: int) -> np.ndarray:
 
 
 def rouge_l(references: Sequence[Words], predictions: Sequence[Words]) -> list[float]:
-    """Per item: the F-measure of the longest common subsequence."""
+    """Each item's ROUGE-L: the F-measure of the longest common subsequence."""
     scores = []
     for reference, prediction in zip(references, predictions, strict=True):
         common = _longest_common_subsequence(reference, prediction)

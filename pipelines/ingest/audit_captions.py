@@ -28,7 +28,7 @@ Rows = list[dict[str, Any]]
 
 
 class TooFewAuthors(LinernotesError):
-    """An audit compares authors, so it needs two."""
+    """The captions have fewer than the two authors that an audit compares."""
 
 
 def store_captions(home: Home, audit: str, rows: Rows) -> None:

@@ -107,7 +107,7 @@ class Slots:
         return self._fixed | choices | subject | self._names(n_names, others_first, named)
 
     def _subject(self, wording: str, adjective: str | None) -> dict[str, str]:
-        """The ways of saying what the playlist holds."""
+        """The words for the slots that say what the playlist holds."""
         book, genres = phrasebook(), self._angle.genres
         in_titles = " & ".join(book["title_names"].get(name, name) for name in genres)
         plain = plural = wording.format(**self._fixed)

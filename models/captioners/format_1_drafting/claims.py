@@ -37,7 +37,7 @@ class Claims:
         )
 
     def adapted(self, caption: Caption, brief: Brief) -> Iterator[Caption]:
-        """Another playlist's caption, with this one's decade, and its genre in place of one that it lacks."""
+        """Gives another playlist's caption this one's decade, and replaces a genre that it lacks."""
         playlist = brief.playlist
         if decade := _decade_of(playlist):
             short = decade[2:] if "1930" <= decade <= "2020" else decade

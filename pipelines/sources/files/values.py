@@ -144,7 +144,7 @@ def milliseconds(value: Any, name: str) -> int | None:
 
 
 def playing_time(written: str | None) -> int | None:
-    """Milliseconds, from "215", "3:35" or "1:03:35". None for anything else, as players write -1."""
+    """Reads "215", "3:35" or "1:03:35" as milliseconds. Anything else, such as a player's -1, is None."""
     if not re.fullmatch(r"\d{1,6}(?::\d\d){0,2}(?:\.\d+)?", written := (written or "").strip()):
         return None
     return round(1000 * sum(float(part) * 60**at for at, part in enumerate(written.split(":")[::-1]))) or None

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, mod
 
 
 class Options(BaseModel):
-    """A field's docstring becomes its comment in `linernotes.toml`."""
+    """A section of the settings. A field's docstring becomes its comment in `linernotes.toml`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
 
