@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from mmap import ACCESS_READ, mmap
 from tempfile import TemporaryFile
 
@@ -73,6 +74,15 @@ def rewrite(store: Store, table: Table, clean: Clean, purge: bool = False) -> bo
 def purged_files(layout: Layout, name: str) -> set[str]:
     """The names of the data files that a purge deleted, though a training set may need them."""
     return {marker.stem for marker in (layout.table(name) / "_purged").glob("*.gone")}
+
+
+def every_file(layout: Layout, name: str) -> list[str]:
+    """The table's current and replaced data files, as far as they open."""
+    files = []
+    for file in layout.table(name).glob("*.parquet"):
+        with suppress(OSError, pa.ArrowException), file.open("rb") as opened, pq.ParquetFile(opened):
+            files.append(str(file))
+    return files
 
 
 def _batches(table: Table, file: Location) -> Iterator[pa.Table]:

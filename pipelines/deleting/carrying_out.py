@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from linernotes.home import DELETING_FILE, Home
 from linernotes.pipelines.deleting.plan import Plan
-from linernotes.pipelines.deleting.runs import rebuildable_runs, remove_runs, runs_that_know
+from linernotes.pipelines.deleting.quotes import Quotes, words_of
+from linernotes.pipelines.deleting.runs import rebuildable_runs, remove_runs
 from linernotes.pipelines.ingest.barrier import Barrier, mark_of
 from linernotes.pipelines.sources.services.deezer import is_id
 from linernotes.runtime.atomic import write_atomically
@@ -34,7 +35,7 @@ _OF_PAST_RUNS = (tables.PREDICTIONS, tables.COMPARISON_PREDICTIONS)
 # Columns in which a row about something else may quote the text.
 _QUOTING = {
     "caption", "masked_caption", "title", "description", "prediction", "reference",
-    "evidence", "claim", "text", "detail",
+    "evidence", "claim", "text", "detail", "owner",
 }  # fmt: skip
 _MAY_QUOTE = (
     *_REMADE_BY_A_RUN,
@@ -42,8 +43,9 @@ _MAY_QUOTE = (
     tables.AUDIT_CAPTIONS,
     tables.TEXT_EMBEDDINGS,
     tables.REFRESHES,
+    tables.EDITOR_SCORES,
 )
-_SHORTEST_QUOTE = 6
+_WRITTEN_BY_MODELS = {"prediction", "title", "description", "text"}
 _CACHES = ("indexes", "reports", "llm")
 
 EraseHistory = Callable[[Home, list[str]], None]
@@ -63,11 +65,6 @@ def delete(home: Home, plan: Plan, erase_history: EraseHistory) -> None:
     """The caller holds `nothing_else_writing`. Once the plan is stored, the deletion will be finished."""
     for table in _tables_to_clean(home, plan):  # a stored plan that cannot be finished would block the home
         home.store.layout.check_files(table.name)
-    if plan.purge:
-        plan.runs_to_remove, plan.rebuildable_runs = (
-            runs_that_know(home.store, plan),
-            rebuildable_runs(home.store),
-        )
     write_atomically(home.path / DELETING_FILE, plan.model_dump_json())
     finish(home, erase_history)
 
@@ -81,8 +78,9 @@ def finish(home: Home, erase_history: EraseHistory) -> None:
         change_settings(home.settings_file, {plan.source: {"enabled": False}})
         log.warning("[%s] is now off in the settings, or a refresh would fetch it again", plan.source)
     store.append_new(tables.DELETIONS, tables.DELETIONS.rows(plan.lasting))
+    quotes = Quotes(plan.own_texts)
     for table in _tables_to_clean(home, plan):
-        rewrite(store, table, partial(_clean, plan, table), plan.purge)
+        rewrite(store, table, partial(_clean, plan, quotes, table), plan.purge)
     for track_id in filter(is_id, plan.deleted_track_ids):
         (home.path / "audio" / f"{track_id}.mp3").unlink(missing_ok=True)
     if plan.purge:
@@ -115,12 +113,12 @@ def _tables_to_clean(home: Home, plan: Plan) -> list[Table]:
 
 def _may_hold(plan: Plan, table: Table) -> bool:
     names = set(table.schema.names)
-    if "track_id" in names and "tag" not in names:
+    if table is tables.ALBUM_LOOKUPS or ("track_id" in names and "tag" not in names):
         return bool(plan.deleted_track_ids)
     return table in _MAY_QUOTE or bool(names & {"source", "tag", "word"})
 
 
-def _clean(plan: Plan, table: Table, rows: pa.Table) -> pa.Table:
+def _clean(plan: Plan, quotes: Quotes, table: Table, rows: pa.Table) -> pa.Table:
     if table is tables.DELETIONS:
         return _purged_deletions(plan, rows) if plan.purge else rows
     rows = Barrier(frozenset(plan.marks)).clean(table, rows)
@@ -131,11 +129,20 @@ def _clean(plan: Plan, table: Table, rows: pa.Table) -> pa.Table:
     if table is tables.AUDIT_CAPTIONS:
         is_listed = pc.is_in(rows["item_id"], pa.array(plan.deleted_playlist_ids, pa.string()))
         goes |= pc.and_(is_listed, pc.starts_with(rows["audit"], "playlists by ")).to_numpy()
-    quotes = [text.lower() for text in plan.texts if len(text) >= _SHORTEST_QUOTE]
-    for name in _QUOTING & set(rows.column_names) if quotes and table in _MAY_QUOTE else ():
-        cells = ((cell or "").lower() for cell in rows[name].to_pylist())
-        goes |= np.array([any(quote in cell for quote in quotes) for cell in cells], bool)
+    for name in _QUOTING & set(rows.column_names) if plan.purge and table in _MAY_QUOTE else ():
+        cells = rows[name].to_pylist()
+        goes |= np.array([bool(quotes.within(cell)) for cell in cells], bool)
+        if name in _WRITTEN_BY_MODELS:
+            has_word = np.array([not plan.own_words.isdisjoint(words_of(cell)) for cell in cells], bool)
+            goes |= has_word & _may_repeat_a_part(plan, table, rows)
     return rows.filter(~goes)
+
+
+def _may_repeat_a_part(plan: Plan, table: Table, rows: pa.Table) -> np.ndarray:
+    """Per row. A model rewords what it learned, and an audit embeds captions with their artists masked."""
+    if table in (tables.PREDICTIONS, tables.SUGGESTED_CAPTIONS):
+        return np.array([run in plan.knowing_runs for run in rows["run_id"].to_pylist()], bool)
+    return np.full(rows.num_rows, table in (tables.COMPARISON_PREDICTIONS, tables.TEXT_EMBEDDINGS))
 
 
 def _purged_deletions(plan: Plan, rows: pa.Table) -> pa.Table:

@@ -9,9 +9,17 @@ from pydantic import BaseModel
 from linernotes.errors import LinernotesError
 from linernotes.features.text.names import name_key
 from linernotes.pipelines.ingest.barrier import mark_of
-from linernotes.warehouse.queries import records, scalar
+from linernotes.warehouse.erasing import every_file
+from linernotes.warehouse.layout import Layout
+from linernotes.warehouse.queries import literal, records, scalar
 
-_TEXTS_OF_A_PLAYLIST = "[playlist_id, title, description, raw_title, raw_description]"
+_TEXTS_OF_A_PLAYLIST = "[playlist_id, title, description, raw_title, raw_description, owner]"
+_RECALLED = {
+    "playlist_snapshots": "source, playlist_id, title, description, raw_title, raw_description, owner, "
+    "track_ids",
+    "tracks": "track_id, title, artist, album, audio_path, artist_key, song_key, album_key, release_key",
+    "tags": "scope, subject, tag, words",
+}
 
 
 class Plan(BaseModel):
@@ -28,7 +36,15 @@ class Plan(BaseModel):
     source: str | None = None
     texts: set[str] = set()
     """For a purge: what no file may keep."""
+    headings: set[str] = set()
+    """The titles, descriptions or tag of what was named. The user is told if one stays elsewhere."""
+    own_texts: set[str] = set()
+    """Those of `texts` that nothing which stays has too. A row or a model that quotes one goes."""
+    own_words: set[str] = set()
+    """The same for their words, since a model that learned a text may repeat a part of it."""
+    knowing_runs: set[str] = set()
     runs_to_remove: list[str] = []
+    """Those of `knowing_runs` whose model is still stored."""
     rebuildable_runs: list[str] = []
 
     def bar(self, mark: str, **hidden: str | None) -> None:
@@ -38,20 +54,38 @@ class Plan(BaseModel):
     def keep_no_trace_of(self, texts: Iterable[str | None]) -> None:
         self.texts |= {text for text in texts if text and self.purge}
 
+    def rows_of(self, table: str) -> str:
+        """A purge also reaches what was deleted or corrected before, which replaced files still hold."""
+        return f"ever_{table}" if self.purge else f"stored.{table}"
+
+
+def recall_replaced_rows(db: DuckDBPyConnection, layout: Layout) -> None:
+    """Makes the views that `Plan.rows_of` names."""
+    for name, columns in _RECALLED.items():
+        files = ", ".join(map(literal, every_file(layout, name)))
+        rows = f"read_parquet([{files}], union_by_name = true)" if files else f"stored.{name}"
+        db.execute(f"CREATE TEMP VIEW ever_{name} AS SELECT {columns} FROM {rows}")
+
 
 def plan_playlist(db: DuckDBPyConnection, playlist_id: str, source: str | None, purge: bool) -> Plan:
     """Without a source, it goes from each, since one id is one playlist in all of them."""
     plan = Plan(purge=purge)
     _choose_playlists(db, plan, "playlist_id = $1 AND source = coalesce($2, source)", playlist_id, source)
+    if purge:
+        sources = [source] if source else _sources(db, plan)
+        plan.changed_playlists |= {
+            (each, playlist_id) for each in sources if _was_deleted(db, "playlist", each, playlist_id)
+        }
+        plan.keep_no_trace_of([playlist_id])
     if not plan.changed_playlists:
         raise LinernotesError(f"There is no playlist {playlist_id!r}" + f" in {source!r}" * bool(source))
     for each in plan.changed_playlists:
         plan.bar(mark_of("playlist", *each))
     if purge:
         _choose_tracks_of_no_other_playlist(db, plan)
-    sources = ", ".join(sorted(name for name, _ in plan.changed_playlists))
+    places = ", ".join(sorted(name for name, _ in plan.changed_playlists))
     plan.summary = (
-        f"the playlist {playlist_id!r} in {sources}, with its history and captions{_own_tracks(plan)}"
+        f"the playlist {playlist_id!r} in {places}, with its history and captions{_own_tracks(plan)}"
     )
     return plan
 
@@ -60,7 +94,7 @@ def plan_source(db: DuckDBPyConnection, source: str, purge: bool) -> Plan:
     plan = Plan(purge=purge, source=source, marks={mark_of("source", source)})
     _choose_playlists(db, plan, "source = $1", source)
     if not plan.changed_playlists:
-        known = scalar(db, "SELECT list(DISTINCT source ORDER BY source) FROM stored.playlist_snapshots")
+        known = _sources(db, plan)
         raise LinernotesError(
             f"There is no source {source!r}. The sources are: {', '.join(known or ['none'])}"
         )
@@ -75,14 +109,18 @@ def plan_source(db: DuckDBPyConnection, source: str, purge: bool) -> Plan:
 
 
 def plan_track(db: DuckDBPyConnection, track_id: str, purge: bool) -> Plan:
-    plan, tables = Plan(purge=purge), ("tracks", "audio_embeddings", "track_values")
-    if not any(
-        scalar(db, f"SELECT count(*) FROM stored.{table} WHERE track_id = ?", track_id) for table in tables
-    ):
+    plan = Plan(purge=purge)
+    tables = (plan.rows_of("tracks"), "stored.audio_embeddings", "stored.track_values")
+    is_held = any(
+        scalar(db, f"SELECT count(*) FROM {table} WHERE track_id = ?", track_id) for table in tables
+    )
+    if not (is_held or (purge and _was_deleted(db, "track", track_id))):
         raise LinernotesError(f"There is no track {track_id!r}")
     db.execute("CREATE TEMP TABLE going AS SELECT ? AS track_id", [track_id])
-    _choose_tracks(db, plan)
-    plan.bar(mark_of("track", track_id))
+    songs = _choose_tracks(db, plan)
+    _note_headings(db, plan, f"SELECT title FROM {tables[0]} SEMI JOIN going USING (track_id)")
+    for mark in (mark_of("track", track_id), *(songs if purge else ())):
+        plan.bar(mark)
     _note_holders(
         db, plan, "FROM going UNION SELECT track_id FROM track_aliases WHERE same_as IN (FROM going)"
     )
@@ -93,29 +131,43 @@ def plan_track(db: DuckDBPyConnection, track_id: str, purge: bool) -> Plan:
 
 def plan_tag(db: DuckDBPyConnection, tag: str, track_id: str | None, artist: str | None, purge: bool) -> Plan:
     """From every track, from one, or from an artist and their tracks."""
-    plan, tag, subject = Plan(purge=purge), tag.lower(), track_id or name_key(artist)
+    plan, subject = Plan(purge=purge), track_id or name_key(artist)
+    # Marks are of Python's lower case and views of DuckDB's, which differ for İ and a final Σ.
+    lowered, tag, tags = {tag.lower()}, scalar(db, "SELECT lower(?)", tag), plan.rows_of("tags")
     db.execute(
         f"""CREATE TEMP TABLE tagged AS SELECT DISTINCT track_id FROM track_tags JOIN tracks USING (track_id)
         WHERE lower(tag) = $1 AND coalesce($2 = {"track_id" if track_id else "artist_key"}, $2 IS NULL)""",
         [tag, subject],
     )
     tracks = scalar(db, "SELECT list(track_id) FROM tagged") or []
-    stored = (
-        "SELECT list(DISTINCT tag) FROM stored.tags WHERE lower(tag) = ? AND subject = coalesce(?, subject)"
-    )
-    if not ((spellings := scalar(db, stored, tag, subject)) or tracks):
+    query = f"SELECT list(DISTINCT tag) FROM {tags} WHERE lower(tag) = ? AND subject = coalesce(?, subject)"
+    spellings = scalar(db, query, tag, subject) or []
+    lowered |= {tag, *map(str.lower, spellings)}
+    if not (spellings or tracks or (purge and _was_deleted(db, "tag", tag))):
         raise LinernotesError(f"There is no tag {tag!r}" + f" on {track_id or artist!r}" * bool(subject))
     if subject:  # a track would still inherit it from its album or its artist
         for each in {subject, *tracks}:
-            plan.bar(mark_of("tag", tag, each), **({"track_id": each, "tag": tag} if each in tracks else {}))
+            for spelling in lowered:
+                hidden = {"track_id": each, "tag": tag} if each in tracks else {}
+                plan.bar(mark_of("tag", spelling, each), **hidden)
     else:
         is_audios = scalar(db, "SELECT count(*) FROM audio_tag_names WHERE lower(tag) = ?", tag)
-        plan.bar(mark_of("tag", tag), tag=tag if is_audios else None)
-        words = """SELECT list(word) FROM (SELECT unnest(words) AS word FROM stored.tags WHERE lower(tag) = $1
+        for spelling in lowered:
+            plan.bar(mark_of("tag", spelling), tag=tag if is_audios else None)
+        words = f"""SELECT list(word) FROM (SELECT unnest(words) AS word FROM {tags} WHERE lower(tag) = $1
             EXCEPT SELECT unnest(words) FROM stored.tags WHERE lower(tag) != $1
             EXCEPT SELECT unnest(words) FROM audio_tag_names)"""
         plan.marks |= {mark_of("word", word) for word in scalar(db, words, tag) or ()}
-        plan.keep_no_trace_of(spellings or ())
+        plan.keep_no_trace_of([tag, *spellings])
+        plan.headings = set(plan.texts)
+    if purge:  # a model may have learned it from a track that no longer has it
+        db.execute(
+            """INSERT INTO tagged SELECT DISTINCT track_id FROM (
+                SELECT track_id, unnest([track_id, song_key, album_key, release_key, artist_key]) AS subject
+                FROM ever_tracks
+            ) SEMI JOIN (FROM ever_tags WHERE lower(tag) = ?) USING (subject)""",
+            [tag],
+        )
     _note_holders(db, plan, "FROM tagged")
     plan.summary = (
         f"the tag {tag!r} from {len(tracks):,} tracks, in {len(plan.changed_playlists):,} playlists"
@@ -123,13 +175,30 @@ def plan_tag(db: DuckDBPyConnection, tag: str, track_id: str | None, artist: str
     return plan
 
 
+def _sources(db: DuckDBPyConnection, plan: Plan) -> list[str]:
+    snapshots = plan.rows_of("playlist_snapshots")
+    return scalar(db, f"SELECT list(DISTINCT source ORDER BY source) FROM {snapshots}") or []
+
+
+def _was_deleted(db: DuckDBPyConnection, kind: str, *names: str) -> bool:
+    """Once its files are vacuumed, Delta's log and Dagster's history may still quote it."""
+    return bool(scalar(db, "SELECT count(*) FROM stored.deletions WHERE deleted = ?", mark_of(kind, *names)))
+
+
 def _choose_playlists(db: DuckDBPyConnection, plan: Plan, condition: str, *parameters: str | None) -> None:
-    db.execute(f"CREATE TEMP TABLE chosen AS FROM stored.playlist_snapshots WHERE {condition}", parameters)
+    snapshots = plan.rows_of("playlist_snapshots")
+    db.execute(f"CREATE TEMP TABLE chosen AS FROM {snapshots} WHERE {condition}", parameters)
     plan.changed_playlists = set(db.sql("SELECT DISTINCT source, playlist_id FROM chosen").fetchall())
     plan.deleted_playlist_ids = {playlist_id for _, playlist_id in plan.changed_playlists}
     plan.keep_no_trace_of(
         scalar(db, f"SELECT list_distinct(flatten(list({_TEXTS_OF_A_PLAYLIST}))) FROM chosen") or ()
     )
+    _note_headings(db, plan, "SELECT unnest([title, description]) FROM chosen")
+
+
+def _note_headings(db: DuckDBPyConnection, plan: Plan, query: str) -> None:
+    if plan.purge:
+        plan.headings = {text for (text,) in db.sql(query).fetchall() if text}
 
 
 def _choose_tracks_of_no_other_playlist(db: DuckDBPyConnection, plan: Plan) -> None:
@@ -145,22 +214,43 @@ def _choose_tracks_of_no_other_playlist(db: DuckDBPyConnection, plan: Plan) -> N
     _choose_tracks(db, plan)
 
 
-def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> None:
-    """Those in the table `going`. Tags that name one by its title go too, unless a namesake stays."""
+def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> set[str]:
+    """Those in the table `going`. Returns the marks of their titles, which tags may name them by.
+
+    Such tags go too, unless a namesake stays. In a purge so do those of an album that has no track left.
+    """
     plan.deleted_track_ids = set(scalar(db, "SELECT list(track_id) FROM going") or ())
     plan.marks |= {mark_of("track", each) for each in plan.deleted_track_ids}
-    songs = """SELECT list(DISTINCT song_key) FROM stored.tracks SEMI JOIN going USING (track_id)
-        ANTI JOIN (FROM tracks ANTI JOIN going USING (track_id)) USING (song_key)"""
-    plan.marks |= {mark_of("song", key) for key in scalar(db, songs) or () if key}
-    for row in records(
-        db, "SELECT track_id, title, audio_path FROM stored.tracks SEMI JOIN going USING (track_id)"
-    ):
-        plan.keep_no_trace_of(row.values())
+    rows = f"{plan.rows_of('tracks')} SEMI JOIN going USING (track_id)"
+
+    def orphaned(scope: str, staying: str) -> set[str]:
+        query = f"""SELECT list(DISTINCT {scope}_key) FROM {rows}
+            ANTI JOIN (FROM {staying} ANTI JOIN going USING (track_id)) USING ({scope}_key)"""
+        return {mark_of(scope, key) for key in scalar(db, query) or () if key}
+
+    plan.marks |= (songs := orphaned("song", "tracks"))
+    if plan.purge:
+        plan.marks |= orphaned("album", "stored.tracks") | orphaned("release", "stored.tracks")
+        plan.keep_no_trace_of(plan.deleted_track_ids)
+        for row in records(db, f"SELECT DISTINCT title, artist, album, audio_path FROM {rows}"):
+            plan.keep_no_trace_of(row.values())
+        _choose_words_of_no_other_tag(db, plan)
+    return songs
+
+
+def _choose_words_of_no_other_tag(db: DuckDBPyConnection, plan: Plan) -> None:
+    goes = "md5(concat_ws(chr(31), scope, subject))[:16] IN (SELECT unnest($1::VARCHAR[]))"
+    query = f"""SELECT list(word) FROM (SELECT unnest(words) AS word FROM ever_tags WHERE {goes}
+        EXCEPT SELECT unnest(words) FROM stored.tags WHERE NOT {goes}
+        EXCEPT SELECT unnest(words) FROM audio_tag_names)"""
+    words = scalar(db, query, list(plan.marks)) or ()
+    plan.marks |= {mark_of("word", word) for word in words}
 
 
 def _note_holders(db: DuckDBPyConnection, plan: Plan, tracks: str) -> None:
+    snapshots = plan.rows_of("playlist_snapshots")
     query = f"""SELECT DISTINCT source, playlist_id
-        FROM (SELECT source, playlist_id, unnest(track_ids) AS track_id FROM stored.playlist_snapshots)
+        FROM (SELECT source, playlist_id, unnest(track_ids) AS track_id FROM {snapshots})
         WHERE track_id IN ({tracks})"""
     plan.changed_playlists = set(db.sql(query).fetchall())
 

@@ -24,7 +24,7 @@ def rebuildable_runs(store: Store) -> list[str]:
     return [run_id for run_id, snapshot in _training_sets(store) if snapshot.is_whole()]
 
 
-def runs_that_know(store: Store, plan: Plan) -> list[str]:
+def runs_that_know(store: Store, plan: Plan) -> set[str]:
     """Those that learned, or may have learned, from a playlist that changes, or that quote a text."""
     with store.connect() as db:  # what an imported model learned from is unknown
         knowing = set(scalar(db, "SELECT list(run_id) FROM training_runs WHERE table_versions ISNULL") or ())
@@ -36,13 +36,17 @@ def runs_that_know(store: Store, plan: Plan) -> list[str]:
             learned = db.sql("SELECT source, playlist_id FROM dataset WHERE split = 'train'").fetchall()
         if not plan.changed_playlists.isdisjoint(learned):
             knowing.add(run_id)
-    long = [text.lower() for text in plan.texts if len(text) >= _SHORTEST_TEXT_SOUGHT]
+    long = [text.lower() for text in plan.own_texts if len(text) >= _SHORTEST_TEXT_SOUGHT]
     spellings = {json.dumps(text, ensure_ascii=escaped)[1:-1] for text in long for escaped in (True, False)}
     for file in _models(store).glob("*/*.json"):
         content = file.read_text(encoding="utf-8", errors="replace").lower()
         if any(text in content for text in spellings):
             knowing.add(file.parent.name)
-    return sorted(run_id for run_id in knowing if (_models(store) / run_id).exists())
+    return knowing
+
+
+def with_a_model(store: Store, run_ids: set[str]) -> list[str]:
+    return sorted(run_id for run_id in run_ids if (_models(store) / run_id).exists())
 
 
 def remove_runs(store: Store, run_ids: list[str]) -> None:

@@ -12,7 +12,7 @@ from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.store import Store
-from linernotes.warehouse.tables import DELETIONS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_ALIASES
+from linernotes.warehouse.tables import ALBUM_LOOKUPS, DELETIONS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_ALIASES
 
 _CONTENT = (
     "raw_title",
@@ -28,7 +28,7 @@ _CONTENT = (
 
 
 def mark_of(kind: str, *names: str | None) -> str:
-    """Stands for a `source`, `playlist`, `track`, `song`, `word` or `tag`, or for a tag on one subject."""
+    """Stands for a `source`, `playlist`, `track`, `word` or `tag`, a tag's subject, or a tag on one."""
     return hashlib.md5("\x1f".join([kind, *map(str, names)]).encode(), usedforsecurity=False).hexdigest()[:16]
 
 
@@ -95,6 +95,8 @@ def _marks(table: Table, rows: pa.Table) -> Iterator[Iterable[str]]:
         yield (mark_of(*pair) for pair in zip(rows["scope"].to_pylist(), subjects, strict=True))
         yield of("tag", tags)
         yield of("tag", tags, subjects)
+    if table is ALBUM_LOOKUPS:
+        yield of("release", rows["release_key"].to_pylist())
     for kind, names in (
         ("source", ["source"]),
         ("playlist", ["source", "playlist_id"]),

@@ -1,13 +1,19 @@
 """What an import does to what was stored before it: tags are replaced, and surprises are reported."""
 
 import logging
-from datetime import UTC
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
+from linernotes.pipelines.ingest.barrier import mark_of
+from linernotes.pipelines.sources.records import Tag
+from linernotes.runtime.paths import path_as_text
 from linernotes.warehouse.erasing import rewrite
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.store import Store
@@ -16,6 +22,36 @@ from linernotes.warehouse.tables import TAGS
 log = logging.getLogger("linernotes")
 
 _NAMES_A_TAG = ("scope", "subject", "kind", "tag", "origin")
+
+
+def no_tag(scope: str, subject: str, origin: str, observed_at: datetime | None = None) -> Tag:
+    """Says that the origin now gives the subject none. It is staged, and never stored."""
+    return Tag(scope, subject, "", observed_at=observed_at, origin=origin)
+
+
+def correcting_its_own(store: Store, path: Path, tags: Iterable[Tag]) -> Iterator[Tag]:
+    """A tag file's rows, and `no_tag` for each subject that it has dropped.
+
+    A file is known by its name. One that drops most subjects is taken for another file of that name.
+    """
+    origin = mark_of("file", path_as_text(Path("/", path.name)))
+    with store.connect() as db:
+        query = "SELECT DISTINCT scope, subject FROM stored.tags WHERE origin = ? AND ended_at ISNULL"
+        dropped = set(db.execute(query, [origin]).fetchall())
+    before = len(dropped)
+    for tag in tags:
+        dropped.discard((tag.scope, tag.subject))
+        yield replace(tag, origin=origin)
+    if 2 * len(dropped) <= before:
+        yield from (no_tag(scope, subject, origin) for scope, subject in dropped)
+    else:
+        log.warning(
+            "%s lacks %d of the %d artists, albums or tracks of an earlier file of that name. They keep "
+            "their tags, which `delete --tag` removes",
+            path,
+            len(dropped),
+            before,
+        )
 
 
 def end_tags(store: Store, corrected: list[dict[str, Any]]) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +12,8 @@ from linernotes.errors import LinernotesError
 from linernotes.features.vectors.imported import Imported
 from linernotes.features.vectors.rows import vector_row
 from linernotes.home import Home
-from linernotes.pipelines.ingest.barrier import Barrier, mark_of
+from linernotes.pipelines.ingest.barrier import Barrier
+from linernotes.pipelines.ingest.corrections import correcting_its_own
 from linernotes.pipelines.ingest.staging import Added, Staged
 from linernotes.pipelines.ingest.track_ids import TrackIds
 from linernotes.pipelines.sources.files import playntell_release as release
@@ -24,7 +24,6 @@ from linernotes.pipelines.sources.files.value_files import read_values
 from linernotes.pipelines.sources.files.vector_files import read_vectors
 from linernotes.pipelines.sources.records import Tag, Track
 from linernotes.pipelines.sources.services.deezer import is_id
-from linernotes.runtime.paths import path_as_text
 from linernotes.settings.encoders import IMPORTED, is_imported_name
 from linernotes.settings.file import change_settings
 from linernotes.warehouse.queries import scalar
@@ -43,7 +42,7 @@ def import_files(
     values: Sequence[Path] = (),
     tracks: Sequence[Path] = (),
 ) -> Added:
-    staged, ids = Staged(), TrackIds(home.store)
+    staged, ids = Staged(Barrier.of(home.store, "is_purged")), TrackIds(home.store)
     released = [path for path in playlists if path.is_dir() and release.release_parts(path)]
     found = chain(
         read_playlists(*(path for path in playlists if path not in released)),
@@ -51,8 +50,7 @@ def import_files(
     )
     staged.add_playlists(source, map(ids.in_playlist, found))
     for path in tags:
-        origin = mark_of("file", path_as_text(Path("/", path.name)))
-        staged.add_tags(replace(tag, origin=origin) for tag in read_tags(path))
+        staged.add_tags(correcting_its_own(home.store, path, read_tags(path)))
     for path in values:
         staged.add_values(read_values(path))
     for path in aliases:
@@ -74,7 +72,7 @@ def import_files(
 
 
 def import_vectors(home: Home, paths: Sequence[Path], name: str) -> int:
-    """A file is checked whole before any of it is stored. Returns how many vectors were new."""
+    """Stores the files' vectors, and returns how many were new. Each file is checked whole first."""
     encoder = IMPORTED + name.removeprefix(IMPORTED)
     if not is_imported_name(encoder):
         raise LinernotesError("--vectors needs --encoder NAME, of letters, digits, `.`, `-` and `_`")
@@ -152,7 +150,7 @@ def _vector_rows(table: Table, vectors: dict[str, np.ndarray]) -> pa.Table:
 
 
 def _use_released_vectors(home: Home) -> None:
-    """They were made by another front end than ours, so they are an encoder of their own."""
+    """Sets both encoders to the release's vectors, or only warns if the home has other playlists."""
     name = IMPORTED + release.VECTORS_NAME
     with home.store.connect() as db:
         others = scalar(

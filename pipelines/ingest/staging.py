@@ -14,7 +14,7 @@ from linernotes.features.tags.words import tag_words
 from linernotes.features.text.cleaning import clean_description, clean_title
 from linernotes.features.text.names import name_key
 from linernotes.pipelines.ingest.barrier import Barrier, content_hash, mark_of
-from linernotes.pipelines.ingest.corrections import end_tags, warn_of_surprises
+from linernotes.pipelines.ingest.corrections import end_tags, no_tag, warn_of_surprises
 from linernotes.pipelines.ingest.staged_rows import StagedRows
 from linernotes.pipelines.sources.records import Album, Playlist, Tag, Track, Value
 from linernotes.runtime.progress import progress
@@ -57,7 +57,8 @@ class Added:
 class Staged:
     """Rows that are read and checked but not stored, so that a bad line changes nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, purged: Barrier | None = None) -> None:
+        self._purged = purged or Barrier(frozenset())
         self._staged = {table.name: StagedRows(table, key) for table, key in _DEALT_BY}
 
     def add_playlists(self, source: str, playlists: Iterable[Playlist]) -> None:
@@ -69,6 +70,8 @@ class Staged:
     def add_playlist(self, source: str, playlist: Playlist) -> None:
         if not playlist.is_catalogue:
             self._add(PLAYLIST_SNAPSHOTS, _snapshot_row(source, playlist))
+            if self._purged.bars("playlist", source, playlist.id):
+                return  # `store` leaves the row out and says so, but could not tell whose tracks these are
         origin = (
             mark_of("catalogue", source)
             if playlist.is_catalogue
@@ -76,6 +79,8 @@ class Staged:
         )
         for track in playlist.tracks:
             self.add_track(track, playlist.observed_at, origin, playlist.is_catalogue)
+            if track.has_no_tags:
+                self.add_tag(no_tag("track", str(track.track_id), origin, playlist.observed_at))
 
     def add_track(
         self,
@@ -97,7 +102,7 @@ class Staged:
             self.add_value(Value(row["track_id"], name, value))
 
     def add_alias(self, track_id: str, same_as: Track | None, method: str) -> None:
-        """A track that was imported under its Deezer id is its own match, and needs no alias."""
+        """Stages a track's match. A track that is its own match gets no alias."""
         target = same_as and same_as.track_id
         if same_as:
             self.add_track(same_as)
@@ -107,7 +112,7 @@ class Staged:
     def add_lookup(
         self, provider: str, release_key: str, album: Album | None, fingerprint: str | None
     ) -> None:
-        """An album's tags are facts about its release, so they carry no date."""
+        """Stages an album lookup and its tags. These are facts about the release, so they carry no date."""
         tags = album.tags() if album else []
         for kind, tag in tags:
             self.add_tag(Tag("release", release_key, tag, kind, provider.removesuffix("-dump")))
@@ -147,9 +152,10 @@ class Staged:
         return {table: pa.concat_tables(parts) for table, parts in found.items()}
 
     def store(self, store: Store, is_import: bool = False) -> Added:
-        """Playlists go last, so one is never seen without its tracks. After a kill, store again.
+        """Stores the rows that are new, and returns their counts.
 
-        What was deleted stays out. Only an import brings it back, unless it was purged.
+        Playlists go last, so one is never seen without its tracks. After a kill, store again. What was
+        deleted stays out, unless this is an import and it was not purged.
         """
         added: Counter[Table] = Counter()
         if not any(staged.count for staged in self._staged.values()):

@@ -8,7 +8,8 @@ from duckdb import DuckDBPyConnection
 from linernotes.errors import LinernotesError
 from linernotes.home import DELETING_FILE, Home
 from linernotes.pipelines.deleting.carrying_out import delete, finish, nothing_else_writing
-from linernotes.pipelines.deleting.plan import Plan
+from linernotes.pipelines.deleting.plan import Plan, recall_replaced_rows
+from linernotes.pipelines.deleting.reach import extend_purge
 
 log = logging.getLogger("linernotes")
 
@@ -16,13 +17,16 @@ log = logging.getLogger("linernotes")
 def delete_from(
     home: Home, make_plan: Callable[[DuckDBPyConnection], Plan], agree: Callable[[Plan], None]
 ) -> None:
-    """`agree` is shown the plan, and raises to stop it."""
+    """Plans a deletion and carries it out. `agree` is shown the plan first, and raises to stop it."""
     if not home.store.is_writable:
         raise LinernotesError(f"{home.path} is read-only, so nothing can be deleted from it")
     with nothing_else_writing(home):
         finish(home, _erase_history)
         with home.store.connect() as db:
+            recall_replaced_rows(db, home.store.layout)
             plan = make_plan(db)
+            if plan.purge:
+                extend_purge(home.store, db, plan)
         agree(plan)
         delete(home, plan, _erase_history)
 

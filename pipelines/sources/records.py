@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 
@@ -29,6 +29,8 @@ class Track:
     album_id: str | None = None
     album_artist: str | None = None
     values: tuple[tuple[str, float], ...] = ()
+    has_no_tags: bool = field(default=False, compare=False)
+    """Whether the file gives an empty list of tags, as opposed to not naming them."""
 
     @property
     def artist(self) -> str | None:
@@ -36,7 +38,7 @@ class Track:
 
     @property
     def track_id(self) -> str | None:
-        """None if nothing names the track. An artist alone does not."""
+        """The track's id, from its own id, its names, its ISRC or its file. An artist alone gives None."""
         return (
             self.id
             or song_id(self.artist, self.title)
@@ -48,7 +50,7 @@ class Track:
 
 @dataclass(frozen=True, slots=True)
 class Playlist:
-    """Its text is raw. Without `observed_at`, it is observed when it is stored."""
+    """A playlist with its raw text. Without `observed_at`, it is observed when it is stored."""
 
     id: str
     tracks: tuple[Track, ...]
@@ -102,11 +104,11 @@ class Album:
 
     @staticmethod
     def year_in(date: str | None) -> int | None:
-        """From "1999" or "1999-03-00". Services write year 0 for one that they do not know."""
+        """The year in "1999" or "1999-03-00", or None. Services write year 0 when they do not know it."""
         found = re.match(r"[12][0-9]{3}", date or "")
         return int(found[0]) if found else None
 
     def tags(self) -> list[tuple[str, str]]:
-        """Each with its kind."""
+        """The album's tags, as pairs of kind and tag."""
         kinds = {"genre": self.genres, "style": self.styles, "country": [self.country], "year": [self.year]}
         return [(kind, str(tag)) for kind, tags in kinds.items() for tag in tags if tag and tag != "Unknown"]

@@ -15,6 +15,7 @@ from linernotes.pipelines.refresh.playlists import refresh_playlists
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.warehouse.maintenance import maintain
+from linernotes.warehouse.tables import PREDICTIONS
 from tests.samples import query, write_catalogue, write_jsonl, write_tone
 
 
@@ -107,6 +108,24 @@ def test_a_tag_file_corrects_itself_and_no_other(home, bring, tmp_path):
     assert query(home.store, "SELECT tag FROM track_tags ORDER BY 1") == [("other",), ("right",)]
 
 
+def test_tags_go_when_a_file_empties_them_but_not_when_it_does_not_name_them(home, bring, tmp_path, warnings):
+    def tags_after(name, text, as_tags=False):
+        (file := tmp_path / name).write_text(text)
+        import_files(home, "files", [] if as_tags else [file], [file] if as_tags else [], [])
+        return [tag for (tag,) in query(home.store, "SELECT tag FROM stored.tags ORDER BY 1")]
+
+    bring(one({"tags": ["x"]}))
+    bring(one())
+    assert tags_after("p.csv", "playlist_id,track_id\np,t\n") == ["x"]
+    assert tags_after("p.csv", "playlist_id,track_id,tags\np,t,\n") == []
+    bring(one({"tags": ["x"]}))
+    bring(one({"tags": []}))
+    assert tags_after("t.csv", "artist,tag\nA,a\nB,b\nC,c\n", True) == ["a", "b", "c"]
+    assert tags_after("t.csv", "artist,tag\nA,a\nB,b\n", True) == ["a", "b"]
+    assert tags_after("t.csv", "artist,tag\nZ,z\n", True) == ["a", "b", "z"]
+    assert "lacks 2 of the 2" in warnings.text
+
+
 @pytest.mark.parametrize(("first", "second"), [(None, "today"), ("tomorrow", None)])
 def test_an_import_is_not_hidden_behind_an_earlier_one(home, bring, first, second):
     now = datetime.now(UTC)
@@ -193,6 +212,31 @@ def traces(folder, text):
     return [file for file in folder.rglob("*") if file.is_file() and text.encode() in content(file).lower()]
 
 
+def test_a_purge_reaches_what_was_deleted_or_corrected_before(home, cli, bring, tmp_path):
+    single = {"title": "Qwixo", "artists": ["Eve"], "album": "Qwixo", "tags": ["zorp"]}
+    bring({"id": "1", "title": "夜曲", "tracks": [single]}, one({"tags": ["ΟΔΟΣ"]}))
+    bring(one({"tags": ["rock"]}))
+    (tmp_path / "t.csv").write_text("artist,album,tag\nEve,Qwixo,snarf\n")
+    import_files(home, "files", [], [tmp_path / "t.csv"], [])
+    cli("delete", "--tag", "ΟΔΟΣ", "--purge")
+    cli("delete", "--playlist", "1")
+    cli("delete", "--playlist", "1", "--purge")
+    bring({"id": "1", "title": "夜曲", "tracks": [single]}, one({"tags": ["rock", "ΟΔΟΣ"]}))
+    assert not [
+        text for text in ("夜曲", "qwixo", "zorp", "snarf", "ΟΔΟΣ", "οδος") if traces(home.path, text)
+    ]
+    assert query(home.store, "SELECT track_id, tag FROM track_tags") == [("t", "rock")]
+
+
+def test_a_purge_takes_the_captions_that_quote_its_own_text_and_no_others(home, cli, bring):
+    bring(one(id="1", title="Summer", description="夜曲"), one(title="Summer hits"))
+    captions = ["Summer hits", "Top 1", "她的夜曲集"]
+    rows = ({"run_id": text, "source": "files", "playlist_id": "p", "prediction": text} for text in captions)
+    home.store.append(PREDICTIONS, PREDICTIONS.rows(rows))
+    assert "keep them: 'Summer'" in cli("delete", "--playlist", "1", "--purge").stdout
+    assert cli.sql("SELECT prediction FROM stored.predictions ORDER BY 1") == [("Summer hits",), ("Top 1",)]
+
+
 def test_a_purge_leaves_the_text_in_no_file_even_after_a_kill(home, cli, bring, tmp_path, monkeypatch):
     cli("import", write_catalogue(tmp_path / "in", 20, audio=False))
     track = {"title": "Zyzzyva Song", "artists": ["Eve"], "tags": ["rock"]}
@@ -219,8 +263,8 @@ def test_a_purge_leaves_the_text_in_no_file_even_after_a_kill(home, cli, bring, 
         assert cli.invoke("delete", "--playlist", "a", "--purge").exit_code == 130
     assert (home.path / DELETING_FILE).exists()
     assert f"can no longer be rebuilt: {run}" in cli("status").stderr
+    assert bring(secret).playlists == 0
     assert not traces(home.path, "zyzzyva")
     cli("maintain")
-    assert bring(secret).playlists == 0
     assert cli.sql("SELECT count(*) FROM playlists") == [(20,)]
     assert cli.json("caption", "p0")

@@ -1,4 +1,4 @@
--- The stored tags that their origin now leaves out, where it gives the same subject others.
+-- The stored tags that their origin now leaves out, where it gives the same subject others, or says that it has none.
 -- A playlist's older snapshot corrects nothing.
 WITH said AS (
     SELECT scope, subject, origin, max(coalesce(observed_at, now()))::TIMESTAMP AS said_at

@@ -1,6 +1,6 @@
 -- A tag is news if its origin was not known to give it so early. No date is the earliest.
 WITH earliest AS (
-    SELECT DISTINCT ON (scope, subject, kind, tag, provider, origin) * FROM staged_tags
+    SELECT DISTINCT ON (scope, subject, kind, tag, provider, origin) * FROM staged_tags WHERE tag != ''
     ORDER BY scope, subject, kind, tag, provider, origin, observed_at NULLS FIRST
 )
 SELECT * FROM earliest AS new

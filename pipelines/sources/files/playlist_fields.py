@@ -16,7 +16,7 @@ _UNKNOWN = re.compile(r"(?i)[<\[(]?unknown(?: artist| album)[>\])]?|[<\[]unknown
 
 
 def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
-    """Audio paths start at `folder`."""
+    """Checks a track's fields and builds it. Relative audio paths start at `folder`."""
     fields = {**fields, **{name: values.filled(fields[name]) for name in _OPTIONAL & fields.keys()}}
     track_id = values.identifier(fields.get("id"), "id")
     audio = values.path_from(folder, fields.get("audio"), "audio")
@@ -33,6 +33,7 @@ def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
         tags=(*values.labels(fields.get("tags"), "tags"), *_year_tag(fields)),
         audio_path=audio,
         values=_values(fields.get("values")),
+        has_no_tags=fields.get("tags") in ([], ""),
     )
     if not track.track_id:
         raise BadValue("a track has no id, title, ISRC or audio to name it")
@@ -78,12 +79,12 @@ def check_length(n_tracks: int) -> None:
 
 
 def named_track(artist: str | None, title: str | None, **fields: Any) -> Track:
-    """From a credit as one line of text."""
+    """Builds a track from a title and a credit that is one line of text."""
     return build_track({"artists": credited(artist), "title": title, **fields}, Path())
 
 
 def credited(credit: str | None) -> list[str]:
-    """The names in a credit, in which only "feat." and a semicolon surely part two."""
+    """Splits a credit into names, at "feat." and semicolons only."""
     return re.split(r"(?i)\s(?:feat\.?|ft\.|featuring)\s|;", values.text(credit, "artist") or "")
 
 

@@ -180,7 +180,9 @@ def _track(table: FileTable, line: int, row: Row) -> Track:
                 *values.artists(row.get("artist", ""), separator),
                 *filter(None, map(row.get, _MORE_ARTISTS)),
             ],
-            "tags": [*values.labels(row.get("tags"), "tags"), *values.labels(row.get("genre"), "genre")],
+            "tags": [*values.labels(row.get("tags"), "tags"), *values.labels(row.get("genre"), "genre")]
+            if {"tags", "genre"} & set(table.header)
+            else None,
             "duration_ms": row.get("duration_ms") or _length(row.get("time")),
         }
         with suppress(BadValue):
