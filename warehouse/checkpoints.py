@@ -21,7 +21,7 @@ def remove_checkpoints(layout: Layout, name: str) -> None:
 
 
 def are_checkpoints_sound(layout: Layout, name: str, recorded: Record) -> bool:
-    """Whether each matches its recorded checksum, and the table opens from them."""
+    """Whether each checkpoint matches its recorded checksum, and the table opens from them."""
     from deltalake.exceptions import DeltaError
 
     for file in layout.commit_file(name, 0).parent.glob("*.checkpoint.parquet"):

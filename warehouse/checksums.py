@@ -43,7 +43,7 @@ class Checksums:
     """The table's."""
 
     def record(self, version: int) -> Record | None:
-        """None if it is missing or damaged."""
+        """The checksums that were recorded for a version, or None if the record is missing or damaged."""
         try:
             lines, _, own = self.record_file(version).read_bytes().rpartition(b"# ")
         except FileNotFoundError:
@@ -77,7 +77,7 @@ class Checksums:
             self.write(version, {pair for pair in record if pair[1] != name} | {(digest, name)})
 
     def actions(self, version: int) -> list[dict[str, Any]] | None:
-        """None unless the file has the form of a whole commit."""
+        """The actions of a version's commit, or None unless its file has the form of a whole commit."""
         with suppress(FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
             content = (self.folder / commit_name(version)).read_bytes()
             actions = [json.loads(line) for line in content.splitlines()]

@@ -103,7 +103,7 @@ def _would_change(table: Table, file: Location, clean: Clean) -> bool:
 
 
 def _delete_older_files(layout: Layout, table: Table, clean: Clean) -> None:
-    """Those that hold what went, or that cannot be read to tell."""
+    """Deletes the table's old data files that hold purged rows, or that cannot be read to tell."""
     folder, current = layout.table(table.name), set(layout.data_files(table.name))
     set_aside = (layout.damaged(table.name), layout.unclaimed(table.name))
     for file in [file for place in (folder, *set_aside) for file in place.glob("*.parquet*")]:
@@ -117,7 +117,7 @@ def _delete_older_files(layout: Layout, table: Table, clean: Clean) -> None:
 
 
 def _scrub_log(layout: Layout, name: str) -> None:
-    """Delta's log quotes each file's least and greatest values, and the condition of each overwrite."""
+    """Removes values from Delta's log, which quotes each file's extremes and each overwrite's condition."""
     checksums, latest = layout.checksums(name), layout.version(name)
     current = set(layout.data_files(name))
     layout.note_version(name)

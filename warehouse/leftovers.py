@@ -26,7 +26,7 @@ def writing_outside(layout: Layout, target: Path) -> Iterator[None]:
 
 
 def clear_leftovers(layout: Layout) -> int:
-    """Returns how many files it deleted."""
+    """Deletes the scratch files that killed processes left, and returns how many."""
     notes = [note for note in layout.root.glob("locks/.export.*") if is_abandoned(note)]
     targets = [Path(os.fsdecode(note.read_bytes())) for note in notes]
     outside = [

@@ -39,7 +39,10 @@ class Outcome:
 
 
 def maintain(store: Store, keep_days: int, set_aside: bool = False) -> list[Outcome]:
-    """A table with a problem is left as it is. `set_aside` first moves its damaged files to `damaged/`."""
+    """Verifies, compacts and vacuums the tables.
+
+    A table with a problem is left as it is. `set_aside` first moves its damaged files to `damaged/`.
+    """
     if not store.is_writable:
         raise LinernotesError(f"{store.layout.root} is read-only, so it cannot be maintained")
     with store.lock("maintain"):
@@ -147,7 +150,7 @@ def _set_aside(store: Store, name: str, files: list[str]) -> None:
 
 
 def _move(file: Location, folder: Path) -> None:
-    """An empty file stands for one that was missing."""
+    """Moves a file into a folder. If it is missing, an empty file stands for it."""
     folder.mkdir(parents=True, exist_ok=True)
     if not file.exists():
         (folder / file.name).touch()
@@ -158,7 +161,7 @@ def _move(file: Location, folder: Path) -> None:
 
 
 def _pinned_versions(store: Store) -> dict[str, set[int]] | None:
-    """None if some may be unknown."""
+    """The versions of each table that training sets need, or None if some may be unknown."""
     if store.layout.damaged(TRAINING_SETS.name).exists():
         return None
     try:

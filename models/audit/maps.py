@@ -22,8 +22,8 @@ def map_points(space: str, vectors: np.ndarray, positions: np.ndarray) -> Iterat
 def lay_out(vectors: Any, by_angle: bool = False) -> np.ndarray:
     """Gives each row of a dense or sparse matrix an x and a y from 0 to 1.
 
-    A few rows are placed by their first two principal components, since t-SNE would invent clusters.
-    With `by_angle`, rows are alike if they point the same way, however long they are.
+    A few rows are placed by their first two principal components, since t-SNE would invent clusters. With
+    `by_angle`, rows are alike if they point the same way, however long they are.
     """
     components = _principal_components(vectors)
     is_varied = components[:, 1].std() > 1e-6
@@ -36,7 +36,7 @@ def lay_out(vectors: Any, by_angle: bool = False) -> np.ndarray:
 
 
 def _principal_components(vectors: Any) -> np.ndarray:
-    """At least two columns, of which any that the vectors lack are zero."""
+    """The vectors' principal components, padded with zeros to at least two columns."""
     from sklearn.utils.extmath import randomized_svd
 
     # Shortened before it is centred, since centring would fill a sparse matrix.

@@ -29,7 +29,7 @@ class Measure:
 
     @cached_property
     def resampled(self) -> np.ndarray:
-        """One seed, so that two measures of the same items are resampled in pairs."""
+        """The measure on each bootstrap sample. The seed is fixed, so two measures are resampled in pairs."""
         random, items = np.random.default_rng(0), len(self.counts)
         draws = (np.bincount(random.integers(items, size=items), minlength=items) for _ in range(RESAMPLES))
         return self.formula(np.array([times @ self.counts for times in draws]))
@@ -42,7 +42,7 @@ class Measure:
         return float(low), float(high)
 
     def p_value(self, other: "Measure") -> float | None:
-        """Two-sided, as in the paper: a paired t-test for a mean, else a paired bootstrap."""
+        """The two-sided p-value against another measure: a paired t-test for a mean, else a paired bootstrap."""
         if self.formula is _ratio:
             return paired_t_test(self.counts[:, 0], other.counts[:, 0])
         if len(self.counts) < 2:

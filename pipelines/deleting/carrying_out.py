@@ -62,7 +62,11 @@ def nothing_else_writing(home: Home) -> Iterator[None]:
 
 
 def delete(home: Home, plan: Plan, erase_history: EraseHistory) -> None:
-    """The caller holds `nothing_else_writing`. Once the plan is stored, the deletion will be finished."""
+    """Stores the plan and carries it out.
+
+    The caller holds `nothing_else_writing`. Once the plan is stored, the deletion will be finished, even
+    after a kill.
+    """
     for table in _tables_to_clean(home, plan):  # a stored plan that cannot be finished would block the home
         home.store.layout.check_files(table.name)
     write_atomically(home.path / DELETING_FILE, plan.model_dump_json())
@@ -106,7 +110,7 @@ def _purge_files(home: Home, plan: Plan, erase_history: EraseHistory) -> None:
 
 
 def _tables_to_clean(home: Home, plan: Plan) -> list[Table]:
-    """Against the order of writing, so that no row that is left refers to one that has gone."""
+    """The tables that the plan may touch, last written first, so that no row refers to one that has gone."""
     written = home.store.layout.versions()
     return [table for table in reversed(tables.TABLES) if table.name in written and _may_hold(plan, table)]
 
@@ -139,14 +143,14 @@ def _clean(plan: Plan, quotes: Quotes, table: Table, rows: pa.Table) -> pa.Table
 
 
 def _may_repeat_a_part(plan: Plan, table: Table, rows: pa.Table) -> np.ndarray:
-    """Per row. A model rewords what it learned, and an audit embeds captions with their artists masked."""
+    """Whether each row may repeat part of a purged text, as a model that learned it can."""
     if table in (tables.PREDICTIONS, tables.SUGGESTED_CAPTIONS):
         return np.array([run in plan.knowing_runs for run in rows["run_id"].to_pylist()], bool)
     return np.full(rows.num_rows, table in (tables.COMPARISON_PREDICTIONS, tables.TEXT_EMBEDDINGS))
 
 
 def _purged_deletions(plan: Plan, rows: pa.Table) -> pa.Table:
-    """An earlier deletion may name the text, or have left the way back open."""
+    """Updates `deletions` for a purge: marks its own rows as purged, and drops others that name what goes."""
     own = {row["deleted"] for row in plan.lasting}
     kept = [
         row | {"is_purged": True} if row["deleted"] in own else row

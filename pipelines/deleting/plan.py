@@ -55,7 +55,7 @@ class Plan(BaseModel):
         self.texts |= {text for text in texts if text and self.purge}
 
     def rows_of(self, table: str) -> str:
-        """A purge also reaches what was deleted or corrected before, which replaced files still hold."""
+        """The relation to search for a table. For a purge it includes the rows that replaced files hold."""
         return f"ever_{table}" if self.purge else f"stored.{table}"
 
 
@@ -68,7 +68,7 @@ def recall_replaced_rows(db: DuckDBPyConnection, layout: Layout) -> None:
 
 
 def plan_playlist(db: DuckDBPyConnection, playlist_id: str, source: str | None, purge: bool) -> Plan:
-    """Without a source, it goes from each, since one id is one playlist in all of them."""
+    """Plans the deletion of a playlist. Without a source, it goes from every source."""
     plan = Plan(purge=purge)
     _choose_playlists(db, plan, "playlist_id = $1 AND source = coalesce($2, source)", playlist_id, source)
     if purge:
@@ -130,7 +130,7 @@ def plan_track(db: DuckDBPyConnection, track_id: str, purge: bool) -> Plan:
 
 
 def plan_tag(db: DuckDBPyConnection, tag: str, track_id: str | None, artist: str | None, purge: bool) -> Plan:
-    """From every track, from one, or from an artist and their tracks."""
+    """Plans the deletion of a tag: from every track, from one, or from an artist and their tracks."""
     plan, subject = Plan(purge=purge), track_id or name_key(artist)
     # Marks are of Python's lower case and views of DuckDB's, which differ for İ and a final Σ.
     lowered, tag, tags = {tag.lower()}, scalar(db, "SELECT lower(?)", tag), plan.rows_of("tags")
@@ -181,7 +181,7 @@ def _sources(db: DuckDBPyConnection, plan: Plan) -> list[str]:
 
 
 def _was_deleted(db: DuckDBPyConnection, kind: str, *names: str) -> bool:
-    """Once its files are vacuumed, Delta's log and Dagster's history may still quote it."""
+    """Whether it was deleted before. Delta's log and Dagster's history may still quote it."""
     return bool(scalar(db, "SELECT count(*) FROM stored.deletions WHERE deleted = ?", mark_of(kind, *names)))
 
 
@@ -215,9 +215,10 @@ def _choose_tracks_of_no_other_playlist(db: DuckDBPyConnection, plan: Plan) -> N
 
 
 def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> set[str]:
-    """Those in the table `going`. Returns the marks of their titles, which tags may name them by.
+    """Adds the tracks in the table `going` to the plan.
 
-    Such tags go too, unless a namesake stays. In a purge so do those of an album that has no track left.
+    Returns the marks of their titles, which tags may name them by. Such tags go too, unless a namesake stays.
+    In a purge so do those of an album that has no track left.
     """
     plan.deleted_track_ids = set(scalar(db, "SELECT list(track_id) FROM going") or ())
     plan.marks |= {mark_of("track", each) for each in plan.deleted_track_ids}

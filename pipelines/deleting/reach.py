@@ -22,7 +22,7 @@ _MOST_WORDS_BY_CHANCE = 3  # a caption of other music may say "acoustic guitar" 
 
 
 def extend_purge(store: Store, db: DuckDBPyConnection, plan: Plan) -> None:
-    """Adds the texts that are its own, so that a title such as "Summer" takes no other playlist's rows."""
+    """Adds the purge's own texts to the plan, so that a title such as "Summer" takes no other rows."""
     quotes, shared = Quotes(plan.texts), set[str]()
     words = {word for text in plan.texts for word in words_of(text) if is_telling(word)}
     for text in _staying_texts(db, plan):

@@ -25,7 +25,7 @@ def rebuildable_runs(store: Store) -> list[str]:
 
 
 def runs_that_know(store: Store, plan: Plan) -> set[str]:
-    """Those that learned, or may have learned, from a playlist that changes, or that quote a text."""
+    """The runs that may have learned from a playlist that changes, or whose files quote a purged text."""
     with store.connect() as db:  # what an imported model learned from is unknown
         knowing = set(scalar(db, "SELECT list(run_id) FROM training_runs WHERE table_versions ISNULL") or ())
     for run_id, snapshot in _training_sets(store):
@@ -50,7 +50,7 @@ def with_a_model(store: Store, run_ids: set[str]) -> list[str]:
 
 
 def remove_runs(store: Store, run_ids: list[str]) -> None:
-    """Also the pointers to them, and every model that is still being trained or compared."""
+    """Deletes these runs' folders, the pointers to them, and every model still being trained or compared."""
     with store.connect() as db:
         recorded = {run["run_id"] for run in records(db, "SELECT run_id FROM training_runs")}
     for path in sorted(_models(store).glob("*"), key=Path.is_dir):

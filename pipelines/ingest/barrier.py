@@ -28,7 +28,7 @@ _CONTENT = (
 
 
 def mark_of(kind: str, *names: str | None) -> str:
-    """Stands for a `source`, `playlist`, `track`, `word` or `tag`, a tag's subject, or a tag on one."""
+    """A hash that stands for a deleted source, playlist, track, word or tag, or for a tag's subject."""
     return hashlib.md5("\x1f".join([kind, *map(str, names)]).encode(), usedforsecurity=False).hexdigest()[:16]
 
 
@@ -61,7 +61,7 @@ class Barrier:
         )
 
     def clean(self, table: Table, rows: pa.Table) -> pa.Table:
-        """Without the rows of what is deleted, and without deleted tracks in playlists and matches."""
+        """Drops the rows of what is deleted, and takes deleted tracks out of playlists and matches."""
         if not (self.marks and rows.num_rows):
             return rows
         barred = np.zeros(rows.num_rows, bool)

@@ -25,7 +25,7 @@ _NAMES_A_TAG = ("scope", "subject", "kind", "tag", "origin")
 
 
 def no_tag(scope: str, subject: str, origin: str, observed_at: datetime | None = None) -> Tag:
-    """Says that the origin now gives the subject none. It is staged, and never stored."""
+    """A marker that the origin now gives the subject no tag. It is staged, and never stored."""
     return Tag(scope, subject, "", observed_at=observed_at, origin=origin)
 
 
@@ -55,7 +55,10 @@ def correcting_its_own(store: Store, path: Path, tags: Iterable[Tag]) -> Iterato
 
 
 def end_tags(store: Store, corrected: list[dict[str, Any]]) -> None:
-    """An undated tag is removed. A dated one ends, so that reads as of an earlier time keep it."""
+    """Takes away the corrected tags.
+
+    An undated one is removed, and a dated one gets an end, so that reads as of an earlier time keep it.
+    """
     ends = {tuple(map(row.get, _NAMES_A_TAG)): row["said_at"].replace(tzinfo=UTC) for row in corrected}
     subjects = pa.array({row["subject"] for row in corrected}, pa.string())
 

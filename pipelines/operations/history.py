@@ -84,7 +84,7 @@ def erase_from_history(home: Home, texts: Sequence[str]) -> None:
 
 
 def _is_ours(run: dg.DagsterRun) -> bool:
-    """A run from the UI, or of the first release, has no tag of ours."""
+    """Whether Linernotes started the run. One from the UI or from the first release has no tag of ours."""
     return (
         OWN_JOB_TAG in run.tags
         or run.job_name in ("cli_import", "cli_run")
@@ -98,7 +98,7 @@ def _is_postgres(home: Home) -> bool:
 
 @contextmanager
 def _vacuuming(file: Path) -> Iterator[sqlite3.Connection]:
-    """After the block, neither the file's free pages nor its write-ahead log hold anything old."""
+    """Opens an SQLite file, and vacuums it after the block, so that no free page or log holds old text."""
     with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS)) as db:
         with db:
             yield db

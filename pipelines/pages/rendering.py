@@ -9,7 +9,7 @@ import jinja2
 
 
 def render_page(package: str, page: str, /, **content: Any) -> str:
-    """From a package's `templates/<page>.html` and `<page>.js`."""
+    """Renders a page from a package's `templates/<page>.html` and `<page>.js`."""
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package), jinja2.PackageLoader(__package__)]),
         autoescape=True,
@@ -24,5 +24,5 @@ def render_page(package: str, page: str, /, **content: Any) -> str:
 
 
 def _percent(share: float) -> str:
-    """Never rounded to none or all."""
+    """Formats a share as a percentage, which is never rounded to 0% or 100%."""
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -19,7 +19,10 @@ _EMBEDDED = f"""SELECT track_id, audio_path, fingerprint FROM tracks
 
 
 def tracks_with_changed_audio(home: Home, db: DuckDBPyConnection) -> list[str]:
-    """By the file's path, size and time. One that is out of reach, as on an unplugged disk, is kept."""
+    """The tracks whose audio file has another path, size or time than when it was embedded.
+
+    One that is out of reach, as on an unplugged disk, counts as unchanged.
+    """
 
     def changed(batch: list[dict[str, str]]) -> list[str]:
         sources = ((track, audio_source(home, track, None)) for track in batch)

@@ -43,7 +43,10 @@ class Curves:
 
 
 def histogram(values: Sequence[int], kept: Sequence[bool], cut_offs: Sequence[float]) -> Histogram:
-    """Whole-number bins from 0. A far tail goes into the last bin, so that it does not flatten the rest."""
+    """Counts the values in whole-number bins from 0.
+
+    A far tail goes into the last bin, so that it does not flatten the rest.
+    """
     reach = min(max(values), 1.5 * max(cut_offs)) + 1
     width = math.ceil(reach / _BINS)
     count = math.ceil(reach / width)
@@ -69,7 +72,7 @@ def histogram(values: Sequence[int], kept: Sequence[bool], cut_offs: Sequence[fl
 
 
 def curves(series: dict[str, list[float]], best_epoch: int) -> Curves | None:
-    """None for what the model does not measure."""
+    """The lines of a chart over the epochs, or None for what the model does not measure."""
     if any(None in values for values in series.values()):
         return None
     epochs = max(map(len, series.values()))

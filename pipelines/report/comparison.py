@@ -10,7 +10,7 @@ from linernotes.warehouse.queries import records, sql_file
 
 
 def comparison_tables(db: DuckDBPyConnection) -> list[dict[str, Any]]:
-    """One per test set, subset and part, with the models in the paper's order."""
+    """A table for each test set, subset and part, with the models in the paper's order."""
     rows = records(db, sql_file(__name__, "comparison"))
     for row in rows:
         row["label"] = kind_of(row["model"]).label
@@ -31,7 +31,7 @@ def comparison_tables(db: DuckDBPyConnection) -> list[dict[str, Any]]:
 
 
 def headline_rows(db: DuckDBPyConnection) -> list[dict[str, Any]]:
-    """CIDEr of the whole caption."""
+    """A row for each model and test set, with the CIDEr of the whole caption."""
     return [
         {
             **{name: row[name] for name in ("test_set", "subset", "model", "reads", "folds", "n_playlists")},

@@ -14,7 +14,7 @@ from linernotes.warehouse.store import Store
 
 
 def model_section(store: Store, db: DuckDBPyConnection, run_id: str) -> dict[str, Any]:
-    """Reads the tables only, so a run whose folder is gone is still shown."""
+    """The report's section on a run. It reads only the tables, so a run whose folder is gone is shown."""
     query = "FROM stored.training_runs LEFT JOIN training_sets USING (training_set_id) WHERE run_id = ?"
     if not (runs := records(db, query, run_id)):
         return {"run": None, "tests": {}, "verdict": None}
@@ -37,7 +37,10 @@ def model_section(store: Store, db: DuckDBPyConnection, run_id: str) -> dict[str
 
 
 def _scores(db: DuckDBPyConnection, run_id: str) -> dict[str, dict[str, dict[str, Score]]]:
-    """By test set, view and metric. A view is a part of the caption, or the "artist" or "other" playlists."""
+    """A run's scores by test set, view and metric.
+
+    A view is a part of the caption, or the "artist" or "other" playlists.
+    """
     tests: dict[str, dict[str, dict[str, Score]]] = defaultdict(lambda: defaultdict(dict))
     query = "FROM scores WHERE run_id = ? ORDER BY test_set != 'internal', test_set"
     for score in records(db, query, run_id):

@@ -20,7 +20,7 @@ class Verdict:
 
 
 def verdict_on(model: str, scores: Mapping[str, Score]) -> Verdict:
-    """Reads one test set's scores of the whole caption, which are given by metric."""
+    """Judges the model in words, from one test set's scores of the whole caption, given by metric."""
     if not (cider := scores.get("cider")):
         return Verdict("One test playlist is too few to tell how good the model is.", [])
     caveats = [*_artist_playlists(model, cider), *_small_test(cider), *_fact_check(model, scores)]

@@ -42,7 +42,10 @@ class _Answers(BaseModel):
 
 
 def summarise_answers(home: Home, files: Sequence[Path], against: str | None) -> list[dict[str, Any]]:
-    """A row per author and criterion. A pair is a playlist, since its raters all judge the same captions."""
+    """Summarises the ratings, with a row per author and criterion.
+
+    The test pairs by playlist, since a playlist's raters all judge the same captions.
+    """
     ratings = _ratings(home, files)
     authors = sorted({author for author, _ in ratings}, key=lambda author: (author != EDITOR, author))
     against = against or ("playntell" if "playntell" in authors else authors[0])
@@ -70,7 +73,7 @@ def summarise_answers(home: Home, files: Sequence[Path], against: str | None) ->
 
 
 def _mean_pairs(first: Ratings, second: Ratings) -> np.ndarray:
-    """A row per playlist: both means, over the raters who rated both."""
+    """Both authors' mean ratings for each playlist, over the raters who rated both."""
     both = defaultdict(list)
     for key in filter(second.__contains__, first):
         study, _, playlist = key
@@ -79,7 +82,10 @@ def _mean_pairs(first: Ratings, second: Ratings) -> np.ndarray:
 
 
 def _ratings(home: Home, files: Sequence[Path]) -> dict[tuple[str, str], Ratings]:
-    """By author and criterion. A rater who saved more than once is one rater, whose later ratings count."""
+    """Reads the ratings, by author and criterion.
+
+    If a rater saved more than once, the later ratings count.
+    """
     ratings: dict[tuple[str, str], Ratings] = defaultdict(dict)
     saves = [(file, *_read(home, file)) for file in files]
     for file, answers, key in sorted(saves, key=lambda save: _order_of_saving(*save[:2])):

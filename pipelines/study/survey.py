@@ -35,7 +35,7 @@ def key_file(home: Home, study: str) -> Path:
 
 
 def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
-    """Returns the number of playlists in it."""
+    """Writes the survey's page and its key. Returns the number of playlists in it."""
     with home.store.connect() as db:
         rows = records(db, sql_file(__name__, "captions"), _TRACKS_SHOWN)
     if not rows:
