@@ -42,7 +42,7 @@ class Measure:
         return float(low), float(high)
 
     def p_value(self, other: "Measure") -> float | None:
-        """The two-sided p-value against another measure: a paired t-test for a mean, else a paired bootstrap."""
+        """The two-sided p-value of the gap: a paired t-test for a mean, else a paired bootstrap."""
         if self.formula is _ratio:
             return paired_t_test(self.counts[:, 0], other.counts[:, 0])
         if len(self.counts) < 2:
