@@ -28,6 +28,7 @@ AVX2_ALONE = {
     "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma",
     "OPENBLAS_CORETYPE": "Haswell",
     "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "TF_ENABLE_ONEDNN_OPTS": "0",  # as TensorFlow sets it on a CPU without AVX-512
     "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
 }
 

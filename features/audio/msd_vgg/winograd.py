@@ -33,9 +33,7 @@ class WinogradNetwork:
     def __call__(self, patches: np.ndarray) -> np.ndarray:
         """Embeds (patches, 187, 96) as (patches, 256)."""
         normed = np.pad(patches * self._weights.scale + self._weights.shift, [(0, 0), (1, 1), (1, 1)])
-        sizes = [((patches.shape[1] - 2) // 2, patches.shape[2] // 2)]
-        for block in self._weights.blocks[1:]:
-            sizes.append((sizes[-1][0] // block.pool[0], sizes[-1][1] // block.pool[0]))
+        sizes = _sizes_that_matter(*patches.shape[1:], [block.pool[0] for block in self._weights.blocks[1:]])
         tiles = aligned_zeros((_TILES_AT_ONCE, 36, _C))
         # The largest images are made a patch at a time, so that they stay in the CPU's cache.
         largest, images = _blank(1, *sizes[0]), _blank(len(patches), *sizes[1])
@@ -59,6 +57,20 @@ class WinogradNetwork:
             tiles[count : count + -count % ROWS] = 0
             self._products[number - 1](tiles[: count + -count % ROWS])
             _finish_tiles(tiles[:count], first, rows, columns, pool, finish, out, height, width)
+
+
+def _sizes_that_matter(frames: int, bands: int, pools: list[int]) -> list[tuple[int, int]]:
+    """The height and width of the part of each block's output on which the vector depends.
+
+    The last pool drops the rows that do not fill it, so a seventh of each earlier image need not be made.
+    """
+    sizes = [((frames - 2) // 2, bands // 2)]
+    for pool in pools:
+        sizes.append((sizes[-1][0] // pool, sizes[-1][1] // pool))
+    for number, pool in reversed(list(enumerate(pools))):
+        (height, width), (rows, columns) = sizes[number : number + 2]
+        sizes[number] = min(height, rows * pool + 1), min(width, columns * pool + 1)
+    return sizes
 
 
 def _transformed(block: Block) -> np.ndarray:
