@@ -14,7 +14,7 @@ def write_checkpoint(layout: Layout, name: str) -> None:
 def remove_checkpoints(layout: Layout, name: str) -> None:
     log, checksums = layout.commit_file(name, 0).parent, layout.checksums(name)
     (log / "_last_checkpoint").unlink(missing_ok=True)
-    for file in list(log.glob("*.checkpoint.parquet")):
+    for file in [log / each.name for each in log.glob("*.checkpoint.parquet")]:
         file.unlink()
         if record := checksums.record(version := int(file.name[:20])):
             checksums.write(version, {pair for pair in record if not pair[1].endswith(file.name)})

@@ -94,7 +94,7 @@ class Checksums:
     def of_file(self, name: str) -> str | None:
         try:
             with (self.folder / name).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+                return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
         except FileNotFoundError:
             return None
 

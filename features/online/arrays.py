@@ -48,7 +48,7 @@ class Lookup:
         at = np.minimum(self._hashes.searchsorted(hashes), len(self._rows) - 1)
         rows = np.where(is_hit := self._hashes[at] == hashes, self._rows[at], -1)
         if is_hit.any() and not (found := self._ids.take(self._rows[at])).equals(as_array):
-            for clash in np.flatnonzero(pc.not_equal(found, as_array).to_numpy(False) & (rows >= 0)):
+            for clash in np.flatnonzero(pc.not_equal(found, as_array).to_numpy(False) & (rows >= 0)).tolist():
                 rows[clash] = self.row(wanted[clash])
         return rows
 

@@ -84,8 +84,8 @@ class Index(Generic[Loaded]):
             code, {name: layout.commit_file(name, at).read_bytes().hex() for name, at in versions.items()}
         )
         with suppress(OSError, ValueError, LookupError):
-            if (manifest := self._manifest())["state"] == state:
-                return self._load(manifest)
+            if (stored := self._manifest())["state"] == state:
+                return self._load(stored)
         self._folder.mkdir(parents=True, exist_ok=True)
         with self._store.lock("indexes"):
             snapshot = self._store.snapshot(versions)

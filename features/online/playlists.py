@@ -79,7 +79,7 @@ def _as_one_value(matrix: np.ndarray) -> pa.Array:
     if not count:
         return _NO_VECTORS
     numbers = pa.Array.from_buffers(pa.float32(), matrix.size, [None, pa.py_buffer(matrix)])
-    starts, whole = np.arange(0, matrix.size + 1, width, np.int32), np.array([0, count], np.int32)
+    starts, whole = np.arange(0, matrix.size + 1, width, dtype=np.int32), np.array([0, count], np.int32)
     vectors = pa.Array.from_buffers(
         _VECTORS.value_type, count, [None, pa.py_buffer(starts)], children=[numbers]
     )

@@ -77,5 +77,6 @@ def test_stored_profiles_follow_tags_and_values_and_nothing_else_is_counted_agai
     )
     cli("import", "--tags", tmp_path / "tags.csv", "--values", tmp_path / "values.csv")
     assert "=1" in profiled()
-    query = "SELECT lead_genres[1], decades[1].name, feel[1].name, tempo FROM playlist_profiles ORDER BY playlist_id"
+    query = """SELECT lead_genres[1], decades[1].name, feel[1].name, tempo
+        FROM playlist_profiles ORDER BY playlist_id"""
     assert cli.sql(query) == [("fado", "1960s", "calm", 80), ("techno", None, None, None)]

@@ -78,7 +78,7 @@ def test_vggish_names_its_extra_and_its_version_follows_its_weights(tmp_path, mo
 
 
 def test_imported_vectors_stand_beside_the_others_and_train_a_model(trained, tmp_path):
-    ids = [row[0] for row in trained.sql("SELECT track_id FROM tracks")]
+    ids = [row[0] for row in trained.sql("SELECT track_id FROM audio_embeddings")]
     pq.write_table(
         pa.table({"Track ID": ids, "embedding": [[1.0, n] for n in range(9)]}), tmp_path / "audio.parquet"
     )

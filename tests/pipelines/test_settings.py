@@ -21,7 +21,7 @@ def test_any_command_writes_commented_default_settings_and_init_keeps_them(cli):
         ("[training]\nmax_minuts = 1", "Did you mean `training.max_minutes`"),
         ("[model]\nbatch_size = 1", "Did you mean `training.batch_size`"),
         ("[trainnig]", "Did you mean `training`"),
-        ('[tags]\nencoder = "w2v"', "`tags.encoder`: should be music-w2v, minilm or"),
+        ('[tags]\nencoder = "w2v"', "`tags.encoder`: should be music-w2v, minilm, imported"),
         ("[dataset]\ntest_share = 0.9", "nothing to train on"),
         ("[training\n", "line 1"),
         ("[deezer]\nenabled = True", "line 2.*lower case"),

@@ -33,7 +33,9 @@ class WinogradNetwork:
     def __call__(self, patches: np.ndarray) -> np.ndarray:
         """Embeds (patches, 187, 96) as (patches, 256)."""
         normed = np.pad(patches * self._weights.scale + self._weights.shift, [(0, 0), (1, 1), (1, 1)])
-        sizes = _sizes_that_matter(*patches.shape[1:], [block.pool[0] for block in self._weights.blocks[1:]])
+        sizes = _sizes_that_matter(
+            patches.shape[1], patches.shape[2], [block.pool[0] for block in self._weights.blocks[1:]]
+        )
         tiles = aligned_zeros((_TILES_AT_ONCE, 36, _C))
         # The largest images are made a patch at a time, so that they stay in the CPU's cache.
         largest, images = _blank(1, *sizes[0]), _blank(len(patches), *sizes[1])

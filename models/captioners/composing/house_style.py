@@ -88,7 +88,8 @@ class House(BaseModel):
         columns, matrix = self._traits
         traits = _traits(profile)
         asked = np.array([traits.get(name, 0) for name in columns], np.float32)
-        return matrix @ asked / (np.linalg.norm(list(traits.values())) or 1)
+        # BLAS sometimes warns of invalid values in so small a product, though there are none.
+        return np.einsum("ij,j", matrix, asked) / (np.linalg.norm(list(traits.values())) or 1)
 
     def nearest(self, likeness: np.ndarray, count: int, author: str | None = None) -> list[int]:
         ranked = np.argsort(-likeness, kind="stable").tolist()

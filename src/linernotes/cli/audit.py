@@ -56,7 +56,7 @@ def audit(
         by = by or here.settings.audit.playlists_by.replace("off", "editor")
     paths = {"file": file, "audio_features": audio_features, "audio": audio, "keywords": keywords}
     given = {key: str(path.absolute()) for key, path in paths.items() if path}
-    request = AuditRequest(name=name.strip(), by=by or "", columns=columns, **given)
+    request = AuditRequest(name=name.strip(), by=by or "", columns=columns, is_wanted=True, **given)
     run_audit(here, request)
     with here.store.connect() as db:
         section = audit_section(db, request.name_in(here), here.settings.audit)
