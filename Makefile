@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
 
-.PHONY: install demo test test-all lint docs lock
+.PHONY: install demo quick test test-all lint docs lock
 
 install: .venv/.installed
 
@@ -11,8 +11,12 @@ install: .venv/.installed
 	$(INSTALL) .
 	touch $@
 
-.venv/.installed-dev: .venv/.installed
-	$(INSTALL) '.[dev,vggish,ray,postgres]'
+.venv/.installed-tools: .venv/.installed
+	$(INSTALL) '.[dev]'
+	touch $@
+
+.venv/.installed-dev: .venv/.installed-tools
+	$(INSTALL) '.[vggish,ray,postgres]'
 	touch $@
 
 demo: .venv/.installed
@@ -22,13 +26,18 @@ demo: .venv/.installed
 # Without cached bytecode, each of those processes would compile Dagster and torch again.
 PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
 
+# The parts that run little of Dagster, and need neither TensorFlow nor Ray.
+quick: .venv/.installed-tools
+	$(PYTEST) -m 'not slow' tests/test_architecture.py tests/released/test_surface.py tests/warehouse/test_store.py \
+		tests/features tests/pipelines/sources tests/pipelines/test_ingest.py tests/models/test_composer.py
+
 test: .venv/.installed-dev
 	$(PYTEST) -m 'not slow'
 
 test-all: .venv/.installed-dev
 	$(PYTEST)
 
-lint: .venv/.installed-dev
+lint: .venv/.installed-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -89,6 +89,7 @@ def test_what_one_home_stores_another_queries_and_maintains(homes, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_two_writers_lose_and_double_nothing(homes):
     def write(name, store):
         for step in range(6):

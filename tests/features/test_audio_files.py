@@ -74,6 +74,7 @@ def test_every_file_embeds_whatever_its_name(folder, cli, tmp_path):
     assert pq.read_table(tmp_path / "out.parquet").num_rows == len(FILES)
 
 
+@pytest.mark.slow
 def test_a_folder_of_them_is_captioned(folder, trained):
     result = trained("caption", folder)
     assert len(result.stdout.splitlines()) == 3 and "Skipped" not in result.stderr

@@ -108,6 +108,7 @@ def test_a_runs_cost_is_bounded(cli, chat, five, limit, calls):
 
 
 @pytest.mark.parametrize(("status", "calls"), [(401, 1), (404, 1), (503, 15)])
+@pytest.mark.slow
 def test_a_failing_server_is_given_up_and_asked_again_next_run(cli, chat, five, status, calls):
     chat.script = lambda _: Response({"error": f"Bad key {KEY}"}, status)
     cli("import", five)

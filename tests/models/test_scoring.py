@@ -49,6 +49,7 @@ def test_metrics_equal_the_coco_toolkits(pairs):
 
 
 @pytest.mark.skipif(not shutil.which("java"), reason="METEOR needs Java")
+@pytest.mark.slow
 def test_meteor_equals_the_coco_toolkits():
     pairs = [*PAIRS, ("nothing was written", "")]
     items = [Item(Caption("", reference), Caption("", prediction)) for reference, prediction in pairs]

@@ -179,6 +179,7 @@ def test_musiccaps_gives_the_papers_counts_and_song_describer_has_no_authors(cli
     assert "no author column" in cli.error("audit", SHARED / "musiccaps/song_describer.csv")
 
 
+@pytest.mark.slow
 def test_a_run_audits_the_editors_scores_each_and_learns_their_styles(cli, tmp_path, quick_settings):
     playlists = list(map(json.loads, write_catalogue(tmp_path, 54, audio=False).read_text().splitlines()))
     styles = STYLES | {"stranger": "Some {} for later."}

@@ -3,6 +3,7 @@ import io
 import json
 
 import pyarrow.parquet as pq
+import pytest
 
 from linernotes.warehouse.store import Store
 from tests.samples import write_catalogue, write_jsonl, write_tone
@@ -22,6 +23,7 @@ def test_an_empty_home_and_an_unknown_asset_get_plain_messages(cli):
     assert "Did you mean scores?" in cli.error("run", "score")
 
 
+@pytest.mark.slow
 def test_a_run_on_too_few_playlists_to_split_says_so_and_still_suggests(configured, cli, tmp_path):
     configured()
     tracks = [{"id": f"t{n}", "artist": f"Reed Unit {n % 3}", "tags": ["jazz"]} for n in range(6)]
@@ -70,6 +72,7 @@ def test_embed_writes_files_and_folders_and_skips_bad_audio(cli, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_caption_reads_a_new_file_in_any_order_and_stores_nothing(trained, tmp_path):
     write_tone(tmp_path / "a.wav", frequency=610)
     artists = ["P!nk Unit", "Zed", "P!nk Unit"]
@@ -95,6 +98,7 @@ def test_a_stored_playlist_gets_the_caption_that_the_graph_gave_it(trained):
     assert "or the id of a stored playlist" in trained.error("caption", "x' OR true --")
 
 
+@pytest.mark.slow
 def test_a_model_says_which_modalities_it_cannot_use(cli, tmp_path, quick_settings):
     cli.configure(**quick_settings)
     cli.configure(training={"max_epochs": 1})

@@ -88,6 +88,7 @@ def test_models_are_scored_on_the_same_playlists_and_nothing_is_done_twice(compa
     ) == [(0,)]
 
 
+@pytest.mark.slow
 def test_an_edited_model_alone_is_trained_and_scored_again(compared, monkeypatch):
     query = "SELECT DISTINCT model, run_ids FROM comparison_scores"
     before = dict(compared.sql(query))
@@ -100,6 +101,7 @@ def test_an_edited_model_alone_is_trained_and_scored_again(compared, monkeypatch
     ) == [(2,)]
 
 
+@pytest.mark.slow
 def test_a_changed_fact_check_judges_stored_captions_again_without_training(compared, monkeypatch):
     query = """SELECT DISTINCT value FROM comparison_scores
         WHERE model = 'nn' AND metric = 'unsupported' AND test_set = 'internal' AND subset = 'all'"""
@@ -111,6 +113,7 @@ def test_a_changed_fact_check_judges_stored_captions_again_without_training(comp
     assert compared.sql(query) == [(100,)]
 
 
+@pytest.mark.slow
 def test_too_few_playlists_for_the_folds_is_an_error(cli, quick_settings, tmp_path):
     cli.configure(**quick_settings)
     cli("import", write_catalogue(tmp_path, count=4, audio=False))

@@ -75,6 +75,7 @@ def test_a_second_run_embeds_trains_and_writes_nothing(trained, monkeypatch):
     assert Store(trained.home).layout.versions() == before
 
 
+@pytest.mark.slow
 def test_a_new_undescribed_playlist_is_embedded_and_captioned_without_training(trained, tmp_path):
     write_tone(tmp_path / "new.wav")
     tracks = [{"id": "rock-0"}, {"id": "new", "audio": "new.wav", "tags": ["Rock", "loud"]}]

@@ -74,6 +74,7 @@ def test_an_empty_homes_report_says_what_would_fill_it(cli, page, tmp_path):
     assert "no playlists yet" in page.inner_text("#verdict") and page.locator(".empty").count() == 6
 
 
+@pytest.mark.slow
 def test_the_report_sets_the_default_model_beside_the_rule_and_the_rule_alone(
     configured, cli, page, tmp_path
 ):
@@ -109,6 +110,7 @@ def test_the_report_sets_the_default_model_beside_the_rule_and_the_rule_alone(
     assert '[audit] is "off"' in page.inner_text("#audit")
 
 
+@pytest.mark.slow
 def test_without_a_trained_model_the_report_shows_suggestions_and_issues(configured, cli, page):
     tracks = [Track(f"t{n}", artists=(f"Reed Unit {n}",), tags=("jazz",)) for n in range(6)]
     add(

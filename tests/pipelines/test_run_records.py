@@ -39,6 +39,7 @@ def last_log(cli):
         return instance.all_logs(instance.get_runs(limit=1)[0].run_id)
 
 
+@pytest.mark.slow
 def test_data_versions_change_with_the_rows_and_unchanged_tables_are_not_scanned(trained, tmp_path):
     before = data_versions(trained)
     trained("run")

@@ -57,6 +57,7 @@ def test_each_score_has_the_rules_beside_it_and_artist_playlists_apart(cli):
         assert cli.sql(query.format(part, metric)) == [pytest.approx(expected)], metric
 
 
+@pytest.mark.slow
 def test_an_edited_model_gets_a_new_run_and_new_scores(cli, monkeypatch):
     cli.configure(model={"name": "rule"})
     cli("run", "scores")

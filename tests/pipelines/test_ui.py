@@ -20,6 +20,7 @@ def url(trained, tmp_path):
         yield url
 
 
+@pytest.mark.slow
 def test_the_graph_reads_left_to_right_and_materialize_all_works(browser, trained, url):
     home = Home(trained.home)
     add(home.store, [playlist("new", [Track("rock-0")], description=None, title=MARKUP)])

@@ -214,6 +214,7 @@ def test_a_deezer_link_is_captioned_and_nothing_is_stored(deezer, trained):
     assert "no playlist 8" in trained.error("caption", "deezer.com/playlist/8")
 
 
+@pytest.mark.slow
 def test_a_catalogues_tracks_get_features_without_a_playlist(deezer, cli, configured, tmp_path):
     deezer.add_track(2, "Neon")
     configured(deezer=deezer.settings(editors=[]))
