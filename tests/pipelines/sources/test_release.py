@@ -60,7 +60,9 @@ def test_one_import_reruns_the_paper_on_its_own_splits_and_vectors(cli, release,
     assert cli.sql("SELECT DISTINCT test_set FROM scores ORDER BY 1") == [("external",), ("internal",)]
 
     home = Home(cli.home)
-    example = pin_training_set(home.store, home.encoders, home.settings.dataset).examples(home.store)[0][0]
+    example = pin_training_set(home.store, home.encoders, home.settings.dataset).examples(
+        home.store, ["audio", "tags", "artists"]
+    )[0][0]
     for name, given, rows in [("audio", example.inputs.audio, 3), ("tags", example.inputs.tags, 2)]:
         released = np.load(release / f"curated-deezer/playlists_{name}_embedding/1.npy")[:rows].astype(
             np.float32
