@@ -1,6 +1,6 @@
 """PlayNTell with time to converge and a vector for every tag word, beside our model and the rule.
 
-    python -m benchmarks.playntell_trial HOME
+    python -m benchmarks.playntell_trial HOME [MINUTES]
 
 All train on the same split of the real playlists. A run that was killed goes on where it stopped.
 """
@@ -17,10 +17,10 @@ SCORES = """SELECT model, metric, value, low, high, rule_value, other_value, oth
 FROM scores WHERE part = 'full' AND metric IN ('cider', 'unsupported', 'distinct') ORDER BY metric, model"""
 
 
-def main(home: Path) -> None:
+def main(home: Path, minutes: str = "120") -> None:
     print_machine()
     cli = Cli(home)
-    cli.configure(tags={"encoder": "minilm"}, scoring=QUICK_SCORING, training={"max_minutes": 120})
+    cli.configure(tags={"encoder": "minilm"}, scoring=QUICK_SCORING, training={"max_minutes": float(minutes)})
     cli("import", DATA / "playlists.jsonl.gz", *TAGS)
     for name in ("playntell", "linernotes"):
         cli.configure(model={"name": name, "decoder": "distilbert/distilgpt2"})
@@ -30,4 +30,4 @@ def main(home: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])
