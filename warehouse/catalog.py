@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import literal, scalar, sql_file
-from linernotes.warehouse.schema import Table, View
+from linernotes.warehouse.schema import Column, Table, View
 from linernotes.warehouse.tables import TABLES
 from linernotes.warehouse.views import MACROS, VIEWS
 
@@ -38,7 +38,7 @@ def create_views(
     db.execute("CREATE SCHEMA stored")
     faults = dict(unreadable)
     for table in TABLES:
-        body = _read_files(table, files.get(table.name, ()))
+        body = _read_files(db, table, files.get(table.name, ()))
         if as_of and "observed_at" in table.key:
             body = f"FROM ({body}) WHERE observed_at IS NULL OR observed_at <= TIMESTAMP '{as_of:%F %T.%f}'"
         if as_of and "ended_at" in table.schema.names:
@@ -95,23 +95,24 @@ def parquet_files(files: Sequence[str], by_name: bool = False) -> str:
     return f"read_parquet([{paths}], hive_partitioning = false, union_by_name = {by_name})"
 
 
-def _select_list(table: Table) -> str:
+def _selected(column: Column) -> str:
     # Times are plain UTC: a client needs ICU or pytz to read one that has a zone.
-    return ", ".join(
-        f'make_timestamp(epoch_us("{c.name}")) AS "{c.name}"' if c.type == "TIMESTAMP" else f'"{c.name}"'
-        for c in table.columns
-    )
+    name = f'"{column.name}"'
+    return f"make_timestamp(epoch_us({name})) AS {name}" if column.type == "TIMESTAMP" else name
 
 
-def _read_files(table: Table, files: Sequence[str]) -> str:
-    nulls = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in table.columns)
+def _read_files(db: DuckDBPyConnection, table: Table, files: Sequence[str]) -> str:
+    nulls = {column.name: f'NULL::{column.type} AS "{column.name}"' for column in table.columns}
     if not files:
-        return f"SELECT {nulls} WHERE false"
-    source = parquet_files(files, by_name=table.has_grown)
-    if table.has_grown:
-        grown = nulls.replace("::TIMESTAMP", "::TIMESTAMPTZ")
-        source = f"(SELECT {grown} WHERE false UNION ALL BY NAME FROM {source})"
-    return f"SELECT {_select_list(table)} FROM {source}"
+        return f"SELECT {', '.join(nulls.values())} WHERE false"
+    source, present = parquet_files(files, by_name=table.has_grown), set(nulls)
+    if table.has_grown:  # a UNION could add the columns too, but large joins on one run out of memory
+        with suppress(duckdb.Error):  # a damaged file, which creating the view will name
+            present = set(db.sql(f"FROM {source}").columns)
+    selected = (
+        _selected(column) if column.name in present else nulls[column.name] for column in table.columns
+    )
+    return f"SELECT {', '.join(selected)} FROM {source}"
 
 
 def _sql(name: str, audio_version: str | None = None) -> str:

@@ -46,6 +46,8 @@ def plain_cause(error: BaseException) -> str | None:
         return str(error)
     if _DISK_FULL.search(str(error)):
         return f"The disk is full: free some space and try again ({one_line(error)[:300]})"
+    if str(error).startswith("Out of Memory Error"):  # DuckDB's advice names settings that are ours to set
+        return "A query ran out of memory: raise `memory_gb` under [storage] in linernotes.toml"
     if "disk I/O error" in str(error):  # all that SQLite says if it has no room for its journal
         return "The disk is full or failing: Dagster's history in the home cannot be written"
     if _DAMAGED_SQLITE.search(str(error)):
