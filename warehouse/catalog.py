@@ -36,8 +36,22 @@ def create_views(
     """
     options = "WITH (DEFER_BINDING)" if lazy else ""
     db.execute("CREATE SCHEMA stored")
+    is_whole = create_stored_views(db, TABLES, files, unreadable, as_of)
+    for view in VIEWS:
+        db.execute(f"CREATE VIEW {view.name} {options} AS {_view_body(db, view, audio_version)}")
+    return is_whole
+
+
+def create_stored_views(
+    db: DuckDBPyConnection,
+    tables: Iterable[Table],
+    files: Mapping[str, Sequence[str]],
+    unreadable: Mapping[str, str],
+    as_of: datetime | None = None,
+) -> bool:
+    """Creates or replaces `stored.<table>` for these tables. Returns whether each could be read."""
     faults = dict(unreadable)
-    for table in TABLES:
+    for table in tables:
         body = _read_files(db, table, files.get(table.name, ()))
         if as_of and "observed_at" in table.key:
             body = f"FROM ({body}) WHERE observed_at IS NULL OR observed_at <= TIMESTAMP '{as_of:%F %T.%f}'"
@@ -45,7 +59,7 @@ def create_views(
             ended = f"if(ended_at <= TIMESTAMP '{as_of:%F %T.%f}', ended_at, NULL)"
             body = f"SELECT * REPLACE ({ended} AS ended_at) FROM ({body})"
         try:
-            db.execute(f"CREATE VIEW stored.{table.name} AS {body}")
+            db.execute(f"CREATE OR REPLACE VIEW stored.{table.name} AS {body}")
         except duckdb.Error as error:
             faults[table.name] = str(error).partition("\n")[0]
         if table.name in faults:
@@ -53,13 +67,16 @@ def create_views(
             failing = ", ".join(f'fault::{column.type} AS "{column.name}"' for column in table.columns)
             db.execute(f"""CREATE OR REPLACE VIEW stored.{table.name} AS SELECT {failing}
                 FROM (SELECT error({literal(message)})::VARCHAR AS fault) WHERE fault IS NULL""")
-    for view in VIEWS:
-        db.execute(f"CREATE VIEW {view.name} {options} AS {_view_body(db, view, audio_version)}")
     return not faults
 
 
+def shapes_public_views(table: Table) -> bool:
+    """Whether the table's rows decide a public column's type, as the length of its vectors does."""
+    return "dimensions" in table.schema.names
+
+
 def create_macros(db: DuckDBPyConnection, audio_version: str | None) -> None:
-    """Creates or replaces the macros, which compare the vectors of one audio encoder version.
+    """Creates or replaces the macros, with their comments. They compare one audio version's vectors.
 
     None takes the version with the most vectors, for a store that has no settings.
     """
@@ -71,16 +88,15 @@ def create_macros(db: DuckDBPyConnection, audio_version: str | None) -> None:
         if has_views is not None:  # an export has tables, which cost nothing until they are read
             body = re.sub(r"(\w+) /\* if needed \*/", lambda found: _if_needed(found[1]), body)
         db.execute(f"CREATE OR REPLACE MACRO {macro.signature} AS TABLE {body}")
+        db.execute(f"COMMENT ON MACRO TABLE {macro.name} IS {literal(macro.doc)}")
 
 
 def add_comments(db: DuckDBPyConnection, kind: str, relations: Iterable[tuple[str, Table | View]]) -> None:
-    """Sets the comments on the relations, their columns and the macros. `kind` is VIEW or TABLE."""
+    """Sets the comments on the relations and their columns. `kind` is VIEW or TABLE."""
     for name, relation in relations:
         docs = {f"{kind} {name}": relation.doc}
         docs |= {f'COLUMN {name}."{column.name}"': column.doc for column in relation.columns}
         db.execute("; ".join(f"COMMENT ON {what} IS {literal(doc)}" for what, doc in docs.items()))
-    for macro in MACROS:
-        db.execute(f"COMMENT ON MACRO TABLE {macro.name} IS {literal(macro.doc)}")
 
 
 def version() -> str:

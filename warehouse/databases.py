@@ -3,7 +3,7 @@
 import atexit
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from linernotes.runtime.interrupts import interruptibly
 from linernotes.warehouse import catalog
 from linernotes.warehouse.layout import Layout
 from linernotes.warehouse.queries import literal
+from linernotes.warehouse.schema import Table
 from linernotes.warehouse.snapshot import Snapshot
 from linernotes.warehouse.tables import TABLES
 from linernotes.warehouse.views import VIEWS
@@ -34,33 +35,60 @@ def scratch_folder() -> Path:
 def publish(layout: Layout, force: bool, audio_version: str | None) -> Path:
     """Writes `linernotes.duckdb` if it is out of date, and returns its path.
 
-    It never opens the present file, which would briefly lock out a client that opens it to write.
+    DuckDB never opens the present file, which would briefly lock out a client that opens it to write.
     """
     versions = layout.versions()
     places = [(layout.database, layout.root / "locks" / "published.json")]
     if not layout.is_writable:
         places.append((scratch_folder() / layout.database.name, scratch_folder() / "published.json"))
 
-    def state(database: Path) -> str:
+    def frame(database: Path) -> list[object]:
+        """All that the file depends on, other than the tables' versions."""
         stat = database.stat()
-        return json.dumps(
-            [str(layout.tables), versions, catalog.version(), audio_version, stat.st_size, stat.st_mtime_ns]
-        )
+        return [str(layout.tables), catalog.version(), audio_version, stat.st_size, stat.st_mtime_ns]
 
     for database, record in places:
-        with suppress(FileNotFoundError):
-            if not force and record.read_bytes() == state(database).encode():
-                return database
-    snapshot = Snapshot.of(layout, versions)
-    with layout.storage.connect() as db, _new_database(db, database):
-        whole = catalog.create_views(db, snapshot.files, snapshot.unreadable, audio_version=audio_version)
+        changed = None
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            published_frame, published = json.loads(record.read_bytes())
+            if not force and published_frame == frame(database):
+                changed = [each for each in TABLES if versions.get(each.name) != published.get(each.name)]
+        if changed == []:
+            return database
+    is_whole = False
+    if changed and not any(map(catalog.shapes_public_views, changed)):
+        with suppress(duckdb.Error):  # the present file is damaged
+            is_whole = _update(layout, database, changed, versions)
+    is_whole = is_whole or _build(Snapshot.of(layout, versions, audio_version), database)
+    # While a table is damaged the file is built each time, so that a restored one is seen.
+    write_atomically(record, json.dumps([frame(database), versions]) if is_whole else "")
+    return database
+
+
+def _build(snapshot: Snapshot, database: Path) -> bool:
+    audio_version = snapshot.audio_version
+    with snapshot.storage.connect() as db, _new_database(db, database):
+        is_whole = catalog.create_views(db, snapshot.files, snapshot.unreadable, audio_version=audio_version)
         catalog.create_macros(db, audio_version)
         db.execute("BEGIN")
-        catalog.add_comments(db, "VIEW", [*_PUBLIC, *((f"stored.{table.name}", table) for table in TABLES)])
+        catalog.add_comments(db, "VIEW", [*_PUBLIC, *_stored(TABLES)])
         db.execute("COMMIT")
-    # While a table is damaged the file is built each time, so that a restored one is seen.
-    write_atomically(record, state(database) if whole else "")
-    return database
+    return is_whole
+
+
+def _update(layout: Layout, database: Path, changed: Sequence[Table], versions: Mapping[str, int]) -> bool:
+    """Replaces only the changed tables' views, in a copy. It is much quicker than a new file."""
+    snapshot = Snapshot.of(
+        layout, {each.name: versions[each.name] for each in changed if each.name in versions}
+    )
+    with layout.storage.connect() as db, _new_database(db, database, from_copy=True):
+        is_whole = catalog.create_stored_views(db, changed, snapshot.files, snapshot.unreadable)
+        catalog.add_comments(db, "VIEW", _stored(changed))
+    return is_whole
+
+
+def _stored(tables: Iterable[Table]) -> list[tuple[str, Table]]:
+    return [(f"stored.{table.name}", table) for table in tables]
 
 
 def export(snapshot: Snapshot, target: Path) -> None:
@@ -75,9 +103,11 @@ def export(snapshot: Snapshot, target: Path) -> None:
 
 
 @contextmanager
-def _new_database(db: duckdb.DuckDBPyConnection, target: Path) -> Iterator[None]:
+def _new_database(db: duckdb.DuckDBPyConnection, target: Path, from_copy: bool = False) -> Iterator[None]:
     """Attaches a new database that replaces the target after the block, since an open file is locked."""
     with replacing(target) as scratch:
+        if from_copy:
+            shutil.copyfile(target, scratch)
         try:
             # The oldest storage format, so that clients need not be as new as ours.
             db.execute(f"ATTACH {literal(str(scratch))} AS new (STORAGE_VERSION 'v1.0.0'); USE new")

@@ -1,3 +1,4 @@
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -109,6 +110,39 @@ def test_publishing_leaves_an_open_reader_working(store):
         assert db.execute("SELECT count(*) FROM playlists").fetchall() == [(1,)]
     with stock_client(store) as db:
         assert db.execute("SELECT count(*) FROM playlists").fetchall() == [(2,)]
+
+
+def test_a_file_published_step_by_step_equals_one_published_at_once(store):
+    def contents():
+        with stock_client(store) as db:
+            return [
+                db.execute(f"{each} ORDER BY ALL").fetchall()
+                for each in (
+                    "SELECT schema_name, view_name, comment, sql FROM duckdb_views() WHERE NOT internal",
+                    "SELECT schema_name, table_name, column_name, data_type, comment FROM duckdb_columns()",
+                    "SELECT function_name, comment FROM duckdb_functions() WHERE NOT internal",
+                    "SELECT playlist_id FROM playlists",
+                )
+            ]
+
+    store.publish()
+    store.append(AUDIO_EMBEDDINGS, vectors(x=[1, 2]))
+    for name in "pq":
+        store.publish()
+        add(store, [playlist(name)])
+    store.publish()
+    stepwise = contents()
+    store.publish(force=True)
+    assert stepwise == contents()
+    assert stepwise[-1] == [("p",), ("q",)]
+
+
+def test_a_damaged_published_file_is_replaced_at_the_next_change(store):
+    before = (database := store.publish()).stat()
+    database.write_bytes(bytes(before.st_size))
+    os.utime(database, ns=(before.st_atime_ns, before.st_mtime_ns))
+    add(store, [playlist("p")])
+    assert query(store, "SELECT playlist_id FROM playlists") == [("p",)]
 
 
 def test_a_newer_format_is_refused(store):
