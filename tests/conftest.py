@@ -4,6 +4,7 @@ import logging
 import shutil
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from linernotes.home import Home
@@ -65,12 +66,17 @@ def quick_settings(tiny_gpt2):
 
 
 @pytest.fixture(scope="session")
-def _trained_home(tmp_path_factory, quick_settings):
-    folder = tmp_path_factory.mktemp("trained")
+def _trained_home(tmp_path_factory, quick_settings, worker_id):
+    """Made by the first worker that needs it, for all."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "trained"
     cli = Cli(folder / "home")
-    cli.configure(**quick_settings)
-    cli("import", write_catalogue(folder))
-    cli("run")
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "done").exists():
+            cli.configure(**quick_settings)
+            cli("import", write_catalogue(folder))
+            cli("run")
+            (folder / "done").touch()
     return cli.home
 
 

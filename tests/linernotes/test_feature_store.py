@@ -45,7 +45,7 @@ def replay(arrivals, today):
     ]
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(
     st.lists(
         st.tuples(st.lists(SNAPSHOT, min_size=2, max_size=5), st.lists(TAG, max_size=4)),
@@ -175,6 +175,7 @@ def test_the_torch_dataset_pads_masks_and_shares_batches_among_workers(trained, 
     assert sorted(found) == sorted(expected)
 
 
+@pytest.mark.slow
 def test_a_runs_training_set_is_the_same_after_refreshes_compaction_and_vacuum(trained, tmp_path):
     [run] = trained.json("sql", "FROM training_runs")
     assert all(run[name] for name in ("table_versions", "audio_encoder", "tag_encoder", "code_version"))

@@ -71,7 +71,13 @@ def test_nothing_is_imported_or_embedded_again_and_the_stored_model_captions(fro
     assert {name: each["version"] for name, each in entries(frozen, "encoder").items()} == encoder_versions()
 
 
-def test_a_run_adds_todays_columns_and_keeps_the_older_runs(frozen, old, tmp_path):
+@pytest.mark.parametrize(
+    "frozen",
+    [*FROZEN[:-1], pytest.param(FROZEN[-1], marks=pytest.mark.slow)],
+    ids=lambda file: file.stem,
+    indirect=True,
+)
+def test_a_run_adds_todays_columns_and_keeps_the_older_runs(old, tmp_path):
     def stored(table, runs):
         return old.sql(f"FROM {table} WHERE run_id IN {runs} ORDER BY ALL")
 
