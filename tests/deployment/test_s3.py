@@ -104,6 +104,7 @@ def test_two_writers_lose_and_double_nothing(homes):
     assert homes[0].sql("SELECT count(*), count(DISTINCT word) FROM tag_embeddings") == [(18, 18)]
 
 
+@pytest.mark.slow
 def test_a_writer_that_is_overtaken_looks_again(homes, monkeypatch):
     one, other = (Home(cli.home).store for cli in homes)
     one.append(TAG_EMBEDDINGS, TAG_EMBEDDINGS.rows([{"word": "first", "dimensions": 1}]))

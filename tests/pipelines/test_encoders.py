@@ -77,6 +77,7 @@ def test_vggish_names_its_extra_and_its_version_follows_its_weights(tmp_path, mo
         Vggish(tmp_path).load()
 
 
+@pytest.mark.slow
 def test_imported_vectors_stand_beside_the_others_and_train_a_model(trained, tmp_path):
     ids = [row[0] for row in trained.sql("SELECT track_id FROM audio_embeddings")]
     pq.write_table(

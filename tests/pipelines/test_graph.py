@@ -171,6 +171,7 @@ def test_training_resumes_after_sigkill(trained):
     assert trained.sql("SELECT epochs FROM training_runs ORDER BY stored_at") == [(25,), (3,)]
 
 
+@pytest.mark.slow
 def test_without_music_w2v_a_run_stops_and_says_what_to_do(cli, tmp_path):
     cli("import", write_catalogue(tmp_path, audio=False))
     message = cli.error("run")

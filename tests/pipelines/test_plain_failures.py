@@ -188,6 +188,7 @@ def print_answers(homes):
 
 
 @pytest.mark.skipif(os.geteuid() == 0 and not shutil.which("setpriv"), reason="root may write anywhere")
+@pytest.mark.slow
 def test_a_read_only_home_answers_as_a_writable_one_also_if_old_or_moved(tmp_path):
     old = build_home(FROZEN[0], tmp_path / "old")
     used = shutil.copytree(old, tmp_path / "used")
