@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from statistics import median
 
+from linernotes.features.profiles.lead_genres import lead_genres
 from linernotes.features.profiles.profile import Fact, Profile
 from linernotes.features.profiles.track_facts import TrackFacts
 from linernotes.features.profiles.vocabulary import Quality, plain, vocabulary
@@ -12,15 +13,7 @@ from linernotes.features.text.names import name_key
 
 _LEAST_SHARE_KEPT = 0.02
 _MOST_FACTS_KEPT = 60
-_SHARE_OF_A_LEAD = 0.6
-_SHARE_OF_A_MIDDLING_LEAD = 0.65
-_SHARE_OF_A_NARROW_LEAD = 0.72
-_SHARE_OF_AN_UNLISTED_LEAD = 0.8
-_SHARE_OF_EACH_OF_TWO = 0.3
-_SHARE_OF_TWO_TOGETHER = 0.72
-_SHARE_OF_A_FUSED_LEAD = 0.5
 _SHARE_OF_A_HEARD_FEEL = 0.5
-_TAGGED_ALIKE = {"soul", "funk"}
 _LEAD_ARTISTS = 8
 _SAMPLE_TRACKS = 20
 _NOT_NAMES = {"various artists", "various", "unknown", "unknown artist", "traditional", "anonymous", "va"}
@@ -42,7 +35,7 @@ def count_profile(tracks: Sequence[TrackFacts]) -> Profile:
         sample_artists=[track.artists[0] if track.artists else "" for track in sample],
         sample_titles=[track.title or "" for track in sample],
     )
-    genres = _lead_genres(profile, tracks)
+    genres = lead_genres(profile, tracks)
     return replace(profile, lead_genres=genres, lead_artists=_lead_artists(tracks, genres))
 
 
@@ -139,57 +132,6 @@ def _heard_feel(feel: Quality, tracks: Sequence[TrackFacts], by_tag: Mapping[str
     if count / len(heard) < _SHARE_OF_A_HEARD_FEEL or opposed >= _SHARE_OF_A_HEARD_FEEL:
         return None
     return Fact(feel.name, round(count / len(heard), 3), count, len(heard), "audio")
-
-
-def _lead_genres(profile: Profile, tracks: Sequence[TrackFacts]) -> list[str]:
-    """The narrowest genre that most tracks have. Failing that, two that cover them between them."""
-    known = vocabulary()
-    if not profile.rests_on_enough(profile.known("genres")):
-        return []
-
-    def merit(fact: Fact) -> float:
-        genre = known.genre(fact.name)
-        depth = min(len(known.lineage(fact.name)) - 1, 2)
-        return fact.share * (0.6 if genre.is_broad else 1) * (1 + (0.2 if genre.is_broad else 0.12) * depth)
-
-    def is_lead(fact: Fact) -> bool:
-        if fact.name not in known.genres:
-            return fact.share >= _SHARE_OF_AN_UNLISTED_LEAD
-        genre = known.genres[fact.name]
-        # House need not be as common as deep house, since "dance music" is all that could replace it.
-        if genre.is_broad or not genre.parents:
-            return fact.share >= _SHARE_OF_A_LEAD
-        is_middling = all(known.genre(each).is_broad for each in genre.parents)
-        return fact.share >= (_SHARE_OF_A_MIDDLING_LEAD if is_middling else _SHARE_OF_A_NARROW_LEAD)
-
-    # Of two that fit equally, the lexicon's own is the surer, and its later one the narrower.
-    order = {name: position for position, name in enumerate(known.genres)}
-    ranked = sorted(profile.genres, key=lambda fact: (-merit(fact), -order.get(fact.name, -1)))
-    if leads := [fact.name for fact in ranked if is_lead(fact)]:
-        # One family, such as pop or soul, says too little where a second fits nearly as well.
-        others = [name for name in leads if known.family(name) != known.family(leads[0])]
-        two = {leads[0], *others[:1]}
-        is_vague = all(known.genre(name).is_broad for name in two) or two == _TAGGED_ALIKE
-        is_close = others and profile.share("genres", others[0]) >= profile.share("genres", leads[0]) - 0.15
-        return _fused(profile, leads[0], others[0]) if is_vague and is_close else leads[:1]
-    votes = [track.genres for track in tracks if track.genres]
-    large = [
-        fact.name for fact in ranked if fact.share >= _SHARE_OF_EACH_OF_TWO and fact.name in known.genres
-    ]
-    for at, first in enumerate(large):
-        for second in large[at + 1 :]:
-            together = sum(max(vote.get(first, 0), vote.get(second, 0)) for vote in votes) / len(votes)
-            if together >= _SHARE_OF_TWO_TOGETHER and known.family(first) != known.family(second):
-                return _fused(profile, first, second)
-    return []
-
-
-def _fused(profile: Profile, first: str, second: str) -> list[str]:
-    """Joins two genres into one, such as indie rock, if about half of the tracks are that. Else both."""
-    for name in (f"{first} {second}", f"{second} {first}"):
-        if profile.share("genres", name) >= _SHARE_OF_A_FUSED_LEAD:
-            return [name]
-    return sorted((first, second), key=lambda name: -profile.share("genres", name))
 
 
 def _lead_artists(tracks: Sequence[TrackFacts], genres: Sequence[str]) -> list[str]:

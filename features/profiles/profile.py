@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 KINDS_OF_FACT = ("genres", "decades", "origins", "artists", "themes", "feel", "occasions")
+# The more tracks a sample has, the smaller a part of the playlist it may be.
+_FAIR_SAMPLES = ((1, 0.5), (6, 0.15), (10, 0.06))
 
 
 @dataclass(frozen=True)
@@ -66,4 +68,4 @@ class Profile:
 
     def rests_on_enough(self, known: int) -> bool:
         """Whether that many tracks can speak for the playlist: most of a short one, or a fair sample."""
-        return known > 0 and (known >= 0.5 * self.n_tracks or (known >= 6 and known >= 0.15 * self.n_tracks))
+        return any(known >= max(fewest, share * self.n_tracks) for fewest, share in _FAIR_SAMPLES)

@@ -35,6 +35,26 @@ def test_two_genres_lead_if_they_share_the_tracks():
     assert profile_of(tracks(["jazz"], 7) + tracks(["techno"], 5)).lead_genres == ["jazz", "techno"]
 
 
+@pytest.mark.parametrize(
+    ("counted", "leads"),
+    [
+        ({"synthwave": 12, "electronic": 4, "fado": 4}, ["synthwave"]),
+        ({"cool jazz, bebop, hard bop": 20}, ["jazz"]),
+        ({"soft rock": 6, "soft rock, pop": 8, "pop": 3, "fado": 3}, ["rock", "pop"]),
+        ({"soft rock": 10, "soft rock, pop": 10}, ["soft rock"]),
+        ({"hip hop": 12, "rnb": 8}, ["hip-hop", "R&B"]),
+        ({"pop, indie": 16, "pop": 4}, ["pop"]),
+    ],
+)
+def test_a_genre_leads_alone_only_if_it_stands_out(counted, leads):
+    listed = [track for tags, count in counted.items() for track in tracks(tags.split(", "), count)]
+    assert profile_of(listed).lead_genres == leads
+
+
+def test_a_dozen_tagged_tracks_speak_for_a_hundred():
+    assert profile_of(tracks(["fado"], 12) + tracks([], 88)).lead_genres == ["fado"]
+
+
 def test_a_reissues_year_is_not_the_musics():
     assert profile_of(tracks(["1984"])).share("decades", "1980s") == 1
     assert not profile_of(tracks(["2011"], title="Take {} - 2011 Remaster")).decades

@@ -66,7 +66,7 @@ def test_a_list_is_read_from_standard_input(cli):
     )
     process = cli.spawn("caption", "-", "--format", "json", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     [row] = json.loads(process.communicate(pasted)[0])
-    assert "Christmas" in row["description"]
+    assert "Christmas" in row["title"] + row["description"]
     assert "Amber Kite" in row["evidence"]
 
 

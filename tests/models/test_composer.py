@@ -52,6 +52,22 @@ def test_an_untrained_model_names_the_music_and_no_other(name):
         assert "Not supported" not in caption.evidence
 
 
+@pytest.mark.parametrize(
+    ("listed", "said", "unsaid"),
+    [
+        (tracks(["metal"], 5) + tracks(["symphonic metal"], 6), "symphonic", "crushing"),
+        (tracks(["hip hop", "1995"]) + tracks(["hip hop", "2004"]), "90s and 2000s", "808s"),
+        (tracks(["rock"], title="Take {} - Acoustic"), "stripped-back|unplugged", "anthem|amps"),
+        (tracks(["pop"], values=CALM) + tracks(["rock"], values=CALM), "tender", "anthem|big hooks"),
+        (tracks(["country"]), "country", "turn it up|volume|loud"),
+    ],
+)
+def test_the_words_for_the_sound_follow_the_tracks(listed, said, unsaid):
+    texts = " ".join(f"{each.title} {each.description}" for each in written(listed, 8)).lower()
+    assert re.search(said, texts)
+    assert not re.search(unsaid, texts)
+
+
 def test_the_same_request_gets_the_same_captions():
     assert written(MUSIC["fado"], 5) == written(MUSIC["fado"], 5)
 

@@ -13,17 +13,20 @@ _MOODS = ("calm", "wistful", "mellow", "upbeat", "energetic", "danceable")
 _SHARE_OF_A_FEEL = 0.72
 # Measured energy is low in nearly all of this music, however stormy it is.
 _QUIET_FAMILIES = {"classical", "jazz", "film music", "blues", "vocal standards"}
-_SHARE_OF_A_FEEL_IN_THEM = 0.9
-_SHARE_OF_A_THEME = {"titles": 0.4, "tags": 0.8}
+_SHARE_OF_A_FEEL_IN_THEM = 0.95
+# Their quick pieces measure as calm too, but as brighter.
+_SHARE_OF_LOW_VALENCE_IN_THEM = 0.8
+_SHARE_OF_A_THEME = {"titles": 0.35, "tags": 0.8}
 _SHARE_OF_A_DECADE = {"years": 0.75, "tags": 0.85}
+_SHARE_OF_AN_ERA, _SHARE_OF_EACH_OF_ITS_DECADES = 0.85, 0.3
 _SHARE_OF_A_LEANING = 0.58
-_SHARE_OF_AN_ORIGIN = 0.58
+_SHARES_OF_PRESENT_GENRES = {"some": 0.3, "much": 0.48}
+_SHARE_OF_AN_ORIGIN = 0.55
 # Tags name these origins in every genre, and others mostly where they mark a scene.
 _SHARE_OF_AN_ENGLISH_SPEAKING_ORIGIN = dict.fromkeys(("British", "Canadian", "Australian", "Irish"), 0.72)
 _SHARE_OF_ONE_ARTIST = 0.8
 _SHARE_OF_A_HEADLINER, _SHARE_OF_AN_ASKED_HEADLINER, _TRACKS_OF_A_HEADLINER = 0.6, 0.4, 5
-_SHARE_OF_A_FORM, _SHARE_OF_A_TINGE = 0.4, 0.5
-_SHARE_OF_A_TYPICAL_PLAYLIST = 0.7
+_SHARE_OF_A_FORM, _SHARE_OF_A_TINGE = 0.35, 0.5
 _SHARE_OF_AN_ASKED_GENRE = 0.45
 _SHARE_OF_A_SIDE_GENRE = 0.3
 # Other genres, such as fado, say where they are from by themselves.
@@ -51,9 +54,8 @@ _KINDRED_FAMILIES = (
 _ANONYMOUS_GENRES = {"nature sounds", "white noise"}
 _THEMES_THAT_ARE_SUBJECTS = {
     "Christmas", "Halloween", "lullabies", "meditation", "remixes", "covers", "live recordings",
-    "slowed edits", "sped-up edits", "love", "rain", "summer",
+    "slowed edits", "sped-up edits", "love", "rain", "summer", "acoustic versions",
 }  # fmt: skip
-_SAFE_OCCASIONS = {"calm": "unwinding", "mellow": "unwinding"}
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,12 @@ class Angle:
     side_genres: Sequence[str] = ()
     """Where no genre leads, those that a good part of the tracks have."""
     forms: Sequence[str] = ()
-    """Two narrower genres that are common within the one that leads, or none."""
+    """Up to two narrower genres that are common within the one that leads."""
     tinge: str | None = None
     """A genre of another family that is common too."""
     decade: str | None = None
+    era: Sequence[str] = ()
+    """Where no decade leads, two in a row that hold nearly all tracks."""
     origin: str | None = None
     artists: Sequence[str] = ()
     occasion: str | None = None
@@ -77,7 +81,8 @@ class Angle:
     fewer. `anonymous`: the credits are not worth naming. `soft`: a quiet feel. `acoustic`, `instrumental`.
     `themed`: a theme is the subject. `asked_occasion`: the user or the tags named the occasion.
     `leans:NAME`: enough tracks have that feel to set the tone, if not to claim it. `titled`: the title
-    names the genre. `typical`: so many tracks have one genre that its usual sound may be named.
+    may name the subject. `some:NAME`, `much:NAME`: a third, or half, of the tracks have that genre.
+    `broad`: the genre says little. `old`: nearly all tracks are from before 2010, `modern`: from since.
     """
 
 
@@ -109,14 +114,20 @@ def choose_angle(playlist: PlaylistInputs, usual: Sequence[str] = ()) -> Angle:
         usual,
     )
     asked_occasion = _asked_occasion(profile, words)
-    occasion = asked_occasion or _usual_occasion(profile, feels, themes, genres, usual)
+    occasion = asked_occasion or _usual_occasion(profile, mood, feels, themes, genres, usual)
     decade = None if solo else _decade(profile, families)
-    origin = None if solo or len(genres) > 1 else _origin(profile, families)
+    origin = None if solo else _origin(profile, families)
     textures = {"acoustic", "instrumental"}.intersection(feels)
+    themed = anonymous or bool(_THEMES_THAT_ARE_SUBJECTS & set(themes))
+    themed |= "piano" in themes and "instrumental" in textures
+    is_plain = len(genres) == 1 and not themed
     flags = {
         "genre": genres,
         "pair": len(genres) > 1,
         "decade": decade,
+        "old": not solo and _share_of_years(profile, "1900s", "2000s") >= _SHARE_OF_AN_ERA,
+        "modern": not families & _REISSUED_FAMILIES and _share_of_years(profile, "2010s", "2090s") >= 0.95,
+        "broad": genres and all(known.genre(name).is_broad for name in genres),
         "origin": origin,
         "feel": mood,
         "solo": solo,
@@ -124,10 +135,8 @@ def choose_angle(playlist: PlaylistInputs, usual: Sequence[str] = ()) -> Angle:
         "anonymous": anonymous,
         "soft": profile.share("feel", "mellow") >= 0.5,
         "asked_occasion": asked_occasion,
-        "titled": len(genres) == 1 and (not playlist.title or _names_genre(playlist.title, genres[0])),
-        "themed": anonymous
-        or _THEMES_THAT_ARE_SUBJECTS & set(themes)
-        or ("piano" in themes and "instrumental" in textures),
+        "titled": not playlist.title or (is_plain and _names_genre(playlist.title, genres[0])),
+        "themed": themed,
     }
     named = {
         "genre": [each for genre in genres for each in known.lineage(genre)],
@@ -135,14 +144,14 @@ def choose_angle(playlist: PlaylistInputs, usual: Sequence[str] = ()) -> Angle:
         "feel": [mood] if mood else [],
         "leans": [] if anonymous else [*filter(None, [mood]), *_leanings(profile, families)],
         "theme": themes,
+        **{
+            amount: [fact.name for fact in profile.genres if _holds(profile, fact, share)]
+            for amount, share in _SHARES_OF_PRESENT_GENRES.items()
+        },
         "occasion": [occasion] if occasion else [],
     }
     conditions = {f"{kind}:{name.replace(' ', '_')}" for kind, names in named.items() for name in names}
     conditions |= {flag for flag, holds in flags.items() if holds} | textures
-    conditions -= {"titled"} if flags["themed"] else set()
-    is_plain = len(genres) == 1 and not flags["themed"]
-    if is_plain and profile.share("genres", genres[0]) >= _SHARE_OF_A_TYPICAL_PLAYLIST:
-        conditions.add("typical")
     artists = [profile.artists[0].name] if solo else [] if anonymous else _nameable(profile.lead_artists)
     return Angle(
         genres,
@@ -150,6 +159,7 @@ def choose_angle(playlist: PlaylistInputs, usual: Sequence[str] = ()) -> Angle:
         _forms(profile, genres[0]) if is_plain else [],
         _tinge(profile, genres[0]) if is_plain else None,
         decade,
+        [] if decade or solo else _era(profile),
         origin,
         artists,
         occasion,
@@ -222,7 +232,7 @@ def _forms(profile: Profile, lead: str) -> list[str]:
     lineage = vocabulary().lineage
     forms = [name for name in _telling(profile, _SHARE_OF_A_FORM) if lead in lineage(name)[1:]]
     narrowest = [name for name in forms if not any(name in lineage(other)[1:] for other in forms)]
-    return narrowest[:2] if len(narrowest) > 1 else []
+    return [] if vocabulary().family(lead) in _QUIET_FAMILIES else narrowest[:2]
 
 
 def _tinge(profile: Profile, lead: str) -> str | None:
@@ -253,6 +263,8 @@ def _is_asked_theme(profile: Profile, name: str, asked: str) -> bool:
 
 def _is_felt(profile: Profile, fact: Fact, families: set[str]) -> bool:
     in_quiet_music = fact.basis == "values" and fact.name in _MOODS and families & _QUIET_FAMILIES
+    if in_quiet_music and profile.share("feel", "wistful") < _SHARE_OF_LOW_VALENCE_IN_THEM:
+        return False
     return _holds(profile, fact, _SHARE_OF_A_FEEL_IN_THEM if in_quiet_music else _SHARE_OF_A_FEEL)
 
 
@@ -293,7 +305,12 @@ def _asked_occasion(profile: Profile, asked: str) -> str | None:
 
 
 def _usual_occasion(
-    profile: Profile, feels: Sequence[str], themes: Sequence[str], genres: Sequence[str], usual: Sequence[str]
+    profile: Profile,
+    mood: str | None,
+    feels: Sequence[str],
+    themes: Sequence[str],
+    genres: Sequence[str],
+    usual: Sequence[str],
 ) -> str | None:
     occasions = vocabulary().occasions
     if "lullabies" in themes or _ANONYMOUS_GENRES & set(genres):
@@ -303,9 +320,7 @@ def _usual_occasion(
         suits = name in occasions and (not measured or set(occasions[name].suits) & set(feels))
         if suits and not is_against(profile, occasions[name]):
             return name
-    return next(
-        (_SAFE_OCCASIONS[feel] for feel in feels if feel in _SAFE_OCCASIONS and "wistful" not in feels), None
-    )
+    return "unwinding" if mood in ("calm", "mellow") and "wistful" not in feels else None
 
 
 def _decade(profile: Profile, families: set[str]) -> str | None:
@@ -320,6 +335,21 @@ def _decade(profile: Profile, families: set[str]) -> str | None:
         return None
     # That recent music is of the 2020s is seldom what a playlist is about.
     return first.name if first.name < "2010s" else None
+
+
+def _dated(profile: Profile) -> list[Fact]:
+    """The decades, if most tracks have a year."""
+    return [fact for fact in profile.decades if fact.basis == "years" and 2 * fact.known >= profile.n_tracks]
+
+
+def _share_of_years(profile: Profile, first: str, last: str) -> float:
+    return sum(fact.share for fact in _dated(profile) if first <= fact.name <= last)
+
+
+def _era(profile: Profile) -> list[str]:
+    large = sorted(fact.name for fact in _dated(profile) if fact.share >= _SHARE_OF_EACH_OF_ITS_DECADES)
+    is_span = len(large) == 2 and int(large[1][:4]) - int(large[0][:4]) == 10 and large[1] < "2010s"
+    return large if is_span and _share_of_years(profile, *large) >= _SHARE_OF_AN_ERA else []
 
 
 def _origin(profile: Profile, families: set[str]) -> str | None:

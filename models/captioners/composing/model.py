@@ -76,7 +76,11 @@ class Composer(CaptionModel):
         likeness = self.house.likeness(profile)
         angle = choose_angle(playlist, self.house.usually_said(likeness, playlist.style))
         purpose = _PURPOSE.fullmatch((playlist.hint or "").strip().rstrip("."))
-        slots = Slots(angle, profile, random, purpose and f"for{purpose[0][3:]}")
+
+        def passes(description: str = "", title: str = "") -> bool:
+            return FactCheck().passes(Caption(title, description), profile, playlist.asked)
+
+        slots = Slots(angle, profile, random, passes, purpose and f"for{purpose[0][3:]}")
 
         def phrasings(section: str, learned: list[Pattern]) -> list[Phrasing]:
             solo = "solo" in slots.conditions
@@ -90,9 +94,6 @@ class Composer(CaptionModel):
                     for each in patterns
                 ),
             ]
-
-        def passes(caption: Caption) -> bool:
-            return FactCheck().passes(caption, profile, playlist.asked)
 
         of_music, of_names = (
             [each for each in phrasings("titles", style.titles) if each.slots.isdisjoint(NAME_SLOTS) is plain]
@@ -109,10 +110,10 @@ class Composer(CaptionModel):
             phrasings("descriptions", style.descriptions), slots, style, random, named
         )
         good_titles, last_titles = (
-            (text for text in _titles(group, slots, style, random) if passes(Caption(text, "")))
+            (text for text in _titles(group, slots, style, random) if passes(title=text))
             for group in (of_music, of_names)
         )
-        good_descriptions = (text for text in descriptions if passes(Caption("", text)))
+        good_descriptions = filter(passes, descriptions)
         subject = "" if has_formula or "solo" in slots.conditions else slots.draw().get("short", "")
         pairing = Pairing(good_descriptions, subject, _bare(playlist))
         if playlist.title:

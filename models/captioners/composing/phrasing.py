@@ -63,9 +63,17 @@ def drawn(
 class Slots:
     """The words for each slot. Each call of `draw` may choose others."""
 
-    def __init__(self, angle: Angle, profile: Profile, random: Random, purpose: str | None = None) -> None:
+    def __init__(
+        self,
+        angle: Angle,
+        profile: Profile,
+        random: Random,
+        is_true: Callable[[str], bool],
+        purpose: str | None,
+    ) -> None:
         """`purpose` is the user's own phrase for what the playlist is for."""
         self._angle, self._profile, self._random = angle, profile, random
+        sounds = [_sound(genre, "soft" in angle.conditions) for genre in angle.genres or angle.side_genres]
         self._fixed = _without_gaps(
             genre=" and ".join(map(_spelled, angle.genres)),
             side=" and ".join(map(_noun, angle.side_genres)),
@@ -75,17 +83,21 @@ class Slots:
             decade=angle.decade and short_decade(angle.decade),
             long_decade=angle.decade,
             origin=angle.origin,
-            tempo=str(round(profile.tempo)) if profile.tempo and 118 <= profile.tempo <= 145 else None,
+            era=" and ".join(map(short_decade, angle.era)),
+            **dict(zip(("sound", "sound2"), sounds, strict=False)),
         )
         subjects = (self._fillable(group) for group in fitting("subjects", angle.conditions))
         subject = next(filter(None, subjects), [])
         most_slots = max((len(each.slots) for each in subject), default=0)
-        has_colour = "typical" in angle.conditions
+        groups = (
+            [] if angle.conditions & {"pair", "anonymous", "solo"} else fitting("colours", angle.conditions)
+        )
+        colours = ([each.text for each in group if is_true(each.text)] for group in groups)
         purposes = [each.text for each in next(fitting("purposes", angle.conditions), [])]
         self._choices: dict[str, list[str]] = {
             "subject": [each.text for each in subject if len(each.slots) == most_slots],
             "adjective": [each.text for each in next(fitting("adjectives", angle.conditions), [])],
-            "colour": [each.text for each in next(fitting("colours", angle.conditions), []) if has_colour],
+            "colour": next(filter(None, colours), []),
             "opener": [each.text for group in fitting("openers", angle.conditions) for each in group],
             "for": [purpose] if purpose else phrasebook()["occasions"].get(angle.occasion, purposes),
         }
@@ -156,6 +168,13 @@ def _spelled(genre: str) -> str:
 
 def _noun(genre: str) -> str:
     return phrasebook()["nouns"].get(genre) or _spelled(genre)
+
+
+def _sound(genre: str, is_soft: bool) -> str | None:
+    sounds = phrasebook()["sounds"]
+    return next(
+        (sounds[name][-1 if is_soft else 0] for name in vocabulary().lineage(genre) if name in sounds), None
+    )
 
 
 def frame_of(description: str) -> str | None:
