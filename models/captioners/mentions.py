@@ -10,7 +10,7 @@ from linernotes.features.profiles.vocabulary import plain, vocabulary
 _TOKEN = regex.compile(r"&|[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’][\p{L}\p{N}]+)*")
 _ENDS_A_SENTENCE = regex.compile(r"[.!?:;|–—…\"“(\n]|\s-\s|\p{So}")
 _QUOTED = regex.compile(r"[“\"]([^“”\"]+)[”\"]")
-_BEFORE_AN_ARTIST = {"is", "featuring", "feat", "ft", "starring"}
+_BEFORE_AN_ARTIST = (" is", " featuring", " feat", " ft", " starring", " best of", " spotlight on")
 _LONGEST_NAME = 12
 _TAKEN = "\0"
 
@@ -72,7 +72,7 @@ class Text:
             words = self._words[start:end]
             is_featured = start > 0 and self._words[start - 1] in ("feat", "ft")
             is_name = is_featured or all(self._tokens[at][0][0].isupper() for at in (start, end - 1))
-            is_announced = start > 0 and self._words[start - 1] in _BEFORE_AN_ARTIST
+            is_announced = " ".join(["", *self._words[max(start - 2, 0) : start]]).endswith(_BEFORE_AN_ARTIST)
             is_clear = is_announced or (not self._is_title and (self._stands_out(start) or len(words) > 1))
             if (
                 is_name

@@ -62,6 +62,15 @@ def test_an_artists_name_is_no_claim_of_a_genre():
     assert "Gale Unit" in unsupported("", profile, title="This Is Gale Unit")
 
 
+@pytest.mark.parametrize(
+    ("title", "absent"),
+    [("Best of Gale Unit", ["Gale Unit"]), ("Spotlight on Gale Unit", ["Gale Unit"]), ("Best of Fado", [])],
+)
+def test_a_title_may_announce_an_absent_artist(title, absent):
+    claims = FactCheck({"gale unit", "fado"}).claims(Caption(title, ""), FADO)
+    assert [claim.name for claim in claims if claim.verdict is Verdict.CONTRADICTED] == absent
+
+
 def test_a_description_that_its_tracks_have_outgrown_is_listed(cli, configured, tmp_path):
     configured()
     described = {"id": "a", "title": "Mix", "description": "Fado of the 60s with Gale Unit and Amber Kite."}
