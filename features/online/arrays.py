@@ -45,7 +45,8 @@ class Lookup:
         if not len(self._rows):
             return np.full(len(wanted), -1)
         hashes = _hashes(wanted)
-        at = np.minimum(self._hashes.searchsorted(hashes), len(self._rows) - 1)
+        order, at = hashes.argsort(), np.empty(len(hashes), np.intp)  # a sorted search stays in cache
+        at[order] = np.minimum(self._hashes.searchsorted(hashes[order]), len(self._rows) - 1)
         rows = np.where(is_hit := self._hashes[at] == hashes, self._rows[at], -1)
         if is_hit.any() and not (found := self._ids.take(self._rows[at])).equals(as_array):
             for clash in np.flatnonzero(pc.not_equal(found, as_array).to_numpy(False) & (rows >= 0)).tolist():
