@@ -43,6 +43,11 @@ def test_sql_is_read_only_and_names_its_errors(cli):
     assert "playlist" in cli.error("sql", "FROM playlist")
 
 
+def test_a_query_that_runs_out_of_memory_names_the_setting(cli):
+    cli.configure(storage={"memory_gb": 0.1})
+    assert "raise `memory_gb`" in cli.error("sql", "SELECT len(list(range)) FROM range(100_000_000)")
+
+
 def test_text_stays_text_in_every_format(cli):
     query = "SELECT '=1+1' AS a, -1 AS b, '[red]' || chr(27) || '[2J' AS c, "
     query += "'nan'::DOUBLE AS d, DATE '2021-03-01' AS a"
