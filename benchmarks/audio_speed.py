@@ -41,14 +41,14 @@ def seconds_per_clip(clips: list[Path], **audio: str) -> float:
         add(
             home.store, [playlist("p", [Track(str(n), audio_path=str(clip)) for n, clip in enumerate(clips)])]
         )
-        with patch.object(audio_sources, "chosen_descriptors", lambda _: []):
-            return seconds(lambda: embed_all(home, len(clips))) / len(clips)
+        return seconds(lambda: embed_all(home, len(clips))) / len(clips)
 
 
 def embed_all(home: Home, count: int) -> None:
     assert embed_missing_tracks(Services(home), home.settings.refresh.misses_before()) == {"ok": count}
 
 
+@patch.object(audio_sources, "chosen_descriptors", lambda _: [])
 def main() -> None:
     if "--avx2" in sys.argv and not AVX2_ALONE.items() <= os.environ.items():  # they are read on import
         os.execve(sys.executable, sys.orig_argv, os.environ | AVX2_ALONE)

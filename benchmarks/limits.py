@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 import re
 import resource
 import struct
@@ -33,7 +34,8 @@ def long_wav(path: Path) -> Path:
     head = struct.pack(
         "<4sI8sIHHIIHH4sI", b"RIFF", size + 36, b"WAVEfmt ", 16, 1, 2, 44_100, 176_400, 4, 16, b"data", size
     )
-    return sparse(path, head, size + 44)
+    noise = random.Random(0).randbytes(176_400)  # silence alone would be refused
+    return sparse(path, head + noise, size + 44)
 
 
 def main(folder: Path) -> None:
