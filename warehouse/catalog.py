@@ -121,10 +121,10 @@ def _read_files(db: DuckDBPyConnection, table: Table, files: Sequence[str]) -> s
     nulls = {column.name: f'NULL::{column.type} AS "{column.name}"' for column in table.columns}
     if not files:
         return f"SELECT {', '.join(nulls.values())} WHERE false"
-    source, present = parquet_files(files, by_name=table.has_grown), set(nulls)
-    if table.has_grown:  # a UNION could add the columns too, but large joins on one run out of memory
-        with suppress(duckdb.Error):  # a damaged file, which creating the view will name
-            present = set(db.sql(f"FROM {source}").columns)
+    # A column that a file lacks reads as null. A UNION would do, but large joins on one run out of memory.
+    source, present = parquet_files(files, by_name=True), set(nulls)
+    with suppress(duckdb.Error):  # a damaged file, which creating the view will name
+        present = set(db.sql(f"FROM {source}").columns)
     selected = (
         _selected(column) if column.name in present else nulls[column.name] for column in table.columns
     )

@@ -1,10 +1,11 @@
-"""Every column, declared once. A `prefix.` tells apart columns that share a name but not a meaning."""
+"""The columns that several subjects share. A `prefix.` tells apart those with one name and two meanings."""
 
-from linernotes.warehouse.schema import FACTS, Column
+from collections.abc import Mapping
 
-_GLOSSARY = {
+from linernotes.warehouse.schema import Column
+
+_SHARED = {
     "stored_at": ("TIMESTAMP", "When Linernotes stored the row (UTC)."),
-    # Playlists
     "source": ("VARCHAR", "Where the playlist came from: a service, or the name given to an import."),
     "playlist_id": ("VARCHAR", "The playlist's id in its source."),
     "title": ("VARCHAR", "The playlist's title, without markup."),
@@ -17,55 +18,7 @@ _GLOSSARY = {
     "n_tracks": ("BIGINT", "The number of tracks, repeats included."),
     "observed_at": ("TIMESTAMP", "When the source showed this version of the playlist (UTC)."),
     "content_hash": ("VARCHAR", "A digest of the text, owner and tracks, by which changes are seen."),
-    "gone": ("BOOLEAN", "Whether this snapshot records that the service no longer has the playlist."),
-    "fixed_split": (
-        "VARCHAR",
-        "A split that came with the data: `train`, `validation`, `test` or `external`.",
-    ),
-    "valid_from": ("TIMESTAMP", "When this version was first seen (UTC)."),
-    "valid_to": ("TIMESTAMP", "When this version was seen to have ended (UTC). Null while it holds."),
-    "position": ("BIGINT", "The track's place in the playlist, from 1."),
-    "changed_at": ("TIMESTAMP", "When the change was first seen (UTC)."),
-    "change": ("VARCHAR", "`added` or `removed`. A playlist that is gone has all its tracks removed."),
-    # Tracks
     "track_id": ("VARCHAR", "The service's or file's id, else the normalised `artist :: title`."),
-    "track.title": ("VARCHAR", "The track's title."),
-    "artist": ("VARCHAR", "The main artist."),
-    "artists": ("VARCHAR[]", "All credited artists, the main one first."),
-    "album": ("VARCHAR", "The album's title."),
-    "isrc": ("VARCHAR", "The recording's ISRC."),
-    "duration_ms": ("BIGINT", "The whole track's length in milliseconds."),
-    "audio_path": (
-        "VARCHAR",
-        "The absolute path or s3:// address of the track's audio, if an import named one.",
-    ),
-    "artist_key": ("VARCHAR", "The main artist without case or accents. Artist tags join on it."),
-    "album_key": ("VARCHAR", "The normalised `artist :: album`. Album tags join on it."),
-    "song_key": ("VARCHAR", "The normalised `artist :: title`. Song tags join on it."),
-    "service": ("VARCHAR", "`deezer` or `spotify`, for a track that was fetched. Null for an imported one."),
-    "album_id": ("VARCHAR", "The album's id with its service, such as `deezer:302127`."),
-    "album_artist": ("VARCHAR", "The album's main artist, where the service names one."),
-    "release_key": ("VARCHAR", "The `album_id`, else the `album_key`. An album is looked up once under it."),
-    "in_catalogue": (
-        "BOOLEAN",
-        "True for a track that was imported by itself, and gets features without a playlist.",
-    ),
-    # Matches and lookups
-    "same_as": ("VARCHAR", "The track whose vector and tags this one shares. Null if there is none."),
-    "method": ("VARCHAR", "`isrc`, `name`, `no_match`, or `manual` for a correction, which always holds."),
-    "lookup.provider": ("VARCHAR", "Who was asked: `deezer`, `discogs` or `discogs-dump`."),
-    "lookup.status": ("VARCHAR", "`ok` or `no_match`. A lookup that failed has no row, and is tried again."),
-    # Refreshes
-    "work": ("VARCHAR", "What was fetched: `playlists`, `matches`, `previews` or `albums`."),
-    "refresh.status": (
-        "VARCHAR",
-        "`ok`; `partial` if some requests failed; `failed` if most did; `deferred` if the service asked "
-        "for a long wait; `blocked` if too much would have been lost.",
-    ),
-    "n_fetched": ("BIGINT", "The number of things that the service answered for."),
-    "n_failed": ("BIGINT", "The number that it did not."),
-    "n_changed": ("BIGINT", "The number of playlists that were new, changed or gone."),
-    # Audio
     "preview.status": (
         "VARCHAR",
         "`ok`; a lasting miss (`no_preview`, `no_match`, `undecodable`, `too_short`, `silent`, "
@@ -74,34 +27,11 @@ _GLOSSARY = {
     ),
     "detail": ("VARCHAR", "The cause in words, where the status is not `ok` or a descriptor failed."),
     "fingerprint": ("VARCHAR", "What was tried, such as a file's path, size and time. A change retries it."),
-    # Tags
-    "scope": (
-        "VARCHAR",
-        "What the tag is on: `artist`, `album` or `song` by name; `release` or `track` by id.",
-    ),
-    "subject": ("VARCHAR", "The key or id of that scope in `tracks`."),
     "kind": ("VARCHAR", "The kind of tag, such as `genre` or `year`; `tag` if the source gave none."),
     "tag": ("VARCHAR", "The tag as the provider spells it."),
     "provider": ("VARCHAR", "Who gave the tag: a service, `audio` (the audio network) or `file`."),
     "words": ("VARCHAR[]", "The tag's words, which are what the tag encoder embeds."),
     "tag.observed_at": ("TIMESTAMP", "Since when the tag holds (UTC). Null counts as always."),
-    "origin": ("VARCHAR", "A digest of the playlist or the file that gave the tag, and that can correct it."),
-    "ended_at": ("TIMESTAMP", "When a correction ended a dated tag (UTC). Null while it holds."),
-    "deleted": ("VARCHAR", "A digest of the kind and the name of what was deleted."),
-    "is_purged": ("BOOLEAN", "Whether it is kept out of imports too."),
-    "hidden.track_id": (
-        "VARCHAR",
-        "The track from which `tag` is hidden. Null for the audio network's tag on all.",
-    ),
-    "hidden.tag": ("VARCHAR", "A tag, in lower case, that a track would otherwise inherit."),
-    "audio_status": ("VARCHAR", "The track's status in `previews`, or `pending` before it is tried."),
-    "tag_status": (
-        "VARCHAR",
-        "`ok`; `audio_only`; `no_match` if its album was looked up in vain; or `not_looked_up`.",
-    ),
-    "tag.scope": ("VARCHAR", "Whose tag it is: the `track`'s own, its `album`'s or its `artist`'s."),
-    "year": ("BIGINT", "The earliest year among the track's and its album's tags: a reissue's is later."),
-    # Values
     "value.name": ("VARCHAR", "What was measured, in lower case, such as `tempo` or `energy`."),
     "track.value": ("DOUBLE", "The number, in its provider's unit."),
     "value.provider": (
@@ -109,91 +39,24 @@ _GLOSSARY = {
         "Who gave the value: `file` (imported), `audio` (measured), or a descriptor's NAME@VERSION.",
     ),
     "value.observed_at": ("TIMESTAMP", "Since when the value holds (UTC). Null counts as always."),
-    # Profiles
-    "profile.n_tracks": ("BIGINT", "The number of distinct tracks."),
-    "lead_genres": (
-        "VARCHAR[]",
-        "The one genre, or the two, that describe the playlist best. It may be empty.",
-    ),
-    "lead_artists": (
-        "VARCHAR[]",
-        "Up to eight main artists, in the order in which a caption would name them.",
-    ),
-    "genres": (FACTS, "Its genres, broad and narrow, the largest first."),
-    "decades": (FACTS, "Its decades, such as `1980s`: by the tracks' years, or else by their artists' tags."),
-    "origins": (FACTS, "Where its music is from, such as `French`."),
-    "profile.artists": (FACTS, "Everyone who is credited on its tracks."),
-    "themes": (FACTS, "What its titles and tags have in common, such as `Christmas` or `piano`."),
-    "feel": (
-        FACTS,
-        "How much of it is `calm`, `mellow`, `wistful`, `energetic`, `upbeat`, `danceable`, `acoustic` or "
-        "`instrumental`.",
-    ),
-    "occasions": (FACTS, "What its tracks' own tags say that they are for, such as `workout`."),
-    "tempo": ("DOUBLE", "The median tempo, in beats a minute."),
-    "sample_titles": ("VARCHAR[]", "The titles of up to 20 tracks from all through the playlist."),
-    "sample_artists": ("VARCHAR[]", "Those tracks' main artists."),
-    "profile.inputs_hash": (
-        "VARCHAR",
-        "A digest of the tracks' facts and of our code. A change profiles again.",
-    ),
-    "claim": ("VARCHAR", "What the caption names."),
-    "claim.kind": ("VARCHAR", "`artist`, `genre` or `decade`."),
-    "reason": ("VARCHAR", "What the tracks show instead, in words."),
-    # Vectors
-    "word": ("VARCHAR", "A lower-case word of some tag."),
     "encoder": ("VARCHAR", "The encoder's name."),
     "encoder_version": ("VARCHAR", "The name and a digest of the weights, front end and precision."),
     "dimensions": ("BIGINT", "The length of this encoder's vectors."),
     "embedding": ("FLOAT[]", "The vector: `FLOAT[n]` in a view whose vectors all have one length."),
-    "tag_probabilities": (
-        "FLOAT[]",
-        "The network's 50 tag probabilities, if it gives any: see `audio_tags`.",
-    ),
-    "audio_tag.position": ("BIGINT", "The tag's place in `tag_probabilities`, from 1."),
-    "probability": ("FLOAT", "How likely the audio network finds the tag, from 0 to 1."),
-    "mean.embedding": ("FLOAT[]", "The mean over its distinct tracks."),
-    "term": ("VARCHAR", "`tag …` or `artist …`; `track …` for a track without an artist."),
-    # Dataset
-    "fewest_tracks": ("DOUBLE", "The source's lower cut-off for `n_tracks`."),
-    "most_tracks": ("DOUBLE", "The source's upper cut-off for `n_tracks`."),
-    "most_words": ("DOUBLE", "The source's upper cut-off for `n_words`."),
-    "split": ("VARCHAR", "`train`, `validation` or `test`. Null where the playlist is dropped."),
     "test_set": (
         "VARCHAR",
         "`internal` for held-out playlists, `unseen_editors` for those of held-out editors, `external` "
         "for a test-only source.",
     ),
-    "caption": ("VARCHAR", "`<title> … <description> …`. Null without a description."),
-    "masked_caption": ("VARCHAR", "The caption with the k-th most frequent artist written as `artist<k>`."),
-    "dropped_reason": (
-        "VARCHAR",
-        "`no_description`, `too_few_tracks`, `too_many_tracks`, `caption_too_long`, "
-        "`duplicate` for a test-only playlist that another source also has, "
-        "or `held_out_editor` for such an editor's playlist that may not test.",
-    ),
-    "n_words": ("BIGINT", "The number of words in the title and description."),
-    "ranked_artists": ("VARCHAR[]", "The main artists, most frequent first; ties go by name."),
-    "artist_shares": ("FLOAT[]", "The share of tracks by each of the first ten, padded with zeros."),
-    # Models
-    "training_set_id": ("VARCHAR", "A digest of the training and validation examples."),
     "table_versions": ("VARCHAR", "The Delta version of each table that the set was read from, as JSON."),
     "audio_encoder": ("VARCHAR", "The version of the audio encoder."),
     "tag_encoder": ("VARCHAR", "The version of the tag encoder."),
-    "audio_tags": ("BOOLEAN", "Whether the audio network's own tags are among the tag words."),
     "n_train": ("BIGINT", "The number of training playlists."),
-    "n_validation": ("BIGINT", "The number of validation playlists."),
-    "run_id": ("VARCHAR", "A digest of the training set and settings; the model's folder in `models/`."),
     "model": ("VARCHAR", "The kind of model."),
     "decoder": ("VARCHAR", "The language model that the decoder started from. Null if there is none."),
     "modalities": (
         "VARCHAR[]",
         "What the model reads: the `profile`, or some of `audio`, `tags`, `artists` and `tracks` (ids).",
-    ),
-    "settings": ("VARCHAR", "The settings of the dataset, the model and its training, as JSON."),
-    "code_version": (
-        "VARCHAR",
-        "The version of Linernotes, and a digest of the source that trained the model.",
     ),
     "device": ("VARCHAR", "What the model was trained on: `cpu`, `cuda` or `mps`."),
     "epochs": ("BIGINT", "The number of epochs begun."),
@@ -204,31 +67,12 @@ _GLOSSARY = {
     ),
     "seconds": ("DOUBLE", "Time spent training so far, over all resumptions."),
     "best_seconds": ("DOUBLE", "Time spent training up to the epoch that was kept."),
-    "epoch": ("BIGINT", "The pass over the training playlists, from 1."),
-    "train_loss": ("DOUBLE", "Mean cross-entropy per token over the epoch's batches."),
-    "validation_loss": ("DOUBLE", "Cross-entropy per token on the validation playlists."),
     "validation_cider": (
         "DOUBLE",
         "CIDEr × 100 on the validation playlists.",
     ),
-    "inputs_hash": ("VARCHAR", "A digest of what the model read. A change captions the playlist again."),
     "prediction": ("VARCHAR", "The model's caption, as `<title> … <description> …`."),
     "reference": ("VARCHAR", "The editor's caption, in the same form."),
-    "model.title": ("VARCHAR", "The title that the model wrote."),
-    "model.description": ("VARCHAR", "The description that the model wrote."),
-    "confidence": ("DOUBLE", "How well the tracks bear the caption out, from 0 to 1. It is no probability."),
-    "evidence": ("VARCHAR", "What the caption rests on, and what was lacking, in words."),
-    "rule_value": ("DOUBLE", "The score of the model `rule` on the same playlists."),
-    "rule.p_value": ("DOUBLE", "Of the two-sided paired test against the rule."),
-    "n_artist_playlists": (
-        "BIGINT",
-        'How many of them have a title that names their top artist or starts with "This Is".',
-    ),
-    "artist_value": ("DOUBLE", "The score on those artist playlists alone."),
-    "artist_rule_value": ("DOUBLE", "The rule's score on them."),
-    "other_value": ("DOUBLE", "The score on the other playlists alone."),
-    "other_rule_value": ("DOUBLE", "The rule's score on them."),
-    "unsupported": ("BOOLEAN", "Whether the prediction claims something that the tracks do not support."),
     "part": ("VARCHAR", "What was scored: `full`, `title` or `description`."),
     "metric": (
         "VARCHAR",
@@ -241,33 +85,7 @@ _GLOSSARY = {
     "n_playlists": ("BIGINT", "The number of playlists scored."),
     "scorer": ("VARCHAR", "BERTScore's model and layer, and `with markers` where they were scored."),
     "scored_hash": ("VARCHAR", "A digest of the captions and scoring settings. A change scores again."),
-    # Comparisons
-    "comparison.run_id": ("VARCHAR", "A digest of the fold's playlists and the settings."),
-    "comparison.settings": ("VARCHAR", "The settings of the model and its training, as JSON."),
-    "fold": ("BIGINT", "The fold that was held out to test, from 1."),
-    "about_artist": (
-        "BOOLEAN",
-        'Whether the editor\'s title names the most frequent artist or starts with "This Is".',
-    ),
-    "novel_parts": ("VARCHAR[]", "The parts of the prediction that are not those of a training caption."),
-    "subset": ("VARCHAR", "The playlists scored: `all`, `artist` (see `about_artist`) or `other`."),
-    "playntell_value": ("DOUBLE", "PlayNTell's score on the same playlists."),
-    "p_value": ("DOUBLE", "Of the two-sided paired test against PlayNTell."),
-    "run_ids": ("VARCHAR[]", "The runs in `comparison_runs` whose predictions were pooled."),
-    # Audits
     "audit": ("VARCHAR", "The audit's name: its file's, `--name`, or such as `playlists by editor`."),
-    "audit.position": ("BIGINT", "The caption's place in its audit, from 1."),
-    "item_id": ("VARCHAR", "The clip or playlist that the caption describes."),
-    "author.annotator": ("VARCHAR", "Who wrote the caption."),
-    "audit.caption": ("VARCHAR", "The caption. A playlist's is its title and its description."),
-    "aspects": ("VARCHAR[]", "The author's own list of the caption's aspects, if the table has one."),
-    "music": ("FLOAT[]", "A vector for what the caption describes. Null if there is none."),
-    "music_basis": ("VARCHAR", "What `music` was made from: `audio`, or `tags` for playlists without audio."),
-    "text": ("VARCHAR", "The text that was embedded."),
-    "file_hash": ("VARCHAR", "The SHA-256 of the audio file."),
-    "space": ("VARCHAR", "What was mapped: `text`, `audio` or `tags`."),
-    "x": ("DOUBLE", "Across the map, from 0 to 1."),
-    "y": ("DOUBLE", "Down the map, from 0 to 1."),
     "analysis": ("VARCHAR", "`categories`, `authorship` or `retrieval`."),
     "measure": ("VARCHAR", "What was measured, such as `f1_text`. The page on the audit lists them."),
     "annotator": ("VARCHAR", "Whose captions the measure is for. Null for all of them."),
@@ -278,5 +96,6 @@ _GLOSSARY = {
 }
 
 
-def columns(names: str) -> tuple[Column, ...]:
-    return tuple(Column(name.rpartition(".")[2], *_GLOSSARY[name]) for name in names.split())
+def columns(names: str, own: Mapping[str, tuple[str, str]]) -> tuple[Column, ...]:
+    """The columns of these names. `own` has the type and meaning of those that are not shared."""
+    return tuple(Column(name.rpartition(".")[2], *(own.get(name) or _SHARED[name])) for name in names.split())

@@ -1,10 +1,12 @@
 """What a table or a view is made of."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
+
+from linernotes.warehouse.deletion import Rule, Text
 
 FACTS = 'STRUCT("name" VARCHAR, "share" DOUBLE, tracks BIGINT, known BIGINT, basis VARCHAR)[]'
 _FACT = {
@@ -41,8 +43,12 @@ class Table:
     doc: str
     key: tuple[str, ...]
     columns: tuple[Column, ...]
-    has_grown: bool = False
-    """Whether files of an earlier format lack some of its columns. They read as null."""
+    on_delete: tuple[Rule, ...] = field(repr=False)
+    """What `delete` does to its rows."""
+    text: Text = field(repr=False)
+    """Which columns hold people's text, which a purge erases."""
+    is_public: bool = True
+    """Whether a view of the same name shows it."""
 
     @property
     def schema(self) -> pa.Schema:
@@ -50,6 +56,12 @@ class Table:
 
     def rows(self, records: Iterable[Mapping[str, Any]]) -> pa.Table:
         return pa.Table.from_pylist(list(records), schema=self.schema)
+
+    def without(self, deleted: Set[str], rows: pa.Table) -> pa.Table:
+        """What is left of the rows once the things with these marks are deleted."""
+        for rule in self.on_delete if deleted else ():
+            rows = rule.apply(rows, deleted)
+        return rows
 
 
 @dataclass(frozen=True)

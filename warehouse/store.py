@@ -141,7 +141,7 @@ class Store:
                     how = {
                         "mode": mode,
                         "predicate": predicate,
-                        "schema_mode": "merge" if table.has_grown else None,
+                        "schema_mode": "merge",
                     }
                     if predicate:  # Delta copies the other rows of the files that it replaces
                         layout.check_files(name)

@@ -4,34 +4,51 @@ from linernotes.warehouse import tables
 from linernotes.warehouse.columns import columns
 from linernotes.warehouse.schema import Macro, Table, View
 
+_OWN = {
+    "valid_from": ("TIMESTAMP", "When this version was first seen (UTC)."),
+    "valid_to": ("TIMESTAMP", "When this version was seen to have ended (UTC). Null while it holds."),
+    "position": ("BIGINT", "The track's place in the playlist, from 1."),
+    "changed_at": ("TIMESTAMP", "When the change was first seen (UTC)."),
+    "change": ("VARCHAR", "`added` or `removed`. A playlist that is gone has all its tracks removed."),
+    "audio_status": ("VARCHAR", "The track's status in `previews`, or `pending` before it is tried."),
+    "tag_status": (
+        "VARCHAR",
+        "`ok`; `audio_only`; `no_match` if its album was looked up in vain; or `not_looked_up`.",
+    ),
+    "tag.scope": ("VARCHAR", "Whose tag it is: the `track`'s own, its `album`'s or its `artist`'s."),
+    "year": ("BIGINT", "The earliest year among the track's and its album's tags: a reissue's is later."),
+    "audio_tag.position": ("BIGINT", "The tag's place in `tag_probabilities`, from 1."),
+    "probability": ("FLOAT", "How likely the audio network finds the tag, from 0 to 1."),
+    "mean.embedding": ("FLOAT[]", "The mean over its distinct tracks."),
+    "term": ("VARCHAR", "`tag …` or `artist …`; `track …` for a track without an artist."),
+}
 _PLAYLIST = (
     "source playlist_id title description owner n_tracks observed_at raw_title raw_description "
     "train_only track_ids content_hash stored_at"
 )
 
 
-def _like(table: Table, doc: str | None = None) -> View:
-    return View(table.name, doc or table.doc, table.columns)
+def _like(table: Table, doc: str) -> View:
+    return View(table.name, doc, table.columns)
 
 
-VIEWS = (
+_SHAPED = (
     View(
         "playlist_history",
         "Every version of every playlist, with the time span in which it held.",
-        columns(f"{_PLAYLIST} valid_from valid_to"),
+        columns(f"{_PLAYLIST} valid_from valid_to", _OWN),
     ),
-    View("playlists", "Each playlist as it is now.", columns(_PLAYLIST)),
+    View("playlists", "Each playlist as it is now.", columns(_PLAYLIST, _OWN)),
     View(
         "playlist_tracks",
         "The tracks of each current playlist.",
-        columns("source playlist_id position track_id"),
+        columns("source playlist_id position track_id", _OWN),
     ),
     View(
         "playlist_changes",
         "Each track that joined or left a playlist after its first version. A new order is no change.",
-        columns("source playlist_id changed_at track_id change"),
+        columns("source playlist_id changed_at track_id change", _OWN),
     ),
-    _like(tables.REFRESHES),
     _like(
         tables.TRACKS, "Each track of a catalogue or of any playlist's history, and their matches on Deezer."
     ),
@@ -40,70 +57,68 @@ VIEWS = (
     View(
         "previews",
         "Whether each track's audio could be had and, if not, why.",
-        columns("track_id preview.status detail stored_at"),
+        columns("track_id preview.status detail stored_at", _OWN),
     ),
     _like(tables.AUDIO_EMBEDDINGS, "A vector per track and encoder version: its own, or else its match's."),
     View(
         "audio_tag_names",
         "The 50 tags that the audio network knows.",
-        columns("audio_tag.position tag words"),
+        columns("audio_tag.position tag words", _OWN),
     ),
     View(
-        "audio_tags", "Each track's probability of each of those tags.", columns("track_id tag probability")
+        "audio_tags",
+        "Each track's probability of each of those tags.",
+        columns("track_id tag probability", _OWN),
     ),
     View(
         "track_tags",
         "Each track's tags: its own, its album's and its main artist's, and those of its match.",
-        columns("track_id kind tag provider words tag.observed_at tag.scope"),
+        columns("track_id kind tag provider words tag.observed_at tag.scope", _OWN),
     ),
-    View("track_years", "The year of each track that has a year among its tags.", columns("track_id year")),
+    View(
+        "track_years",
+        "The year of each track that has a year among its tags.",
+        columns("track_id year", _OWN),
+    ),
     View(
         "track_values",
         "Numbers about each track, with a row per date: its own, or else its match's.",
-        columns("track_id value.name track.value value.provider value.observed_at stored_at"),
+        columns("track_id value.name track.value value.provider value.observed_at stored_at", _OWN),
     ),
     View(
         "track_coverage",
         "For each track, whether it has audio and tags, and why not.",
-        columns("track_id audio_status tag_status"),
+        columns("track_id audio_status tag_status", _OWN),
     ),
     _like(tables.TAG_EMBEDDINGS, "One vector per tag word and encoder version; unknown words are left out."),
     View(
         "playlist_vectors",
         "The mean audio vector of each playlist that has audio, by the audio encoder in the settings.",
-        columns("source playlist_id mean.embedding"),
+        columns("source playlist_id mean.embedding", _OWN),
     ),
     View(
         "playlist_terms",
         "A row for each tag and main artist of each of a playlist's distinct tracks.",
-        columns("source playlist_id term"),
+        columns("source playlist_id term", _OWN),
     ),
-    _like(tables.DATASET),
-    _like(tables.PLAYLIST_PROFILES),
-    _like(tables.CAPTION_ISSUES),
-    _like(tables.TRAINING_SETS),
     View(
         "training_runs",
         "One row per trained model, with all that rebuilds its training set.",
-        tables.TRAINING_RUNS.columns + columns("table_versions audio_encoder tag_encoder"),
+        tables.TRAINING_RUNS.columns + columns("table_versions audio_encoder tag_encoder", _OWN),
     ),
-    _like(tables.TRAINING_EPOCHS),
-    _like(tables.PREDICTIONS),
-    _like(tables.SUGGESTED_CAPTIONS),
-    _like(tables.SCORES),
-    _like(tables.EDITOR_SCORES),
-    _like(tables.COMPARISON_RUNS),
-    _like(tables.COMPARISON_PREDICTIONS),
-    _like(tables.COMPARISON_SCORES),
-    _like(tables.TEXT_EMBEDDINGS),
-    _like(tables.CLIP_EMBEDDINGS),
-    _like(tables.AUDIT_CAPTIONS),
-    _like(tables.AUDIT_MAPS),
     View(
         "audit_results",
         tables.AUDIT_RESULTS.doc,
-        columns("audit measure annotator audit.value spread trained_on analysis audit.inputs_hash stored_at"),
+        columns(
+            "audit measure annotator audit.value spread trained_on analysis audit.inputs_hash stored_at", _OWN
+        ),
     ),
+)
+_NAMES = {view.name for view in _SHAPED}
+# Every other public table is a view as it is.
+VIEWS = (
+    *_SHAPED,
+    *(_like(table, table.doc) for table in tables.TABLES if table.is_public and table.name not in _NAMES),
 )
 
 # A parameter cannot be called `track_id`: DuckDB would confuse it with that column, even inside the views.

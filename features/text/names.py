@@ -9,6 +9,9 @@ import regex
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
 _VIETNAMESE = regex.compile(r"[ơư\u1ea0-\u1ef9]")
 _SPACE = regex.compile(r"[\s\p{Cc}]+")
+# In scripts without spaces each sign counts as a word, and so does each emoji.
+_SIGN = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{So}"
+_WORD = regex.compile(rf"[{_SIGN}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_SIGN}]]+", regex.V1)
 
 
 @lru_cache(maxsize=65536)
@@ -18,6 +21,11 @@ def fold(text: str) -> str:
         return text.lower()
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", plain).replace("’", "'")
+
+
+def words_of(text: str | None) -> tuple[str, ...]:
+    """A text's words, without case, accents or punctuation."""
+    return tuple(_WORD.findall(fold(text or "")))
 
 
 def name_key(*names: str | None) -> str | None:

@@ -10,15 +10,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linernotes.features.text.names import words_of
 from linernotes.home import DELETING_FILE, Home
 from linernotes.pipelines.deleting.plan import Plan
-from linernotes.pipelines.deleting.quotes import Quotes, words_of
+from linernotes.pipelines.deleting.quotes import Quotes
 from linernotes.pipelines.deleting.runs import rebuildable_runs, remove_runs
-from linernotes.pipelines.ingest.barrier import Barrier, mark_of
+from linernotes.pipelines.ingest.barrier import Barrier
 from linernotes.pipelines.sources.services.deezer import is_id
 from linernotes.runtime.atomic import write_atomically
 from linernotes.settings.file import change_settings
 from linernotes.warehouse import tables
+from linernotes.warehouse.deletion import mark_of
 from linernotes.warehouse.erasing import rewrite
 from linernotes.warehouse.leftovers import clear_leftovers
 from linernotes.warehouse.schema import Table

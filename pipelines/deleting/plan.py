@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from linernotes.errors import LinernotesError
 from linernotes.features.text.names import name_key
-from linernotes.pipelines.ingest.barrier import mark_of
+from linernotes.warehouse.deletion import mark_of
 from linernotes.warehouse.erasing import every_file
 from linernotes.warehouse.layout import Layout
 from linernotes.warehouse.queries import literal, records, scalar

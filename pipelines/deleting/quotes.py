@@ -3,18 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-import regex
+from linernotes.features.text.names import words_of
 
-from linernotes.features.text.names import fold
-
-# In scripts without spaces each sign counts as a word, and so does each emoji.
-_SIGN = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{So}"
-_WORD = regex.compile(rf"[{_SIGN}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_SIGN}]]+", regex.V1)
 _SHORTEST_NUMBER = 6  # a shorter one, such as the id 1, is in any caption's evidence
-
-
-def words_of(text: str | None) -> tuple[str, ...]:
-    return tuple(_WORD.findall(fold(text or "")))
 
 
 def is_telling(words: str) -> bool:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from linernotes.features.text.names import words_of
 from linernotes.pipelines.deleting.plan import Plan
-from linernotes.pipelines.deleting.quotes import Quotes, is_telling, words_of
+from linernotes.pipelines.deleting.quotes import Quotes, is_telling
 from linernotes.pipelines.deleting.runs import rebuildable_runs, runs_that_know, with_a_model
 from linernotes.pipelines.ingest.barrier import Barrier
 from linernotes.warehouse.queries import scalar

@@ -1,107 +1,92 @@
-"""What has been deleted, known by digests alone, and how it is taken out of any table's rows."""
+"""Keeps what was deleted from being stored again. It is known by digests alone."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from linernotes.runtime.digest import digest
+from linernotes.features.text.names import words_of
+from linernotes.warehouse.deletion import GoesWith, mark_of
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.store import Store
-from linernotes.warehouse.tables import ALBUM_LOOKUPS, DELETIONS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_ALIASES
+from linernotes.warehouse.tables import DELETIONS, PLAYLIST_SNAPSHOTS
 
-_CONTENT = (
-    "raw_title",
-    "raw_description",
-    "title",
-    "description",
-    "owner",
-    "train_only",
-    "track_ids",
-    "gone",
-    "fixed_split",
+_TRACKS_COMPARED = 3
+# A deleted playlist's content is recorded, and bars nothing until the playlist is purged.
+_BARS_A_REFRESH = "is_purged OR of_playlist ISNULL"
+# In a file, the id of a purged playlist may stand for another. The id decides only if no content is known.
+_BARS_AN_IMPORT = (
+    "is_purged AND deleted NOT IN (SELECT of_playlist FROM stored.deletions WHERE of_playlist NOTNULL)"
 )
+_LIFTED_BY_AN_IMPORT = "NOT is_purged AND of_playlist ISNULL"
 
 
-def mark_of(kind: str, *names: str | None) -> str:
-    """A hash that stands for a deleted source, playlist, track, word or tag, or for a tag's subject."""
-    return hashlib.md5("\x1f".join([kind, *map(str, names)]).encode(), usedforsecurity=False).hexdigest()[:16]
+def content_marks(snapshot: Mapping[str, Any]) -> set[str]:
+    """The marks by which a playlist is known in any source, and under any id.
+
+    One is its description. The others pair its title with its id, or with one of a few tracks. These are
+    the tracks with the lowest digests, so two lists that are mostly the same pick the same ones.
+    """
+    name, description = words_of(snapshot["playlist_id"]), words_of(snapshot["description"])
+    title = words_of(snapshot["title"]) or name
+    tracks = sorted({mark_of("track", each) for each in snapshot["track_ids"] or ()})[:_TRACKS_COMPARED]
+    # An id that was made from the title, as a file's or a paste's is, tells no more than the title.
+    others = [*tracks, *([snapshot["playlist_id"]] if name != title or not tracks else [])]
+    marks = {mark_of("title", *title, other) for other in others}
+    return marks | {mark_of("description", *description)} if description else marks
 
 
-def content_hash(snapshot: Mapping[str, Any]) -> str:
-    return digest({name: snapshot[name] for name in _CONTENT})
+def only_in(playlist_mark: str, content_mark: str) -> str:
+    """The mark that bars content under one id alone, because a playlist that stays has it too."""
+    return mark_of("only in", playlist_mark, content_mark)
 
 
 @dataclass(frozen=True)
 class Barrier:
-    marks: frozenset[str]
+    marks: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, store: Store, condition: str = "true") -> "Barrier":
+    def of(cls, store: Store, is_import: bool = False) -> "Barrier":
+        """What a refresh may not store, or else what an import may not."""
+        return cls._where(store, _BARS_AN_IMPORT if is_import else _BARS_A_REFRESH)
+
+    @classmethod
+    def lifted_by_imports(cls, store: Store) -> "Barrier":
+        """What was deleted and not purged."""
+        return cls._where(store, _LIFTED_BY_AN_IMPORT)
+
+    @classmethod
+    def _where(cls, store: Store, condition: str) -> "Barrier":
         if store.layout.version(DELETIONS.name) < 0:
-            return cls(frozenset())
+            return cls()
         with store.connect() as db:
             return cls(
                 frozenset(scalar(db, f"SELECT list(deleted) FROM stored.deletions WHERE {condition}") or ())
             )
 
-    def bars(self, kind: str, *names: str) -> bool:
-        return mark_of(kind, *names) in self.marks
+    def bars_id(self, source: str, playlist_id: str) -> bool:
+        return mark_of("playlist", source, playlist_id) in self.marks
 
-    def met_by(self, table: Table, rows: pa.Table) -> set[str]:
-        """The marks of the deleted things that these rows would bring back."""
-        return (
-            {mark for marks in _marks(table, rows) for mark in marks if mark in self.marks}
-            if self.marks
-            else set()
+    def bars_playlist(self, snapshot: Mapping[str, Any]) -> bool:
+        if not self.marks:
+            return False
+        own, content = (
+            mark_of("playlist", snapshot["source"], snapshot["playlist_id"]),
+            content_marks(snapshot),
         )
+        return not self.marks.isdisjoint([own, *content, *(only_in(own, each) for each in content)])
+
+    def met_by(self, table: Table, rows: pa.Table) -> Iterator[str]:
+        """The marks of the deleted things that these rows would bring back."""
+        for rule in table.on_delete if self.marks else ():
+            if isinstance(rule, GoesWith):
+                yield from self.marks.intersection(rule.marks(rows))
 
     def clean(self, table: Table, rows: pa.Table) -> pa.Table:
-        """Drops the rows of what is deleted, and takes deleted tracks out of playlists and matches."""
-        if not (self.marks and rows.num_rows):
-            return rows
-        barred = np.zeros(rows.num_rows, bool)
-        for marks in _marks(table, rows):
-            barred |= np.fromiter((mark in self.marks for mark in marks), bool, rows.num_rows)
-        rows = rows.filter(~barred)
-        if table in (PLAYLIST_SNAPSHOTS, TRACK_ALIASES):
-            mend = self._without_tracks if table is PLAYLIST_SNAPSHOTS else self._unmatched
-            return pa.Table.from_pylist(list(map(mend, rows.to_pylist())), rows.schema)
-        return rows
-
-    def _without_tracks(self, snapshot: dict[str, Any]) -> dict[str, Any]:
-        kept = [each for each in snapshot["track_ids"] or () if not self.bars("track", each)]
-        if len(kept) == len(snapshot["track_ids"] or ()):
-            return snapshot
-        return (mended := snapshot | {"track_ids": kept}) | {"content_hash": content_hash(mended)}
-
-    def _unmatched(self, alias: dict[str, Any]) -> dict[str, Any]:
-        is_lost = alias["same_as"] and self.bars("track", alias["same_as"])
-        return alias | {"same_as": None, "method": "no_match"} if is_lost else alias
-
-
-def _marks(table: Table, rows: pa.Table) -> Iterator[Iterable[str]]:
-    """For each way in which a row can have been deleted, every row's mark."""
-
-    def of(kind: str, *columns: Iterable[str | None]) -> Iterator[str]:
-        return (mark_of(kind, *names) for names in zip(*columns, strict=True))
-
-    if table is TAGS:
-        subjects, tags = rows["subject"].to_pylist(), [tag.lower() for tag in rows["tag"].to_pylist()]
-        yield (mark_of(*pair) for pair in zip(rows["scope"].to_pylist(), subjects, strict=True))
-        yield of("tag", tags)
-        yield of("tag", tags, subjects)
-    if table is ALBUM_LOOKUPS:
-        yield of("release", rows["release_key"].to_pylist())
-    for kind, names in (
-        ("source", ["source"]),
-        ("playlist", ["source", "playlist_id"]),
-        ("track", ["track_id"]),
-        ("word", ["word"]),
-    ):
-        if set(names) <= set(table.schema.names):
-            yield of(kind, *(rows[name].to_pylist() for name in names))
+        if self.marks and table is PLAYLIST_SNAPSHOTS:
+            rows = rows.filter(
+                pa.array([not self.bars_playlist(row) for row in rows.to_pylist()], pa.bool_())
+            )
+        return table.without(self.marks, rows)

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from linernotes.pipelines.ingest.barrier import mark_of
 from linernotes.pipelines.sources.records import Tag
 from linernotes.runtime.paths import path_as_text
+from linernotes.warehouse.deletion import mark_of
 from linernotes.warehouse.erasing import rewrite
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.store import Store

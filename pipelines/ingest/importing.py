@@ -42,7 +42,7 @@ def import_files(
     values: Sequence[Path] = (),
     tracks: Sequence[Path] = (),
 ) -> Added:
-    staged, ids = Staged(Barrier.of(home.store, "is_purged")), TrackIds(home.store)
+    staged, ids = Staged(Barrier.of(home.store, is_import=True)), TrackIds(home.store)
     released = [path for path in playlists if path.is_dir() and release.release_parts(path)]
     found = chain(
         read_playlists(*(path for path in playlists if path not in released)),

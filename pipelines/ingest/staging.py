@@ -13,11 +13,12 @@ from duckdb import DuckDBPyConnection
 from linernotes.features.tags.words import tag_words
 from linernotes.features.text.cleaning import clean_description, clean_title
 from linernotes.features.text.names import name_key
-from linernotes.pipelines.ingest.barrier import Barrier, content_hash, mark_of
+from linernotes.pipelines.ingest.barrier import Barrier
 from linernotes.pipelines.ingest.corrections import end_tags, no_tag, warn_of_surprises
 from linernotes.pipelines.ingest.staged_rows import StagedRows
 from linernotes.pipelines.sources.records import Album, Playlist, Tag, Track, Value
 from linernotes.runtime.progress import progress
+from linernotes.warehouse.deletion import mark_of
 from linernotes.warehouse.erasing import remove_rows
 from linernotes.warehouse.queries import records, scalar, sql_file
 from linernotes.warehouse.schema import Table
@@ -31,6 +32,7 @@ from linernotes.warehouse.tables import (
     TRACK_VALUES,
     TRACKS,
 )
+from linernotes.warehouse.tables.catalogue import content_hash
 
 log = logging.getLogger("linernotes")
 
@@ -57,8 +59,8 @@ class Added:
 class Staged:
     """Rows that are read and checked but not stored, so that a bad line changes nothing."""
 
-    def __init__(self, purged: Barrier | None = None) -> None:
-        self._purged = purged or Barrier(frozenset())
+    def __init__(self, barrier: Barrier | None = None) -> None:
+        self._barrier, self._barred_playlists = barrier or Barrier(), 0
         self._staged = {table.name: StagedRows(table, key) for table, key in _DEALT_BY}
 
     def add_playlists(self, source: str, playlists: Iterable[Playlist]) -> None:
@@ -69,9 +71,11 @@ class Staged:
 
     def add_playlist(self, source: str, playlist: Playlist) -> None:
         if not playlist.is_catalogue:
-            self._add(PLAYLIST_SNAPSHOTS, _snapshot_row(source, playlist))
-            if self._purged.bars("playlist", source, playlist.id):
-                return  # `store` leaves the row out and says so, but could not tell whose tracks these are
+            snapshot = _snapshot_row(source, playlist)
+            if self._barrier.bars_playlist(snapshot):
+                self._barred_playlists += 1
+                return
+            self._add(PLAYLIST_SNAPSHOTS, snapshot)
         origin = (
             mark_of("catalogue", source)
             if playlist.is_catalogue
@@ -147,7 +151,7 @@ class Staged:
     def news(self, db: DuckDBPyConnection) -> dict[Table, pa.Table]:
         """Per table, in the order of writing, the rows that change what `db` shows."""
         found: dict[Table, list[pa.Table]] = defaultdict(list)
-        for table, rows in self._news(db, Barrier(frozenset())):
+        for table, rows in self._news(db, Barrier()):
             found[table].append(rows)
         return {table: pa.concat_tables(parts) for table, parts in found.items()}
 
@@ -158,14 +162,14 @@ class Staged:
         deleted stays out, unless this is an import and it was not purged.
         """
         added: Counter[Table] = Counter()
-        if not any(staged.count for staged in self._staged.values()):
+        if not (self._barred_playlists or any(staged.count for staged in self._staged.values())):
             return Added(0, 0, 0)
         with store.lock("ingest"):
             if is_import:
                 self._restore_deleted(store)
             corrected = []
             with store.connect() as db:
-                for table, rows in self._news(db, Barrier.of(store)):
+                for table, rows in self._news(db, Barrier.of(store, is_import)):
                     if table is PLAYLIST_SNAPSHOTS and is_import and rows.num_rows:
                         warn_of_surprises(db, rows)
                     count = store.append(table, rows)
@@ -194,11 +198,11 @@ class Staged:
                 }
             )
 
-        if restored := met(Barrier.of(store, "NOT is_purged")):
+        if restored := met(Barrier.lifted_by_imports(store)):
             log.warning("This import brings back %d deleted playlists, tracks or tags", len(restored))
             remove_rows(store, DELETIONS, "deleted", restored)
-        if purged := met(Barrier.of(store, "is_purged")):
-            log.warning("This import leaves out %d purged playlists, tracks or tags", len(purged))
+        if purged := self._barred_playlists + len(met(Barrier.of(store, is_import=True))):
+            log.warning("This import leaves out %d purged playlists, tracks or tags", purged)
 
     def _news(self, db: DuckDBPyConnection, barrier: Barrier) -> Iterator[tuple[Table, pa.Table]]:
         reused: list[str] = []

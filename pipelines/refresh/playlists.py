@@ -48,7 +48,7 @@ def _fetch(
     service: PlaylistService, known: dict[str, pa.ListScalar], tally: Tally, barrier: Barrier
 ) -> Staged:
     followed = _discover(service, tally.errors) | known.keys()
-    ids = [each for each in followed if not barrier.bars("playlist", service.name, each)]
+    ids = [each for each in followed if not barrier.bars_id(service.name, each)]
 
     def fetch_one(playlist_id: str) -> Playlist | ServiceError:
         try:
@@ -64,7 +64,7 @@ def _fetch(
             log.warning("%s has no playlist %s, which the settings name", service.name, playlist_id)
         return Playlist(playlist_id, (), gone=True)
 
-    staged = Staged()
+    staged = Staged(barrier)
     with progress(f"Fetching from {service.name}", len(ids), "playlists") as bar:
         for result in map_in_threads(fetch_one, sorted(ids), REQUEST_THREADS):
             bar.update()
