@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import logging
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -11,6 +12,7 @@ from tempfile import mkdtemp
 
 import duckdb
 
+from linernotes.errors import LinernotesError
 from linernotes.runtime.atomic import replacing, write_atomically
 from linernotes.runtime.interrupts import interruptibly
 from linernotes.warehouse import catalog
@@ -20,6 +22,8 @@ from linernotes.warehouse.schema import Table
 from linernotes.warehouse.snapshot import Snapshot
 from linernotes.warehouse.tables import TABLES
 from linernotes.warehouse.views import VIEWS
+
+log = logging.getLogger("linernotes")
 
 _PUBLIC = [(view.name, view) for view in VIEWS]
 
@@ -36,11 +40,29 @@ def publish(layout: Layout, force: bool, audio_version: str | None) -> Path:
     """Writes `linernotes.duckdb` if it is out of date, and returns its path.
 
     DuckDB never opens the present file, which would briefly lock out a client that opens it to write.
+    Windows cannot replace a file that a client has open. Then a temporary one serves, unless `force` is set.
     """
-    versions = layout.versions()
     places = [(layout.database, layout.root / "locks" / "published.json")]
-    if not layout.is_writable:
-        places.append((scratch_folder() / layout.database.name, scratch_folder() / "published.json"))
+    if layout.is_writable:
+        try:
+            return _publish(layout, places, force, audio_version)
+        except PermissionError as error:
+            held = f"{layout.database} cannot be brought up to date: close any program that has it open"
+            if force:  # files that it names may be deleted next
+                raise LinernotesError(f"{held} ({error})") from error
+            _warn_once(held)
+    places.append((scratch_folder() / layout.database.name, scratch_folder() / "published.json"))
+    return _publish(layout, places, force, audio_version)
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)
+
+
+def _publish(layout: Layout, places: list[tuple[Path, Path]], force: bool, audio_version: str | None) -> Path:
+    """Returns the first database that is up to date, or writes the last. Each comes with its record."""
+    versions = layout.versions()
 
     def frame(database: Path) -> list[object]:
         """All that the file depends on, other than the tables' versions."""

@@ -36,9 +36,9 @@ def credentials() -> dict[str, str]:
 def _file_system(
     endpoint: str, region: str, key: str, secret: str, token: str | None = None
 ) -> ArrowFSWrapper:
-    os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")  # or Arrow's client asks it for a region
     from pyarrow.fs import S3FileSystem
 
+    # Given keys, Arrow 21 and later ask no metadata service.
     client = S3FileSystem(
         access_key=key,
         secret_key=secret,

@@ -1,5 +1,6 @@
 """Where the tables' files are, on this disk or on S3, and how Delta and DuckDB reach them."""
 
+import os
 import tempfile
 import uuid
 from dataclasses import dataclass
@@ -47,8 +48,10 @@ class Storage:
         # A commit is a conditional put, so of two writers only one gets each version.
         options = credentials() | {"AWS_REGION": self.s3_region, "conditional_put": "etag"}
         if self.s3_endpoint:
-            options |= {"AWS_ENDPOINT_URL": self.s3_endpoint, "AWS_ALLOW_HTTP": "true"}
-        return options
+            return options | {"AWS_ENDPOINT_URL": self.s3_endpoint, "AWS_ALLOW_HTTP": "true"}
+        # Without an endpoint Delta starts Amazon's SDK, which asks the metadata service for a region.
+        usual = os.environ.get("AWS_ENDPOINT_URL") or f"https://s3.{self.s3_region}.amazonaws.com"
+        return options | {"AWS_ENDPOINT_URL": usual}
 
     def connect(self, database: Path | None = None) -> duckdb.DuckDBPyConnection:
         """Opens DuckDB, in memory or on a file for reading. Past `memory_gb`, a query spills to disk."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from linernotes.features.dataset.selection import build_dataset
+from linernotes.features.dataset.verifying import verified
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.digest import digest
 from linernotes.runtime.source_code import source_digest
@@ -24,7 +25,8 @@ def update_dataset(store: Store, options: DatasetOptions) -> dict[str, int]:
         versions = dict(layout.versions())
         if built.exists() and built.read_bytes() == _state(store, versions, options).encode():
             return versions
-        with store.connect(versions) as db:
+        read = (table.name for table in _MADE_FROM if table is not tables.DATASET)
+        with verified(layout, store.snapshot(versions), read).connect() as db:
             rows = build_dataset(db, options)
         if store.replace(tables.DATASET, rows):
             versions[name] = layout.version(name)

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs, list_inputs, model_inputs
 from linernotes.features.dataset.stored import update_dataset
+from linernotes.features.dataset.verifying import TRAINING_TABLES, verified
 from linernotes.features.text.captions import Caption
 from linernotes.runtime.digest import digest
 from linernotes.settings.dataset import DatasetOptions
@@ -48,7 +49,7 @@ class TrainingSet:
 
     def examples(self, store: Store, modalities: Collection[str]) -> tuple[list[Example], list[Example]]:
         """The training and the validation examples."""
-        with store.connect(self.table_versions) as db:
+        with verified(store.layout, store.snapshot(self.table_versions), TRAINING_TABLES).connect() as db:
             listed = list_dataset(db, self.encoders, "split IN ('train', 'validation')")
             inputs = model_inputs(db, listed, self.encoders, modalities)
         splits: dict[str, list[Example]] = {"train": [], "validation": []}
@@ -89,7 +90,7 @@ def pin_training_set(store: Store, encoders: EncoderVersions, options: DatasetOp
 
 
 def _pin(store: Store, encoders: EncoderVersions, versions: Mapping[str, int]) -> TrainingSet:
-    with store.connect(versions) as db:
+    with verified(store.layout, store.snapshot(versions), TRAINING_TABLES).connect() as db:
         require_every_split(db)
         content = example_digests(db, encoders).drop_columns(["source", "playlist_id"]).to_pydict()
         profiles = profiles_digest(db, "split IN ('train', 'validation')")

@@ -6,7 +6,9 @@ are never edited, and a manifest that names them is replaced last, so a kill lea
 
 import json
 import os
+import re
 import shutil
+import sys
 import threading
 import uuid
 from collections.abc import Mapping, Sequence
@@ -14,9 +16,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
+import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from linernotes.features.dataset.verifying import verified
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.digest import digest
 from linernotes.runtime.source_code import source_digest
@@ -25,6 +29,8 @@ from linernotes.warehouse.snapshot import Snapshot
 from linernotes.warehouse.store import Store
 
 _CHANGES_ALWAYS_LAYERED, _SHARE_THAT_REBUILDS = 1000, 0.2
+_LAYER_NAME = re.compile("[0-9a-f]{32}")
+_MAPS_FILES = sys.platform != "win32"  # Windows cannot delete a file while any process has it mapped
 
 Loaded = TypeVar("Loaded", covariant=True)
 
@@ -88,7 +94,7 @@ class Index(Generic[Loaded]):
                 return self._load(stored)
         self._folder.mkdir(parents=True, exist_ok=True)
         with self._store.lock("indexes"):
-            snapshot = self._store.snapshot(versions)
+            snapshot = verified(layout, self._store.snapshot(versions), versions)
             try:
                 old = self._manifest()
                 self._load(old)
@@ -103,7 +109,7 @@ class Index(Generic[Loaded]):
                 manifest = {"code": code, "layers": [layer], "size": size, "files": snapshot.files}
             write_atomically(self._folder / "manifest.json", json.dumps(manifest | {"state": state}))
             for unused in self._folder.iterdir():
-                if unused.is_dir() and unused.name not in manifest["layers"]:
+                if _LAYER_NAME.fullmatch(unused.name) and unused.name not in manifest["layers"]:
                     shutil.rmtree(unused, ignore_errors=True)  # a reader that has it mapped keeps its pages
             return self._load(manifest)
 
@@ -145,7 +151,16 @@ def write_arrow(path: Path, table: pa.Table) -> None:
 
 
 def map_arrow(path: Path) -> pa.RecordBatch:
-    return pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
+    return pa.ipc.open_file(map_bytes(path)).get_batch(0)
+
+
+def map_bytes(path: Path) -> pa.Buffer:
+    with pa.memory_map(str(path)) if _MAPS_FILES else pa.OSFile(str(path)) as file:
+        return file.read_buffer()
+
+
+def map_numpy(path: Path) -> np.ndarray:
+    return np.asarray(np.load(path, mmap_mode="r" if _MAPS_FILES else None))
 
 
 def _signature(path: str) -> object:

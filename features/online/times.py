@@ -25,7 +25,10 @@ def utc(when: Time | None) -> datetime | None:
                 f"as_of is {when!r}: write it as 2021-03-25 or 2021-03-25T10:00Z"
             ) from error
     moment = when if isinstance(when, datetime) else datetime.combine(when, time())
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    try:
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except OverflowError:  # in UTC it is before the year 1 or after 9999, and so before or after every fact
+        return datetime.min if moment.year == 1 else datetime.max
 
 
 def microseconds(as_of: Time | Iterable[Time], count: int) -> np.ndarray:

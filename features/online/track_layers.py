@@ -8,7 +8,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.online.arrays import NOW, Facts, Lookup, vector_lists
-from linernotes.features.online.index import map_arrow, write_arrow
+from linernotes.features.online.index import map_arrow, map_bytes, map_numpy, write_arrow
 from linernotes.features.online.narrowing import SUBJECTS
 from linernotes.warehouse.queries import sql_file
 
@@ -101,9 +101,7 @@ def _write_vectors(db: DuckDBPyConnection, folder: Path, version: str, condition
 
 
 def _facts(folder: Path, name: str) -> Facts:
-    return Facts(
-        map_arrow(folder / f"{name}.arrow"), np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
-    )
+    return Facts(map_arrow(folder / f"{name}.arrow"), map_numpy(folder / f"{name}.npy"))
 
 
 class TrackLayer:
@@ -114,7 +112,7 @@ class TrackLayer:
         self.facts = {name: _facts(folder, name) for name in ("tags", "values")}
         self.n_vectors = stored.num_rows - stored["length"].null_count
         self.lengths = stored["length"][: self.n_vectors].to_numpy(False)
-        numbers = np.frombuffer(pa.memory_map(str(folder / "vectors.f32")).read_buffer(), np.float32)
+        numbers = np.frombuffer(map_bytes(folder / "vectors.f32"), np.float32)
         self.matrix = numbers.reshape(self.n_vectors, -1 if self.n_vectors else 0)
         embedding = vector_lists(self.matrix, np.arange(stored.num_rows) < self.n_vectors)
         self.rows = pa.Table.from_batches([stored.append_column("embedding", embedding).select(COLUMNS)])

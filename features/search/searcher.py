@@ -1,7 +1,6 @@
 """Finds a home's playlists by meaning, through an index that follows the tables."""
 
 import threading
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from numbers import Integral
@@ -11,15 +10,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from linernotes.errors import LinernotesError
+from linernotes.features.dataset.verifying import FEATURE_TABLES, verified
 from linernotes.features.search.entries import SCHEMA, current_entries, recipe
 from linernotes.features.search.ranking import Ranking
-from linernotes.runtime.atomic import replacing
+from linernotes.runtime.atomic import is_abandoned, replacing
 from linernotes.runtime.digest import digest
 from linernotes.warehouse import tables
 from linernotes.warehouse.store import Store
 
 _LONGEST_TEXT = 1000
-_SECONDS_UNTIL_ABANDONED = 600
 # A commit to any other table makes the index check itself.
 _UNREAD = {
     table.name
@@ -81,7 +80,8 @@ class Searcher:
     def _entries_at(self, versions: Mapping[str, int], state: str) -> pa.Table:
         entries, saved_state = self._load()
         if saved_state != state:
-            with self._store.connect(versions) as db:
+            read = set(FEATURE_TABLES) - _UNREAD
+            with verified(self._store.layout, self._store.snapshot(versions), read).connect() as db:
                 entries = current_entries(db, entries if self._entries is None else self._entries)
             self._save(entries, state)
         self._entries = entries
@@ -96,11 +96,13 @@ class Searcher:
         return SCHEMA.empty_table(), ""
 
     def _save(self, entries: pa.Table, state: str) -> None:
+        with suppress(OSError, pa.ArrowException):
+            if b"state" not in (pq.read_schema(self._file).metadata or {}):
+                return  # the file is the user's own
         with suppress(OSError):  # in a read-only home, the index lives in memory
             self._file.parent.mkdir(parents=True, exist_ok=True)
-            for scratch in self._file.parent.glob(".*.partial"):
-                if time.time() - scratch.stat().st_mtime > _SECONDS_UNTIL_ABANDONED:
-                    scratch.unlink()
+            for scratch in filter(is_abandoned, self._file.parent.glob(f".{self._file.name}.*")):
+                scratch.unlink()
             with replacing(self._file) as scratch:
                 stamped = entries.replace_schema_metadata({"state": state})
                 pq.write_table(stamped, scratch, write_page_checksum=True, use_dictionary=False)

@@ -10,6 +10,7 @@ from linernotes.models.audit.corpus import FEWEST_TO_TRUST
 from linernotes.models.runs.registry import current_run_id
 from linernotes.pipelines.ingest.audit_captions import why_not_audited
 from linernotes.pipelines.pages.rendering import render_page
+from linernotes.pipelines.pages.writing import place_for, write_page
 from linernotes.pipelines.report import measures
 from linernotes.pipelines.report.audit import audit_sections
 from linernotes.pipelines.report.comparison import comparison_tables
@@ -17,7 +18,6 @@ from linernotes.pipelines.report.filtering import filter_section
 from linernotes.pipelines.report.model import model_section
 from linernotes.pipelines.report.playlist_map import playlist_map
 from linernotes.pipelines.report.verdict import SIGNIFICANT
-from linernotes.runtime.atomic import write_atomically
 from linernotes.warehouse.queries import records, sql_file
 
 MAX_LISTED = 10_000
@@ -59,9 +59,8 @@ def write_report(home: Home, assets: list[dict[str, Any]], out: Path | None = No
         metrics=measures.LABELS,
         meanings=measures.MEANINGS,
     )
-    out = out or home.report_file
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(out, page)
+    out = out or place_for(home.report_file)
+    write_page(out, page)
     return out
 
 

@@ -11,6 +11,7 @@ from linernotes.errors import LinernotesError
 from linernotes.features.text.captions import Caption
 from linernotes.home import Home
 from linernotes.pipelines.pages.rendering import render_page
+from linernotes.pipelines.pages.writing import write_page
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import records, sql_file
@@ -57,10 +58,7 @@ def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
         key.authors.append([authors[caption] for caption in captions])
 
     study = digest(repr(playlists), key.authors)
-    for file in (key_file(home, study), out):
-        file.parent.mkdir(parents=True, exist_ok=True)
+    key_file(home, study).parent.mkdir(parents=True, exist_ok=True)
     write_atomically(key_file(home, study), key.model_dump_json())
-    write_atomically(
-        out, render_page(__package__, "survey", study=study, playlists=playlists, criteria=CRITERIA)
-    )
+    write_page(out, render_page(__package__, "survey", study=study, playlists=playlists, criteria=CRITERIA))
     return len(playlists)

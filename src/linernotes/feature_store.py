@@ -16,6 +16,7 @@ from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.selection import build_dataset
 from linernotes.features.dataset.training_set import list_dataset, read_training_set
+from linernotes.features.dataset.verifying import FEATURE_TABLES, TRAINING_TABLES, verified
 from linernotes.features.online.index import Index, Loaded, Recipe
 from linernotes.features.online.narrowing import narrow_to_playlists
 from linernotes.features.online.playlists import PlaylistRecipe
@@ -112,7 +113,7 @@ class FeatureStore:
 
     def training_set(self, *, as_of: Time | None = None) -> TrainingData:
         """The playlists of now or of `as_of`, filtered and split by the home's settings."""
-        snapshot = self._home.store.snapshot()
+        snapshot = verified(self._home.store.layout, self._home.store.snapshot(), FEATURE_TABLES)
         with snapshot.connect(utc(as_of)) as db:
             db.register("rebuilt", build_dataset(db, self._home.settings.dataset))
             db.execute("CREATE OR REPLACE VIEW dataset AS FROM rebuilt")
@@ -131,7 +132,7 @@ class FeatureStore:
             raise LinernotesError(
                 f"Files that run {run_id} was trained from are lost: see `linernotes maintain`"
             )
-        with snapshot.connect() as db:
+        with verified(store.layout, snapshot, TRAINING_TABLES).connect() as db:
             return _training_data(db, snapshot, training_set.encoders)
 
     @cached_property
@@ -140,11 +141,11 @@ class FeatureStore:
 
         return Searcher(self._home.store)
 
-    @staticmethod
     def _passing_index(
-        recipe: Recipe[Loaded], snapshot: Snapshot, ids: list[str], as_of: datetime | None = None
+        self, recipe: Recipe[Loaded], snapshot: Snapshot, ids: list[str], as_of: datetime | None = None
     ) -> Loaded:
         """A temporary index of these ids alone, for a read-only home or for an earlier time."""
+        verified(self._home.store.layout, snapshot, recipe.tables)
         with tempfile.TemporaryDirectory(prefix="linernotes-") as folder, snapshot.connect(as_of) as db:
             recipe.write(db, Path(folder), list(dict.fromkeys(ids)))
             return recipe.load([Path(folder)])

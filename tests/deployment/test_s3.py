@@ -1,13 +1,16 @@
 """Tables on a real S3 server, SeaweedFS. Each home stands for a machine: they share no lock."""
 
 import json
+import os
 import pickle
 import socket
+import subprocess
+import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from pyarrow.fs import S3FileSystem
+from pyarrow.fs import LocalFileSystem, S3FileSystem
 
 from linernotes import FeatureStore
 from linernotes.features.audio.decoding import decode
@@ -16,6 +19,8 @@ from linernotes.home import Home
 from linernotes.pipelines.ingest.importing import import_files
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
 from linernotes.pipelines.sources.services.clients import Services
+from linernotes.warehouse import s3
+from linernotes.warehouse.storage import Storage
 from linernotes.warehouse.tables import TAG_EMBEDDINGS
 from tests.cli import Cli
 from tests.deployment.servers import free_ports, program, serving
@@ -47,14 +52,14 @@ def endpoint(tmp_path_factory):
 
     def create_bucket():
         socket.create_connection(("127.0.0.1", ports["s3.port"])).close()
-        s3 = S3FileSystem(
+        client = S3FileSystem(
             access_key=KEY,
             secret_key=SECRET,
             region="us-east-1",
             endpoint_override=url,
             allow_bucket_creation=True,
         )
-        s3.create_dir("music/ready")
+        client.create_dir("music/ready")
 
     with serving(command, folder / "log", create_bucket, cwd=folder):
         yield url
@@ -150,3 +155,30 @@ def test_audio_is_read_from_s3_also_by_a_worker(homes, tmp_path):
     sent = pickle.dumps(s3_clip("there", places["there"], storage).open)
     assert len(sent) < 1000 and SECRET.encode() not in sent
     assert len(decode(pickle.loads(sent)())) == 51_200
+
+
+def test_the_hosts_environment_is_left_alone(monkeypatch):
+    """No real client is made here, since the variable that keeps tests from a metadata service is unset."""
+    given = {}
+    monkeypatch.setattr(
+        "pyarrow.fs.S3FileSystem", lambda **options: given.update(options) or LocalFileSystem()
+    )
+    monkeypatch.delenv("AWS_EC2_METADATA_DISABLED")
+    before = dict(os.environ)
+    s3._file_system.__wrapped__("http://127.0.0.1:1", "eu-west-3", KEY, SECRET)
+    assert dict(os.environ) == before
+    assert (given["access_key"], given["secret_key"], given["region"]) == (KEY, SECRET, "eu-west-3")
+
+
+def test_delta_never_looks_for_a_metadata_service(bystander, monkeypatch):
+    """Amazon's SDK logs where it looks for a region, even while it may not ask there."""
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", KEY)
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", SECRET)
+    monkeypatch.delenv("AWS_ENDPOINT_URL", raising=False)
+    options = Storage("s3://music", s3_region="eu-west-3").delta_options()
+    assert options["AWS_ENDPOINT_URL"] == "https://s3.eu-west-3.amazonaws.com"
+    options |= {"AWS_ENDPOINT_URL": bystander.url, "AWS_ALLOW_HTTP": "true"}
+    program = f"import deltalake; deltalake.DeltaTable('s3://music/t', None, {options})"
+    environment = {"AWS_EC2_METADATA_DISABLED": "true", "RUST_LOG": "debug"}
+    ran = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert bystander.requests and "DEBUG" in ran.stderr and "imds" not in ran.stderr.lower()

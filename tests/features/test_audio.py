@@ -12,6 +12,7 @@ import soundfile
 from linernotes.errors import LinernotesError
 from linernotes.features.audio.decoding import decode, open_container
 from linernotes.features.audio.mp3_previews import preview_channels
+from linernotes.features.audio.msd_vgg import products
 from linernotes.features.audio.msd_vgg.direct import DirectNetwork
 from linernotes.features.audio.msd_vgg.encoder import MsdVgg
 from linernotes.features.audio.msd_vgg.instructions import IS_SUPPORTED
@@ -110,6 +111,24 @@ def test_winograd_equals_the_direct_network_and_the_fast_mode_stays_close(encode
     rounded = rounding.embed_patches(waveform)
     assert rounding.version != encoder.version and np.abs(rounded - ours).max() < 0.1
     assert rounding.version == "msd-vgg-bf16@2a4cecca"  # so that the first release's vectors stay in use
+
+
+def test_each_arithmetic_has_one_version_on_any_hardware(monkeypatch):
+    assert MsdVgg(device="cuda").version == MsdVgg().version
+    assert MsdVgg(device="cuda", fast=True).version not in (MsdVgg().version, MsdVgg(fast=True).version)
+
+    normal = np.random.default_rng(0).standard_normal
+    kernel, tiles = normal((36, 128, 128), np.float32), normal((6, 36, 128), np.float32)
+    products.product_with(kernel, True)(usual := tiles.copy())
+    monkeypatch.setattr(products, "IS_SUPPORTED", False)
+    products.product_with(kernel, True)(without_avx2 := tiles.copy())
+    products.product_with(kernel, False)(exact := tiles.copy())
+    assert np.abs(without_avx2 - usual).mean() < np.abs(exact - usual).mean() / 20
+
+    weights, patches = load_weights(None), normal((1, 187, 96), np.float32)
+    monkeypatch.setattr("linernotes.features.audio.msd_vgg.direct.has_bfloat16", lambda _: False)
+    gap = np.abs(DirectNetwork(weights, bfloat16=True)(patches) - DirectNetwork(weights)(patches)).max()
+    assert 1e-3 < gap < 0.5
 
 
 @pytest.mark.parametrize("features", ["+avx,+avx2,+fma", ""], ids=["avx2", "neither"])

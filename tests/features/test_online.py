@@ -180,3 +180,13 @@ def test_a_small_change_keeps_the_base_and_a_large_one_replaces_it(home, monkeyp
         assert features.track_features([f"{name}0"])["audio_status"].to_pylist() == ["pending"]
         layers.append(set(home.path.glob("indexes/tracks-*/*/")))
     assert layers[0] < layers[1] and len(layers[2]) == 1 and not layers[2] & layers[1]
+
+
+def test_a_rebuild_leaves_the_users_folders(home):
+    features = FeatureStore(home.path)
+    features.track_features(IDS)
+    [folder] = home.path.glob("indexes/tracks-*")
+    (folder / "mine").mkdir()
+    add(home.store, [playlist("p")])
+    assert features.track_features(["t0"])["artist"].to_pylist() == ["Unit"]
+    assert (folder / "mine").is_dir()

@@ -1,8 +1,11 @@
+import os
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from linernotes import LinernotesError
@@ -138,3 +141,15 @@ def test_importing_it_loads_neither_torch_nor_dagster():
     script = "import sys, linernotes.features.search.searcher; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"torch", "dagster"} & set(loaded.split())
+
+
+def test_the_users_files_beside_the_index_stay(store):
+    folder = store.layout.root / "indexes" / "search"
+    pq.write_table(pa.table({"mine": [1]}), folder / "playlists.parquet")
+    (folder / ".notes.partial").touch()
+    os.utime(folder / ".notes.partial", (0, 0))
+    assert Searcher(store).search("thrash metal", 1)["playlist_id"].to_pylist() == ["a"]
+    assert pq.read_table(folder / "playlists.parquet").column_names == ["mine"]
+    (folder / "playlists.parquet").unlink()
+    Searcher(store).search("jazz")
+    assert sorted(file.name for file in folder.iterdir()) == [".notes.partial", "playlists.parquet"]

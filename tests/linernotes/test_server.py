@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import requests
 
-from linernotes import LinernotesError
+from linernotes import FeatureStore, LinernotesError
 from linernotes.home import Home
 from linernotes.pipelines.sources.records import Tag, Track
 from linernotes.server.guard import MOST_BYTES, TOKEN_VARIABLE, check_exposure
@@ -90,6 +90,28 @@ def test_playlist_features_follow_as_of_and_give_times_in_utc(client):
     [row] = client.rows("/playlists/features", playlist_ids=["p/1 é"])
     assert (row["track_ids"], row["observed_at"]) == (["t0", "t1", "t2"], "2020-01-01T00:00:00Z")
     assert not client.rows("/playlists/features", playlist_ids=["p/1 é"], as_of="2019-01-01")
+
+
+@pytest.mark.parametrize(
+    ("as_of", "count"), [("9999-12-31T23:59:59-05:00", 1), ("0001-01-01T00:00+05:00", 0)]
+)
+def test_a_time_beyond_the_calendar_is_after_or_before_everything(home, client, as_of, count):
+    assert len(client.rows("/playlists/features", playlist_ids=["p/1 é"], as_of=as_of)) == count
+    assert FeatureStore(home.path).training_set(as_of=as_of).count() <= 2 * count
+    add(home.store, tags=[Tag("track", "t2", "swing", observed_at=datetime(2022, 1, 1, tzinfo=UTC))])
+    for given in (as_of, [as_of]):
+        [row] = client.rows("/tracks/features", track_ids=["t2"], as_of=given)
+        assert (row["tags"] or []).count("swing") == count
+    [tags] = FeatureStore(home.path).track_features(["t2"], as_of=[datetime.fromisoformat(as_of)])["tags"]
+    assert (tags.as_py() or []).count("swing") == count
+
+
+def test_a_damaged_file_is_the_servers_fault(tmp_path):
+    add(Home(tmp_path).store, [playlist("p")])
+    next(tmp_path.glob("tables/tracks/*.parquet")).write_bytes(b"")
+    with serving(tmp_path) as client:
+        answer = client.post("/tracks/features", json={"track_ids": ["t0"]})
+    assert answer.status_code == 503 and "linernotes maintain" in answer.text
 
 
 def test_similar_tracks_search_and_captions(client):

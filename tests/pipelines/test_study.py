@@ -113,3 +113,13 @@ def test_the_first_releases_saves_are_merged_and_two_equal_pairs_prove_nothing(s
     assert "answers-1-2 (1).json seems to be its rater's later save" in cli("study", *files).stderr
     editor, rule = cli.json("study", *files)
     assert (editor["ratings"], editor["mean"], rule["pairs"], rule["p_value"]) == (2, 4, 2, 0.5)
+
+
+@pytest.mark.parametrize(("command", "name"), [("study", "survey"), ("report", "report")])
+def test_a_page_of_the_users_is_never_overwritten(survey, cli, command, name):
+    mine = survey.with_stem(name)
+    mine.write_text("<title>Our review · Linernotes</title>", encoding="utf-8")
+    for _ in range(2):
+        assert cli(command).stdout.strip() == str(survey.with_stem(f"{name}-2"))
+    assert "not a page that Linernotes wrote" in cli.error(command, "--out", mine)
+    assert mine.read_text(encoding="utf-8") == "<title>Our review · Linernotes</title>"

@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn.functional import conv2d, max_pool2d
 
 from linernotes.features.audio.msd_vgg.weights import Weights
-from linernotes.runtime.hardware import pick_device
+from linernotes.runtime.hardware import has_bfloat16, pick_device
 
 
 class DirectNetwork:
@@ -40,4 +40,7 @@ class DirectNetwork:
     def _convolve(self, images: Tensor, kernel: Tensor) -> Tensor:
         if not self._bfloat16:
             return conv2d(images, kernel, padding=1)
-        return conv2d(images.bfloat16(), kernel.bfloat16(), padding=1).float()
+        images, kernel = images.bfloat16(), kernel.bfloat16()
+        if not has_bfloat16(images.device):  # it rounds alike, since a version stands for one arithmetic
+            images, kernel = images.float(), kernel.float()
+        return conv2d(images, kernel, padding=1).bfloat16().float()

@@ -27,7 +27,9 @@ class MsdVgg:
     def __init__(self, weights: Path | None = None, device: str = "cpu", fast: bool = False) -> None:
         """With `fast`, the network multiplies 16-bit numbers: integers on a CPU, and bfloat16 on a GPU."""
         self.name = "msd-vgg-bf16" if fast else "msd-vgg"
-        self.version = f"{self.name}@{digest((*_RECIPE, 'bfloat16' if fast else 'float32'), length=8)}"
+        # These words are part of stored versions, so the CPU's integers keep theirs.
+        arithmetic = "float32" if not fast else "bfloat16" if device == "cpu" else "bfloat16 on a GPU"
+        self.version = f"{self.name}@{digest((*_RECIPE, arithmetic), length=8)}"
         self._wheel, self._device, self._fast = weights, device, fast
         self._network: Callable[[np.ndarray], np.ndarray] | None = None
 
@@ -36,11 +38,11 @@ class MsdVgg:
             return
         weights = load_weights(self._wheel)
         self._tagger, self._filters = (weights.tag_kernel, weights.tag_bias), _mel_filters()
-        if self._device != "cpu" and (device := pick_device(self._device)).type != "cpu":
+        if self._device != "cpu":
             from linernotes.features.audio.msd_vgg.direct import DirectNetwork
 
-            self._network = DirectNetwork(weights, device.type, self._fast and has_bfloat16(device))
-            is_quicker = has_bfloat16(device)
+            is_quicker = has_bfloat16(pick_device(self._device))
+            self._network = DirectNetwork(weights, self._device, self._fast)
         else:
             from linernotes.features.audio.msd_vgg.instructions import IS_SUPPORTED
             from linernotes.features.audio.msd_vgg.winograd import WinogradNetwork

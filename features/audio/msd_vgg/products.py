@@ -26,12 +26,14 @@ compiled = njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"})
 
 def product_with(kernel: np.ndarray, in_integers: bool) -> Product:
     """A function that multiplies tiles by a kernel of (36, 128, 128). Without AVX2 it uses BLAS."""
-    if not IS_SUPPORTED:
-        return partial(_by_blas, kernel)
     if not in_integers:
+        if not IS_SUPPORTED:
+            return partial(_by_blas, kernel)
         return partial(_in_floats, _aligned_copy(kernel.reshape(36, DEPTH, _PANELS, COLUMNS).swapaxes(1, 2)))
     scales = np.abs(kernel).max(axis=1).clip(min=1e-30) / _LARGEST
     whole = np.rint(kernel / scales[:, None]).astype(np.int16)
+    if not IS_SUPPORTED:
+        return partial(_rounded_by_blas, whole * scales[:, None])
     pairs = whole.reshape(36, DEPTH // 2, 2, _PANELS, COLUMNS).transpose(0, 3, 1, 4, 2)
     return partial(_in_integers, _aligned_copy(pairs), _aligned_copy(scales.reshape(36, _PANELS, COLUMNS)))
 
@@ -51,6 +53,13 @@ def _aligned_copy(array: np.ndarray) -> np.ndarray:
 
 def _by_blas(kernel: np.ndarray, tiles: np.ndarray) -> None:
     tiles[...] = (tiles.swapaxes(0, 1) @ kernel).swapaxes(0, 1)
+
+
+def _rounded_by_blas(kernel: np.ndarray, tiles: np.ndarray) -> None:
+    """Rounds as `_in_integers` does, since a version stands for one arithmetic on every CPU."""
+    scales = np.abs(tiles).max(axis=2, keepdims=True).clip(min=1e-30) / np.float32(_LARGEST)
+    tiles[...] = np.rint(tiles * (1 / scales)) * scales
+    _by_blas(kernel, tiles)
 
 
 @compiled

@@ -144,6 +144,7 @@ def _unpacking(path: Path, kind: str) -> Iterator[None]:
         zlib.error,
         SyntaxError,
         LookupError,
+        OverflowError,
         TypeError,
         ValueError,
     )
@@ -167,7 +168,28 @@ def parquet_rows(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, dict
         if sum(max(each.total_byte_size, each.num_rows) for each in groups) > text_files.MAX_FILE_CHARACTERS:
             raise too_large(path)
         batches = file.iter_batches(256, columns=columns)
-        yield from enumerate((row for batch in batches for row in batch.to_pylist()), start=1)
+        yield from enumerate((row for batch in batches for row in _python_rows(batch)), start=1)
+
+
+def _python_rows(batch: pa.RecordBatch) -> list[dict[str, Any]]:
+    try:
+        return batch.to_pylist()
+    except (OverflowError, ValueError, LookupError):
+        return list(map(_python_value, batch.to_struct_array()))
+
+
+def _python_value(cell: pa.Scalar) -> Any:
+    """A cell's value. A time that Python cannot hold becomes text, which is refused only if it is read."""
+    if cell.is_valid and isinstance(cell, pa.StructScalar):
+        return {name: _python_value(each) for name, each in cell.items()}
+    if cell.is_valid and isinstance(cell, pa.ListScalar) and not isinstance(cell, pa.MapScalar):
+        return list(map(_python_value, cell.values))
+    try:
+        return cell.as_py()
+    except (OverflowError, ValueError, LookupError):
+        if not pa.types.is_temporal(cell.type):
+            raise
+        return f"a {cell.type} out of range"
 
 
 def _parquet_grids(path: Path) -> Iterator[Grid]:

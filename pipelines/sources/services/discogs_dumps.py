@@ -1,6 +1,7 @@
 """Discogs' monthly dumps. Each is read once, in constant memory, into a Parquet index."""
 
 import gzip
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,7 @@ import pyarrow.parquet as pq
 from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.records import Album
 from linernotes.pipelines.sources.services.discogs_names import Sought, credited_keys
-from linernotes.runtime.atomic import replacing
+from linernotes.runtime.atomic import is_abandoned, replacing
 from linernotes.runtime.digest import digest
 from linernotes.runtime.progress import progress
 
@@ -47,8 +48,9 @@ def find_albums(dumps: Sequence[Path], index_folder: Path, albums: Sequence[Soug
     """Finds each album's release or master in the dumps, chosen as from the API. A master has no country."""
     index_folder.mkdir(exist_ok=True)
     indexes = {index_folder / f"{fingerprint(dump)}.parquet": dump for dump in dumps}
-    for stale in set(index_folder.iterdir()) - set(indexes):
-        stale.unlink()
+    for file in set(index_folder.iterdir()) - set(indexes):  # the user may keep the dumps themselves here
+        if re.fullmatch(r"[0-9a-f]{16}\.parquet", file.name) or is_abandoned(file):
+            file.unlink()
     for index, dump in indexes.items():
         if not index.exists():
             _write_index(dump, index)

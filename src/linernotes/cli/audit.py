@@ -6,6 +6,7 @@ import click
 
 from linernotes.cli.shared_flags import PATH, format_option, home_option, open_home
 from linernotes.errors import LinernotesError
+from linernotes.pipelines.pages.writing import place_for
 from linernotes.runtime.terminal import print_records, printable
 
 
@@ -69,4 +70,6 @@ def audit(
             print_records(records(db, query, section.name), form)
     if section.too_few:
         click.echo(printable(f"Too few captions to trust: {', '.join(section.too_few[:20])}"), err=True)
-    click.echo(f"Every figure is in `audit_results`, and the plots are in {here.report_file}", err=True)
+    click.echo(
+        f"Every figure is in `audit_results`, and the plots are in {place_for(here.report_file)}", err=True
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from linernotes.cli.shared_flags import format_option, home_option, open_home
+from linernotes.pipelines.pages.writing import place_for
 from linernotes.runtime.terminal import print_records
 
 
@@ -20,4 +21,4 @@ def compare(home: Path | None, form: str) -> None:
     run_comparison(here)
     with here.store.connect() as db:
         print_records(headline_rows(db), form)
-    click.echo(f"Every metric is in `comparison_scores` and in {here.report_file}", err=True)
+    click.echo(f"Every metric is in `comparison_scores` and in {place_for(here.report_file)}", err=True)

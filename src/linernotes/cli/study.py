@@ -31,6 +31,7 @@ def study(
     form: str,
 ) -> None:
     """Write the blind rating survey and print its path, or summarise the raters' ANSWERS files."""
+    from linernotes.pipelines.pages.writing import place_for
     from linernotes.pipelines.study.answers import summarise_answers
     from linernotes.pipelines.study.survey import write_survey
 
@@ -40,6 +41,6 @@ def study(
     if answers:
         print_records(summarise_answers(here, answers, against), form)
     else:
-        out = out or here.path / "reports" / "survey.html"
+        out = out or place_for(here.path / "reports" / "survey.html")
         write_survey(here, out, playlists, seed)
         click.echo(out)

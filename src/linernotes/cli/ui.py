@@ -1,8 +1,11 @@
 """`linernotes ui`."""
 
 import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
@@ -17,6 +20,7 @@ def ui(port: int, home: Path | None) -> None:
     from linernotes.home import HOME_VARIABLE
     from linernotes.pipelines.operations.instance import dagster_folder, open_instance
     from linernotes.pipelines.operations.report_link import URL_VARIABLE, start_serving
+    from linernotes.pipelines.pages.writing import place_for
 
     here = open_home(home)
     open_instance(here).dispose()
@@ -27,5 +31,13 @@ def ui(port: int, home: Path | None) -> None:
     command += ["--host", "127.0.0.1", "--port", str(port)]
     click.echo(f"The graph will be at http://127.0.0.1:{port}/asset-groups. Ctrl-C stops it.", err=True)
     environment = os.environ | {HOME_VARIABLE: str(here.path), "DAGSTER_HOME": str(folder)}
-    environment[URL_VARIABLE] = start_serving(here.report_file)
-    os.execve(sys.executable, [sys.executable, *command], environment)
+    environment[URL_VARIABLE] = start_serving(place_for(here.report_file))
+    _hand_over([sys.executable, *command], environment)
+
+
+def _hand_over(command: list[str], environment: dict[str, str]) -> NoReturn:
+    """Becomes the command, or on Windows waits for it: there exec splits arguments at spaces."""
+    if sys.platform == "win32":
+        signal.signal(signal.SIGINT, lambda *_: None)  # the child gets Ctrl-C too, and stops in its own time
+        sys.exit(subprocess.call(command, env=environment))
+    os.execve(command[0], command, environment)

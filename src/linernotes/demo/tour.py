@@ -13,6 +13,7 @@ from linernotes.home import HOME_VARIABLE, SETTINGS_FILE, Home, locate_home
 from linernotes.models.runs.registry import current_run
 from linernotes.pipelines.defs.launching import import_into, materialize
 from linernotes.pipelines.on_request.new_captions import Wishes, caption_request
+from linernotes.pipelines.pages.writing import place_for
 from linernotes.runtime.terminal import print_records
 from linernotes.settings.encoders import TagOptions
 from linernotes.settings.file import Settings
@@ -35,7 +36,7 @@ def run_demo(path: Path | None) -> None:
     folder = catalogue / "unseen" / "techno"
     print(f"\nA caption for a bare folder of new synthetic clips, {_shown(folder)}:\n")
     print_records(caption_request(home, str(folder), Wishes()), "table")
-    print(f"\nThe report: {_shown(home.report_file)}")
+    print(f"\nThe report: {_shown(place_for(home.report_file))}")
     _suggest_next_steps(home, catalogue)
 
 

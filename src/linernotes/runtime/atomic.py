@@ -21,12 +21,12 @@ def replacing(target: Path) -> Iterator[Path]:
 
 def write_atomically(target: Path, text: str) -> None:
     with replacing(target) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_bytes(text.encode())  # as text, Windows would change the line ends under a checksum
 
 
 def is_abandoned(scratch: Path) -> bool:
     """Whether this is a scratch file of `replacing` whose writer is dead."""
     import psutil
 
-    found = re.fullmatch(r"\..+\.(?:(\d+)-)?[0-9a-f]{8}\.partial(?:\.wal)?", scratch.name, re.DOTALL)
-    return found is not None and not (found[1] and psutil.pid_exists(int(found[1])))
+    found = re.fullmatch(r"\..+\.(\d{1,9})-[0-9a-f]{8}\.partial(?:\.wal)?", scratch.name, re.DOTALL)
+    return found is not None and not psutil.pid_exists(int(found[1]))

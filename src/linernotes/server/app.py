@@ -15,6 +15,7 @@ from pydantic_core import to_json
 from linernotes.captioner import Captioner
 from linernotes.errors import LinernotesError
 from linernotes.feature_store import FeatureStore
+from linernotes.features.dataset.verifying import DamagedFile
 from linernotes.runtime.causes import complaint, one_line, plain_cause
 from linernotes.server.bodies import (
     LONGEST_TEXT,
@@ -47,6 +48,7 @@ def create_app(home: Path, token: str) -> FastAPI:
         exception_handlers={
             LinernotesError: _bad_input,
             RequestValidationError: _bad_shape,
+            DamagedFile: _unavailable,
             OSError: _unavailable,
             duckdb.Error: _unavailable,
         },

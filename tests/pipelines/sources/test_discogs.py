@@ -135,6 +135,15 @@ def test_a_bad_dump_is_named_and_leaves_no_index(tmp_path, content, cause):
     assert not list((tmp_path / "index").iterdir())
 
 
+def test_only_our_stale_indexes_are_deleted(tmp_path):
+    mine = [tmp_path / name for name in ("dump.xml", "notes.parquet", ".backup.20240101.partial")]
+    for number in (1, 22):
+        for file in mine:
+            file.write_text(f"<masters>{master(number)}</masters>")
+        assert find_albums(mine[:1], tmp_path, [Sought("Unit", f"Album {number}")])[0]
+    assert all(file.exists() for file in mine) and len(list(tmp_path.iterdir())) == 4
+
+
 @needs_shared
 def test_the_recorded_search_is_parsed(discogs, client):
     discogs.script = lambda request: Response(recording("discogs_search_page1"))

@@ -1,0 +1,54 @@
+"""Checks files against their checksums before something that outlasts a query is built from them.
+
+A damaged file can read as other values, which an index or a model would keep after the file is restored.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from linernotes.errors import LinernotesError
+from linernotes.warehouse.layout import Layout
+from linernotes.warehouse.snapshot import Snapshot
+
+FEATURE_TABLES = (
+    "deletions",
+    "playlist_snapshots",
+    "tracks",
+    "track_aliases",
+    "tags",
+    "track_values",
+    "previews",
+    "audio_embeddings",
+    "tag_embeddings",
+)
+TRAINING_TABLES = (*FEATURE_TABLES, "dataset", "playlist_profiles")
+
+# A process hashes an untouched file once, so that a small change to a large table stays cheap.
+_sound: dict[str, set[tuple[str, object]]] = {}
+
+
+class DamagedFile(LinernotesError):
+    """A table's file is missing, or differs from its checksum."""
+
+
+def verified(layout: Layout, snapshot: Snapshot, tables: Iterable[str]) -> Snapshot:
+    """Returns the snapshot if its files of these tables are sound."""
+    for name in tables:
+        folder, checksums = layout.table(name), layout.checksums(name)
+        files = {(file, _signature(file)) for file in snapshot.files.get(name, ())}
+        if unchecked := sorted(Path(file).name for file, _ in files - _sound.get(str(folder), set())):
+            recorded = checksums.all_recorded(layout.version(name))
+            if damaged := next(checksums.mismatches(unchecked, recorded), None):
+                raise DamagedFile(
+                    f"{folder / damaged} is missing or damaged: `linernotes maintain` has the remedy"
+                )
+            _sound[str(folder)] = files
+    return snapshot
+
+
+def _signature(file: str) -> object:
+    """What changes when a file is written to. On S3 it is None, since asking costs a request."""
+    if file.startswith("s3://") or not Path(file).exists():
+        return None
+    stat = Path(file).stat()
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
