@@ -6,6 +6,7 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 import soundfile
 
@@ -98,3 +99,13 @@ def recording(name):
 def real_playlists(name):
     with gzip.open(SHARED / "playlists" / f"{name}.jsonl.gz", "rt", encoding="utf-8") as file:
         return [json.loads(line) for line in file]
+
+
+def traces(folder, text):
+    """The files that hold the text, which is in lower case."""
+
+    def content(file):
+        rows = pq.read_table(file).to_pylist() if file.suffix == ".parquet" else ""
+        return str(rows).encode() + file.read_bytes()
+
+    return [file for file in folder.rglob("*") if file.is_file() and text.encode() in content(file).lower()]

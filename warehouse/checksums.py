@@ -1,8 +1,7 @@
 """A table's checksums: for each version, a record of its commit, its checkpoint and the files it added.
 
 A record is in the format of `sha256sum`, and its last line is its own checksum. It is written after the
-commit, so a kill can leave a commit without one. Such a commit, like those of format 1, is checked by its
-form and then recorded.
+commit, so a kill can leave a commit without one. Such a commit is checked by its form and then recorded.
 """
 
 import hashlib
@@ -72,9 +71,11 @@ class Checksums:
             self.write(version, {(digest, name) for name in names if (digest := self.of_file(name))})
 
     def note_checkpoint(self, version: int) -> None:
+        """Records a version's checkpoint as it is now, or that it has none."""
         name, record = checkpoint_name(version), self.record(version)
-        if record and (digest := self.of_file(name)):
-            self.write(version, {pair for pair in record if pair[1] != name} | {(digest, name)})
+        if record:
+            others, digest = {pair for pair in record if pair[1] != name}, self.of_file(name)
+            self.write(version, others | {(digest, name)} if digest else others)
 
     def actions(self, version: int) -> list[dict[str, Any]] | None:
         """The actions of a version's commit, or None unless its file has the form of a whole commit."""

@@ -1,6 +1,5 @@
 """Takes rows out of a table and, for a purge, out of every file that the table has ever had."""
 
-import json
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from mmap import ACCESS_READ, mmap
@@ -10,10 +9,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from linernotes.errors import LinernotesError
-from linernotes.warehouse.checkpoints import remove_checkpoints, write_checkpoint
-from linernotes.warehouse.checksums import checksum, commit_name
 from linernotes.warehouse.layout import Layout
+from linernotes.warehouse.log_erasing import erase_from_log
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.storage import Location, write_whole
 from linernotes.warehouse.store import Store
@@ -67,7 +64,7 @@ def rewrite(store: Store, table: Table, clean: Clean, purge: bool = False) -> bo
     if purge:
         with store.lock(f"write-{name}"):
             _delete_older_files(layout, table, clean)
-            _scrub_log(layout, name)
+            erase_from_log(layout, name)
     return has_changed
 
 
@@ -83,6 +80,13 @@ def every_file(layout: Layout, name: str) -> list[str]:
         with suppress(OSError, pa.ArrowException), file.open("rb") as opened, pq.ParquetFile(opened):
             files.append(str(file))
     return files
+
+
+def rows_ever(layout: Layout, table: Table) -> Iterator[pa.Table]:
+    """The rows of the table's current and replaced data files, as far as they can be read."""
+    for file in layout.table(table.name).glob("*.parquet"):
+        with suppress(OSError, pa.ArrowException):
+            yield from _batches(table, file)
 
 
 def _batches(table: Table, file: Location) -> Iterator[pa.Table]:
@@ -114,31 +118,3 @@ def _delete_older_files(layout: Layout, table: Table, clean: Clean) -> None:
         if not stays:
             write_whole(folder / "_purged" / f"{file.name}.gone", "")
             file.unlink()
-
-
-def _scrub_log(layout: Layout, name: str) -> None:
-    """Removes values from Delta's log, which quotes each file's extremes and each overwrite's condition."""
-    checksums, latest = layout.checksums(name), layout.version(name)
-    current = set(layout.data_files(name))
-    layout.note_version(name)
-    for version in range(latest + 1):
-        record, commit = checksums.record(version), commit_name(version)
-        if not (actions := checksums.actions(version)) or not checksums.is_commit_sound(version, record):
-            raise LinernotesError(f"{layout.table(name) / commit} is damaged: restore it from a backup")
-        quoted = [
-            action.get("commitInfo", {}).get("operationParameters", {}).pop("predicate", None)
-            for action in actions
-        ]
-        files = (file for action in actions if (file := action.get("add") or action.get("remove")))
-        quoted += [file.pop("stats", None) for file in files if file["path"] not in current]
-        if any(quoted):
-            text = "\n".join(json.dumps(action, separators=(",", ":")) for action in actions)
-            scrubbed = {(checksum(text.encode()), commit)}
-            if record:
-                checksums.write(version, record | scrubbed)
-            write_whole(layout.commit_file(name, version), text)
-            checksums.write(version, {pair for pair in record or () if pair[1] != commit} | scrubbed)
-    for staged in layout.commit_file(name, 0).parent.glob("*#*"):  # a killed writer's
-        staged.unlink()
-    remove_checkpoints(layout, name)
-    write_checkpoint(layout, name)

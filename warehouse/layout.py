@@ -1,6 +1,5 @@
 """Where the warehouse keeps things in a home, and what can be known without opening a table."""
 
-import json
 import os
 import re
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 from linernotes.errors import LinernotesError
 from linernotes.warehouse.checksums import Checksums, commit_name
 from linernotes.warehouse.storage import Location, Storage, write_whole
-from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
+from linernotes.warehouse.tables import TABLES
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable
@@ -75,11 +74,18 @@ class Layout:
     def version(self, name: str) -> int:
         """A table's latest version, or -1. It starts from the noted one, so a long log costs nothing."""
         if (version := self._noted(name)) < 0:
-            logged = (re.fullmatch(r"(\d{20})\.json", each.name) for each in self._log(name).glob("*"))
+            logged = (re.fullmatch(r"(\d{20})\.json", each.name) for each in self.log(name).glob("*"))
             version = max((int(found[1]) for found in logged if found), default=-1)
         while self._is_logged(name, version + 1):
             version += 1
         return version
+
+    def first_version(self, name: str) -> int:
+        """The earliest version that opens. It is 0, unless another writer has cleaned up the log."""
+        if self._is_logged(name, 0):
+            return 0
+        summed = (int(file.name[:20]) for file in self.log(name).glob("*.checkpoint.parquet"))
+        return min((version for version in summed if self._is_logged(name, version)), default=0)
 
     def note_version(self, name: str) -> None:
         """Records the latest commits beside the log, so that one that is lost or altered reads as damage."""
@@ -94,12 +100,12 @@ class Layout:
         if has_lost or (
             self.checksums(name).record_file(version + 1).exists() and not self._is_logged(name, version + 1)
         ):
-            raise LinernotesError(f"{self._log(name)} has lost commits: restore it from a backup")
+            raise LinernotesError(f"{self.log(name)} has lost commits: restore it from a backup")
 
     def commit_file(self, name: str, version: int) -> Location:
         return self.table(name) / commit_name(version)
 
-    def _log(self, name: str) -> Location:
+    def log(self, name: str) -> Location:
         return self.table(name) / "_delta_log"
 
     def _is_logged(self, name: str, version: int) -> bool:
@@ -129,43 +135,3 @@ class Layout:
             raise LinernotesError(
                 f"Delta and DuckDB cannot use a path that holds {unusable[0]!r}: rename {self.root}"
             )
-
-    def check_format(self) -> None:
-        """Brings an older home to today's format, and refuses one from a later release.
-
-        Its files stay as they are and gain checksums, and tables grow when next written. The stamp comes
-        last, so a killed migration is done again.
-        """
-        stamps: list[Location] = [self.root / "format.json"]
-        if self.storage.tables:
-            if any((self.root / "tables").glob("*")):
-                raise LinernotesError(
-                    f"`tables` under [storage] would hide those in {self.root / 'tables'}: move them there"
-                )
-            stamps.append(self.tables / "format.json")
-        try:
-            older = [stamp for stamp in stamps if _stamped_format(stamp) < FORMAT_VERSION]
-            if older and self.is_writable:
-                for name, version in self.versions().items():
-                    self.checksums(name).catch_up(version)
-                for stamp in older:
-                    write_whole(stamp, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
-        except OSError as error:
-            if not self.storage.tables:
-                raise
-            raise LinernotesError(f"Cannot reach the tables at {self.tables}: {error}") from error
-
-
-def _stamped_format(stamp: Location) -> int:
-    if not stamp.exists():
-        return 0
-    try:
-        version = int(json.loads(stamp.read_bytes())["format_version"])
-    except (ValueError, KeyError, TypeError) as error:
-        raise LinernotesError(f"{stamp} is damaged: it should hold the home's format_version") from error
-    if version > FORMAT_VERSION:
-        raise LinernotesError(
-            f"{stamp} says format {version}, and this Linernotes reads up to format {FORMAT_VERSION}: "
-            "upgrade Linernotes to open it"
-        )
-    return version

@@ -1,6 +1,7 @@
-"""Clears the scratch files that killed commands left, in the home and beside its exports."""
+"""Clears what can go without loss: the indexes, and the scratch files that killed commands left."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,9 @@ from uuid import uuid4
 
 from linernotes.runtime.atomic import is_abandoned
 from linernotes.warehouse.layout import Layout
+from linernotes.warehouse.store import Store
+
+_INDEX = re.compile(r"(tracks|playlists)-[0-9a-f]{16}")
 
 
 @contextmanager
@@ -23,6 +27,15 @@ def writing_outside(layout: Layout, target: Path) -> Iterator[None]:
         yield
     finally:
         note.unlink(missing_ok=True)
+
+
+def remove_indexes(store: Store) -> None:
+    """Deletes our indexes, and nothing else in their folder. The next read builds them again."""
+    folder = store.layout.root / "indexes"
+    with store.lock("indexes"):
+        (folder / "search" / "playlists.parquet").unlink(missing_ok=True)
+        for index in [each for each in folder.glob("*/") if _INDEX.fullmatch(each.name)]:
+            shutil.rmtree(index)
 
 
 def clear_leftovers(layout: Layout) -> int:

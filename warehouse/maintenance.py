@@ -17,7 +17,7 @@ from linernotes.warehouse.checkpoints import are_checkpoints_sound, remove_check
 from linernotes.warehouse.checks import bad_vectors, duplicate_keys
 from linernotes.warehouse.erasing import purged_files
 from linernotes.warehouse.layout import Layout
-from linernotes.warehouse.leftovers import clear_leftovers
+from linernotes.warehouse.leftovers import clear_leftovers, remove_indexes
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.storage import Location
@@ -64,10 +64,7 @@ def maintain(store: Store, keep_days: int, set_aside: bool = False) -> list[Outc
                     _vacuum(store, outcome, needed.get(outcome.table, set()), keep_days)
         if cleared := clear_leftovers(store.layout):
             log.info("Unfinished files deleted: %d", cleared)
-        with store.lock(
-            "indexes"
-        ):  # they have no checksums, and the next read builds them from verified tables
-            shutil.rmtree(store.layout.root / "indexes", ignore_errors=True)
+        remove_indexes(store)  # they have no checksums
     return outcomes
 
 
@@ -86,7 +83,7 @@ def _verify(store: Store, table: Table, pinned: set[int], set_aside: bool) -> Ou
     needed = {Path(file).name for snapshot in older for file in snapshot.files[name]} - given_up
     files = sorted(needed | {Path(file).name for file in current.files[name]})
     altered = set(layout.checksums(name).mismatches(files, layout.checksums(name).all_recorded(version)))
-    # A file of format 1 may have been damaged before its checksum was taken.
+    # A file may have been damaged before its checksum was taken.
     damaged = [file for file in files if file in altered or not _is_readable(layout.table(name) / file)]
     if damaged and not set_aside:
         remedy = "Restore it from a backup, or give up its rows with `maintain --set-aside`"
@@ -117,11 +114,13 @@ def _verify_log(layout: Layout, name: str, latest: int) -> str | None:
         layout.check_log(name)
     except LinernotesError as error:
         return str(error)
-    records = [checksums.record(version) for version in range(latest + 1)]
-    for version, record in enumerate(records):
+    records = {
+        version: checksums.record(version) for version in range(layout.first_version(name), latest + 1)
+    }
+    for version, record in records.items():
         if not checksums.is_commit_sound(version, record):
             return f"{layout.commit_file(name, version)} is missing or damaged. {_RESTORE}"
-    for version in (version for version, record in enumerate(records) if record is None):
+    for version in (version for version, record in records.items() if record is None):
         if checksums.record_file(version).exists():
             log.warning("%s was damaged, and is written again", checksums.record_file(version))
         checksums.adopt(version)
@@ -173,7 +172,8 @@ def _pinned_versions(store: Store) -> dict[str, set[int]] | None:
     for versions in recorded:
         for name, version in json.loads(versions).items():
             pinned.setdefault(name, set()).add(version)
-    return pinned
+    firsts = {name: store.layout.first_version(name) for name in pinned}
+    return {name: {each for each in versions if each >= firsts[name]} for name, versions in pinned.items()}
 
 
 def _compact(store: Store, outcome: Outcome) -> None:

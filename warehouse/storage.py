@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
 
-from linernotes.runtime.atomic import write_atomically
+from linernotes.runtime.atomic import replacing
 
 if TYPE_CHECKING:
     from upath import UPath
@@ -64,10 +64,12 @@ class Storage:
         return db
 
 
-def write_whole(path: Location, text: str) -> None:
+def write_whole(path: Location, content: str | bytes) -> None:
+    data = content.encode() if isinstance(content, str) else content
     if isinstance(path, Path):
         path.parent.mkdir(exist_ok=True)
-        write_atomically(path, text)
+        with replacing(path) as scratch:
+            scratch.write_bytes(data)
     else:
         with path.open("wb") as file:
-            file.write(text.encode())
+            file.write(data)

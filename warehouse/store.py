@@ -17,6 +17,7 @@ from filelock import FileLock
 from linernotes.errors import LinernotesError
 from linernotes.warehouse import databases
 from linernotes.warehouse.layout import Layout
+from linernotes.warehouse.migrations import bring_up_to_date
 from linernotes.warehouse.queries import literal, scalar
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.snapshot import Snapshot
@@ -43,7 +44,7 @@ class Store:
         self.layout.check_path()
         if self.is_writable:
             (self.layout.root / "locks").mkdir(parents=True, exist_ok=True)
-        self.layout.check_format()
+        bring_up_to_date(self.layout)
 
     @property
     def is_writable(self) -> bool:

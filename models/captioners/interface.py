@@ -16,7 +16,6 @@ from linernotes.models.captioners.stored_files import RECIPE_FILE, DamagedModel,
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.causes import one_line
 from linernotes.runtime.progress import progress
-from linernotes.settings.model_kinds import FORMAT_1_LINERNOTES
 from linernotes.settings.models import ModelOptions
 
 
@@ -45,10 +44,9 @@ class Recipe(BaseModel):
             raise DamagedModel(folder, f"{RECIPE_FILE} cannot be read") from error
 
     @property
-    def captioner(self) -> str:
-        """The class that loads the model, as `module:name`."""
-        is_format_1 = self.options.name == "linernotes" and "profile" not in self.modalities
-        return FORMAT_1_LINERNOTES if is_format_1 else self.options.kind.captioner
+    def is_runnable(self) -> bool:
+        """Whether today's model of this name reads what the stored one did."""
+        return set(self.modalities) <= set(self.options.kind.modalities)
 
     def other_encoder(self, encoders: EncoderVersions) -> str | None:
         """Why the model cannot read vectors from these encoders, or None if it can."""
@@ -83,7 +81,11 @@ class CaptionModel(ABC):
         """Loads a model from its folder. Nothing is downloaded."""
         require_whole(folder)
         recipe = Recipe.read(folder)
-        captioner = resolve_name(recipe.captioner)
+        if not recipe.is_runnable:
+            raise LinernotesError(
+                f"This release cannot run the model in {folder}: `linernotes run` trains one"
+            )
+        captioner = resolve_name(recipe.options.kind.captioner)
         try:
             model = captioner.reopen(folder, recipe)
             model.load_weights(folder)

@@ -16,7 +16,7 @@ RESUME_FILE = "resume.safetensors"
 RESULT_FILE = "training.json"
 """Training writes it after all that the model needs."""
 CHECKSUMS_FILE = "SHA256SUMS"
-"""As `sha256sum` writes it. A folder of format 1 has none."""
+"""As `sha256sum` writes it. It is written last, so a kill can leave a finished folder without it."""
 
 PART_NAME = re.compile(r"[a-z][a-z_]{0,40}\.(json|jinja|model)|merges\.txt|model\.safetensors")
 """The files that a model or its tokeniser may read."""

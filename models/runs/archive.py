@@ -22,6 +22,7 @@ from linernotes.models.captioners.stored_files import (
     parts_of,
     require_whole,
 )
+from linernotes.models.runs.folders import IMPORTING, remove_run_folder
 from linernotes.models.runs.pointers import RUN_ID, Pointers
 from linernotes.models.runs.promotion import POINTERS_LOCK
 from linernotes.models.runs.registry import Run, folder_of, forget_run, read_run, record_run
@@ -79,7 +80,7 @@ def import_run(home: Home, file: Path) -> Run:
     if not file.is_file():
         raise LinernotesError(f"{file} is not a file")
     store, pointers = home.store, Pointers(home.path)
-    scratch = pointers.folder / ".importing"
+    scratch = pointers.folder / IMPORTING
     with store.lock("asset-captioner"):  # training may be writing a run of the same id
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir(parents=True)
@@ -153,7 +154,8 @@ def _check(folder: Path, named: str) -> tuple[Recipe, TrainingResult]:
         raise _Refused("its files disagree on what the model reads")
     if not recipe.modalities or not set(recipe.modalities) <= _MODALITIES:
         raise _Refused("the model reads inputs that this release does not know")
-    CaptionModel.load(folder, "cpu")
+    if recipe.is_runnable:
+        CaptionModel.load(folder, "cpu")
     return recipe, result
 
 
@@ -176,8 +178,10 @@ def _store(store: Store, unpacked: Path, origin: _Origin, recipe: Recipe, result
             return known
         run_id = digest(run_id, checksums)
     forget_run(store, run_id)
-    shutil.rmtree(folder := folder_of(store, run_id), ignore_errors=True)
-    unpacked.rename(folder)
+    remove_run_folder(folder := folder_of(store, run_id))
+    folder.mkdir(exist_ok=True)
+    for file in list(unpacked.iterdir()):  # it is no run until it is recorded
+        file.rename(folder / file.name)
     known_of_it = origin.model_dump(include={"training_set_id", "settings", "code_version"}, round_trip=True)
     return record_run(store, run_id, recipe.options, result, known_of_it)
 

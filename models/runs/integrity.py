@@ -5,20 +5,17 @@ from pathlib import Path
 
 from linernotes.errors import LinernotesError
 from linernotes.models.captioners.stored_files import is_finished, record_checksums, require_whole
-from linernotes.models.runs.pointers import CURRENT, PINNED, RUN_ID, Pointers
+from linernotes.models.runs.folders import run_folders
+from linernotes.models.runs.pointers import CURRENT, PINNED, Pointers
 
 
 def damaged_models(root: Path) -> list[str]:
     """One sentence, with its remedy, for each damaged model or pointer of the home at `root`.
 
-    A model of format 1 that reads well has its checksums recorded, so that later damage is found.
+    A model without checksums that reads well has them recorded, so that later damage is found.
     """
     pointers, faults = Pointers(root), []
-    folders = {
-        folder.name: folder
-        for folder in sorted(pointers.folder.glob("*"))
-        if RUN_ID.fullmatch(folder.name) and is_finished(folder)
-    }
+    folders = {folder.name: folder for folder in run_folders(pointers.folder) if is_finished(folder)}
     for folder in folders.values():
         try:
             require_whole(folder)

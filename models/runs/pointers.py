@@ -1,6 +1,7 @@
 """The small files under `models/` that say which run is current."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,6 +64,12 @@ class Pointers:
         if RUN_ID.fullmatch(self.pinned):
             self.make_current(self.pinned)
         (self.folder / PINNED).unlink(missing_ok=True)
+
+    def forget(self, run_ids: Collection[str]) -> None:
+        """Removes the pointers that name one of these runs."""
+        for name in (_HELD_BACK, PINNED, CURRENT):
+            if any(run_id in (self._text(name) or "") for run_id in run_ids):
+                (self.folder / name).unlink()
 
     def _text(self, name: str) -> str | None:
         try:

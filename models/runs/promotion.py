@@ -89,7 +89,7 @@ def _why_worse(store: Store, run: Run, current: Run, device: str) -> str | None:
         return None
     try:
         recipe = Recipe.read(current.folder)
-        if recipe.captioner != Recipe.read(run.folder).captioner or recipe.other_encoder(run.encoders):
+        if not recipe.is_runnable or recipe.other_encoder(run.encoders):
             return None
         old = _validate(store, current, current, device)
     except DamagedModel as damage:

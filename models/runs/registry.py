@@ -1,7 +1,6 @@
 """Training runs as the warehouse records them. Torch is imported only if there is work to do."""
 
 import json
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -19,7 +18,8 @@ from linernotes.features.dataset.training_set import (
 )
 from linernotes.models.captioners.interface import Recipe
 from linernotes.models.captioners.stored_files import is_finished, require_whole
-from linernotes.models.runs.pointers import RUN_ID, Pointers
+from linernotes.models.runs.folders import remove_run_folder, run_folders
+from linernotes.models.runs.pointers import Pointers
 from linernotes.models.training.records import TrainingResult
 from linernotes.runtime.digest import digest
 from linernotes.runtime.plugins import is_plugin, plugin_version
@@ -38,6 +38,9 @@ from linernotes.warehouse.tables import (
     TRAINING_EPOCHS,
     TRAINING_RUNS,
 )
+
+UNTRAINED = "untrained"
+"""The `run_id` of captions that were written without training."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ def train_if_new(
     dataset: DatasetOptions,
     model: ModelOptions,
     options: TrainingOptions,
+    is_only_trainer: bool = True,
 ) -> tuple[Run, bool]:
     """The run for these examples and settings, and whether it had to be trained."""
     model, options = model.resolved(), options.resolved(model.kind)
@@ -91,7 +95,8 @@ def train_if_new(
 
     folder = folder_of(store, run_id)
     forget_run(store, run_id)
-    _clear_abandoned(store, folder)
+    if is_only_trainer:
+        _clear_abandoned(store, folder)
     result = train(
         folder, training_set.examples(store, model.kind.modalities), training_set.encoders, model, options
     )
@@ -123,10 +128,9 @@ def record_run(
 def _clear_abandoned(store: Store, keep: Path) -> None:
     """Removes the gigabytes of killed runs whose settings or examples have since changed."""
     recorded = _recorded_ids(store)
-    for folder in keep.parent.glob("*/"):
-        is_other_run = RUN_ID.fullmatch(folder.name) and folder != keep
-        if is_other_run and folder.name not in recorded and not is_finished(folder):
-            shutil.rmtree(folder)
+    for folder in run_folders(keep.parent):
+        if folder != keep and folder.name not in recorded and not is_finished(folder):
+            remove_run_folder(folder)
 
 
 def current_run_id(store: Store) -> str:

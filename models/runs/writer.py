@@ -12,7 +12,8 @@ from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.language_model import Chat, LanguageModel
 from linernotes.models.runs.pointers import Pointers
-from linernotes.models.runs.registry import Run, current_run, model_code, read_run
+from linernotes.models.runs.registry import UNTRAINED, Run, current_run, model_code, read_run
+from linernotes.models.runs.renewal import runnable
 from linernotes.runtime.digest import digest
 from linernotes.runtime.plugins import is_plugin
 from linernotes.runtime.source_code import source_digest
@@ -20,8 +21,6 @@ from linernotes.settings.models import ModelOptions
 
 log = logging.getLogger("linernotes")
 
-UNTRAINED = "untrained"
-"""The `run_id` of captions that were written without training."""
 _CHECKING_CODE = ("fact_check", "mentions", "evidence", "publishing", "composing", "language_model")
 
 
@@ -43,6 +42,7 @@ class Writer:
                 "`linernotes run` trains one",
                 pointers.current,
             )
+        run = run and runnable(home.store, run)
         if run and pointers.pinned and not run.needs_naming:
             return cls(home, run, run.model)
         if named == "llm":  # it takes the house style of a run that has one
@@ -65,7 +65,7 @@ class Writer:
             raise LinernotesError(
                 f"The current model is {run.model}, and the settings no longer name it: run {remedy} first"
             )
-        return cls(home, run, run.model)
+        return cls(home, runnable(home.store, run), run.model)
 
     @property
     def run_id(self) -> str:

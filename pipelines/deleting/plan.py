@@ -1,23 +1,24 @@
 """Works out all that a deletion will remove, before anything is removed."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from typing import Any
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
 from linernotes.errors import LinernotesError
 from linernotes.features.text.names import name_key
+from linernotes.pipelines.deleting.content import Contents, content_rows, contents_of, recorded_contents
+from linernotes.pipelines.sources.services.deezer import is_id
 from linernotes.warehouse.deletion import mark_of
 from linernotes.warehouse.erasing import every_file
 from linernotes.warehouse.layout import Layout
-from linernotes.warehouse.queries import literal, records, scalar
+from linernotes.warehouse.queries import literal, scalar
 
-_TEXTS_OF_A_PLAYLIST = "[playlist_id, title, description, raw_title, raw_description, owner]"
 _RECALLED = {
-    "playlist_snapshots": "source, playlist_id, title, description, raw_title, raw_description, owner, "
-    "track_ids",
-    "tracks": "track_id, title, artist, album, audio_path, artist_key, song_key, album_key, release_key",
+    "playlist_snapshots": "source, playlist_id, title, description, track_ids",
+    "tracks": "track_id, title, artist_key, song_key, album_key, release_key",
     "tags": "scope, subject, tag, words",
 }
 
@@ -33,26 +34,27 @@ class Plan(BaseModel):
     """Those that go or change, by source and id. What was derived from them goes."""
     deleted_playlist_ids: set[str] = set()
     deleted_track_ids: set[str] = set()
+    fetched_track_ids: set[str] = set()
+    """Those of them whose previews we may have kept."""
     source: str | None = None
     texts: set[str] = set()
     """For a purge: what no file may keep."""
+    is_text_lost: bool = False
+    """Whether some of it was deleted and vacuumed before, so that only logs and history may have it."""
     headings: set[str] = set()
     """The titles, descriptions or tag of what was named. The user is told if one stays elsewhere."""
     own_texts: set[str] = set()
     """Those of `texts` that nothing which stays has too. A row or a model that quotes one goes."""
     own_words: set[str] = set()
     """The same for their words, since a model that learned a text may repeat a part of it."""
-    knowing_runs: set[str] = set()
+    unknowing_runs: set[str] = set()
+    """The runs that surely learned none of it."""
     runs_to_remove: list[str] = []
-    """Those of `knowing_runs` whose model is still stored."""
     rebuildable_runs: list[str] = []
 
     def bar(self, mark: str, **hidden: str | None) -> None:
         self.marks.add(mark)
         self.lasting.append({"deleted": mark, "is_purged": self.purge, **hidden})
-
-    def keep_no_trace_of(self, texts: Iterable[str | None]) -> None:
-        self.texts |= {text for text in texts if text and self.purge}
 
     def rows_of(self, table: str) -> str:
         """The relation to search for a table. For a purge it includes the rows that replaced files hold."""
@@ -69,41 +71,50 @@ def recall_replaced_rows(db: DuckDBPyConnection, layout: Layout) -> None:
 
 def plan_playlist(db: DuckDBPyConnection, playlist_id: str, source: str | None, purge: bool) -> Plan:
     """Plans the deletion of a playlist. Without a source, it goes from every source."""
-    plan = Plan(purge=purge)
+    plan = Plan(purge=purge, deleted_playlist_ids={playlist_id})
     _choose_playlists(db, plan, "playlist_id = $1 AND source = coalesce($2, source)", playlist_id, source)
+    marks = {mark_of("playlist", *each) for each in plan.changed_playlists}
     if purge:
-        sources = [source] if source else _sources(db, plan)
-        plan.changed_playlists |= {
-            (each, playlist_id) for each in sources if _was_deleted(db, "playlist", each, playlist_id)
+        plan.texts.add(playlist_id)
+        # Only digests tell in which source it was, if nothing is left of that.
+        query = """SELECT list(DISTINCT of_playlist) FROM stored.deletions
+            WHERE deleted = $1 AND of_source = coalesce($2, of_source)"""
+        named = {
+            mark_of("playlist", each, playlist_id) for each in ([source] if source else _sources(db, plan))
         }
-        plan.keep_no_trace_of([playlist_id])
-    if not plan.changed_playlists:
+        earlier = {mark for mark in named if _was_deleted(db, mark)}
+        earlier.update(
+            scalar(db, query, mark_of("id", playlist_id), source and mark_of("source", source)) or ()
+        )
+        plan.is_text_lost, marks = not earlier <= marks, marks | earlier
+    if not marks:
         raise LinernotesError(f"There is no playlist {playlist_id!r}" + f" in {source!r}" * bool(source))
-    for each in plan.changed_playlists:
-        plan.bar(mark_of("playlist", *each))
-    if purge:
-        _choose_tracks_of_no_other_playlist(db, plan)
+    for mark in marks:
+        plan.bar(mark)
+    _record_content(db, plan, marks, takes_tracks=purge)
     places = ", ".join(sorted(name for name, _ in plan.changed_playlists))
     plan.summary = (
-        f"the playlist {playlist_id!r} in {places}, with its history and captions{_own_tracks(plan)}"
+        f"the playlist {playlist_id!r}{f' in {places}' * bool(places)}, with its history and captions"
     )
+    plan.summary += _own_tracks(plan)
     return plan
 
 
 def plan_source(db: DuckDBPyConnection, source: str, purge: bool) -> Plan:
-    plan = Plan(purge=purge, source=source, marks={mark_of("source", source)})
+    plan = Plan(purge=purge, source=source, marks={own := mark_of("source", source)})
     _choose_playlists(db, plan, "source = $1", source)
-    if not plan.changed_playlists:
+    playlists = {mark_of("playlist", *each) for each in plan.changed_playlists}
+    playlists |= {playlist for playlist, _ in recorded_contents(db, [own])} if purge else set()
+    if not playlists:
         known = _sources(db, plan)
         raise LinernotesError(
             f"There is no source {source!r}. The sources are: {', '.join(known or ['none'])}"
         )
-    for each in plan.changed_playlists if purge else ():
-        plan.bar(mark_of("playlist", *each))
-    _choose_tracks_of_no_other_playlist(db, plan)
-    count = len(plan.changed_playlists)
+    for mark in playlists if purge else ():
+        plan.bar(mark)
+    _record_content(db, plan, playlists, takes_tracks=True)
     plan.summary = (
-        f"the {count:,} playlists of {source!r}, with their history and captions{_own_tracks(plan)}"
+        f"the {len(playlists):,} playlists of {source!r}, with their history and captions{_own_tracks(plan)}"
     )
     return plan
 
@@ -114,8 +125,9 @@ def plan_track(db: DuckDBPyConnection, track_id: str, purge: bool) -> Plan:
     is_held = any(
         scalar(db, f"SELECT count(*) FROM {table} WHERE track_id = ?", track_id) for table in tables
     )
-    if not (is_held or (purge and _was_deleted(db, "track", track_id))):
+    if not (is_held or (purge and _was_deleted(db, mark_of("track", track_id)))):
         raise LinernotesError(f"There is no track {track_id!r}")
+    plan.is_text_lost = not is_held
     db.execute("CREATE TEMP TABLE going AS SELECT ? AS track_id", [track_id])
     songs = _choose_tracks(db, plan)
     _note_headings(db, plan, f"SELECT title FROM {tables[0]} SEMI JOIN going USING (track_id)")
@@ -143,7 +155,7 @@ def plan_tag(db: DuckDBPyConnection, tag: str, track_id: str | None, artist: str
     query = f"SELECT list(DISTINCT tag) FROM {tags} WHERE lower(tag) = ? AND subject = coalesce(?, subject)"
     spellings = scalar(db, query, tag, subject) or []
     lowered |= {tag, *map(str.lower, spellings)}
-    if not (spellings or tracks or (purge and _was_deleted(db, "tag", tag))):
+    if not (spellings or tracks or (purge and _was_deleted(db, mark_of("tag", tag)))):
         raise LinernotesError(f"There is no tag {tag!r}" + f" on {track_id or artist!r}" * bool(subject))
     if subject:  # a track would still inherit it from its album or its artist
         for each in {subject, *tracks}:
@@ -158,8 +170,9 @@ def plan_tag(db: DuckDBPyConnection, tag: str, track_id: str | None, artist: str
             EXCEPT SELECT unnest(words) FROM stored.tags WHERE lower(tag) != $1
             EXCEPT SELECT unnest(words) FROM audio_tag_names)"""
         plan.marks |= {mark_of("word", word) for word in scalar(db, words, tag) or ()}
-        plan.keep_no_trace_of([tag, *spellings])
-        plan.headings = set(plan.texts)
+        if purge:
+            plan.marks |= {mark_of("purged tag", spelling) for spelling in lowered}
+            plan.texts, plan.headings = {tag, *spellings}, {tag, *spellings}
     if purge:  # a model may have learned it from a track that no longer has it
         db.execute(
             """INSERT INTO tagged SELECT DISTINCT track_id FROM (
@@ -180,19 +193,16 @@ def _sources(db: DuckDBPyConnection, plan: Plan) -> list[str]:
     return scalar(db, f"SELECT list(DISTINCT source ORDER BY source) FROM {snapshots}") or []
 
 
-def _was_deleted(db: DuckDBPyConnection, kind: str, *names: str) -> bool:
+def _was_deleted(db: DuckDBPyConnection, mark: str) -> bool:
     """Whether it was deleted before. Delta's log and Dagster's history may still quote it."""
-    return bool(scalar(db, "SELECT count(*) FROM stored.deletions WHERE deleted = ?", mark_of(kind, *names)))
+    return bool(scalar(db, "SELECT count(*) FROM stored.deletions WHERE deleted = ?", mark))
 
 
 def _choose_playlists(db: DuckDBPyConnection, plan: Plan, condition: str, *parameters: str | None) -> None:
     snapshots = plan.rows_of("playlist_snapshots")
     db.execute(f"CREATE TEMP TABLE chosen AS FROM {snapshots} WHERE {condition}", parameters)
     plan.changed_playlists = set(db.sql("SELECT DISTINCT source, playlist_id FROM chosen").fetchall())
-    plan.deleted_playlist_ids = {playlist_id for _, playlist_id in plan.changed_playlists}
-    plan.keep_no_trace_of(
-        scalar(db, f"SELECT list_distinct(flatten(list({_TEXTS_OF_A_PLAYLIST}))) FROM chosen") or ()
-    )
+    plan.deleted_playlist_ids |= {playlist_id for _, playlist_id in plan.changed_playlists}
     _note_headings(db, plan, "SELECT unnest([title, description]) FROM chosen")
 
 
@@ -201,13 +211,46 @@ def _note_headings(db: DuckDBPyConnection, plan: Plan, query: str) -> None:
         plan.headings = {text for (text,) in db.sql(query).fetchall() if text}
 
 
-def _choose_tracks_of_no_other_playlist(db: DuckDBPyConnection, plan: Plan) -> None:
+def _record_content(db: DuckDBPyConnection, plan: Plan, playlists: set[str], takes_tracks: bool) -> None:
+    """Adds the digests of what the chosen playlists hold, and held when they were deleted before."""
+    contents, others = (
+        contents_of(db, "chosen"),
+        "stored.playlist_snapshots ANTI JOIN chosen USING (source, playlist_id)",
+    )
+    for source, playlist_id in plan.changed_playlists:
+        contents[mark_of("playlist", source, playlist_id), mark_of("source", source)].add(
+            mark_of("id", playlist_id)
+        )
+    own = db.sql("SELECT DISTINCT source, playlist_id, unnest(track_ids) FROM chosen").fetchall()
+    tracks, earlier = (
+        {track_id for *_, track_id in own},
+        recorded_contents(db, playlists if plan.purge else ()),
+    )
+    held: Contents = defaultdict(set)
+    for source, playlist_id, track_id in own if earlier or not takes_tracks else ():
+        held[mark_of("playlist", source, playlist_id), mark_of("source", source)].add(
+            mark_of("held", track_id)
+        )
+    for owners, marks in (earlier if takes_tracks else held).items():
+        plan.is_text_lost |= plan.purge and not marks <= contents[owners] | held[owners]
+        contents[owners] |= marks
+    if recorded := set().union(*earlier.values()):
+        known = scalar(db, "SELECT list(DISTINCT track_id) FROM ever_tracks") or ()
+        tracks |= {each for each in known if mark_of("held", each) in recorded}
+    staying = set().union(*contents_of(db, others).values()) if plan.purge else set()
+    plan.lasting += content_rows(contents, plan.purge, staying)
+    if takes_tracks:
+        _choose_tracks_of_no_other_playlist(db, plan, tracks)
+
+
+def _choose_tracks_of_no_other_playlist(db: DuckDBPyConnection, plan: Plan, tracks: set[str]) -> None:
+    db.register("own", pa.table({"track_id": pa.array(tracks, pa.string())}))
     db.execute("""CREATE TEMP TABLE going AS
         WITH staying AS (
             SELECT unnest(track_ids) AS track_id
             FROM stored.playlist_snapshots ANTI JOIN chosen USING (source, playlist_id)
             UNION SELECT track_id FROM tracks WHERE in_catalogue
-        ), own AS (SELECT unnest(track_ids) AS track_id FROM chosen)
+        )
         (FROM own UNION SELECT same_as FROM track_aliases SEMI JOIN own USING (track_id)
             WHERE same_as NOTNULL)
         EXCEPT (FROM staying UNION SELECT same_as FROM track_aliases SEMI JOIN staying USING (track_id))""")
@@ -222,6 +265,8 @@ def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> set[str]:
     """
     plan.deleted_track_ids = set(scalar(db, "SELECT list(track_id) FROM going") or ())
     plan.marks |= {mark_of("track", each) for each in plan.deleted_track_ids}
+    fetched = "SELECT list(track_id) FROM tracks SEMI JOIN going USING (track_id) WHERE service = 'deezer'"
+    plan.fetched_track_ids = set(filter(is_id, scalar(db, f"{fetched} AND audio_path ISNULL") or ()))
     rows = f"{plan.rows_of('tracks')} SEMI JOIN going USING (track_id)"
 
     def orphaned(scope: str, staying: str) -> set[str]:
@@ -232,9 +277,7 @@ def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> set[str]:
     plan.marks |= (songs := orphaned("song", "tracks"))
     if plan.purge:
         plan.marks |= orphaned("album", "stored.tracks") | orphaned("release", "stored.tracks")
-        plan.keep_no_trace_of(plan.deleted_track_ids)
-        for row in records(db, f"SELECT DISTINCT title, artist, album, audio_path FROM {rows}"):
-            plan.keep_no_trace_of(row.values())
+        plan.texts |= plan.deleted_track_ids
         _choose_words_of_no_other_tag(db, plan)
     return songs
 

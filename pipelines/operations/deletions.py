@@ -38,7 +38,7 @@ def finish_deleting(home: Home) -> None:
             finish(home, _erase_history)
 
 
-def _erase_history(home: Home, texts: list[str]) -> None:
+def _erase_history(home: Home, plan: Plan) -> None:
     from linernotes.pipelines.operations.history import erase_from_history
 
-    erase_from_history(home, texts)
+    erase_from_history(home, plan.texts, None if plan.is_text_lost else plan.own_words)

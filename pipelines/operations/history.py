@@ -5,7 +5,7 @@ import logging
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -23,19 +23,18 @@ from linernotes.pipelines.operations.quoting import quoting
 log = logging.getLogger("linernotes")
 
 ERASED = "[erased]"
-# Dagster has no way to edit its history, so these columns of JSON are rewritten with SQL.
-_RECORDS = {
-    "event_logs": "event",
-    "asset_keys": "last_materialization",
+# Deleting a run leaves these, and Dagster has no public way to delete them. Each column holds JSON.
+_OUTSIDE_RUNS = {
     "asset_check_executions": "evaluation_event",
-    "runs": "run_body",
     "job_ticks": "tick_body",
     "daemon_heartbeats": "body",
 }
-# Only these fields are edited. The others hold Dagster's own names, which a title such as "playlists" equals.
-_PROSE = {"message", "user_message", "description", "text", "md_str", "stack", "skip_reason"}
+_IN_RUNS = ("event_logs", "runs", "run_tags", "asset_keys")
+# Only these fields are searched. The others hold Dagster's names, which a title such as "playlists" equals.
+_PROSE = {"message", "user_message", "description", "text", "md_str", "stack", "skip_reason", "data"}
 _CONFIGURATION = {"ops", "resources"}
-_QUOTED_ROWS = ("preview", "offending_rows")
+_LOG_FILES = ("storage/**/*.out", "storage/**/*.err", "logs/event.log*")
+_DATABASES = ("history/**/*.db", "schedules/*.db")
 _RUN_FILES = "history/runs/????????-????-????-????-????????????.db"
 _WAIT_SECONDS = 60
 
@@ -46,49 +45,70 @@ def forget_runs(home: Home, days: int) -> int:
     with open_instance(home) as instance, explaining_damage(home):
         runs = instance.get_runs(dg.RunsFilter(updated_before=before))
         old = [run.run_id for run in runs if run.is_finished and _is_ours(run)]
-        # Dagster leaves a deleted run's file, and a kill may have left its events too.
-        filed = [] if _is_postgres(home) else [file.stem for file in folder.glob(_RUN_FILES)]
-        for run_id in {*old, *(each for each in filed if not instance.has_run(each))}:
-            instance.delete_run(run_id)
-            for file in folder.glob(f"history/runs/{run_id}.db*"):
-                file.unlink()
-            shutil.rmtree(folder / "storage" / run_id, ignore_errors=True)
+        _delete_runs(home, instance, old)
         for file in filter(Path.exists, (folder / "history/runs.db", folder / "history/runs/index.db")):
             with _vacuuming(file):
                 pass
     return len(old)
 
 
-def erase_from_history(home: Home, texts: Sequence[str]) -> None:
-    """Drops all previews of rows and all log files, and blanks each message that quotes one of the texts.
+def erase_from_history(home: Home, texts: Collection[str], words: Collection[str] | None) -> None:
+    """Deletes all log files, and each run or other record that quotes one of the texts.
 
-    It can be called again after a kill. `alerts.json` needs nothing, since it holds only digests and times.
+    One of the words is enough for a run of ours, which may show what a model wrote. If they are not known,
+    all our runs go. It can be called again after a kill. `alerts.json` holds only digests and times.
     """
     quotes, folder = quoting(texts), home.path / "dagster"
+    may_repeat = bool if words is None else quoting([*texts, *words])
+    reword_failures(home.store, lambda cause: ERASED if may_repeat(cause) else cause)
+    with open_instance(home) as instance, explaining_damage(home):
 
-    def blank(text: str) -> str:
-        return ERASED if quotes(text) else text
+        def is_affected(run: dg.DagsterRun) -> bool:
+            records = map(dg.serialize_value, (run, *instance.all_logs(run.run_id)))
+            return any(_has(record, may_repeat if _is_ours(run) else quotes) for record in records)
 
-    reword_failures(home.store, blank)
+        affected = {run.run_id for run in instance.get_runs() if is_affected(run)}
+        latest = instance.get_latest_materialization_events(instance.get_asset_keys())
+        # A wipe drops the copy that Dagster keeps of an asset's last event, also of a run deleted earlier.
+        instance.wipe_assets(
+            [
+                key
+                for key, event in latest.items()
+                if event and (event.run_id in affected or _has(dg.serialize_value(event), may_repeat))
+            ]
+        )
+        _delete_runs(home, instance, affected)
     if _is_postgres(home):
-        _erase_from_postgres(home, blank)
+        _erase_from_postgres(may_repeat)
     with home.store.lock("dagster"), explaining_damage(home):
-        for file in sorted(folder.rglob("*")):
-            if file.suffix in (".out", ".err", ".log"):
+        for own in (folder, folder / "postgres"):
+            for file in [file for pattern in _LOG_FILES for file in own.glob(pattern)]:
                 file.unlink()
-            elif file.name.endswith(".db"):
-                with _vacuuming(file) as db:
-                    tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
-                    for table in tables & set(_RECORDS):
-                        _erase_from_table(db.cursor(), table, "?", blank)
+        for file in [file for pattern in _DATABASES for file in folder.glob(pattern)]:
+            with _vacuuming(file) as db:
+                for table in _OUTSIDE_RUNS.keys() & {
+                    name for (name,) in db.execute("SELECT name FROM sqlite_master")
+                }:
+                    _delete_quoting(db.cursor(), table, may_repeat)
+
+
+def _delete_runs(home: Home, instance: dg.DagsterInstance, run_ids: Collection[str]) -> None:
+    folder = home.path / "dagster"
+    # Dagster leaves a deleted run's file, and a kill may have left its events too.
+    filed = [] if _is_postgres(home) else [file.stem for file in folder.glob(_RUN_FILES)]
+    for run_id in {*run_ids, *(each for each in filed if not instance.has_run(each))}:
+        instance.delete_run(run_id)
+        for file in folder.glob(f"history/runs/{run_id}.db*"):
+            file.unlink()
+        shutil.rmtree(folder / "storage" / run_id, ignore_errors=True)
 
 
 def _is_ours(run: dg.DagsterRun) -> bool:
-    """Whether Linernotes started the run. One from the UI or from the first release has no tag of ours."""
+    """Whether Linernotes started the run, by its tag, its job or where its code is."""
     return (
         OWN_JOB_TAG in run.tags
         or run.job_name in ("cli_import", "cli_run")
-        or "linernotes.pipelines.definitions" in str(run.job_code_origin)
+        or "pipelines.definitions" in str(run.job_code_origin)
     )
 
 
@@ -107,40 +127,36 @@ def _vacuuming(file: Path) -> Iterator[sqlite3.Connection]:
             raise LinernotesError(f"Another program is reading {file}: stop it, and try again")
 
 
-def _erase_from_postgres(home: Home, blank: Callable[[str], str]) -> None:
-    with open_instance(home):  # which explains a server that cannot be reached
-        import psycopg2
+def _erase_from_postgres(quotes: Callable[[str], bool]) -> None:
+    import psycopg2
 
     with closing(psycopg2.connect(os.environ[POSTGRES_VARIABLE])) as db:
         db.autocommit = True
-        for table in _RECORDS:
-            _erase_from_table(db.cursor(), table, "%s", blank)
-            db.cursor().execute(f"VACUUM FULL {table}")
+        for table in _OUTSIDE_RUNS:
+            _delete_quoting(db.cursor(), table, quotes)
+        db.cursor().execute(f"VACUUM FULL {', '.join((*_IN_RUNS, *_OUTSIDE_RUNS))}")
     log.warning(
         "The text is gone from Dagster's tables. PostgreSQL's write-ahead log and backups may keep it"
     )
 
 
-def _erase_from_table(cursor: Any, table: str, mark: str, blank: Callable[[str], str]) -> None:
-    column, last = _RECORDS[table], -1
-    while True:
-        cursor.execute(f"SELECT id, {column} FROM {table} WHERE id > {last} ORDER BY id LIMIT 1000")
-        if not (rows := cursor.fetchall()):
-            return
-        for last, body in rows:
-            record = json.loads(body or "null")
-            if (erased := _erased(record, blank)) != record:
-                update = f"UPDATE {table} SET {column} = {mark} WHERE id = {last}"
-                cursor.execute(update, [json.dumps(erased, sort_keys=True)])
+def _delete_quoting(cursor: Any, table: str, quotes: Callable[[str], bool]) -> None:
+    cursor.execute(f"SELECT id, {_OUTSIDE_RUNS[table]} FROM {table}")
+    for row_id in [row_id for row_id, record in cursor if _has(record or "null", quotes)]:
+        cursor.execute(f"DELETE FROM {table} WHERE id = {row_id}")
 
 
-def _erased(value: Any, blank: Callable[[str], str], is_prose: bool = False) -> Any:
+def _has(record: str, quotes: Callable[[str], bool]) -> bool:
+    return any(map(quotes, _prose(json.loads(record))))
+
+
+def _prose(value: Any, is_prose: bool = False) -> Iterator[str]:
     if isinstance(value, dict):
-        return {
-            key: _erased(item, blank, is_prose or key in _PROSE or key in _CONFIGURATION)
-            for key, item in value.items()
-        }
-    if isinstance(value, list):
-        kept = (item for item in value if not (isinstance(item, dict) and item.get("label") in _QUOTED_ROWS))
-        return [_erased(item, blank, is_prose) for item in kept]
-    return blank(value) if is_prose and isinstance(value, str) else value
+        for key, item in value.items():
+            if key != "__class__":
+                yield from _prose(item, is_prose or key in _PROSE or key in _CONFIGURATION)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _prose(item, is_prose)
+    elif is_prose and isinstance(value, str):
+        yield value

@@ -1,7 +1,6 @@
 """Where a track's audio is: in a file, on S3, among the kept previews, or on Deezer."""
 
 import io
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +20,6 @@ from linernotes.runtime.paths import is_url, path_from_text
 from linernotes.warehouse.storage import Storage
 
 DEEZER = "deezer"
-_ON_S3 = re.compile(r"(?:/.*/)?s3://?(.+)")  # format 1 stored the address as a local path
 
 
 @dataclass(frozen=True)
@@ -36,8 +34,8 @@ def audio_source(home: Home, track: dict[str, Any], deezer: Deezer | None) -> So
     """Finds the audio for a row of `tracks`: its own file, a preview that was kept, or Deezer's."""
     track_id = track["track_id"]
     if location := track["audio_path"]:
-        if on_s3 := _ON_S3.fullmatch(location):
-            return _s3_source(track_id, f"s3://{on_s3[1]}", home.store.layout.storage)
+        if location.startswith("s3://"):
+            return _s3_source(track_id, location, home.store.layout.storage)
         if is_url(location) and not location.startswith("file:"):
             return Source(Clip(track_id, _elsewhere), location)
         return _file_source(track_id, path_from_text(location))

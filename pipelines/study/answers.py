@@ -37,7 +37,6 @@ class _Answers(BaseModel):
     study: Annotated[str, Field(pattern="^[0-9a-f]{1,64}$")]
     rater: str
     saved_at: AwareDatetime | None = None
-    """The first release's surveys do not record it."""
     ratings: list[_Rating]
 
 

@@ -55,7 +55,7 @@ class Captioner:
             raise LinernotesError(f"In `tracks`: {error}") from error
         with self._lock:
             home = self._writer.home
-            if current_run_id(home.store) not in (self._run_id, ""):
+            if current_run_id(home.store) != self._run_id:
                 self._load(home.path)
             writer = self._writer
             _, inputs = inputs_of_new(writer, [playlist])
@@ -64,6 +64,6 @@ class Captioner:
 
     def _load(self, path: Path) -> None:
         home = Home(path)
-        run_id, writer = current_run_id(home.store), Writer.of(home)
+        writer, run_id = Writer.of(home), current_run_id(home.store)
         writer.model(Services(home).chat)
         self._run_id, self._writer = run_id, writer

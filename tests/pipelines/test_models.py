@@ -79,12 +79,10 @@ def test_a_flipped_bit_in_any_file_is_found(trained):
 
 def test_models_of_format_1_get_checksums_and_can_be_carried(cli, tmp_path):
     old = Cli(build_home(FROZEN[0], tmp_path / "old"))
-    [(drafting,), (cut,)] = old.sql(
-        "SELECT run_id FROM training_runs WHERE model IN ('linernotes', 'muscaps') ORDER BY model"
-    )
-    old("model", "export", drafting, tmp_path / "m.zip")
+    [(cut,)] = old.sql("SELECT run_id FROM training_runs WHERE model = 'muscaps'")
+    old("model", "export", cut, tmp_path / "m.zip")
     cli("model", "import", tmp_path / "m.zip")
-    assert type(CaptionModel.load(cli.home / "models" / drafting)).__name__ == "DraftingModel"
+    assert CaptionModel.load(cli.home / "models" / cut).recipe.options.name == "muscaps"
 
     weights = old.home / "models" / cut / "model.safetensors"
     weights.write_bytes(weights.read_bytes()[:-1])

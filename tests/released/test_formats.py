@@ -3,13 +3,13 @@
 import shutil
 
 import pytest
+from deltalake import DeltaTable
 
 from linernotes import FeatureStore
 from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.dataset.splits import split_of
 from linernotes.home import Home
-from linernotes.models.captioners.interface import CaptionModel
-from linernotes.models.captioners.publishing import STAND_IN
+from linernotes.models.captioners.interface import CaptionModel, Recipe
 from linernotes.pipelines.sources.records import Track
 from linernotes.warehouse.tables import FORMAT_VERSION, TABLES
 from tests.cli import Cli
@@ -58,9 +58,12 @@ def test_every_model_loads_and_its_training_set_is_rebuilt(frozen, old):
     runs = old.sql("SELECT run_id, n_train FROM training_runs JOIN training_sets USING (training_set_id)")
     assert len(runs) == len(rows_of(entries(frozen, "table")["training_runs"])) >= 6
     for run_id, count in runs:
-        captioner = CaptionModel.load(old.home / "models" / run_id)
-        playlist = PlaylistInputs(ranked_artists=["Eve"], tag_counts={"rock": 1}, tracks=["rock-0"])
-        assert len(captioner.caption([playlist], captioner.recipe.encoders)) == 1
+        if Recipe.read(folder := old.home / "models" / run_id).is_runnable:
+            captioner = CaptionModel.load(folder)
+            playlist = PlaylistInputs(ranked_artists=["Eve"], tag_counts={"rock": 1}, tracks=["rock-0"])
+            assert len(captioner.caption([playlist], captioner.recipe.encoders)) == 1
+        else:
+            assert Recipe.read(folder).options.name in ("linernotes", "llm")
         assert FeatureStore(old.home).training_set_of(run_id).to_arrow("train").num_rows == count
 
 
@@ -103,15 +106,39 @@ def test_a_run_adds_todays_columns_and_keeps_the_older_runs(old, tmp_path):
         ]
 
 
-def test_the_drafting_model_of_format_1_still_captions_as_linernotes(tmp_path):
+def test_a_model_that_cannot_run_is_trained_again_or_else_the_built_in_writer_stands_in(tmp_path, cli):
     old = Cli(build_home(FROZEN[0], tmp_path / "old"))
     [(run_id,)] = old.sql("SELECT run_id FROM training_runs WHERE model = 'linernotes'")
-    (old.home / "models/current").write_text(run_id)
+    before = sorted((old.home / "models" / run_id).iterdir())
     old.configure(model={"name": "linernotes"})
-    [caption] = old.json("caption", "p0")
-    # Its weights are random here, so this is its nearest precedent, which the composer could not write.
-    assert (caption["title"], caption["description"]) == ("Rock Mix", "The best rock by Rock Unit 0.")
-    assert STAND_IN not in caption["evidence"]
+    old("model", "use", run_id)
+    assert f"cannot run model {run_id}, so it was trained again" in old("caption", "p0").stderr
+    assert "trained again" not in old("caption", "p0").stderr
+    assert (old.home / "models/pinned").read_text() != run_id
+    assert old.sql(
+        "SELECT count(*), count(DISTINCT training_set_id) FROM training_runs WHERE model = 'linernotes'"
+    ) == [(2, 1)]
+    assert sorted((old.home / "models" / run_id).iterdir()) == before
+
+    old("model", "export", run_id, tmp_path / "m.zip")
+    cli("model", "import", tmp_path / "m.zip")
+    result = cli("caption", write_catalogue(tmp_path, 3, False))
+    assert "the built-in writer stands in" in result.stderr and "rock" in result.stdout.lower()
+
+
+def test_an_address_on_s3_that_was_stored_as_a_path_is_mended_once(tmp_path):
+    home = build_home(FROZEN[0], tmp_path / "old")
+    DeltaTable(home / "tables/tracks").update(
+        {"audio_path": "'/lists/s3:/music/a.mp3'"}, predicate="track_id = 'rock-0'"
+    )
+    versions = set()
+    for _ in range(2):  # as after a kill
+        (home / "format.json").write_text('{"format_version": 1}')
+        assert Cli(home).sql("SELECT audio_path FROM tracks WHERE audio_path NOTNULL") == [
+            ("s3://music/a.mp3",)
+        ]
+        versions.add(DeltaTable(home / "tables/tracks").version())
+    assert versions == {2}
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ Each `surface_N.jsonl` is that page as a release had it, and never changes.
 
 import json
 
+from linernotes.settings.migrations import RETIRED
 from tests.released.surface import PAGE, offered, rendered_page
 
 
@@ -15,6 +16,7 @@ def test_the_surface_is_what_its_page_lists():
 def broken_promises(surface):
     for file in PAGE.parents[1].glob("tests/released/surface_*.jsonl"):
         for section, name, parts in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
+            parts = [part for part in parts if not any(part in names for names in RETIRED.values())]
             today = surface.get(section, {}).get(name)
             by_position = section in ("Python", "Macros")
             if today is None or not (

@@ -28,7 +28,6 @@ _PLAYNTELL = Kind(
 _ABLATION = replace(_PLAYNTELL, ablation=True)
 _FROM_SCRATCH = "linernotes.models.captioners.baselines.from_scratch:BaselineCaptioner"
 _COMPOSER = "linernotes.models.captioners.composing.model:Composer"
-FORMAT_1_LINERNOTES = "linernotes.models.captioners.format_1_drafting.model:DraftingModel"
 
 KINDS = {
     "nn": Kind(

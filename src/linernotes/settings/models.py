@@ -36,8 +36,6 @@ class ModelOptions(Options):
     """PlayNTell's tau, for the SRAU gate."""
     beam_width: int = Field(default=3, ge=1, le=32)
     """Captions that PlayNTell and the baselines keep at each step of decoding."""
-    drafts: int = Field(default=16, ge=1, le=256)
-    """Not used by any model that is trained today."""
     max_caption_tokens: int = Field(default=80, ge=4, le=512)
     """Longer captions are cut, in training and in decoding."""
 

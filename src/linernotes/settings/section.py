@@ -5,6 +5,8 @@ from typing import Any, Literal, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
 
+from linernotes.settings.migrations import RETIRED
+
 
 class Options(BaseModel):
     """A section of the settings. A field's docstring becomes its comment in `linernotes.toml`."""
@@ -19,7 +21,7 @@ class Options(BaseModel):
         lowered = {key.lower(): value for key, value in given.items()}
         if len(lowered) < len(given):
             raise ValueError("two names differ only in letter case: keep one")
-        return lowered
+        return {key: value for key, value in lowered.items() if key not in RETIRED.get(cls.__name__, ())}
 
     @field_validator("*", mode="before")
     @classmethod

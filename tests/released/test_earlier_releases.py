@@ -1,4 +1,4 @@
-"""A home that the first release's own code wrote. It needs that commit, so a shallow clone skips it."""
+"""Homes that each release's own code wrote. It needs those commits, so a shallow clone skips it."""
 
 import json
 import os
@@ -15,30 +15,30 @@ from tests.samples import write_catalogue
 from tests.serving import schedule_states, serving
 from tests.test_architecture import ROOT
 
-FIRST_RELEASE = "bb8f053"
+RELEASES = {"bb8f053": "pipelines.cli.main", "d434c4e": "linernotes.cli.main"}
 
 
-@pytest.fixture
-def released(tmp_path):
-    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, capture_output=True)
+@pytest.fixture(params=RELEASES)
+def released(tmp_path, request):
+    archive = subprocess.run(["git", "archive", request.param], cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"needs commit {FIRST_RELEASE} in the clone's history")
-    (tmp_path / "released").mkdir()
-    subprocess.run(["tar", "x"], input=archive.stdout, cwd=tmp_path / "released", check=True)
-    return tmp_path / "released"
+        pytest.skip(f"needs commit {request.param} in the clone's history")
+    (folder := tmp_path / request.param).mkdir()
+    subprocess.run(["tar", "x"], input=archive.stdout, cwd=folder, check=True)
+    return folder
 
 
-@pytest.mark.slow
 def test_every_command_works_in_its_home(cli, released, tmp_path, quick_settings, tiny_bert, monkeypatch):
     def python(*arguments):
         homes = {"LINERNOTES_HOME": str(cli.home), "DAGSTER_HOME": str(cli.home / "dagster")}
+        homes["PYTHONPATH"] = str(released / "src")
         command = [sys.executable, *map(str, arguments)]
         return subprocess.run(
             command, cwd=released, env=os.environ | homes, text=True, stdout=subprocess.PIPE, check=True
         ).stdout
 
-    def first_release(*arguments):
-        return python("-c", "from pipelines.cli.main import main; main()", *arguments)
+    def release(*arguments):
+        return python("-c", f"from {RELEASES[released.name]} import main; main()", *arguments)
 
     def today(*arguments):
         tried.add(arguments[0])
@@ -47,16 +47,21 @@ def test_every_command_works_in_its_home(cli, released, tmp_path, quick_settings
     tried, file = {"ui", "serve", "demo", "login"}, write_catalogue(tmp_path)
     cli.configure(**quick_settings, audit={"text_model": str(tiny_bert), "seeds": 1})
     cli.configure(model={"name": "linernotes"}, training={"max_epochs": 2})
-    first_release("import", file)
-    first_release("run")
+    release("import", file)
+    release("run")
     python("-m", "dagster", "schedule", "start", "refresh_playlists", "-w", "pipelines/workspace.yaml")
-    then = json.loads(first_release("caption", file, "--format", "json"))
-    [(run_id,)] = cli.sql("SELECT run_id FROM training_runs")
+    then = json.loads(release("caption", file, "--format", "json"))
+    run_id = (cli.home / "models/current").read_text()
+    predicted = f"SELECT prediction FROM predictions WHERE run_id = '{run_id}' ORDER BY 1"
+    stored = json.loads(release("sql", predicted, "--format", "json"))
 
-    now = sorted(json.loads(today("caption", file, "--format", "json")), key=lambda row: row["playlist_id"])
-    assert len(then) == 30 and [{name: row[name] for name in then[0]} for row in now] == then
+    now = json.loads(today("caption", file, "--format", "json"))
+    assert len(then) == 30 and {row["playlist_id"] for row in now} == {row["playlist_id"] for row in then}
+    assert cli.sql(predicted) == [tuple(row.values()) for row in stored] != []
     with serving(cli, "ui", "/server_info") as url:
-        assert schedule_states(url) == {"refresh_playlists": "RUNNING", "retrain_when_changed": "STOPPED"}
+        assert [name for name, state in schedule_states(url).items() if state == "RUNNING"] == [
+            "refresh_playlists"
+        ]
     with serving(cli, "serve", "/openapi.json") as url:
         reply = requests.post(f"{url}/tracks/features", json={"track_ids": ["rock-0"]}, timeout=60)
         assert len(reply.json()["rows"][0]["embedding"]) == 256

@@ -1,0 +1,4 @@
+"""Settings of earlier releases that nothing reads. A file or a stored model may still have them."""
+
+RETIRED = {"ModelOptions": {"drafts"}}
+"""By the class of their section."""
