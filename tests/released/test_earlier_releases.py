@@ -49,7 +49,15 @@ def test_every_command_works_in_its_home(cli, released, tmp_path, quick_settings
     cli.configure(model={"name": "linernotes"}, training={"max_epochs": 2})
     release("import", file)
     release("run")
-    python("-m", "dagster", "schedule", "start", "refresh_playlists", "-w", "pipelines/workspace.yaml")
+    python(
+        "-m",
+        "dagster",
+        "schedule",
+        "start",
+        "refresh_playlists",
+        "-w",
+        next(released.glob("pipelines/**/workspace.yaml")),
+    )
     then = json.loads(release("caption", file, "--format", "json"))
     run_id = (cli.home / "models/current").read_text()
     predicted = f"SELECT prediction FROM predictions WHERE run_id = '{run_id}' ORDER BY 1"
