@@ -29,7 +29,7 @@ _PLAYLIST = (
 
 
 def _like(table: Table, doc: str) -> View:
-    return View(table.name, doc, table.columns)
+    return View(table.name, doc, tuple(column for column in table.columns if column.name != "origin"))
 
 
 _SHAPED = (

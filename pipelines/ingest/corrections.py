@@ -1,6 +1,7 @@
 """What an import does to what was stored before it: tags are replaced, and surprises are reported."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -11,9 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
+from linernotes.pipelines.ingest.identity import is_copy, name_in, origin_of
 from linernotes.pipelines.sources.records import Tag
-from linernotes.runtime.paths import path_as_text
-from linernotes.warehouse.deletion import mark_of
 from linernotes.warehouse.erasing import rewrite
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.store import Store
@@ -21,37 +21,57 @@ from linernotes.warehouse.tables import TAGS
 
 log = logging.getLogger("linernotes")
 
-_NAMES_A_TAG = ("scope", "subject", "kind", "tag", "origin")
+_NAMES_A_TAG = ("scope", "subject", "kind", "tag", "provider", "origin")
 
 
-def no_tag(scope: str, subject: str, origin: str, observed_at: datetime | None = None) -> Tag:
+def no_tag(scope: str, subject: str, origin: str | None, observed_at: datetime | None = None) -> Tag:
     """A marker that the origin now gives the subject no tag. It is staged, and never stored."""
     return Tag(scope, subject, "", observed_at=observed_at, origin=origin)
 
 
 def correcting_its_own(store: Store, path: Path, tags: Iterable[Tag]) -> Iterator[Tag]:
-    """A tag file's rows, and `no_tag` for each subject that it has dropped.
+    """A tag file's rows, and `no_tag` for each subject that it has dropped, here or where it was before.
 
-    A file is known by its name. One that drops most subjects is taken for another file of that name.
+    A file that drops most of its subjects has been written over with another, and they keep their tags.
     """
-    origin = mark_of("file", path_as_text(Path("/", path.name)))
+    origin = origin_of(path)
+    query = """SELECT origin, scope, subject, kind, tag FROM stored.tags
+        WHERE starts_with(origin, ?) AND ended_at ISNULL ORDER BY stored_at DESC"""
+    namesakes: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     with store.connect() as db:
-        query = "SELECT DISTINCT scope, subject FROM stored.tags WHERE origin = ? AND ended_at ISNULL"
-        dropped = set(db.execute(query, [origin]).fetchall())
-    before = len(dropped)
+        for stored_origin, *row in db.execute(query, [name_in(origin)]).fetchall():
+            namesakes[stored_origin].add(tuple(row))
+    given = set()
     for tag in tags:
-        dropped.discard((tag.scope, tag.subject))
+        if namesakes:
+            given.add((tag.scope, tag.subject, tag.kind, tag.tag))
         yield replace(tag, origin=origin)
-    if 2 * len(dropped) <= before:
+    if origin not in namesakes:
+        for former, rows in namesakes.items():
+            if is_copy(given, rows, origin, former):
+                yield from (no_tag(scope, subject, former) for scope, subject, *_ in rows)
+                break
+        return
+    before = {row[:2] for row in namesakes[origin]}
+    dropped = before - {row[:2] for row in given}
+    if 2 * len(dropped) <= len(before):
         yield from (no_tag(scope, subject, origin) for scope, subject in dropped)
     else:
         log.warning(
-            "%s lacks %d of the %d artists, albums or tracks of an earlier file of that name. They keep "
-            "their tags, which `delete --tag` removes",
+            "%s lacks %d of the %d artists, albums or tracks that it had. They keep their tags, which "
+            "`delete --tag` removes",
             path,
             len(dropped),
-            before,
+            len(before),
         )
+
+
+def count_changed_tags(new: pa.Table, corrected: list[dict[str, Any]]) -> int:
+    """How many tags come or go. One that only passes to another origin does neither."""
+    names = _NAMES_A_TAG[:4]
+    come = new.group_by(names).aggregate([])
+    go = pa.Table.from_pylist(corrected, come.schema).group_by(names).aggregate([])
+    return come.num_rows + go.num_rows - 2 * come.join(go, list(names), join_type="inner").num_rows
 
 
 def end_tags(store: Store, corrected: list[dict[str, Any]]) -> None:

@@ -1,7 +1,8 @@
 """Imports files. Everything is read and checked before anything is stored."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from linernotes.features.vectors.rows import vector_row
 from linernotes.home import Home
 from linernotes.pipelines.ingest.barrier import Barrier
 from linernotes.pipelines.ingest.corrections import correcting_its_own
+from linernotes.pipelines.ingest.identity import PlaylistIds, origin_of, refuse_other_songs
 from linernotes.pipelines.ingest.staging import Added, Staged
 from linernotes.pipelines.ingest.track_ids import TrackIds
 from linernotes.pipelines.sources.files import playntell_release as release
@@ -22,13 +24,13 @@ from linernotes.pipelines.sources.files.playlist_files import read_playlists
 from linernotes.pipelines.sources.files.tag_files import read_tags
 from linernotes.pipelines.sources.files.value_files import read_values
 from linernotes.pipelines.sources.files.vector_files import read_vectors
-from linernotes.pipelines.sources.records import Tag, Track
+from linernotes.pipelines.sources.records import Playlist, Tag, Track
 from linernotes.pipelines.sources.services.deezer import is_id
 from linernotes.settings.encoders import IMPORTED, is_imported_name
 from linernotes.settings.file import change_settings
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.schema import Table
-from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PLAYLIST_SNAPSHOTS, TAG_EMBEDDINGS, TRACKS
 
 log = logging.getLogger("linernotes")
 
@@ -45,10 +47,12 @@ def import_files(
     staged, ids = Staged(Barrier.of(home.store, is_import=True)), TrackIds(home.store)
     released = [path for path in playlists if path.is_dir() and release.release_parts(path)]
     found = chain(
-        read_playlists(*(path for path in playlists if path not in released)),
-        read_playlists(*tracks, as_catalogue=True),
+        _read([path for path in playlists if path not in released]), _read(tracks, as_catalogue=True)
     )
-    staged.add_playlists(source, map(ids.in_playlist, found))
+    with home.store.connect() as db:
+        playlist_ids = PlaylistIds(db, source)
+        staged.add_playlists(source, map(playlist_ids.of, map(ids.in_playlist, found)))
+    refuse_other_songs(home.store, source, staged.parts(TRACKS), staged.parts(PLAYLIST_SNAPSHOTS))
     for path in tags:
         staged.add_tags(correcting_its_own(home.store, path, read_tags(path)))
     for path in values:
@@ -63,12 +67,22 @@ def import_files(
             home.store.append_new(table, rows)
     added = staged.store(home.store, is_import=True)
     if added.playlists:
+        if apart := playlist_ids.set_apart:
+            log.warning(
+                "%d playlists got new ids, such as %r, since others have theirs", len(apart), apart[0]
+            )
         _warn_of_shared_ids(home, source)
     if values:
         _warn_of_stray_values(home)
     if releases:
         _use_released_vectors(home)
     return added
+
+
+def _read(paths: Sequence[Path], as_catalogue: bool = False) -> Iterator[Playlist]:
+    for path in paths:
+        origin = origin_of(path)
+        yield from (replace(playlist, origin=origin) for playlist in read_playlists(path, as_catalogue))
 
 
 def import_vectors(home: Home, paths: Sequence[Path], name: str) -> int:

@@ -14,7 +14,7 @@ from linernotes.features.tags.words import tag_words
 from linernotes.features.text.cleaning import clean_description, clean_title
 from linernotes.features.text.names import name_key
 from linernotes.pipelines.ingest.barrier import Barrier
-from linernotes.pipelines.ingest.corrections import end_tags, no_tag, warn_of_surprises
+from linernotes.pipelines.ingest.corrections import count_changed_tags, end_tags, no_tag, warn_of_surprises
 from linernotes.pipelines.ingest.staged_rows import StagedRows
 from linernotes.pipelines.sources.records import Album, Playlist, Tag, Track, Value
 from linernotes.runtime.progress import progress
@@ -45,6 +45,8 @@ _DEALT_BY = (
     (ALBUM_LOOKUPS, "release_key"),
     (PLAYLIST_SNAPSHOTS, "playlist_id"),
 )
+# Spotify writes these for what it could not measure. Stored, they would hide what we measure.
+_MEANS_UNKNOWN = {("key", -1), ("tempo", 0), ("time_signature", 0)}
 
 
 @dataclass(frozen=True)
@@ -76,13 +78,10 @@ class Staged:
                 self._barred_playlists += 1
                 return
             self._add(PLAYLIST_SNAPSHOTS, snapshot)
-        origin = (
-            mark_of("catalogue", source)
-            if playlist.is_catalogue
-            else mark_of("playlist", source, playlist.id)
-        )
+        file = playlist.origin and mark_of("file", source, playlist.origin)
+        origin = file if playlist.is_catalogue else mark_of("playlist", source, playlist.id)
         for track in playlist.tracks:
-            self.add_track(track, playlist.observed_at, origin, playlist.is_catalogue)
+            self.add_track(track, playlist.observed_at, origin, playlist.is_catalogue, file)
             if track.has_no_tags:
                 self.add_tag(no_tag("track", str(track.track_id), origin, playlist.observed_at))
 
@@ -92,10 +91,12 @@ class Staged:
         observed_at: datetime | None = None,
         origin: str | None = None,
         in_catalogue: bool = False,
+        file: str | None = None,
     ) -> None:
         row: dict[str, Any] = _track_row(track) | {
             "in_catalogue": in_catalogue or None,
             "stored_at": observed_at,
+            "origin": file,
         }
         self._add(TRACKS, row)
         for tag in track.tags:
@@ -103,7 +104,7 @@ class Staged:
                 Tag("track", row["track_id"], tag, "tag", track.service or "file", observed_at, origin)
             )
         for name, value in track.values:
-            self.add_value(Value(row["track_id"], name, value))
+            self.add_value(Value(row["track_id"], name, value, observed_at))
 
     def add_alias(self, track_id: str, same_as: Track | None, method: str) -> None:
         """Stages a track's match. A track that is its own match gets no alias."""
@@ -143,7 +144,11 @@ class Staged:
                 bar.update()
 
     def add_value(self, value: Value) -> None:
-        self._add(TRACK_VALUES, {name: getattr(value, name) for name in Value.__slots__})
+        if (value.name, value.value) not in _MEANS_UNKNOWN:
+            self._add(TRACK_VALUES, {name: getattr(value, name) for name in Value.__slots__})
+
+    def parts(self, table: Table) -> Iterator[pa.Table]:
+        return self._staged[table.name].parts()
 
     def rows(self, table: Table) -> pa.Table:
         return self._staged[table.name].all()
@@ -173,15 +178,18 @@ class Staged:
                     if table is PLAYLIST_SNAPSHOTS and is_import and rows.num_rows:
                         warn_of_surprises(db, rows)
                     count = store.append(table, rows)
-                    if table is TAGS and self._staged[TAGS.name].count:
-                        corrected += records(db, sql_file(__name__, "corrected_tags"))
-                        count = rows.group_by(["scope", "subject", "kind", "tag"]).aggregate([]).num_rows
+                    if table is TAGS:
+                        ended = records(db, sql_file(__name__, "corrected_tags"))
+                        corrected += ended
+                        count = count_changed_tags(rows, ended)
+                    elif table is PLAYLIST_SNAPSHOTS:
+                        count -= rows["is_only_moved"].to_pylist().count(True)
                     added[table] += count
             end_tags(store, corrected)
         return Added(
             added[PLAYLIST_SNAPSHOTS],
             added[TRACKS],
-            added[TAGS] + len(corrected),
+            added[TAGS],
             added[TRACK_ALIASES],
             added[TRACK_VALUES],
         )
@@ -193,7 +201,7 @@ class Staged:
                 {
                     mark
                     for table in tables
-                    for part in self._staged[table.name].parts()
+                    for part in self.parts(table)
                     for mark in barrier.met_by(table, part)
                 }
             )
@@ -242,6 +250,7 @@ def _snapshot_row(source: str, playlist: Playlist) -> dict[str, Any]:
         "playlist_id": playlist.id,
         "observed_at": playlist.observed_at,
         "content_hash": content_hash(content),
+        "origin": playlist.origin,
     }
 
 

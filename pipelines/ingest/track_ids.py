@@ -7,13 +7,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from linernotes.features.text.names import name_key
+from linernotes.pipelines.ingest.identity import SUFFIX, is_respelled
 from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.pipelines.sources.services.discogs_names import album_name
 from linernotes.runtime.digest import digest
 from linernotes.runtime.paths import is_url, path_from_text
 from linernotes.warehouse.store import Store
 
-_SUFFIX = " ## "
 _MOST_COMPARED = 100  # further namesakes are told apart by a digest of their details alone
 _LENGTH_OF_ANOTHER_SONG_MS = 15_000
 _LETTERS_THAT_FOLDING_LOSES = set("йїў")  # in their alphabets these are letters, not accented ones
@@ -45,7 +45,7 @@ class _Song(NamedTuple):
         is_other_length = (
             self.length and other.length and abs(self.length - other.length) > _LENGTH_OF_ANOTHER_SONG_MS
         )
-        is_other_album = self.album and other.album and self.album != other.album
+        is_other_album = self.album and other.album and not is_respelled(self.album, other.album)
         if self.letters != other.letters or is_other_album or is_other_length or (self.file and other.file):
             return -1
         return self.album == other.album
@@ -77,7 +77,7 @@ class TrackIds:
         agreements = [song.agreement(other) for other in namesakes[:_MOST_COMPARED]]
         if max(agreements, default=-1) < 0:
             if any(other.track_id == song.track_id for other in namesakes):
-                song = song._replace(track_id=song.track_id + _SUFFIX + digest(song[1:], length=8))
+                song = song._replace(track_id=song.track_id + SUFFIX + digest(song[1:], length=8))
             namesakes += [song] * (len(namesakes) < _MOST_COMPARED)
             return replace(track, id=song.track_id)
         at = agreements.index(max(agreements))
@@ -88,7 +88,7 @@ class TrackIds:
         return replace(track, id=known.track_id)
 
     def _stored_songs(self) -> dict[str, list[_Song]]:
-        query = f"""SELECT split_part(track_id, '{_SUFFIX}', 1) AS plain,
+        query = f"""SELECT split_part(track_id, '{SUFFIX}', 1) AS plain,
             track_id, title, artist, album, isrc, duration_ms, audio_path FROM stored.tracks
             WHERE contains(track_id, ' :: ') AND ($1::VARCHAR[] IS NULL OR plain IN (SELECT unnest($1)))
             QUALIFY row_number() OVER (PARTITION BY track_id ORDER BY stored_at DESC) = 1 ORDER BY track_id"""

@@ -63,6 +63,10 @@ class Playlist:
     fixed_split: str | None = None
     is_catalogue: bool = False
     """Whether it only carries tracks that belong to no playlist."""
+    id_is_made_up: bool = field(default=False, compare=False)
+    """Whether the id is only its title or its file's name, which other playlists may have too."""
+    origin: str | None = field(default=None, compare=False)
+    """Stands for the file that gave it."""
 
 
 def catalogue(tracks: Iterable[Track]) -> Iterator[Playlist]:

@@ -1,5 +1,6 @@
 """Corrections and deletions, held to a plain model of what a home should show."""
 
+import json
 import random
 from datetime import UTC, datetime, timedelta
 
@@ -7,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from linernotes import FeatureStore
+from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import list_inputs
 from linernotes.home import DELETING_FILE, Home
 from linernotes.pipelines.deleting import carrying_out
@@ -35,25 +37,48 @@ def one(track=(), **fields):
     return {"id": "p", "tracks": [{"id": "t", **dict(track)}], **fields}
 
 
-def test_random_imports_corrections_deletes_and_upkeep_agree_with_a_plain_model(home, cli, bring):
+def test_random_imports_corrections_deletes_and_upkeep_agree_with_a_plain_model(home, cli, tmp_path):
     chance, features = random.Random(3), FeatureStore(home.path)
-    playlists, titles, given, purged, done = {}, {}, {}, set(), set()
-    for step in range(26):
-        action = chance.choice(["import"] * 4 + ["playlist", "track", "tag", "maintain"])
-        tags = {tag for own in given.values() for tag in own}
+    playlists, titles, given, tempos, purged, done = {}, {}, {}, {}, set(), set()
+    imports = ["import"] * 4 + ["namesake", "tag file", "clash", "dated value"] * 2
+
+    def bring(name, text, kind="playlists"):
+        (file := tmp_path / name).parent.mkdir(exist_ok=True)
+        file.write_text(text)
+        import_files(home, "files", **{"playlists": [], "tags": [], "aliases": [], kind: [file]})
+
+    for step in range(36):
+        action = chance.choice([*imports, "playlist", "track", "tag", "maintain"])
+        tags, folder = {tag for own in given.values() for tag in own}, chance.choice("12")
         if action == "import":
             name = chance.choice("pqr")
             tracks = [
                 {"id": key, "title": f"Take {step}", "tags": chance.sample("uvwxyz", 2)}
                 for key in chance.sample("abcde", 3)
             ]
-            bring({"id": name, "title": f"Mix {step}", "tracks": tracks})
+            bring("p.jsonl", json.dumps({"id": name, "title": f"Mix {step}", "tracks": tracks}))
             tracks = [track for track in tracks if track["id"] not in purged]
             playlists[name] = f"Mix {step}", [track["id"] for track in tracks]
             for track in tracks:
                 titles[track["id"]], given[name, track["id"]] = track["title"], set(track["tags"])
-        elif action == "playlist" and playlists:
-            cli("delete", "--playlist", name := chance.choice(sorted(playlists)))
+        elif action == "namesake":  # one file name and one title, in two folders
+            bring(f"{folder}/best.csv", f"playlist_title,track_id\nBest,n{step}\n")
+            playlists[folder] = "Best", [f"n{step}"]
+        elif action == "tag file" and titles:
+            own = {key: f"{folder}{chance.choice('uv')}" for key in titles}
+            rows = "".join(f"{key},{tag}\n" for key, tag in own.items())
+            bring(f"{folder}/tags.csv", "track_id,tag\n" + rows, "tags")
+            given |= {(f"tags {folder}", key): {tag} for key, tag in own.items()}
+        elif action == "clash" and titles:
+            with pytest.raises(LinernotesError, match="stands for two songs"):
+                bring("other.csv", f"track_id,track_title\n{chance.choice(sorted(titles))},Other\n")
+        elif action == "dated value" and titles:
+            key, year = chance.choice(sorted(titles)), chance.choice([2019, 2021, 2023])
+            header = "playlist_id,playlist_title,snapshot_date,track_id,bpm\n"
+            bring("dated.csv", f"{header}{year},Then,{year}-01-01,{key},{step}\n")
+            playlists[str(year)], tempos[key, year] = ("Then", [key]), step
+        elif action == "playlist" and (names := sorted(playlists.keys() - {"1", "2"})):
+            cli("delete", "--playlist", name := chance.choice(names))
             del playlists[name]
         elif action == "track" and titles:
             purge = not purged
@@ -61,6 +86,7 @@ def test_random_imports_corrections_deletes_and_upkeep_agree_with_a_plain_model(
             purged |= {key} if purge else set()
             del titles[key]
             given = {pair: own for pair, own in given.items() if pair[1] != key}
+            tempos = {pair: tempo for pair, tempo in tempos.items() if pair[0] != key}
             playlists = {
                 name: (title, [each for each in held if each != key])
                 for name, (title, held) in playlists.items()
@@ -73,14 +99,15 @@ def test_random_imports_corrections_deletes_and_upkeep_agree_with_a_plain_model(
         else:
             continue
         done.add(action)
-        assert {
-            name: (title, held)
-            for name, title, held in query(home.store, "SELECT playlist_id, title, track_ids FROM playlists")
-        } == playlists
+        assert sorted(query(home.store, "SELECT title, track_ids FROM playlists")) == sorted(
+            playlists.values()
+        )
         for row in features.track_features(list("abcde")).to_pylist():
             own = sorted({tag for (_, key), tags in given.items() if key == row["track_id"] for tag in tags})
             assert (row["title"], row["tags"] or []) == (titles.get(row["track_id"]), own)
-    assert len(done) == 5
+        found = query(home.store, "SELECT track_id, year(observed_at), value FROM track_values")
+        assert {(key, year): tempo for key, year, tempo in found} == tempos
+    assert len(done) == 9
 
 
 def test_corrected_tags_replace_their_own_and_dated_ones_stay_in_the_past(home, bring):

@@ -91,7 +91,7 @@ TRACKS = Table(
     key=("track_id", "stored_at"),
     columns=columns(
         "track_id stored_at track.title artist artists album isrc duration_ms audio_path artist_key "
-        "album_key song_key service album_id album_artist release_key in_catalogue",
+        "album_key song_key service album_id album_artist release_key in_catalogue origin",
         _OWN,
     ),
     on_delete=WITH_ITS_TRACK,
@@ -140,7 +140,7 @@ PLAYLIST_SNAPSHOTS = Table(
     key=("source", "playlist_id", "observed_at", "stored_at"),
     columns=columns(
         "source playlist_id observed_at stored_at title description raw_title raw_description owner "
-        "train_only track_ids content_hash gone fixed_split",
+        "train_only track_ids content_hash gone fixed_split origin",
         _OWN,
     ),
     on_delete=(*WITH_ITS_PLAYLIST, Loses("track", _without_deleted_tracks)),

@@ -7,8 +7,7 @@ SELECT * FROM earliest AS new
 ANTI JOIN stored.tags AS old
     ON new.scope = old.scope AND new.subject = old.subject AND new.kind = old.kind
     AND new.tag = old.tag AND new.provider = old.provider
-    -- Format 1 recorded no origin.
-    AND (old.origin IS NULL OR new.origin = old.origin)
+    AND new.origin IS NOT DISTINCT FROM old.origin
     AND coalesce(old.observed_at, '-infinity') <= coalesce(new.observed_at::TIMESTAMP, '-infinity')
     AND coalesce(new.observed_at::TIMESTAMP < old.ended_at, old.ended_at IS NULL)
 ORDER BY subject

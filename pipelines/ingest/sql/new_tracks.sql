@@ -12,11 +12,14 @@ WITH known AS (
     SELECT * REPLACE (coalesce(seen_at, '-infinity') AS seen_at), -1 AS arrival
     FROM known LEFT JOIN last_seen USING (track_id)
     UNION ALL BY NAME
-    SELECT * EXCLUDE (stored_at), coalesce(stored_at::TIMESTAMP, 'infinity') AS seen_at FROM staged_tracks
+    SELECT * EXCLUDE (stored_at, origin), coalesce(stored_at::TIMESTAMP, 'infinity') AS seen_at FROM staged_tracks
 ), ranked AS (
     SELECT * EXCLUDE (seen_at, arrival), row_number() OVER (ORDER BY seen_at, arrival) AS rank FROM mentions
+), changed AS (
+    SELECT track_id, arg_max(COLUMNS(* EXCLUDE (track_id, rank)), rank) FROM ranked GROUP BY track_id
+    EXCEPT
+    SELECT * FROM known
 )
-SELECT track_id, arg_max(COLUMNS(* EXCLUDE (track_id, rank)), rank) FROM ranked GROUP BY track_id
-EXCEPT
-SELECT * FROM known
+FROM changed
+JOIN (SELECT track_id, arg_max(origin, arrival) AS origin FROM staged_tracks GROUP BY track_id) USING (track_id)
 ORDER BY track_id

@@ -22,4 +22,4 @@ def read_audio(path: Path, as_catalogue: bool = False) -> Iterator[tuple[int, Pl
         else:
             check_length(len(files))
             name = Path(path_as_text(path.resolve())).name
-            yield 1, Playlist(name, tuple(tracks), title=name)
+            yield 1, Playlist(name, tuple(tracks), title=name, id_is_made_up=True)

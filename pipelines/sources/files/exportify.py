@@ -77,7 +77,7 @@ def read_exportify(table: FileTable) -> Playlist:
     if undated:
         log.warning("%s: %d release dates have no year of four digits, and so give no tag", path, undated)
     name = name_of_file(path)
-    return Playlist(name, tuple(tracks), title=name.replace("_", " "))
+    return Playlist(name, tuple(tracks), title=name.replace("_", " "), id_is_made_up=True)
 
 
 def _release_year(row: Row) -> int | None:

@@ -57,12 +57,8 @@ def read_pasted_list(path: Path) -> Iterator[tuple[int, Playlist]]:
         raise LinernotesError(f'{path} is neither a list of "artist - title" lines nor a table with a header')
     if skipped:
         log.warning('%s: skipped lines that are not "artist - title": %s', path, str(skipped[:20])[1:-1])
-    yield (
-        1,
-        Playlist(
-            title if title and path == STANDARD_INPUT else name_of_file(path), tuple(tracks), title=title
-        ),
-    )
+    name = title if title and path == STANDARD_INPUT else name_of_file(path)
+    yield 1, Playlist(name, tuple(tracks), title=title, id_is_made_up=True)
 
 
 def _artist_and_title(text: str) -> tuple[str | None, str]:

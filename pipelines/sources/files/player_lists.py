@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.located_tracks import is_stream, located_track, split_label
 from linernotes.pipelines.sources.files.playlist_fields import (
+    MADE_UP_ID,
     build_playlist,
     check_length,
     credited,
@@ -126,4 +127,4 @@ def _playlist(path: Path, tracks: list[Track], about: Mapping[str, Any]) -> Play
     with at_line(path, 1):
         if not tracks:
             raise BadValue("the file lists no tracks")
-        return build_playlist({**about, "id": name, "title": about.get("title") or name}, tracks)
+        return build_playlist({**about, MADE_UP_ID: name, "title": about.get("title") or name}, tracks)

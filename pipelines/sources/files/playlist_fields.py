@@ -11,6 +11,9 @@ from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, BadValue
 from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Track, plain_isrc
 
+MADE_UP_ID = "made-up id"
+"""The field for an id that is only a title or a file's name."""
+
 _OPTIONAL = {"id", "album", "isrc", "audio", "year"}
 _UNKNOWN = re.compile(r"(?i)[<\[(]?unknown(?: artist| album)[>\])]?|[<\[]unknown[>\]]|undefined")
 
@@ -59,8 +62,9 @@ def _values(given: Any) -> tuple[tuple[str, float], ...]:
 
 
 def build_playlist(fields: Mapping[str, Any], tracks: Sequence[Track] = ()) -> Playlist:
-    playlist_id = values.identifier(fields.get("id"), "id")
-    if playlist_id is None:
+    """Checks a playlist's fields and builds it."""
+    stated = values.identifier(fields.get("id"), "id")
+    if (playlist_id := stated or values.identifier(fields.get(MADE_UP_ID), "id")) is None:
         raise BadValue("the playlist has no id")
     return Playlist(
         id=playlist_id,
@@ -70,6 +74,7 @@ def build_playlist(fields: Mapping[str, Any], tracks: Sequence[Track] = ()) -> P
         owner=values.text(values.filled(fields.get("owner")), "owner"),
         observed_at=values.moment(values.filled(fields.get("snapshot_date")), "snapshot_date"),
         train_only=values.boolean(fields.get("train_only"), "train_only"),
+        id_is_made_up=not stated,
     )
 
 

@@ -61,22 +61,20 @@ def _read(path: Path, as_catalogue: bool) -> Found:
     return _READERS[plain_suffix(path)](path, as_catalogue)
 
 
-def read_playlists(*paths: Path, as_catalogue: bool = False) -> Iterator[Playlist]:
-    """Reads playlists from files of any known format. Refuses two different ones of the same id and date."""
-    seen: dict[tuple[str, datetime | None], tuple[str, int]] = {}
-    for path in paths:
-        line = None
-        for line, playlist in _read(path, as_catalogue):
-            if as_catalogue or playlist.is_catalogue:
-                yield replace(playlist, is_catalogue=True)
-                continue
-            here = f"{path}, line {line}"
-            first, content = seen.setdefault((playlist.id, playlist.observed_at), (here, hash(playlist)))
-            if content != hash(playlist):
-                raise LinernotesError(
-                    f"{here}: playlist {playlist.id!r} differs from the one in {first}. "
-                    "Give each its own id or snapshot_date, or the files other names"
-                )
-            yield playlist
-        if line is None:
-            raise LinernotesError(f"{path} holds no playlists")
+def read_playlists(path: Path, as_catalogue: bool = False) -> Iterator[Playlist]:
+    """Reads playlists from a file of any known format. Refuses two different ones of the same id and date."""
+    seen: dict[tuple[str, datetime | None], tuple[int, int]] = {}
+    line = None
+    for line, playlist in _read(path, as_catalogue):
+        if as_catalogue or playlist.is_catalogue:
+            yield replace(playlist, is_catalogue=True)
+            continue
+        first, content = seen.setdefault((playlist.id, playlist.observed_at), (line, hash(playlist)))
+        if content != hash(playlist):
+            raise LinernotesError(
+                f"{path}, line {line}: playlist {playlist.id!r} differs from the one in line {first}. "
+                "Give each its own id or snapshot_date"
+            )
+        yield playlist
+    if line is None:
+        raise LinernotesError(f"{path} holds no playlists")

@@ -54,7 +54,7 @@ def playlists_from(
                 raise BadValue("the playlist has no list of `tracks`")
         yield from ((line, playlist) for playlist in found)
     if loose:
-        yield 1, Playlist(name_of_file(path), tuple(loose), title=name_of_file(path))
+        yield 1, Playlist(name_of_file(path), tuple(loose), title=name_of_file(path), id_is_made_up=True)
 
 
 def _as_track(fields: dict[str, Any]) -> dict[str, Any]:

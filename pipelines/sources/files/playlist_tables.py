@@ -13,6 +13,7 @@ from pathlib import Path
 from linernotes.pipelines.sources.files import exportify, values
 from linernotes.pipelines.sources.files.located_tracks import located_track
 from linernotes.pipelines.sources.files.playlist_fields import (
+    MADE_UP_ID,
     build_playlist,
     build_track,
     check_length,
@@ -154,7 +155,8 @@ def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
             return _track(table, *marshal.loads(waiting.read(int.from_bytes(waiting.read(4)))))
 
         for draft in drafts.values():
-            named = {} if "playlist_id" in table.header else {"title": draft.fields["id"]}
+            name = None if "playlist_id" in table.header else draft.fields.pop("id")
+            named = {"title": name, MADE_UP_ID: name}
             with at_line(table.path, draft.line):
                 playlist = build_playlist(named | draft.fields, list(map(track_at, draft.offsets)))
             yield draft.line, playlist

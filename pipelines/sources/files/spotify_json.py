@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote_plus
 
 from linernotes.pipelines.sources.files.playlist_fields import (
+    MADE_UP_ID,
     build_playlist,
     build_track,
     check_length,
@@ -32,7 +33,9 @@ def spotify_playlists(path: Path, document: Mapping[str, Any]) -> list[Playlist]
         if isinstance(document.get("playlists"), list):
             return list(_account_playlists(document["playlists"]))
         if "bannedTracks" in document:  # YourLibrary.json
-            return [_playlist({"id": "Liked Songs"}, [_library_track(each) for each in document["tracks"]])]
+            return [
+                _playlist({MADE_UP_ID: "Liked Songs"}, [_library_track(each) for each in document["tracks"]])
+            ]
         return [_api_playlist(path, document, page)] if page else None
     except UnexpectedReply as error:
         raise BadValue(str(error).replace("Spotify sent", "it has")) from error
@@ -44,7 +47,8 @@ def _api_playlist(path: Path, head: Mapping[str, Any], page: Mapping[str, Any]) 
     if page.get("next"):
         log.warning("%s has only the first page of its playlist's tracks", path)
     about = {
-        "id": head.get("id") or name_of_file(path),
+        "id": head.get("id") or None,
+        MADE_UP_ID: name_of_file(path),
         "title": head.get("name"),
         "description": head.get("description"),
         "owner": (head.get("owner") or {}).get("id"),
@@ -57,7 +61,7 @@ def _account_playlists(listed: list[Any]) -> Iterator[Playlist]:
     for name, each in zip(numbered_apart(each["name"] or "Untitled" for each in listed), listed, strict=True):
         if tracks := [track for item in each["items"] if (track := _account_track(item))]:
             yield _playlist(
-                {"id": name, "title": each["name"], "description": each.get("description")}, tracks
+                {MADE_UP_ID: name, "title": each["name"], "description": each.get("description")}, tracks
             )
 
 
@@ -78,4 +82,6 @@ def _library_track(track: Mapping[str, Any]) -> Track:
 
 def _playlist(about: Mapping[str, Any], tracks: list[Track]) -> Playlist:
     check_length(len(tracks))
-    return build_playlist({**about, "title": about.get("title") or about["id"]}, tracks)
+    return build_playlist(
+        {**about, "title": about.get("title") or about.get("id") or about[MADE_UP_ID]}, tracks
+    )

@@ -15,6 +15,7 @@ from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.located_tracks import located_track
 from linernotes.pipelines.sources.files.player_lists import xspf_playlist
 from linernotes.pipelines.sources.files.playlist_fields import (
+    MADE_UP_ID,
     build_playlist,
     check_length,
     credited,
@@ -66,13 +67,13 @@ def _library(path: Path, tracks: Mapping[str, Track], listed: Sequence[Listed]) 
     """A library's playlists, and a catalogue of its other tracks. Without playlists, it is one itself."""
     members = [(fields, [key for key in keys if key in tracks]) for fields, keys in listed]
     name = name_of_file(path)
-    members = [each for each in members if each[1]] or [({"id": name, "title": name}, list(tracks))]
+    members = [each for each in members if each[1]] or [({MADE_UP_ID: name, "title": name}, list(tracks))]
     playlists = []
     for (fields, keys), own_id in zip(
-        members, numbered_apart(str(each["id"]) for each, _ in members), strict=True
+        members, numbered_apart(str(each[MADE_UP_ID]) for each, _ in members), strict=True
     ):
         check_length(len(keys))
-        playlists.append(build_playlist(fields | {"id": own_id}, [tracks[key] for key in keys]))
+        playlists.append(build_playlist(fields | {MADE_UP_ID: own_id}, [tracks[key] for key in keys]))
     used = {key for _, keys in members for key in keys}
     return (
         [*playlists, *catalogue(track for key, track in tracks.items() if key not in used)] if tracks else []
@@ -102,7 +103,8 @@ def _itunes(path: Path, library: Mapping[str, Any]) -> tuple[dict[str, Track], l
     listed = [
         (
             {
-                "id": each.get("Playlist Persistent ID") or each.get("Name"),
+                "id": each.get("Playlist Persistent ID"),
+                MADE_UP_ID: each.get("Name"),
                 "title": each.get("Name"),
                 "description": each.get("Description"),
             },
@@ -127,7 +129,7 @@ def _rekordbox(path: Path, root: Element) -> tuple[dict[str, Track], list[Listed
     def below(folder: Element, trail: str) -> Iterator[Listed]:
         for node in folder.iterfind("NODE"):
             name, keys = node.get("Name", ""), [each.get("Key", "") for each in node.iterfind("TRACK")]
-            yield {"id": trail + name, "title": name}, [by_location.get(key, key) for key in keys]
+            yield {MADE_UP_ID: trail + name, "title": name}, [by_location.get(key, key) for key in keys]
             yield from below(node, f"{trail}{name}/")
 
     return tracks, [each for top in root.iterfind("PLAYLISTS/NODE") for each in below(top, "")]

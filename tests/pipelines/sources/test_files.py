@@ -94,7 +94,7 @@ FAULTS = {
     "nameless.jsonl": ('{"id": 1, "tracks": [{"artists": ["Eve"]}]}', "line 1: a track has no id"),
     "type.jsonl": ('{"id": 1, "title": {}, "tracks": []}', "line 1: `title` should be text"),
     "surrogate.jsonl": ('{"id": "\\ud800", "tracks": []}', "line 1: .*surrogate"),
-    "twice.jsonl": (GOOD + GOOD.replace('"t"', '"u"'), "line 2: .*differs from the one in .*line 1"),
+    "twice.jsonl": (GOOD + GOOD.replace('"t"', '"u"'), "line 2: .*differs from the one in line 1"),
     "deep.jsonl": ('{"id": ' + "[" * 100_000, "line 1: JSON nested too deeply"),
     "many.jsonl": (json.dumps({"id": 1, "tracks": [{}] * 20_001}), "line 1: .*more than 20,000 tracks"),
     "baltic.csv": (CSV.encode().replace("é".encode(), b"\x81\x8d"), "line 2: not UTF-8"),
