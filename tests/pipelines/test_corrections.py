@@ -40,15 +40,15 @@ def one(track=(), **fields):
 def test_random_imports_corrections_deletes_and_upkeep_agree_with_a_plain_model(home, cli, tmp_path):
     chance, features = random.Random(3), FeatureStore(home.path)
     playlists, titles, given, tempos, purged, done = {}, {}, {}, {}, set(), set()
-    imports = ["import"] * 4 + ["namesake", "tag file", "clash", "dated value"] * 2
+    actions = ["import"] * 5 + ["namesake", "tag file", "dated value"] * 4
+    actions += ["clash", "playlist", "track", "tag"] * 2 + ["maintain"]
 
     def bring(name, text, kind="playlists"):
         (file := tmp_path / name).parent.mkdir(exist_ok=True)
         file.write_text(text)
         import_files(home, "files", **{"playlists": [], "tags": [], "aliases": [], kind: [file]})
 
-    for step in range(36):
-        action = chance.choice([*imports, "playlist", "track", "tag", "maintain"])
+    for step, action in enumerate(["import", *chance.sample(actions, len(actions))]):
         tags, folder = {tag for own in given.values() for tag in own}, chance.choice("12")
         if action == "import":
             name = chance.choice("pqr")
@@ -107,7 +107,7 @@ def test_random_imports_corrections_deletes_and_upkeep_agree_with_a_plain_model(
             assert (row["title"], row["tags"] or []) == (titles.get(row["track_id"]), own)
         found = query(home.store, "SELECT track_id, year(observed_at), value FROM track_values")
         assert {(key, year): tempo for key, year, tempo in found} == tempos
-    assert len(done) == 9
+    assert done == set(actions)
 
 
 def test_corrected_tags_replace_their_own_and_dated_ones_stay_in_the_past(home, bring):
