@@ -155,8 +155,8 @@ def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
             return _track(table, *marshal.loads(waiting.read(int.from_bytes(waiting.read(4)))))
 
         for draft in drafts.values():
-            name = None if "playlist_id" in table.header else draft.fields.pop("id")
-            named = {"title": name, MADE_UP_ID: name}
+            title = None if "playlist_id" in table.header else draft.fields.pop("id")
+            named = {"title": title, MADE_UP_ID: title}
             with at_line(table.path, draft.line):
                 playlist = build_playlist(named | draft.fields, list(map(track_at, draft.offsets)))
             yield draft.line, playlist
