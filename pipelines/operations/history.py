@@ -64,7 +64,7 @@ def erase_from_history(home: Home, texts: Collection[str], words: Collection[str
     with open_instance(home) as instance, explaining_damage(home):
 
         def is_affected(run: dg.DagsterRun) -> bool:
-            records = map(dg.serialize_value, (run, *instance.all_logs(run.run_id)))
+            records = [dg.serialize_value(run), *map(dg.serialize_value, instance.all_logs(run.run_id))]
             return any(_has(record, may_repeat if _is_ours(run) else quotes) for record in records)
 
         affected = {run.run_id for run in instance.get_runs() if is_affected(run)}
