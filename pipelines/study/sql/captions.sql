@@ -7,7 +7,9 @@ WITH compared AS (
     FROM compared
     UNION ALL
     SELECT source, playlist_id, model, prediction, reference FROM predictions
-    WHERE NOT EXISTS (FROM compared) AND run_id IN (SELECT arg_max(run_id, stored_at) FROM training_runs GROUP BY model)
+    WHERE NOT EXISTS (FROM compared) AND run_id IN (
+        SELECT arg_max(run_id, stored_at) FROM training_runs SEMI JOIN predictions USING (run_id) GROUP BY model
+    )
 ), named AS (
     -- Neither a track's id nor a title that is a path may reach a rater: they can name the operator's files.
     SELECT track_id, artist,
