@@ -22,7 +22,7 @@ from linernotes.features.text.captions import Caption
 from linernotes.features.text.cleaning import clean_description, clean_title
 from linernotes.features.text.masking import mask_artists
 from linernotes.home import Home
-from linernotes.models.captioners.composing.angle import is_solo
+from linernotes.models.captioners.composing.subject import is_solo
 from linernotes.models.captioners.rule import rule_caption
 from linernotes.models.runs.scoring import is_about_artist
 from linernotes.models.runs.writer import Writer

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.rate_captions import real_home
 from linernotes.features.profiles.profile import Profile
-from linernotes.models.captioners.composing.angle import is_solo
-from linernotes.models.captioners.composing.phrasing import frame_of
+from linernotes.models.captioners.composing.subject import is_solo
+from linernotes.models.captioners.composing.wording import frame_of
 from linernotes.models.captioners.publishing import Taken
 from tests.cli import Cli
 from tests.samples import real_playlists, write_jsonl

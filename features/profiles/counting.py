@@ -1,32 +1,33 @@
 """Counts a playlist's facts from its tracks. Each fact is weighed by the tracks behind it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from statistics import median
 
-from linernotes.features.profiles.lead_genres import lead_genres
 from linernotes.features.profiles.profile import Fact, Profile
+from linernotes.features.profiles.strands import lead_artists, lead_genres, strands
 from linernotes.features.profiles.track_facts import TrackFacts
-from linernotes.features.profiles.vocabulary import Quality, plain, vocabulary
+from linernotes.features.profiles.vocabulary import Quality, vocabulary
 from linernotes.features.text.names import name_key
 
 _LEAST_SHARE_KEPT = 0.02
 _MOST_FACTS_KEPT = 60
 _SHARE_OF_A_HEARD_FEEL = 0.5
-_LEAD_ARTISTS = 8
-_SAMPLE_TRACKS = 20
-_NOT_NAMES = {"various artists", "various", "unknown", "unknown artist", "traditional", "anonymous", "va"}
+_SAMPLE_TRACKS = 30
 
 
 def count_profile(tracks: Sequence[TrackFacts]) -> Profile:
     named = [track for track in tracks if track.title]
-    sample = named[:: -(-len(named) // _SAMPLE_TRACKS) or 1]
+    count = min(len(named), _SAMPLE_TRACKS)
+    sample = [named[at * len(named) // count] for at in range(count)]
+    genres = _voted([(track.genres, track.genre_basis) for track in tracks if track.genres])
     profile = Profile(
         n_tracks=len(tracks),
-        genres=_genres(tracks),
-        decades=_decades(tracks),
-        origins=_facts([dict.fromkeys(track.origins, 1) for track in tracks if track.is_tagged], "tags"),
+        genres=genres,
+        strands=strands(genres, tracks),
+        decades=_voted([(track.decades, track.decade_basis) for track in tracks if track.decades]),
+        origins=_of_known(tracks, lambda track: dict.fromkeys(track.origins, 1)),
         artists=_artists(tracks),
         themes=_themes(tracks),
         feel=_feel(tracks),
@@ -34,9 +35,9 @@ def count_profile(tracks: Sequence[TrackFacts]) -> Profile:
         tempo=_tempo(tracks),
         sample_artists=[track.artists[0] if track.artists else "" for track in sample],
         sample_titles=[track.title or "" for track in sample],
+        track_titles=[track.title or "" for track in named],
     )
-    genres = lead_genres(profile, tracks)
-    return replace(profile, lead_genres=genres, lead_artists=_lead_artists(tracks, genres))
+    return replace(profile, lead_genres=lead_genres(profile), **lead_artists(profile, tracks))  # type: ignore[arg-type]
 
 
 def _facts(votes: Sequence[Mapping[str, float]], basis: str) -> list[Fact]:
@@ -56,19 +57,16 @@ def _ranked(facts: Iterable[Fact]) -> list[Fact]:
     return sorted(facts, key=lambda fact: (-fact.share, fact.name))
 
 
-def _genres(tracks: Sequence[TrackFacts]) -> list[Fact]:
-    known = [track for track in tracks if track.genres]
-    bases = Counter(track.genre_basis for track in known)
-    return (
-        _facts([track.genres for track in known], max(sorted(bases), key=bases.__getitem__)) if known else []
-    )
+def _voted(votes: Sequence[tuple[Mapping[str, float], str]]) -> list[Fact]:
+    """The facts of votes that each have a basis. The commonest basis is named."""
+    bases = Counter(basis for _, basis in votes)
+    return _facts([vote for vote, _ in votes], max(sorted(bases), key=bases.__getitem__, default=""))
 
 
-def _decades(tracks: Sequence[TrackFacts]) -> list[Fact]:
-    """The decades, by the tracks' years, or by their artists' tags if those cover far more tracks."""
-    by_year = [{track.decade: 1} for track in tracks if track.decade]
-    by_artist = [dict.fromkeys(track.artist_decades, 1) for track in tracks if track.artist_decades]
-    return _facts(by_year, "years") if 2 * len(by_year) >= len(by_artist) else _facts(by_artist, "tags")
+def _of_known(tracks: Sequence[TrackFacts], vote: Callable[[TrackFacts], Mapping[str, float]]) -> list[Fact]:
+    """Facts that a track with tags or a note lacks if those do not give them."""
+    known = [track for track in tracks if track.is_tagged or track.is_noted]
+    return _voted([(vote(track), "notes" if track.is_noted else "tags") for track in known])
 
 
 def _artists(tracks: Sequence[TrackFacts]) -> list[Fact]:
@@ -102,14 +100,14 @@ def _tempo(tracks: Sequence[TrackFacts]) -> float | None:
 
 
 def _feel(tracks: Sequence[TrackFacts]) -> list[Fact]:
-    """The feels, from given values where enough tracks have them, and else from tags or audio."""
-    by_tag = {fact.name: fact for fact in _facts([each.feels for each in tracks if each.is_tagged], "tags")}
+    """The feels, from given values where enough tracks have them, and else from audio, tags or notes."""
+    by_tag = {fact.name: fact for fact in _of_known(tracks, lambda track: track.feels)}
     facts = []
     for name, feel in vocabulary().feels.items():
         measured = [
             each.values for each in tracks if all(0 <= each.values.get(key, -1) <= 1 for key in feel.values)
         ]
-        if Profile(len(tracks)).rests_on_enough(len(measured)):
+        if feel.values and Profile(len(tracks)).rests_on_enough(len(measured)):
             count = sum(
                 all(low <= values[key] <= high for key, (low, high) in feel.values.items())
                 for values in measured
@@ -128,24 +126,8 @@ def _heard_feel(feel: Quality, tracks: Sequence[TrackFacts], by_tag: Mapping[str
     count = sum(
         all(low <= each.get(key, -1) <= high for key, (low, high) in feel.heard.items()) for each in heard
     )
-    opposed = max((by_tag[name].share for name in feel.against if name in by_tag), default=0)
+    tagged = [by_tag[name] for name in feel.against if name in by_tag and by_tag[name].basis == "tags"]
+    opposed = max((fact.share for fact in tagged), default=0)
     if count / len(heard) < _SHARE_OF_A_HEARD_FEEL or opposed >= _SHARE_OF_A_HEARD_FEEL:
         return None
     return Fact(feel.name, round(count / len(heard), 3), count, len(heard), "audio")
-
-
-def _lead_artists(tracks: Sequence[TrackFacts], genres: Sequence[str]) -> list[str]:
-    """The artists with the most tracks that fit the genres. More tags, as a sign of fame, add weight."""
-    by_artist: dict[str | None, list[TrackFacts]] = {}
-    for track in tracks:
-        if track.artists and plain(track.artists[0]) not in _NOT_NAMES:
-            by_artist.setdefault(name_key(track.artists[0]), []).append(track)
-
-    def merit(own: list[TrackFacts]) -> float:
-        votes = [
-            max((track.genres.get(name, 0) for name in genres), default=1) for track in own if track.genres
-        ]
-        fit = sum(votes) / len(votes) if votes else 0.6 if genres else 1
-        return len(own) * (0.2 + fit) * (1 + min(own[0].n_tags, 30) / 40)
-
-    return [own[0].artists[0] for own in sorted(by_artist.values(), key=merit, reverse=True)[:_LEAD_ARTISTS]]

@@ -1,13 +1,14 @@
-"""What one track's tags, titles and values say."""
+"""What one track's tags, titles and values say, and the note on its artist."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 import regex
 
+from linernotes.features.profiles.artist_notes import Note, note_for_credits, note_on
 from linernotes.features.profiles.tag_meanings import meaning_of
 from linernotes.features.profiles.vocabulary import plain, vocabulary
 
@@ -19,6 +20,9 @@ _OURS = "audio."
 _WEIGHT_OF_AUDIO = 0.85
 _WEIGHT_OF_AN_ARTISTS_FEEL = 0.7
 _SHARE_OF_TAGS_THAT_MAKES_A_FAMILY = 0.7
+_WEIGHTS_OF_NOTED_GENRES = (1.0, 0.7, 0.6)
+# Tag sites give an artist every style of a long career.
+_WEIGHT_OF_AN_ARTISTS_TAG_THAT_NO_NOTE_HAS = 0.6
 
 Tag = tuple[str, str, str]
 """Its text, its kind, and whose it is: track, album, artist or audio."""
@@ -30,12 +34,15 @@ class TagFacts:
     genres: Mapping[str, float] = field(default_factory=dict)
     """How far the track is each, from 0 to 1."""
     genre_basis: str = "tags"
-    decade: str | None = None
-    artist_decades: frozenset[str] = frozenset()
+    decades: Mapping[str, float] = field(default_factory=dict)
+    decade_basis: str = "years"
     origins: frozenset[str] = frozenset()
     feels: Mapping[str, float] = field(default_factory=dict)
     tag_themes: frozenset[str] = frozenset()
     occasions: frozenset[str] = frozenset()
+    is_noted: bool = False
+    sound: str = ""
+    """The note's phrase for the main artist."""
 
     @property
     def is_tagged(self) -> bool:
@@ -56,19 +63,17 @@ def track_facts(row: Mapping[str, Any]) -> TrackFacts:
     """Derives a track's facts from its row of `sql/profiled_tracks.sql`."""
     known, artists = vocabulary(), row["artists"] or []
     tags = tuple(tuple(tag.split("\x1f")) for tag in row["tags"] or ())
-    facts = dict(vars(_tag_facts(tags, artists[0] if artists else "")))
     titles = [plain(text) for text in (row["title"], row["album"]) if text]
+    facts = dict(vars(_known_facts(tags, tuple(artists), any(map(_REISSUE.search, titles)))))
     themes = frozenset(theme for words in titles for theme in _themes_in(words))
     if artists:  # such recordings are credited to names like "Rain Sounds"
         themes |= {"nature sounds", "soundscapes"}.intersection(_themes_in(plain(artists[0])))
     if implied := [genre for name in sorted(themes) if (genre := known.themes[name].genre)]:
-        given = facts["genres"] if facts["genre_basis"] == "tags" else {}
+        given = facts["genres"] if facts["genre_basis"] != "audio" else {}
         facts |= {
             "genres": {**given, **dict.fromkeys(implied, 1.0)},
-            "genre_basis": "tags" if given else "titles",
+            "genre_basis": facts["genre_basis"] if given else "titles",
         }
-    if facts["decade"] and facts["decade"] >= "1990s" and any(map(_REISSUE.search, titles)):
-        facts["decade"] = None
     values = dict(zip(row["value_names"] or (), row["values"] or (), strict=True))
     heard = {name.removeprefix(_OURS): values.pop(name) for name in list(values) if name.startswith(_OURS)}
     return TrackFacts(
@@ -85,7 +90,53 @@ def _themes_in(words: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=16_384)
-def _tag_facts(tags: tuple[Tag, ...], artist: str) -> TagFacts:
+def _known_facts(tags: tuple[Tag, ...], artists: tuple[str, ...], is_reissue: bool) -> TagFacts:
+    facts = _tag_facts(tags, artists[0] if artists else "", is_reissue)
+    if (note := note_for_credits(artists)) and _agrees(facts, note):
+        facts = _with_note(
+            facts,
+            note,
+            any(whose in ("track", "album") and meaning_of(text, kind).genre for text, kind, whose in tags),
+        )
+        facts = replace(facts, sound=note.sound if note is note_on(artists[0]) else "")
+    implied: dict[str, float] = {}
+    for genre, weight in facts.genres.items():
+        for feel in vocabulary().feels_of(genre):
+            implied[feel] = max(implied.get(feel, 0), weight)
+    return replace(facts, feels=implied | dict(facts.feels))
+
+
+def _agrees(facts: TagFacts, note: Note) -> bool:
+    """Whether the tags leave room for the note. If they do not, it may be on another act of that name."""
+    kin = frozenset().union(*map(vocabulary().kin, note.genres))
+    return not facts.genres or any(facts.genres.get(family, 0) >= 0.5 for family in kin)
+
+
+def _with_note(facts: TagFacts, note: Note, has_own_genres: bool) -> TagFacts:
+    """Fills in what the tags leave open. A track's own genres are only made more exact: dance becomes techno."""
+    known, discount = vocabulary(), 1 if has_own_genres else _WEIGHT_OF_AN_ARTISTS_TAG_THAT_NO_NOTE_HAS
+    genres = {name: weight * discount for name, weight in facts.genres.items()}
+    narrowest = {name for name in genres if not any(name in known.lineage(each)[1:] for each in genres)}
+    for genre, weight in zip(note.genres, _WEIGHTS_OF_NOTED_GENRES, strict=False):
+        for name in known.lineage(genre) if not has_own_genres or narrowest & {*known.lineage(genre)} else ():
+            genres[name] = max(genres.get(name, 0), facts.genres.get(name, 0), weight)
+    years = Counter(f"{year // 10}0s" for year in range(note.first_year, note.last_year + 1))
+    has_year = facts.decades and facts.decade_basis == "years"
+    feels = {name: 1.0 for name, feel in known.feels.items() if {name, *feel.moods} & {*note.moods}}
+    opposed = {name for felt in facts.feels for name in known.feels[felt].against} if has_own_genres else ()
+    return replace(
+        facts,
+        genres=genres,
+        genre_basis=facts.genre_basis if facts.genres and facts.genre_basis == "tags" else "notes",
+        decades=facts.decades if has_year else {name: count / years.total() for name, count in years.items()},
+        decade_basis="years" if has_year else "notes",
+        origins=facts.origins or frozenset(filter(None, [known.countries.get(note.country or "")])),
+        feels=dict(facts.feels) | {name: weight for name, weight in feels.items() if name not in opposed},
+        is_noted=True,
+    )
+
+
+def _tag_facts(tags: tuple[Tag, ...], artist: str, is_reissue: bool) -> TagFacts:
     known, own_name = vocabulary(), plain(artist)
     meanings = [(meaning_of(text, kind), whose) for text, kind, whose in tags]
     named: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}  # by whether only the audio says so
@@ -102,16 +153,18 @@ def _tag_facts(tags: tuple[Tag, ...], artist: str) -> TagFacts:
     weights = _genre_weights(named[by_audio], unlisted)
     own = [meaning for meaning, whose in meanings if whose in ("track", "album")]
     years = [meaning.year for meaning in own if meaning.year]
+    decade = (
+        f"{min(years) // 10}0s" if years else min((each.decade for each in own if each.decade), default="")
+    )
+    if is_reissue and decade >= "1990s":
+        decade = ""
+    of_artist = {each.decade for each, whose in meanings if each.decade and whose == "artist"}
     return TagFacts(
         n_tags=len(tags),
         genres={name: weight * _WEIGHT_OF_AUDIO for name, weight in weights.items()} if by_audio else weights,
         genre_basis="audio" if by_audio else "tags",
-        decade=f"{min(years) // 10}0s"
-        if years
-        else min((each.decade for each in own if each.decade), default=None),
-        artist_decades=frozenset(
-            each.decade for each, whose in meanings if each.decade and whose == "artist"
-        ),
+        decades={decade: 1.0} if decade else {name: 1 / len(of_artist) for name in sorted(of_artist)},
+        decade_basis="years" if decade else "tags",
         origins=frozenset(each.origin for each, _ in meanings if each.origin),
         feels=feels,
         tag_themes=frozenset(
@@ -135,7 +188,7 @@ def _genre_weights(named: Counter[str], unlisted: set[str]) -> dict[str, float]:
         families[known.family(name)] += count
     # "Pop" and "rock" are tagged on nearly everything, so a few such tags do not outvote a telling one.
     most = max(
-        (count * (0.6 if known.genre(name).is_broad else 1) for name, count in families.items()), default=1
+        (count * (0.6 if known.genre(name).breadth else 1) for name, count in families.items()), default=1
     )
     weights = dict.fromkeys(unlisted, 1.0)
     for name in named:

@@ -42,9 +42,11 @@ def decades_in(words: str) -> list[str]:
 class Genre:
     name: str
     parents: tuple[str, ...] = ()
-    is_broad: bool = False
+    breadth: int = 0
+    """1 or 2 for a name that says little."""
     feel: str | None = None
     """What it is by nature: energetic or calm."""
+    is_family: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,8 @@ class Quality:
     against: list[str] = field(default_factory=list)
     of_artists: bool = False
     genre: str | None = None
+    genres: list[str] = field(default_factory=list)
+    moods: list[str] = field(default_factory=list)
 
     def is_said_in(self, words: str) -> bool:
         return bool(pattern(self.said).search(words))
@@ -75,7 +79,11 @@ class Quality:
 @cache
 def pattern(alternatives: str) -> regex.Pattern[str]:
     """Compiles alternatives that match whole words. With none, it matches nothing."""
-    return regex.compile(rf"\b(?:{alternatives.replace(chr(10), '')})\b" if alternatives else "(?!)")
+    return regex.compile(rf"\b(?:{_one_line(alternatives)})\b" if alternatives else "(?!)")
+
+
+def _one_line(text: str) -> str:
+    return text.replace("\n", "")
 
 
 class Vocabulary:
@@ -94,7 +102,23 @@ class Vocabulary:
             word: name
             for name, others in words["origins"].items()
             for word in (name.lower(), *others.split())
+            if word.islower()
         }
+        self.countries = {
+            word: name
+            for name, others in words["origins"].items()
+            for word in others.split()
+            if word.isupper()
+        }
+        """An origin by its ISO code."""
+        self.contexts = {
+            name: (
+                regex.compile(rf"(?r)(?:{_one_line(each['before'])})$"),
+                regex.compile(_one_line(each.get("after", "(?!)"))),
+            )
+            for name, each in words["contexts"].items()
+        }
+        self.kindred = [{name.strip() for name in each.split(",")} for each in words["kindred"]]
         self.idioms, self.outside_facts = pattern(words["idioms"]), pattern(words["outside_facts"])
         self.said_origins = pattern("|".join(self.origins))
         self.capitalised = set(words["capitalised"].split())
@@ -111,7 +135,7 @@ class Vocabulary:
         )
         name = marked.rstrip(" *!~")
         feel = "energetic" if "!" in marked else "calm" if "~" in marked else None
-        self.genres[name] = Genre(name, tuple(parents), "*" in marked, feel)
+        self.genres[name] = Genre(name, tuple(parents), marked.count("*"), feel, not parents)
         self.spellings |= dict.fromkeys(map(plain, (name, *spellings)), name)
         self.genre_tags |= dict.fromkeys(map(plain, (name, *spellings, *tags)), name)
 
@@ -133,13 +157,35 @@ class Vocabulary:
         endings = (" ".join(words[start:]) for start in range(len(words)))
         return next((self.genre_tags[ending] for ending in endings if ending in self.genre_tags), None)
 
-    def lineage(self, name: str) -> list[str]:
+    @lru_cache(maxsize=8192)  # noqa: B019 - there is one vocabulary
+    def lineage(self, name: str) -> tuple[str, ...]:
         """The genre, then all that it is a kind of. A family comes last."""
-        return list(
-            dict.fromkeys(
-                [name, *(each for parent in self.genre(name).parents for each in self.lineage(parent))]
-            )
+        above = (each for parent in self.genre(name).parents for each in self.lineage(parent))
+        return tuple(dict.fromkeys([name, *above]))
+
+    @lru_cache(maxsize=8192)  # noqa: B019
+    def feels_of(self, genre: str) -> tuple[str, ...]:
+        """The feels that a genre has by nature."""
+        own = self.genre(genre).feel
+        return tuple(
+            name for name, feel in self.feels.items() if genre in feel.genres or own in (name, *feel.moods)
         )
+
+    def are_nested(self, one: str, other: str) -> bool:
+        return one in self.lineage(other) or other in self.lineage(one)
+
+    @lru_cache(maxsize=8192)  # noqa: B019
+    def precision(self, name: str) -> float:
+        """How much a genre's name says: 1 for a family such as jazz, more for a narrow one, less for pop."""
+        depth = min(len(self.lineage(name)) - 1, 2) if name in self.genres else 0
+        return 0.8 ** self.genre(name).breadth * (1 + 0.14 * depth)
+
+    @lru_cache(maxsize=8192)  # noqa: B019
+    def kin(self, name: str) -> frozenset[str]:
+        """The families in which tags may file a genre's music: its own, those in its name, and neighbours."""
+        named = (self.genre_tags[word] for word in plain(name).split() if word in self.genre_tags)
+        own = {self.family(each) for genre in (name, *named) for each in self.lineage(genre)}
+        return frozenset(own.union(*(group for group in self.kindred if self.family(name) in group)))
 
     def family(self, name: str) -> str:
         """The broadest genre above this one, following each first parent."""

@@ -1,7 +1,8 @@
 """What every model is: a playlist's inputs in, captions out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import ClassVar, Self
@@ -13,10 +14,14 @@ from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.stored_files import RECIPE_FILE, DamagedModel, require_whole
+from linernotes.models.captioners.taken import Taken
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.causes import one_line
 from linernotes.runtime.progress import progress
 from linernotes.settings.models import ModelOptions
+
+Drafts = tuple[PlaylistInputs, Iterable[Caption], str]
+"""A playlist, its captions with the best first and, if there are none, the cause."""
 
 
 class NothingToRead(LinernotesError):
@@ -63,8 +68,11 @@ class Recipe(BaseModel):
 class CaptionModel(ABC):
     recipe: Recipe
 
-    is_held_to_the_profile: ClassVar[bool] = False
-    """Whether it may say only what the profile supports, and not also what the profile leaves open."""
+    stand_in: "CaptionModel | None" = None
+    """The built-in model with this one's house style, if it has one."""
+    is_scored_as_published: ClassVar[bool] = False
+    """Whether its captions are checked before they are scored. A paper's model is measured uncorrected."""
+    reads_any_hint: ClassVar[bool] = False
     batch_size: ClassVar[int] = 1
 
     @staticmethod
@@ -119,18 +127,23 @@ class CaptionModel(ABC):
         return name if name in self.styles else alike[0]
 
     def caption(self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions) -> list[Caption]:
-        return [best for [best] in self.alternatives(playlists, encoders, 1)]
+        """Each playlist's best caption. It is empty, and scores nothing, where the model wrote none."""
+        return [each[0] if each else Caption("", "") for each in self.alternatives(playlists, encoders, 1)]
 
     def alternatives(
         self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions, count: int
     ) -> list[list[Caption]]:
         """For each playlist, up to `count` different captions, the best first."""
-        return [captions for _, captions, _ in self.drafts(playlists, encoders, count)]
+        return [list(islice(captions, count)) for _, captions, _ in self.drafts(playlists, encoders, count)]
 
     def drafts(
-        self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions, count: int
-    ) -> Iterator[tuple[PlaylistInputs, list[Caption], str]]:
-        """Each playlist with its captions and, if there are none, the cause.
+        self,
+        playlists: Sequence[PlaylistInputs],
+        encoders: EncoderVersions,
+        count: int,
+        taken: Taken | None = None,
+    ) -> Iterator[Drafts]:
+        """Each playlist's captions: about `count`, and none that is `taken` if the model can avoid it.
 
         `encoders` made the playlists' vectors, and must be those that the model was trained on.
         """

@@ -26,7 +26,7 @@ _LEARNED_FILE = "learned.json"
 
 
 class PluginModel(CaptionModel):
-    is_held_to_the_profile = True
+    is_scored_as_published = reads_any_hint = True
 
     def __init__(self, recipe: Recipe, learned: Any = None) -> None:
         self.recipe, self._name, self._learned, self._fault = recipe, recipe.options.name, learned, ""
@@ -57,10 +57,6 @@ class PluginModel(CaptionModel):
 
     def save_parts(self, folder: Path) -> None:
         write_atomically(folder / _LEARNED_FILE, json.dumps(self._learned))
-
-    def caption(self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions) -> list[Caption]:
-        """Each playlist's best caption. It is empty, and scores nothing, where the plug-in wrote none."""
-        return [each[0] if each else Caption("", "") for each in self.alternatives(playlists, encoders, 1)]
 
     def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
         return [self._ask(playlist) for playlist in playlists]

@@ -2,24 +2,25 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from itertools import count, islice
 
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
-from linernotes.features.text.captions import Caption, caption_words
-from linernotes.models.captioners.composing.model import Composer
-from linernotes.models.captioners.composing.phrasing import frame_of
-from linernotes.models.captioners.evidence import confidence, evidence
-from linernotes.models.captioners.fact_check import Claim, FactCheck, Verdict
+from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.checking.claims import Claim, Support
+from linernotes.models.captioners.checking.evidence import confidence, evidence
+from linernotes.models.captioners.checking.fact_check import FactCheck
+from linernotes.models.captioners.checking.hints import Request
+from linernotes.models.captioners.composing.model import Composer, bare_caption
 from linernotes.models.captioners.interface import CaptionModel
+from linernotes.models.captioners.taken import Taken
 from linernotes.settings.models import ModelOptions
 
 log = logging.getLogger("linernotes")
 
 STAND_IN = "The built-in model wrote this."
-_MORE_FOR_A_FREE_TITLE = 5
-_SHARE_OF_ONE_FRAME = 0.06
+_DRAFTS_FOR_A_FREE_TITLE = 2
 
 
 @dataclass(frozen=True)
@@ -34,132 +35,100 @@ class Suggestion:
     """What it rests on, in words."""
 
 
-class Taken:
-    """The titles and descriptions that are in use, whatever their case or punctuation."""
-
-    def __init__(self) -> None:
-        self.titles: Counter[str] = Counter()
-        self.descriptions: set[str] = set()
-        self._frames: Counter[str | None] = Counter()
-
-    def add(self, title: str | None, description: str | None = None) -> None:
-        self.titles.update([self.key(title)] if title else [])
-        if description:
-            self.descriptions.add(self.key(description))
-            self._frames[frame_of(description)] += 1
-
-    def is_worn(self, description: str) -> bool:
-        """Whether the description is in use, or too many others have the same phrasing."""
-        frame, most = frame_of(description), max(2, _SHARE_OF_ONE_FRAME * len(self.descriptions))
-        return self.key(description) in self.descriptions or bool(frame and self._frames[frame] >= most)
-
-    @staticmethod
-    def key(text: str) -> str:
-        return " ".join(caption_words(text)) or text
-
-
 class Publisher:
+    """Applies the one check to any model's captions. The built-in model stands in if none passes."""
+
     def __init__(self, model: CaptionModel, encoders: EncoderVersions) -> None:
         self._model, self._encoders, self._check = model, encoders, FactCheck()
-        self._composer = (
-            model if isinstance(model, Composer) else Composer.start(ModelOptions(), encoders, [])
-        )
-        self._fallbacks: Counter[str] = Counter()
+        self._built_in = model.stand_in or Composer.start(ModelOptions(), encoders, [])
+        self._stand_ins: Counter[str] = Counter()
+        self._left_out: dict[str, None] = {}
 
     def as_written(self, playlists: Sequence[PlaylistInputs]) -> list[Suggestion]:
         """Each playlist's best caption, to be scored. A paper's model is measured uncorrected."""
-        if self._model.is_held_to_the_profile:
+        if self._model.is_scored_as_published:
             return [best for [best] in self.alternatives(playlists, 1)]
-        captions = self._model.caption(playlists, self._encoders)
-        return [
-            self._judged(caption, playlist) for caption, playlist in zip(captions, playlists, strict=True)
-        ]
+        pairs = zip(self._model.caption(playlists, self._encoders), playlists, strict=True)
+        return [_suggestion(each, self._check.claims(each, given.profile), given) for each, given in pairs]
 
     def alternatives(self, playlists: Sequence[PlaylistInputs], wanted: int) -> list[list[Suggestion]]:
-        """For each playlist, from one to `wanted` captions that passed the fact check."""
-        found = []
-        for playlist, drafts, why_none in self._drafts(playlists, wanted):
-            passed = [self._judged(caption, playlist) for caption in self._passing(drafts, playlist)]
-            found.append(
-                passed
-                or [each for each, _ in zip(self._stand_ins(playlist, why_none), range(wanted), strict=False)]
-            )
-        return found
+        """For each playlist, from one to `wanted` captions."""
+        return [
+            self._published(playlist, drafts, fault, wanted, Taken())
+            for playlist, drafts, fault in self._model.drafts(playlists, self._encoders, wanted)
+        ]
 
     def with_free_titles(self, playlists: Sequence[PlaylistInputs], taken: Taken) -> list[Suggestion]:
         """A caption for each playlist, with its own title or one that is not `taken`. Adds to `taken`."""
         chosen = []
-        for playlist, drafts, why_none in self._drafts(playlists, 1):
-            passed = list(self._passing(drafts, playlist))
-            offers = (self._judged(caption, playlist) for caption in self._with_more(passed, playlist))
-            chosen.append(
-                free := _first_free(
-                    chain(
-                        offers, self._stand_ins(playlist, why_none if not passed else "Its titles were taken")
-                    ),
-                    playlist,
-                    taken,
-                )
-            )
-            taken.add(None if playlist.title else free.title, free.description)
+        for playlist, drafts, fault in self._model.drafts(
+            playlists, self._encoders, _DRAFTS_FOR_A_FREE_TITLE, taken
+        ):
+            if self._model is not self._built_in:
+                drafts = [each for each in drafts if playlist.title or not taken.uses_of(each.title)]
+            [best] = self._published(playlist, drafts, fault or "Its titles were taken", 1, taken)
+            if not playlist.title and taken.uses_of(best.title):
+                numbered = (f"{best.title} {number}" for number in count(2))
+                best = replace(best, title=next(each for each in numbered if not taken.uses_of(each)))
+            taken.add(None if playlist.title else best.title, best.description)
+            chosen.append(best)
         return chosen
 
-    def warn_of_stand_ins(self) -> None:
-        for cause, n in self._fallbacks.most_common(3):
+    def warn(self, of_hints: bool = False) -> None:
+        """Logs why the built-in model stood in, and what was left out of a hint."""
+        for cause, n in self._stand_ins.most_common(3):
             log.warning("The built-in model wrote %d of the captions instead. %s", n, cause)
-        self._fallbacks.clear()
+        for sentence in self._left_out if of_hints else ():
+            log.warning("%s", sentence)
 
-    def _drafts(
-        self, playlists: Sequence[PlaylistInputs], wanted: int
-    ) -> Iterator[tuple[PlaylistInputs, list[Caption], str]]:
-        for playlist, drafts, fault in self._model.drafts(playlists, self._encoders, wanted):
-            yield playlist, drafts, fault or "The model's own failed the fact check"
+    def _published(
+        self, playlist: PlaylistInputs, drafts: Iterable[Caption], fault: str, wanted: int, taken: Taken
+    ) -> list[Suggestion]:
+        request, refusals, writer, notes = Request.of(playlist), list[str](), self._model, []
+        passed = list(islice(self._passing(writer, playlist, request, drafts, refusals), wanted))
+        if not passed and writer is not self._built_in:
+            cause = f"The model's own was refused ({refusals[0]})" if refusals else fault
+            self._stand_ins[cause.partition(" (")[0]] += 1
+            writer, notes = self._built_in, [f"{STAND_IN} {cause}"]
+            [(_, drafts, _)] = writer.drafts([playlist], self._encoders, wanted, taken)
+            passed = list(islice(self._passing(writer, playlist, request, drafts, refusals), wanted))
+        published = []
+        for caption, claims in passed or [(bare_caption(playlist), [])]:
+            left_out = list(request.left_out(caption, claims, writer.reads_any_hint))
+            self._left_out |= dict.fromkeys(() if published else left_out)
+            published.append(_suggestion(caption, claims, playlist, [*notes, *left_out]))
+        return published
 
-    def _with_more(self, passed: list[Caption], playlist: PlaylistInputs) -> Iterator[Caption]:
-        yield from passed
-        if type(self._model) is Composer:
-            yield from self._composer.candidates(playlist)
-        elif passed:
-            [more] = self._model.alternatives([playlist], self._encoders, _MORE_FOR_A_FREE_TITLE)
-            yield from self._passing(more, playlist)
-
-    def _passing(self, drafts: Sequence[Caption], playlist: PlaylistInputs) -> Iterator[Caption]:
-        """The drafts that pass the fact check.
-
-        A network may hear what no tag says, so its caption fails only if the profile rules it out.
-        """
-        refused = {Verdict.CONTRADICTED, *([Verdict.UNKNOWN] if self._model.is_held_to_the_profile else [])}
-        for caption in dict.fromkeys(replace(each, title=playlist.title or each.title) for each in drafts):
-            if refused.isdisjoint(claim.verdict for claim in self._claims(caption, playlist)):
-                yield caption
-
-    def _stand_ins(self, playlist: PlaylistInputs, cause: str) -> Iterator[Suggestion]:
-        notes = [] if type(self._model) is Composer else [f"{STAND_IN} {cause}"]
-        self._fallbacks.update([cause.partition(" (")[0]] if notes else [])
-        return (self._judged(caption, playlist, notes) for caption in self._composer.candidates(playlist))
-
-    def _claims(self, caption: Caption, playlist: PlaylistInputs) -> list[Claim]:
-        """The caption's claims, leaving out a title that the user gave."""
-        checked = Caption("", caption.description) if playlist.title else caption
-        return self._check.claims(checked, playlist.profile, playlist.asked)
-
-    def _judged(self, caption: Caption, playlist: PlaylistInputs, notes: Sequence[str] = ()) -> Suggestion:
-        claims, profile = self._claims(caption, playlist), playlist.profile
-        return Suggestion(
-            caption.title, caption.description, confidence(claims, profile), evidence(claims, profile, notes)
-        )
+    def _passing(
+        self,
+        writer: CaptionModel,
+        playlist: PlaylistInputs,
+        request: Request,
+        drafts: Iterable[Caption],
+        refusals: list[str],
+    ) -> Iterator[tuple[Caption, list[Claim]]]:
+        """The drafts that say nothing which is ruled out. The built-in model's say only what is supported."""
+        refused = {Support.RULED_OUT, *([Support.UNVERIFIED] if writer is self._built_in else [])}
+        in_title = [claim for claim in request.titled if claim.support is Support.SUPPORTED]
+        seen = set()
+        for draft in drafts:
+            own = (
+                Caption("", draft.description) if playlist.title else draft
+            )  # the user's title is not judged
+            claims = self._check.claims(own, playlist.profile, playlist.asked)
+            if faults := [f"{claim.name}: {claim.reason}" for claim in claims if claim.support in refused]:
+                refusals.append("; ".join(dict.fromkeys(faults)))
+            elif request.is_inverted_by(own, claims):
+                refusals.append("it goes against the hint")
+            elif own not in seen:
+                seen.add(own)
+                yield replace(draft, title=playlist.title or draft.title), in_title + claims
 
 
-def _first_free(offers: Iterator[Suggestion], playlist: PlaylistInputs, taken: Taken) -> Suggestion:
-    """The first offer with a free title and a fresh description. If no title is free, one gets a number."""
-    seen, with_free_title = [], []
-    for offer in offers:
-        seen.append(offer)
-        if playlist.title or not taken.titles[Taken.key(offer.title)]:
-            if not taken.is_worn(offer.description):
-                return offer
-            with_free_title.append(offer)
-    if with_free_title:
-        return min(with_free_title, key=lambda offer: Taken.key(offer.description) in taken.descriptions)
-    numbered = (f"{seen[0].title} {number}" for number in count(2))
-    return replace(seen[0], title=next(each for each in numbered if not taken.titles[Taken.key(each)]))
+def _suggestion(
+    caption: Caption, claims: Sequence[Claim], playlist: PlaylistInputs, notes: Sequence[str] = ()
+) -> Suggestion:
+    profile = playlist.profile
+    return Suggestion(
+        caption.title, caption.description, confidence(claims, profile), evidence(claims, profile, notes)
+    )

@@ -9,10 +9,10 @@ from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.checking.fact_check import FactCheck
 from linernotes.models.captioners.composing.model import Composer
-from linernotes.models.captioners.fact_check import FactCheck
 from linernotes.models.captioners.interface import CaptionModel, NothingToRead
-from linernotes.models.captioners.language_model import Chat, LanguageModel
+from linernotes.models.captioners.language_model.model import Chat, LanguageModel
 from linernotes.models.captioners.publishing import Publisher
 from linernotes.models.comparison.folds import Fold, deal_folds
 from linernotes.models.runs.caption_issues import fact_check_of

@@ -5,12 +5,11 @@ from duckdb import DuckDBPyConnection
 from linernotes.features.profiles.profile import Profile
 from linernotes.features.profiles.vocabulary import plain
 from linernotes.features.text.captions import Caption
-from linernotes.models.captioners.fact_check import Claim, FactCheck, Verdict
+from linernotes.models.captioners.checking.claims import Claim, Support
+from linernotes.models.captioners.checking.fact_check import FactCheck
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import CAPTION_ISSUES
-
-_KINDS = ("artist", "genre", "decade")
 
 
 def fact_check_of(db: DuckDBPyConnection) -> FactCheck:
@@ -20,15 +19,11 @@ def fact_check_of(db: DuckDBPyConnection) -> FactCheck:
 
 
 def issues_of(check: FactCheck, caption: Caption, profile: Profile) -> list[Claim]:
-    """The caption's claims that the tracks rule out. An editor may know more, so unknown ones pass."""
-    claims = check.claims(caption, profile)
-    return list(
-        {
-            claim.name: claim
-            for claim in claims
-            if claim.kind in _KINDS and claim.verdict is Verdict.CONTRADICTED
-        }.values()
-    )
+    """The caption's claims that the tracks rule out, the surest first."""
+    found = {
+        claim.name: claim for claim in check.claims(caption, profile) if claim.support is Support.RULED_OUT
+    }
+    return sorted(found.values(), key=lambda claim: -(claim.sureness or 0))
 
 
 def find_caption_issues(store: Store) -> int:
@@ -44,8 +39,15 @@ def find_caption_issues(store: Store) -> int:
                 issues = issues_of(check, Caption(row["title"], row["description"]), Profile.from_row(row))
                 key = {"source": row["source"], "playlist_id": row["playlist_id"]}
                 rows += [
-                    key | {"claim": claim.name, "kind": claim.kind, "reason": claim.reason}
+                    key
+                    | {
+                        "claim": claim.name,
+                        "kind": claim.kind,
+                        "reason": claim.reason,
+                        "sureness": claim.sureness,
+                    }
                     for claim in issues
                 ]
+    rows.sort(key=lambda row: -row["sureness"])
     store.replace(CAPTION_ISSUES, CAPTION_ISSUES.rows(rows))
     return len({(row["source"], row["playlist_id"]) for row in rows})

@@ -6,7 +6,7 @@ from typing import Any
 from linernotes.errors import LinernotesError
 from linernotes.features.text.captions import Caption
 from linernotes.home import Home
-from linernotes.models.captioners.language_model import Chat
+from linernotes.models.captioners.language_model.model import Chat
 from linernotes.models.captioners.stored_files import is_finished, parts_of
 from linernotes.models.runs.pointers import Pointers
 from linernotes.models.runs.predicting import predict_test_set

@@ -11,9 +11,10 @@ from linernotes.features.dataset.inputs import PlaylistInputs, model_inputs
 from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.dataset.training_set import list_dataset
 from linernotes.features.text.captions import Caption
-from linernotes.models.captioners.language_model import Chat
+from linernotes.models.captioners.language_model.model import Chat
 from linernotes.models.captioners.plugin import RAISED
-from linernotes.models.captioners.publishing import STAND_IN, Publisher, Suggestion, Taken
+from linernotes.models.captioners.publishing import STAND_IN, Publisher, Suggestion
+from linernotes.models.captioners.taken import Taken
 from linernotes.models.runs.registry import unseen_by
 from linernotes.models.runs.writer import Writer
 from linernotes.runtime.digest import digest
@@ -45,7 +46,7 @@ def predict_test_set(writer: Writer, chat: Chat) -> int:
             publisher = Publisher(writer.model(chat), writer.encoders)
             for chunk, inputs in _chunks(db, writer, listed, new):
                 _fill([rows[at] for at in chunk], publisher.as_written(inputs))
-            publisher.warn_of_stand_ins()
+            publisher.warn()
     for row in rows:
         row |= {"prediction": str(Caption(row["title"], row["description"])), "reference": row["caption"]}
     store.replace(PREDICTIONS, PREDICTIONS.rows(rows), writer.run_id)
@@ -78,7 +79,7 @@ def suggest_captions(writer: Writer, chat: Chat) -> int:
         rows = _rows(db, writer, listed, requests)
         new = set(_fill_from_stored(db, writer, SUGGESTED_CAPTIONS, rows))
         for at, row in enumerate(rows):
-            if at not in new and (requests[at].get("title") or not taken.titles[Taken.key(row["title"])]):
+            if at not in new and (requests[at].get("title") or not taken.uses_of(row["title"])):
                 taken.add(None if requests[at].get("title") else row["title"], row["description"])
             else:
                 new.add(at)
@@ -87,13 +88,13 @@ def suggest_captions(writer: Writer, chat: Chat) -> int:
             for chunk, inputs in _chunks(db, writer, listed, sorted(new)):
                 asked = [replace(given, **requests[at]) for at, given in zip(chunk, inputs, strict=True)]
                 _fill([rows[at] for at in chunk], publisher.with_free_titles(asked, taken))
-            publisher.warn_of_stand_ins()
+            publisher.warn()
     store.replace(SUGGESTED_CAPTIONS, SUGGESTED_CAPTIONS.rows(rows))
     return len(new)
 
 
 def _request(own_title: str | None, taken: Taken) -> dict[str, Any]:
-    return {"title" if taken.titles[Taken.key(own_title)] == 1 else "hint": own_title} if own_title else {}
+    return {"title" if taken.uses_of(own_title) == 1 else "hint": own_title} if own_title else {}
 
 
 def _rows(

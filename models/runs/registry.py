@@ -68,7 +68,7 @@ def model_code(name: str) -> str:
     shared = (
         ["captioners.beam_search", "captioners.neural", "training"]
         if kind.is_neural
-        else ["captioners.fact_check", "captioners.mentions"]
+        else ["captioners.checking"]
     )
     features = ["features.text.captions", "features.text.masking" if kind.is_neural else "features.profiles"]
     ours = source_digest(

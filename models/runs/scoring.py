@@ -26,7 +26,7 @@ _ARTIST_TITLE = regex.compile(r"\bartist1\b|^this is\b", regex.I)
 _SCORING_CODE = (
     "models.scoring",
     "models.runs.scoring",
-    "models.captioners.fact_check",
+    "models.captioners.checking.fact_check",
     "models.captioners.mentions",
     "models.captioners.rule",
 )

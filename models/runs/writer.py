@@ -10,7 +10,7 @@ from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.home import Home
 from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.interface import CaptionModel
-from linernotes.models.captioners.language_model import Chat, LanguageModel
+from linernotes.models.captioners.language_model.model import Chat, LanguageModel
 from linernotes.models.runs.pointers import Pointers
 from linernotes.models.runs.registry import UNTRAINED, Run, current_run, model_code, read_run
 from linernotes.models.runs.renewal import runnable
@@ -21,7 +21,7 @@ from linernotes.settings.models import ModelOptions
 
 log = logging.getLogger("linernotes")
 
-_CHECKING_CODE = ("fact_check", "mentions", "evidence", "publishing", "composing", "language_model")
+_CHECKING_CODE = ("checking", "publishing", "taken", "composing", "language_model")
 
 
 @dataclass

@@ -107,7 +107,7 @@ def write_captions(
     ]
     publisher = Publisher(model, replace(writer.home.encoders, audio_tags=writer.encoders.audio_tags))
     written = publisher.alternatives(asked, wishes.count)
-    publisher.warn_of_stand_ins()
+    publisher.warn(of_hints=True)
     if (fewest := min(map(len, written))) < wishes.count:
         log.warning("The model found only %d different captions for a playlist", fewest)
     return written

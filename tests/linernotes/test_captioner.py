@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from linernotes import Captioner, LinernotesError
-from linernotes.models.captioners.composing.phrasing import phrasebook
+from linernotes.models.captioners.composing.wording import phrasebook
 from linernotes.models.captioners.interface import CaptionModel
 from tests.models.music import tracks
 from tests.samples import SHARED, needs_shared, write_jsonl

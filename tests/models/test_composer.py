@@ -6,7 +6,7 @@ import pytest
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption, caption_words
 from linernotes.models.captioners.composing.model import Composer
-from linernotes.models.captioners.composing.phrasing import frame_of, phrasebook
+from linernotes.models.captioners.composing.wording import frame_of, phrasebook
 from linernotes.models.captioners.publishing import Publisher, Taken
 from linernotes.settings.models import ModelOptions
 from tests.models.examples import ENCODERS

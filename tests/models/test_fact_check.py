@@ -1,7 +1,7 @@
 import pytest
 
 from linernotes.features.text.captions import Caption
-from linernotes.models.captioners.fact_check import FactCheck, Verdict
+from linernotes.models.captioners.checking.fact_check import FactCheck, Verdict
 from tests.models.music import ARTISTS, CALM, profile_of, tracks
 from tests.samples import write_jsonl
 

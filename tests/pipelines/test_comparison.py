@@ -106,7 +106,7 @@ def test_a_changed_fact_check_judges_stored_captions_again_without_training(comp
     query = """SELECT DISTINCT value FROM comparison_scores
         WHERE model = 'nn' AND metric = 'unsupported' AND test_set = 'internal' AND subset = 'all'"""
     assert compared.sql(query) != [(100,)]
-    monkeypatch.setattr("linernotes.models.captioners.fact_check.FactCheck.passes", lambda *_: False)
+    monkeypatch.setattr("linernotes.models.captioners.checking.fact_check.FactCheck.passes", lambda *_: False)
     runs = compared.sql("SELECT run_id, stored_at FROM comparison_runs ORDER BY ALL")
     compared("compare")
     assert compared.sql("SELECT run_id, stored_at FROM comparison_runs ORDER BY ALL") == runs

@@ -12,28 +12,45 @@ _OWN = {
     ),
     "lead_artists": (
         "VARCHAR[]",
-        "Up to eight main artists, in the order in which a caption would name them.",
+        "Up to twelve main artists, in the order in which a caption would name them.",
     ),
+    "lead_sounds": (
+        "VARCHAR[]",
+        "For each of them, the artist notes' phrase for their sound, or an empty text.",
+    ),
+    "lead_traits": (
+        "VARCHAR[]",
+        "For each of them, their genres, decades, origin and feels, parted by `; `.",
+    ),
+    "strands": (FACTS, "Up to four genres among which its tracks divide. A track counts towards one only."),
+    "track_titles": ("VARCHAR[]", "The titles of all its tracks."),
     "genres": (FACTS, "Its genres, broad and narrow, the largest first."),
-    "decades": (FACTS, "Its decades, such as `1980s`: by the tracks' years, or else by their artists' tags."),
+    "decades": (
+        FACTS,
+        "Its decades, such as `1980s`: by the tracks' years, or else by their artists' notes or tags.",
+    ),
     "origins": (FACTS, "Where its music is from, such as `French`."),
     "profile.artists": (FACTS, "Everyone who is credited on its tracks."),
     "themes": (FACTS, "What its titles and tags have in common, such as `Christmas` or `piano`."),
     "feel": (
         FACTS,
-        "How much of it is `calm`, `mellow`, `wistful`, `energetic`, `upbeat`, `danceable`, `acoustic` or "
-        "`instrumental`.",
+        "How much of it is `calm`, `mellow`, `wistful`, `energetic`, `upbeat`, `danceable`, `acoustic`, "
+        "`instrumental`, `dark`, `dreamy`, `romantic`, `aggressive`, `epic` or `leftfield`.",
     ),
     "occasions": (FACTS, "What its tracks' own tags say that they are for, such as `workout`."),
     "tempo": ("DOUBLE", "The median tempo, in beats a minute."),
-    "sample_titles": ("VARCHAR[]", "The titles of up to 20 tracks from all through the playlist."),
+    "sample_titles": ("VARCHAR[]", "The titles of up to 30 tracks from all through the playlist."),
     "sample_artists": ("VARCHAR[]", "Those tracks' main artists."),
     "profile.inputs_hash": (
         "VARCHAR",
         "A digest of the tracks' facts and of our code. A change profiles again.",
     ),
     "claim": ("VARCHAR", "What the caption names."),
-    "claim.kind": ("VARCHAR", "`artist`, `genre` or `decade`."),
+    "claim.kind": ("VARCHAR", "`artist`, `song`, `genre`, `decade`, `feel` or `occasion`."),
+    "sureness": (
+        "DOUBLE",
+        "How surely the tracks rule it out, from 0 to 1. Sort by it to see the surest first.",
+    ),
     "reason": ("VARCHAR", "What the tracks show instead, in words."),
     "fewest_tracks": ("DOUBLE", "The source's lower cut-off for `n_tracks`."),
     "most_tracks": ("DOUBLE", "The source's upper cut-off for `n_tracks`."),
@@ -73,17 +90,17 @@ PLAYLIST_PROFILES = Table(
     columns=columns(
         "source playlist_id profile.n_tracks lead_genres lead_artists genres decades origins "
         "profile.artists themes feel occasions tempo sample_artists sample_titles content_hash "
-        "profile.inputs_hash stored_at",
+        "profile.inputs_hash stored_at strands lead_sounds lead_traits track_titles",
         _OWN,
     ),
     on_delete=WHEN_ITS_PLAYLIST_CHANGES,
-    text=Text(quoted="lead_artists artists sample_artists sample_titles"),
+    text=Text(quoted="lead_artists artists sample_artists sample_titles lead_sounds track_titles"),
 )
 CAPTION_ISSUES = Table(
     "caption_issues",
-    "Each artist, genre or decade that a published title or description names and its tracks do not support.",
+    "Each claim of a published title or description that its tracks rule out.",
     key=("source", "playlist_id", "claim"),
-    columns=columns("source playlist_id claim claim.kind reason stored_at", _OWN),
+    columns=columns("source playlist_id claim claim.kind reason stored_at sureness", _OWN),
     on_delete=WHEN_ITS_PLAYLIST_CHANGES,
     text=Text(quoted="claim reason"),
 )

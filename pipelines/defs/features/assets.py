@@ -192,7 +192,7 @@ def playlist_profiles(work: Work) -> Made:
 
 @makes(
     CAPTION_ISSUES,
-    code=["models.runs.caption_issues", "models.captioners.fact_check", "models.captioners.mentions"],
+    code=["models.runs.caption_issues", "models.captioners.checking"],
 )
 def caption_issues(work: Work) -> Made:
     return Made({"playlists": find_caption_issues(work.home.store)})

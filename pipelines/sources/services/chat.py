@@ -56,8 +56,9 @@ class ChatServer:
             self._session.headers["Authorization"] = f"Bearer {key}"
         self._length_field = "max_tokens"
         self._calls = self._tokens = 0
+        self.concurrent_calls = options.concurrent_calls
 
-    def __call__(self, messages: list[dict[str, str]]) -> str:
+    def __call__(self, messages: list[dict[str, str]], is_usable) -> str:
         options = self._options
         file = (
             self._cache

@@ -23,6 +23,8 @@ class LanguageModelOptions(Options):
     """The most tokens that one run pays for, in prompts and answers together."""
     max_answer_tokens: int = Field(default=400, ge=16)
     """The longest answer. A model that reasons first needs some thousands."""
+    concurrent_calls: int = Field(default=4, ge=1, le=64)
+    """Requests that are under way at once."""
     attempts: int = Field(default=3, ge=1, le=10)
     """Tries of one request."""
     timeout_seconds: float = Field(default=120, gt=0)

@@ -1,0 +1,60 @@
+"""What is known of artists without any tag: the model-written notes in `lexicon/artists.txt`."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+
+import regex
+
+from linernotes.features.text.names import fold
+
+_BETWEEN_CREDITS = regex.compile(r"(?i)\s*[,;]\s+|\s+(?:&|x|and|with|vs\.?|feat\.?|ft\.?|featuring)\s+")
+
+
+@dataclass(frozen=True)
+class Note:
+    artist: str
+    genres: tuple[str, ...]
+    """The most characteristic first."""
+    country: str | None
+    first_year: int
+    last_year: int
+    """Of the peak years."""
+    moods: tuple[str, ...]
+    sound: str
+    """A phrase such as "haunted trip-hop"."""
+
+
+def note_key(name: str) -> str:
+    return fold(name).replace(" & ", " and ").strip()
+
+
+@cache
+def _lines() -> dict[str, str]:
+    """Each artist's line. Only the few that a request needs are parsed."""
+    lines = (files(__package__) / "lexicon" / "artists.txt").read_text(encoding="utf-8").splitlines()
+    return {
+        note_key(line.partition("|")[0]): line for line in lines if line.count("|") == 5 and line[:2] != "# "
+    }
+
+
+def is_noted(name: str) -> bool:
+    return note_key(name) in _lines()
+
+
+@lru_cache(maxsize=16_384)
+def note_on(name: str) -> Note | None:
+    """The note on the artist of this name, whatever its case, accents or leading "The"."""
+    key, lines = note_key(name), _lines()
+    if not (line := lines.get(key) or lines.get(f"the {key}") or lines.get(key.removeprefix("the "))):
+        return None
+    artist, genres, country, years, moods, sound = line.split("|")
+    first, last = map(int, years.split("-"))
+    felt = tuple(filter(None, moods.split(",")))
+    return Note(artist, tuple(genres.split(",")), country or None, first, last, felt, sound)
+
+
+def note_for_credits(artists: tuple[str, ...]) -> Note | None:
+    """The note on the first of a track's artists that has one. A credit such as "A feat. B" is tried in parts."""
+    parts = (part for name in artists for part in (name, *_BETWEEN_CREDITS.split(name)[:1]))
+    return next(filter(None, map(note_on, parts)), None)

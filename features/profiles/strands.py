@@ -1,0 +1,90 @@
+"""Divides a playlist among a few genres, and chooses the artists who stand for it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from linernotes.features.profiles.profile import Fact, Profile
+from linernotes.features.profiles.track_facts import TrackFacts
+from linernotes.features.profiles.vocabulary import plain, vocabulary
+from linernotes.features.text.names import name_key
+
+_MOST_STRANDS, _SHARE_OF_A_STRAND = 4, 0.08
+_LEAD_ARTISTS, _ARTISTS_PER_STRAND = 12, 3
+_WEIGHT_OF_A_TRAIT = 0.72
+_NOT_NAMES = {"various artists", "various", "unknown", "unknown artist", "traditional", "anonymous", "va"}
+
+
+def strands(genres: Sequence[Fact], tracks: Sequence[TrackFacts]) -> list[Fact]:
+    """The genres that cover the tracks between them, the largest first. A track counts towards one only."""
+    known, votes = vocabulary(), {id(track.genres): track.genres for track in tracks if track.genres}
+    left: dict[int, float] = dict(Counter(id(track.genres) for track in tracks if track.genres))
+    # Of two that cover as much, the lexicon's own is the surer.
+    candidates = {fact.name: fact for fact in genres if fact.name in known.genres or fact.share > 0.5}
+    found: list[Fact] = []
+    while candidates and len(found) < _MOST_STRANDS:
+        covered = dict.fromkeys(candidates, 0.0)
+        for key, vote in votes.items():
+            for name in vote.keys() & covered.keys() if left[key] else ():
+                covered[name] += left[key] * vote[name]
+        name = max(covered, key=lambda each: covered[each] * known.precision(each))
+        whole = candidates[name]
+        if covered[name] < _SHARE_OF_A_STRAND * whole.known:
+            break
+        found.append(
+            Fact(name, round(covered[name] / whole.known, 3), round(covered[name]), whole.known, whole.basis)
+        )
+        left = {key: count * (1 - votes[key].get(name, 0)) for key, count in left.items()}
+        # "Indie rock and rock" would say one thing twice.
+        candidates = {each: fact for each, fact in candidates.items() if not known.are_nested(each, name)}
+    return sorted(found, key=lambda fact: -fact.share)
+
+
+def lead_genres(profile: Profile) -> list[str]:
+    """The one strand, or else the two, that surely cover most tracks."""
+    for count in (1, 2):
+        if profile.holds(profile.together(profile.strands[:count])):
+            return [fact.name for fact in profile.strands[:count]]
+    return []
+
+
+def lead_artists(profile: Profile, tracks: Sequence[TrackFacts]) -> dict[str, list[str]]:
+    """The profile's fields on the artists to name: those with many typical tracks, and some of each strand."""
+    by_artist: dict[str | None, list[TrackFacts]] = {}
+    for track in tracks:
+        if track.artists and plain(track.artists[0]) not in _NOT_NAMES:
+            by_artist.setdefault(name_key(track.artists[0]), []).append(track)
+    shares = {fact.name: fact.share for fact in (*profile.genres, *profile.decades, *profile.feel)}
+
+    def merit(own: list[TrackFacts]) -> float:
+        first = own[0]
+        fit = sum(
+            _mean_share(vote, shares) for vote in (first.genres, first.genres, first.decades, first.feels)
+        )
+        fame = 1 + bool(first.sound) + min(first.n_tags, 30) / 60
+        return len(own) * (1.5 + fit) * fame
+
+    ranked = sorted(by_artist.values(), key=merit, reverse=True)
+    chosen = [
+        at
+        for strand in profile.strands
+        for at in [
+            at for at, own in enumerate(ranked) if own[0].genres.get(strand.name, 0) >= _WEIGHT_OF_A_TRAIT
+        ][:_ARTISTS_PER_STRAND]
+    ]
+    leading = [
+        ranked[at] for at in sorted(list(dict.fromkeys([*chosen, *range(len(ranked))]))[:_LEAD_ARTISTS])
+    ]
+    return {
+        "lead_artists": [own[0].artists[0] for own in leading],
+        "lead_sounds": [own[0].sound for own in leading],
+        "lead_traits": ["; ".join(_traits(own[0])) for own in leading],
+    }
+
+
+def _mean_share(vote: Mapping[str, float], shares: Mapping[str, float]) -> float:
+    return sum(weight * shares.get(name, 0) for name, weight in vote.items()) / (sum(vote.values()) or 1)
+
+
+def _traits(track: TrackFacts) -> list[str]:
+    genres = [name for name, weight in track.genres.items() if weight >= _WEIGHT_OF_A_TRAIT]
+    return sorted([*genres, *track.decades, *track.origins, *track.feels])

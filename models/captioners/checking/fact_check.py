@@ -1,0 +1,153 @@
+"""Finds what a caption claims, and holds each claim against the playlist's profile."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import regex
+
+from linernotes.features.profiles.artist_notes import note_on
+from linernotes.features.profiles.profile import Profile
+from linernotes.features.profiles.vocabulary import decades_in, pattern, plain, vocabulary
+from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.checking.claims import Claim, Support
+from linernotes.models.captioners.checking.judging import judge, n_tracks
+from linernotes.models.captioners.checking.mentions import Mention, Text
+
+ASKED = "as the title or hint says"
+_YEAR = regex.compile(r"\b(?:19|20)\d\d\b")
+_DECADE = regex.compile(r"\b(?:(?:19|20)?\d0s|fifties|sixties|seventies|eighties|nineties|noughties)\b")
+
+Found = Iterator[tuple[Claim, Mention]]
+
+
+class FactCheck:
+    def __init__(self, known_artists: Collection[str] = ()) -> None:
+        """`known_artists` are the home's, in plain words. With the notes, they tell an artist from another name."""
+        self._known_artists = known_artists
+
+    def passes(self, caption: Caption, profile: Profile, asked: str = "") -> bool:
+        """Whether all that the caption claims is supported."""
+        return all(claim.support is Support.SUPPORTED for claim in self.claims(caption, profile, asked))
+
+    def claims(self, caption: Caption, profile: Profile, asked: str = "") -> list[Claim]:
+        """The caption's claims, each with what the profile says to it.
+
+        `asked` is the user's own title and hint. What they say counts, unless the tracks rule it out.
+        """
+        claims = [
+            claim
+            for part in ("title", "description")
+            for claim in self.in_text(getattr(caption, part), profile, part)
+            if not claim.is_denied
+        ]
+        if asked and any(claim.support is Support.UNVERIFIED for claim in claims):
+            given = {each.name for each in self.in_text(asked, profile, "title") if not each.is_denied}
+            for at, claim in enumerate(claims):
+                is_given = claim.name in given or (
+                    claim.kind == "outside" and f" {plain(claim.name)} " in f" {plain(asked)} "
+                )
+                if claim.support is Support.UNVERIFIED and is_given:
+                    claims[at] = replace(claim, support=Support.SUPPORTED, reason=ASKED)
+        return claims
+
+    def in_text(self, written: str, profile: Profile, part: str) -> list[Claim]:
+        """The claims of a title or a description, also those that it denies.
+
+        Each kind takes its words out of the text, so that the artist Kid Rock is no claim of rock.
+        """
+        if not written:
+            return []
+        text = Text(written, is_title=part == "title")
+        own_words = {word for fact in profile.artists for word in plain(fact.name).split()}
+        found = [*self._names(text, profile, own_words), *_descriptions(text, profile)]
+        unknown = [
+            *text.take(_YEAR),
+            *text.take(vocabulary().outside_facts),
+            *text.take_proper_nouns(own_words),
+        ]
+        found += [(Claim("outside", each.written), each) for each in unknown]
+        return [
+            replace(claim, part=part, start=at.start, end=at.end, is_denied=text.stands(at, "denied"))
+            for claim, at in found
+        ]
+
+    def _names(self, text: Text, profile: Profile, own_words: set[str]) -> Found:
+        artists = {plain(fact.name): fact for fact in profile.artists}
+        artists = {
+            name.removeprefix("the "): fact for name, fact in artists.items() if name.count(" ") > 1
+        } | artists
+        titles = {plain(each) for title in profile.track_titles for each in (title, bare_title(title))}
+        for mention in text.take_quoted():
+            if any(title.startswith(plain(mention.written)) for title in titles):
+                yield Claim("song", mention.written, Support.SUPPORTED, "among the tracks"), mention
+            elif titles and mention.written[0].isupper() and text.stands(mention, "song"):
+                yield (
+                    Claim("song", mention.written, Support.RULED_OUT, "no track has this title", 0.9),
+                    mention,
+                )
+            elif fact := artists.get(mention.words):
+                yield Claim("artist", fact.name, Support.SUPPORTED, f"on {n_tracks(fact.tracks)}"), mention
+            else:
+                yield Claim("outside", mention.written), mention
+        # A sound goes first, since another artist's name may be one of its words.
+        sounds = {
+            plain(sound): name for name, sound in zip(profile.lead_artists, profile.lead_sounds, strict=False)
+        }
+        for mention in text.take_phrases(
+            {words for words in sounds if " " in words and not vocabulary().is_term(words)}
+        ):
+            reason = f"the note on {sounds[mention.words]}"
+            yield Claim("sound", mention.written, Support.SUPPORTED, reason), mention
+        for mention in text.take_names(artists):
+            fact = artists[mention.words]
+            share = fact.share if profile.holds(fact) else None
+            yield Claim("artist", fact.name, Support.SUPPORTED, f"on {n_tracks(fact.tracks)}", share), mention
+        for mention in text.take_titles(titles):
+            yield Claim("song", mention.written, Support.SUPPORTED, "among the tracks"), mention
+        in_titles = {word for title in titles for word in title.split()}  # such as a remixer or a composer
+        for mention in text.take_other_artists(self._known_artists, own_words):
+            is_in_a_title = set(mention.words.split()) <= in_titles and any(
+                mention.words in each for each in titles
+            )
+            is_absent = profile.artists and not (is_in_a_title or text.stands(mention, "compared"))
+            support = Support.RULED_OUT if is_absent else Support.UNVERIFIED
+            sureness = (1 if note_on(mention.written) else 0.95) if is_absent else None
+            yield Claim("artist", mention.written, support, "no track credits this artist", sureness), mention
+
+
+def bare_title(title: str) -> str:
+    """A song's title without additions such as "- Remastered" or "(feat. X)"."""
+    return regex.split(r" - | [(\[]", title)[0].strip()
+
+
+def _descriptions(text: Text, profile: Profile) -> Found:
+    known = vocabulary()
+    unlisted = {
+        plain(fact.name): fact.name
+        for fact in profile.genres
+        if fact.name not in known.genres and fact.share > 0.3
+    }
+    genres = [(unlisted[each.words], each) for each in text.take_phrases(unlisted)]
+    text.take(known.idioms)
+    said = {
+        "genre": genres + [(known.spellings[each.words], each) for each in text.take(known.said_genres)],
+        "decade": [(decades_in(each.words)[0], each) for each in text.take(_DECADE)],
+        "origin": [(known.origins[each.words], each) for each in text.take(known.said_origins)],
+    }
+    for kind, qualities in (("theme", known.themes), ("feel", known.feels), ("occasion", known.occasions)):
+        said[kind] = [
+            (name, at)
+            for name, each in qualities.items()
+            if each.said
+            for at in text.take(pattern(each.said))
+        ]
+    for kind, mentions in said.items():
+        of_a_part = [
+            each for each in mentions if text.stands(each[1], "hedged") or text.stands(each[1], "denied")
+        ]
+        for group, is_whole in (
+            (of_a_part, False),
+            ([each for each in mentions if each not in of_a_part], True),
+        ):
+            claims = judge(profile, kind, [name for name, _ in group], is_whole) if group else {}
+            yield from ((claims[name], mention) for name, mention in group)

@@ -1,0 +1,232 @@
+"""Fills a wording's slots from what may be said of a playlist."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import regex
+
+from linernotes.features.profiles.vocabulary import plain, vocabulary
+from linernotes.models.captioners.checking.fact_check import bare_title
+from linernotes.models.captioners.composing.subject import LED, SOLO, Artist, Subject
+from linernotes.models.captioners.composing.wording import SLOT, Wording, wordings
+
+_SMALL_WORDS = {
+    "a",
+    "an",
+    "and",
+    "at",
+    "by",
+    "for",
+    "from",
+    "in",
+    "n",
+    "of",
+    "on",
+    "the",
+    "to",
+    "with",
+    "without",
+}
+_LONGEST_SONG = 32
+_LEAST_COVER = {1: 0.55, 2: 0.6, 3: 0.45}
+"""By the number of genres named, the share that they must surely cover. Three are heard as examples."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A wording that suits a playlist, before its slots are filled."""
+
+    wording: Wording
+    sureness: float
+    said: tuple[str, ...]
+    """The facts that it states, or needs."""
+    genres: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Filled:
+    fit: Fit
+    text: str
+    names: tuple[str, ...]
+    """The artists and songs in it."""
+
+    @property
+    def words(self) -> list[str]:
+        """Its telling words, without names."""
+        text = self.text
+        for name in self.names:
+            text = text.replace(name, " ")
+        return [
+            word.removesuffix("s")
+            for word in plain(text).split()
+            if word not in _SMALL_WORDS and len(word) > 2
+        ]
+
+
+class Filler:
+    def __init__(self, subject: Subject, random: Random) -> None:
+        known, self._subject, self._random = vocabulary(), subject, random
+        listed = {fact.name for fact in subject.profile.genres} | known.genres.keys()
+        genre, (era, of_era) = subject.best_of(sorted(subject.sure.keys() & listed)), subject.era()
+        origin = subject.best_of(sorted(subject.sure.keys() & set(known.origins.values())))
+        mood = subject.best_of(sorted(subject.sure.keys() & known.feels.keys() & wordings().phrases.keys()))
+        occasion = subject.best_of(sorted(subject.sure.keys() & known.occasions.keys()))
+        self._ranges = {1: ([genre], subject.sure[genre]) if genre else ([], 0.0)}
+        self._ranges |= {count: subject.range_of(count) for count in (2, 3)}
+        self._facts: dict[str, tuple[Sequence[str], float]] = {
+            "era": (era, of_era),
+            "decade": (era, of_era * (len(era) == 1)),
+        }
+        # A genre with a capital, such as K-pop, says where it is from by itself.
+        for slot, name in (
+            ("origin", origin if (genre or "").replace("R&B", "r").islower() else None),
+            ("mood", mood),
+            ("for", occasion),
+        ):
+            self._facts[slot] = ([name], subject.sure[name]) if name else ([], 0)
+        if subject.request.purpose:
+            self._facts["for"] = (self._facts["for"][0], 1)
+
+    def fit(self, wording: Wording, sureness: float) -> Fit | None:
+        """The wording with what it would say, or None if a slot has no fact. `sureness` is that of its needs."""
+        known, slots, sure = vocabulary().genres, wording.slots, self._subject.sure
+        said = [max(names, key=lambda name: sure.get(name, 0)) for names in wording.needs.facts]
+        genres = list(wording.needs.mix or [name for name in said if name in known][:1])
+        count = (
+            3
+            if slots & {"g3", "e3"}
+            else 2
+            if slots & {"g2", "e2"}
+            else 1
+            if slots & {"genre", "emblem"}
+            else 0
+        )
+        if count and not wording.needs.mix:
+            genres, covered = self._ranges[count]
+            if covered < _LEAST_COVER[count]:
+                return None
+            sureness = min(sureness, covered)
+        for slot in slots & self._facts.keys():
+            names, of_slot = self._facts[slot]
+            said, sureness = [*said, *names[:1]], min(sureness, of_slot)
+        return Fit(wording, sureness, tuple(sorted({*said, *genres})), tuple(genres)) if sureness else None
+
+    def fill(self, fit: Fit) -> Filled | None:
+        """The text, or None if the playlist lacks the artists, songs or emblems for it."""
+        wording, is_title = fit.wording, fit.wording.part == "title"
+        words = self._words(fit, is_title)
+        names = self._names(
+            fit, set(plain(SLOT.sub(lambda slot: words.get(slot[1], ""), wording.text)).split())
+        )
+        words |= {slot: text for slot, text in names.items() if slot.endswith("_sound")}
+        words = names | ({slot: _title_case(text) for slot, text in words.items()} if is_title else words)
+        if not all(words.get(slot) for slot in wording.slots):
+            return None
+        text = SLOT.sub(lambda slot: words[slot[1]], wording.text)
+        own = tuple(
+            names[slot] for slot in sorted(wording.slots) if slot in names and not slot.endswith("_sound")
+        )
+        text = (
+            regex.sub(r"\b([Aa]) (?=[aeioAEIO]|u(?!ni|k)|8|R&B|IDM)(?!Euro)", r"\1n ", text)
+            if " a {" in f" {wording.text.lower()}"
+            else text
+        )
+        return Filled(
+            fit,
+            regex.sub(r"(?:^|(?<=[.!?] ))\p{Ll}", lambda first: _opening(first, own), text).replace(
+                "..", "."
+            ),
+            own,
+        )
+
+    def _words(self, fit: Fit, is_title: bool) -> dict[str, str]:
+        book, choose = wordings(), self._random.choice
+        words = {
+            slot: choose(book.phrases.get(names[0], names))
+            for slot, (names, _) in self._facts.items()
+            if names and slot in fit.wording.slots
+        }
+        if era := self._facts["era"][0]:
+            words["era"] = words["decade"] = (" & " if is_title else " and ").join(
+                name.removeprefix("19") for name in era
+            )
+        words |= {"for": purpose} if (purpose := self._subject.request.purpose) else {}
+        for at, genre in enumerate(fit.genres, start=1):
+            said = choose(book.phrases.get(genre, [genre]))
+            # A title has no room for "music", except where the word alone would not be a genre.
+            words[f"g{at}"] = (
+                said.removesuffix(" music")
+                if is_title
+                and len(fit.genres) > 1
+                and genre not in ("film music", "video game music", "children's music")
+                else said
+            )
+            emblems = next(
+                (book.emblems[name] for name in vocabulary().lineage(genre) if name in book.emblems), [""]
+            )
+            words[f"e{at}"] = choose([each for each in emblems if each not in words.values()] or [""])
+        return words | {"genre": words.get("g1", ""), "emblem": words.get("e1", "")}
+
+    def _names(self, fit: Fit, used: set[str]) -> dict[str, str]:
+        """Artists for the slots a, b and c: one of each genre, and of sounds that repeat few words."""
+        subject, slots, names = self._subject, fit.wording.slots, dict[str, str]()
+        others = [
+            *fit.wording.needs.facts,
+            *(self._facts[slot][0] for slot in slots & {"era", "decade", "origin", "mood"}),
+        ]
+        is_about_one = any(each[0] in (SOLO, LED) for each in fit.wording.needs.facts)
+        chosen: list[Artist] = []
+        for at, letter in enumerate("abc"):
+            if slots.isdisjoint([letter, f"{letter}'s", f"{letter}_sound"]):
+                continue
+            genre = fit.genres[at % len(fit.genres)] if fit.genres and not is_about_one else None
+            needs_sound = f"{letter}_sound" in slots
+            able = [each for each in subject.showing(genre, others) if each not in chosen]
+            able = [
+                each
+                for each in (able[:1] if is_about_one and not at else able)
+                if each.sound or not needs_sound
+            ][:4]
+            if not able:
+                return {}
+            artist = min(
+                able,
+                key=lambda each: (
+                    able.index(each) + 2 * needs_sound * len(used & {*plain(each.sound).split()})
+                ),
+            )
+            chosen.append(artist)
+            used |= set(plain(artist.sound).split()) if needs_sound else set()
+            possessive = artist.name + ("'" if artist.name.endswith("s") else "'s")
+            names |= {letter: artist.name, f"{letter}'s": possessive, f"{letter}_sound": artist.sound}
+        if slots & {"song", "song2"}:
+            titles = zip(
+                subject.profile.sample_artists, map(bare_title, subject.profile.sample_titles), strict=True
+            )
+            songs = [
+                title
+                for by, title in titles
+                if (not chosen or by == chosen[0].name)
+                and 2 < len(title) <= _LONGEST_SONG
+                and not regex.search('["“”]', title)
+            ]
+            names |= dict(
+                zip(("song", "song2"), dict.fromkeys([*songs[:1], *songs[len(songs) // 2 :]]), strict=False)
+            )
+        return names
+
+
+def _opening(first: regex.Match[str], names: Sequence[str]) -> str:
+    """A sentence's first letter as a capital, unless it is in a name such as "billy woods"."""
+    start = first.start()
+    is_in_a_name = any(
+        name in first.string[max(start - len(name) + 1, 0) : start + len(name)] for name in names
+    )
+    return first[0] if is_in_a_name else first[0].upper()
+
+
+def _title_case(text: str) -> str:
+    return regex.sub(
+        r"(?<![\w'’])\p{Ll}+", lambda word: word[0] if word[0] in _SMALL_WORDS else word[0].capitalize(), text
+    )

@@ -1,0 +1,76 @@
+"""Ranks captions by a few named penalties. `benchmarks/fit_ranker.py` fits their weights to blind ratings."""
+
+from collections.abc import Mapping
+
+from linernotes.features.profiles.vocabulary import plain, vocabulary
+from linernotes.models.captioners.composing.filling import Filled, Fit
+from linernotes.models.captioners.composing.subject import LED, SOLO, Subject
+
+FITTED = {
+    "doubt": 2.0,  # the share of the tracks for which it may not hold
+    "vague title": 1.0,
+    "vague description": 1.0,
+    "stock title": 0.3,  # it could be filled for any music
+    "stock description": 0.3,
+    "title without a genre": 0.2,
+    "bare names": 0.1,  # artists without a word on their sound
+    "no names": 0.2,
+    "repeats": 0.2,  # words said twice
+    "length": 0.02,  # words beyond the usual number
+}
+# What the user asks for is no matter of ratings.
+WEIGHTS = FITTED | {
+    "misses the hint": 3.0,
+    "misses the title": 0.5,
+    "misses the artist": 2.0,
+    "not the house's": 3.0,
+    "worn": 1.5,
+}
+_USUAL_WORDS = 26
+_WORTH_OF_A_DETAIL = 0.6
+
+
+def cost(penalties: Mapping[str, float]) -> float:
+    return sum(WEIGHTS[name] * amount for name, amount in penalties.items())
+
+
+def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
+    """The penalties that are known before a wording is filled."""
+    known, wording, slots = vocabulary(), fit.wording, fit.wording.slots
+    worth = sum(known.precision(name) for name in fit.genres) / (len(fit.genres) or 1)
+    worth += _WORTH_OF_A_DETAIL * (len(fit.said) - len(fit.genres))
+    about_one = subject.sure.keys() & {SOLO, LED}
+    penalties = {
+        "doubt": (1 - fit.sureness) / 2,
+        f"vague {wording.part}": 1 / (1 + worth),
+        f"stock {wording.part}": not (
+            wording.needs.mix
+            or {*fit.said} & {name for names in wording.needs.facts for name in names} - about_one
+        ),
+        "misses the artist": bool(about_one) and about_one.isdisjoint(fit.said),
+    }
+    if wording.part == "description":
+        named = {slot[0] for slot in slots if slot in ("a", "b", "c", "a's", "b's", "c's")}
+        asked = len(subject.wanted - {each for name in fit.said for each in known.lineage(name)})
+        penalties |= {
+            "bare names": sum(f"{letter}_sound" not in slots for letter in named),
+            "no names": not named,
+            "misses the hint": asked + bool(subject.request.purpose and "for" not in slots),
+            "misses the title": len(
+                subject.titled - {each for name in fit.said for each in known.lineage(name)}
+            ),
+        }
+    return penalties
+
+
+def of_caption(title: Filled, description: Filled, usual_words: float | None) -> dict[str, float]:
+    """The penalties of the finished texts, beside each other."""
+    words, excess = (
+        title.words + description.words,
+        len(description.text.split()) - (usual_words or _USUAL_WORDS),
+    )
+    return {
+        "title without a genre": not vocabulary().said_genres.search(plain(title.text)) and not title.names,
+        "repeats": len(words) - len(set(words)),
+        "length": max(excess, 0),
+    }

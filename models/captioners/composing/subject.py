@@ -1,0 +1,182 @@
+"""What may be said of one playlist: its facts, each with how sure it is, and the artists who show them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from linernotes.features.dataset.inputs import PlaylistInputs
+from linernotes.features.profiles.profile import SHARE_OF_MOST, Fact, Profile
+from linernotes.features.profiles.vocabulary import plain, vocabulary
+from linernotes.models.captioners.checking.claims import Claim, Support
+from linernotes.models.captioners.checking.hints import Request
+from linernotes.models.captioners.composing.wording import Needs
+
+SOLO, LED = "one artist", "led by one artist"
+_SHARE_OF_SOLO, _SHARE_OF_A_LEADER, _TRACKS_OF_A_LEADER = 0.8, 0.35, 5
+_SHARE_OF_A_PART = 0.1
+_SURENESS_OF_A_REQUEST = 0.8
+
+
+@dataclass(frozen=True)
+class Artist:
+    name: str
+    sound: str
+    traits: frozenset[str]
+
+
+def is_solo(profile: Profile) -> bool:
+    return bool(profile.artists) and profile.artists[0].share >= _SHARE_OF_SOLO
+
+
+class Subject:
+    def __init__(self, playlist: PlaylistInputs) -> None:
+        profile, known = playlist.profile, vocabulary()
+        self.profile, self.request = profile, Request.of(playlist)
+        facts = [
+            *profile.genres,
+            *profile.decades,
+            *profile.origins,
+            *profile.themes,
+            *profile.feel,
+            *profile.occasions,
+        ]
+        self._facts = {fact.name: fact for fact in facts if not self.request.bars(fact.name)}
+        self.sure = {
+            name: low for name, fact in self._facts.items() if (low := self._least(fact)) >= SHARE_OF_MOST
+        }
+        """The facts that hold for the whole playlist, each with the share for which it surely does."""
+        asked = [claim for claim in (*self.request.titled, *self.request.wanted) if self._is_credible(claim)]
+        for name in (each for claim in asked for each in known.lineage(claim.name)):
+            self.sure[name] = max(self.sure.get(name, 0), _SURENESS_OF_A_REQUEST)
+        self.wanted = {claim.name for claim in asked if claim in self.request.wanted}
+        self.titled = {claim.name for claim in asked} - self.wanted
+        self.strands = [
+            fact for fact in profile.strands if fact.name in self._facts and self._is_a_part(fact)
+        ]
+        self.artists = self._artists({claim.name for claim in (*self.request.titled, *self.request.wanted)})
+
+    def _least(self, fact: Fact | None) -> float:
+        """The share for which a fact surely holds. Few titles name a theme, so each that does counts twice."""
+        low = self.profile.bounds(fact)[0]
+        return (
+            min(2 * low, 1) if fact and fact.basis == "titles" and fact.name in vocabulary().themes else low
+        )
+
+    def _is_a_part(self, fact: Fact | None) -> bool:
+        return bool(
+            fact and fact.share >= _SHARE_OF_A_PART and fact.tracks >= min(2, self.profile.n_tracks // 4)
+        )
+
+    def _is_credible(self, claim: Claim) -> bool:
+        """Whether to take the user's word: the tracks could well be so, or too little is known of them."""
+        if claim.kind in ("artist", "song", "sound", "outside") or claim.support is Support.RULED_OUT:
+            return False
+        if claim.kind not in ("genre", "decade", "origin"):
+            return True
+        known = self.profile.known(f"{claim.kind}s")
+        above = vocabulary().lineage(claim.name)[1:2] if claim.kind == "genre" else ()
+        shares = [self.profile.share(f"{claim.kind}s", name) for name in (claim.name, *above)]
+        return not self.profile.rests_on_enough(known) or shares[0] >= 0.35 or max(shares) >= 0.7
+
+    def _artists(self, asked: set[str]) -> list[Artist]:
+        profile = self.profile
+        listed = zip(profile.lead_artists, profile.lead_sounds, profile.lead_traits, strict=False)
+        artists = [Artist(name, sound, frozenset(traits.split("; "))) for name, sound, traits in listed]
+        if sum(each.name.count(", ") for each in artists) >= len(
+            artists
+        ):  # whole credits, as a paste has them
+            artists = [Artist(each.name.split(", ")[0], each.sound, each.traits) for each in artists]
+        if self.sure.keys() & {"nature sounds", "white noise"}:  # whose credits are not worth naming
+            return []
+        if (top := next(iter(profile.artists), None)) and not self.request.bars(top.name) and artists:
+            if is_solo(profile) or (top.share >= _SHARE_OF_A_LEADER and top.tracks >= _TRACKS_OF_A_LEADER):
+                self.sure[SOLO if is_solo(profile) else LED], asked = max(top.share, 0.8), {top.name}
+                if all(each.name != top.name for each in artists):
+                    artists.append(Artist(top.name, "", frozenset()))
+        barred = self.request.unwanted
+        return sorted(
+            (each for each in artists if not barred & {each.name, *each.traits, *plain(each.sound).split()}),
+            key=lambda each: each.name not in asked,
+        )
+
+    def sureness(self, needs: Needs) -> float:
+        """For how much of the playlist all that a wording needs surely holds. 0 if it does not fit."""
+        least = 1.0
+        for names in needs.facts:
+            sureness = max(self.sure.get(name, 0) for name in names)
+            if len(names) > 1 and names[0][:4].isdigit():
+                sureness = max(
+                    sureness, self._between(self._facts[name] for name in names if name in self._facts)
+                )
+            if (least := min(least, sureness)) < SHARE_OF_MOST:
+                return 0
+        if needs.mix:
+            within = {
+                name: [each for each in self.strands if name in vocabulary().lineage(each.name)]
+                for name in needs.mix
+            }
+            covered = {each for found in within.values() for each in found}
+            least = (
+                min(least, self._between(covered))
+                if all(within.values()) and len(covered) >= len(within)
+                else 0
+            )
+        return least if least >= SHARE_OF_MOST else 0
+
+    def _between(self, facts: Iterable[Fact]) -> float:
+        return self.profile.bounds(self.profile.together(list(facts)))[0]
+
+    def range_of(self, count: int) -> tuple[list[str], float]:
+        """The largest strands, and the share that they surely cover. No names if there are too few."""
+        strands = self.strands[:count]
+        return ([fact.name for fact in strands], self._between(strands)) if len(strands) == count else ([], 0)
+
+    def best_of(self, names: Iterable[str]) -> str | None:
+        """The one of these facts that is most worth saying of the whole: asked for, sure and exact."""
+        return max(
+            (name for name in names if name in self.sure),
+            key=lambda name: (
+                (name in self.wanted | self.titled) + self.sure[name] * vocabulary().precision(name)
+            ),
+            default=None,
+        )
+
+    def era(self) -> tuple[Sequence[str], float]:
+        """The decade, or else two in a row, and the share that they surely cover."""
+        if decade := self.best_of(name for name in self.sure if name[:4].isdigit()):
+            if self.sure[decade] >= 0.7:
+                return [decade], self.sure[decade]
+        decades = sorted(
+            (fact for fact in self.profile.decades if fact.name in self._facts), key=lambda fact: fact.name
+        )
+        pairs = [
+            ([one.name, other.name], self._between((one, other)))
+            for one, other in pairwise(decades)
+            # "The 2010s and 2020s" says little.
+            if int(other.name[:4]) - int(one.name[:4]) == 10
+            and min(one.share, other.share) >= 0.2
+            and one.name < "201"
+        ]
+        return max((pair for pair in pairs if pair[1] >= 0.7), key=lambda pair: pair[1], default=([], 0))
+
+    def showing(self, genre: str | None, others: Iterable[Sequence[str]]) -> Iterator[Artist]:
+        """The artists of a genre, those first who have the other facts too. One of another era is left out."""
+        known, others = vocabulary(), list(others)
+        if self.sure.keys() & {SOLO, LED} and genre is None:
+            yield from self.artists
+            return
+        is_shown = any(genre in each.traits for each in self.artists)
+        fitting = [
+            each
+            for each in self.artists
+            if genre is None
+            or genre in each.traits
+            or (not is_shown and each.traits & {"", *known.lineage(genre)})
+            if not any(
+                names[0][:4].isdigit()
+                and each.traits.isdisjoint(names)
+                and any(trait[:4].isdigit() for trait in each.traits)
+                for names in others
+            )
+        ]
+        yield from sorted(fitting, key=lambda each: sum(each.traits.isdisjoint(names) for names in others))

@@ -1,0 +1,65 @@
+"""Writes through a language model on an OpenAI-compatible server, with one call for each playlist."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol
+
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.composing.model import Composer
+from linernotes.models.captioners.interface import Drafts
+from linernotes.models.captioners.language_model.answer import captions_in
+from linernotes.models.captioners.language_model.brief import Message, brief
+from linernotes.models.captioners.taken import Taken
+from linernotes.runtime.progress import progress
+from linernotes.runtime.threads import map_in_threads
+
+_EXAMPLES = 4
+_FEWEST_ASKED = 2  # so that one that is refused, or whose title is taken, costs no second call
+
+
+class Chat(Protocol):
+    concurrent_calls: int
+
+    def __call__(self, messages: list[Message], is_usable: Callable[[str], bool]) -> str:
+        """Answers a conversation, or raises `LinernotesError`. Only a usable answer is cached."""
+
+
+class LanguageModel(Composer):
+    """It learns what the composer does, and shows the server the house's captions."""
+
+    reads_any_hint = True
+
+    def __init__(self, composer: Composer, chat: Chat) -> None:
+        super().__init__(composer.recipe, composer.house)
+        self.stand_in, self._chat = composer, chat
+
+    def drafts(
+        self,
+        playlists: Sequence[PlaylistInputs],
+        encoders: EncoderVersions,
+        count: int,
+        taken: Taken | None = None,
+    ) -> Iterator[Drafts]:
+        def ask(at: int) -> tuple[int, list[Caption], str]:
+            playlist = playlists[at]
+            examples = self.house.nearest(playlist.profile, _EXAMPLES, playlist.style)
+            try:
+                answer = self._chat(
+                    brief(playlist, examples, max(count, _FEWEST_ASKED)),
+                    lambda text: any(captions_in(text, playlist.title)),
+                )
+            except LinernotesError as error:
+                return at, [], str(error)
+            captions = list(captions_in(answer, playlist.title))
+            return at, captions, "" if captions else "The language model's answer held no caption"
+
+        answers = []
+        with progress("Captioning", len(playlists), "playlists", leave=False) as bar:
+            for answer in map_in_threads(ask, range(len(playlists)), self._chat.concurrent_calls):
+                answers.append(answer)
+                bar.update()
+        return (
+            (playlists[at], captions, fault)
+            for at, captions, fault in sorted(answers, key=lambda each: each[0])
+        )
