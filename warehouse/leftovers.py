@@ -4,9 +4,12 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from linernotes.runtime.atomic import is_abandoned
 from linernotes.warehouse.layout import Layout
@@ -33,7 +36,9 @@ def remove_indexes(store: Store) -> None:
     """Deletes our indexes, and nothing else in their folder. The next read builds them again."""
     folder = store.layout.root / "indexes"
     with store.lock("indexes"):
-        (folder / "search" / "playlists.parquet").unlink(missing_ok=True)
+        with suppress(OSError, pa.ArrowException):
+            if b"state" in (pq.read_schema(search := folder / "search/playlists.parquet").metadata or ()):
+                search.unlink()
         for index in [each for each in folder.glob("*/") if _INDEX.fullmatch(each.name)]:
             shutil.rmtree(index)
 

@@ -17,7 +17,10 @@ log = logging.getLogger("linernotes")
 
 
 def runnable(store: Store, run: Run) -> Run | None:
-    """The current run, or its successor, or None if it needs one and none can be trained."""
+    """The current run, or its successor, or None if it needs one and none can be trained.
+
+    A pin moves to the successor. Otherwise the old run stays current, with its scores, until the next run.
+    """
     if Recipe.read(run.folder).is_runnable:
         return run
     if not (run.training_set_id and training_snapshot(store, run) and store.is_writable):
@@ -37,8 +40,8 @@ def runnable(store: Store, run: Run) -> Run | None:
             TrainingOptions(),
             is_only_trainer=False,
         )
-        if (pointers := Pointers(store.layout.root)).current == run.id:
-            (pointers.pin if pointers.pinned else pointers.make_current)(successor.id)
+        if (pointers := Pointers(store.layout.root)).pinned == run.id:
+            pointers.pin(successor.id)
     log.warning(
         "This release cannot run model %s, so it was trained again on its own set: %s", run.id, successor.id
     )

@@ -9,6 +9,7 @@ from linernotes.home import DELETING_FILE, Home
 from linernotes.pipelines.deleting.cleaning import Cleaner
 from linernotes.pipelines.deleting.plan import Plan
 from linernotes.pipelines.deleting.runs import rebuildable_runs, remove_runs
+from linernotes.pipelines.pages.writing import is_our_page
 from linernotes.runtime.atomic import write_atomically
 from linernotes.settings.file import change_settings
 from linernotes.warehouse.erasing import rewrite
@@ -83,10 +84,3 @@ def _purge_files(home: Home, plan: Plan, erase_history: EraseHistory) -> None:
         )
     if lost := sorted(set(plan.rebuildable_runs) - set(rebuildable_runs(home.store))):
         log.warning("The training sets of these runs can no longer be rebuilt: %s", ", ".join(lost))
-
-
-def is_our_page(file) -> bool:
-    return (
-        b"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-"
-        in file.read_bytes()
-    )

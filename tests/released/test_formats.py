@@ -126,18 +126,20 @@ def test_a_model_that_cannot_run_is_trained_again_or_else_the_built_in_writer_st
     assert "the built-in writer stands in" in result.stderr and "rock" in result.stdout.lower()
 
 
-def test_an_address_on_s3_that_was_stored_as_a_path_is_mended_once(tmp_path):
-    home = build_home(FROZEN[0], tmp_path / "old")
-    DeltaTable(home / "tables/tracks").update(
-        {"audio_path": "'/lists/s3:/music/a.mp3'"}, predicate="track_id = 'rock-0'"
-    )
-    versions = set()
+@pytest.mark.parametrize(
+    ("table", "wrong", "asked", "right"),
+    [
+        ("tracks", {"audio_path": "'/lists/s3:/music/a.mp3'"}, "audio_path", [("s3://music/a.mp3",)]),
+        ("track_values", {"name": "'key'", "value": "-1", "provider": "'file'"}, "value", []),
+    ],
+)
+def test_what_was_stored_wrongly_is_mended_once(tmp_path, table, wrong, asked, right):
+    home, versions = build_home(FROZEN[1], tmp_path / "old"), set()
+    DeltaTable(home / "tables" / table).update(wrong)
     for _ in range(2):  # as after a kill
-        (home / "format.json").write_text('{"format_version": 1}')
-        assert Cli(home).sql("SELECT audio_path FROM tracks WHERE audio_path NOTNULL") == [
-            ("s3://music/a.mp3",)
-        ]
-        versions.add(DeltaTable(home / "tables/tracks").version())
+        (home / "format.json").write_text('{"format_version": 2}')
+        assert Cli(home).sql(f"SELECT DISTINCT {asked} FROM {table}") == right
+        versions.add(DeltaTable(home / "tables" / table).version())
     assert versions == {2}
 
 
