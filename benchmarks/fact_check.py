@@ -12,7 +12,7 @@ import random
 import sys
 from pathlib import Path
 
-from benchmarks.rate_captions import inputs_of, real_home
+from benchmarks.rating_sets import inputs_of, real_home
 from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.text.captions import Caption
 from linernotes.features.text.cleaning import clean_description, clean_title

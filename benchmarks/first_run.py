@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.measuring import LINERNOTES, print_machine, print_ratio, run
-from benchmarks.rate_captions import DATA, TAGS
+from benchmarks.rating_sets import DATA, TAGS
 from linernotes.home import Home
 from linernotes.pipelines.operations.instance import open_instance
 

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.measuring import print_machine
-from benchmarks.rate_captions import DATA, TAGS
+from benchmarks.rating_sets import DATA, TAGS
 from tests.cli import Cli
 from tests.samples import QUICK_SCORING
 

@@ -1,181 +1,235 @@
 """Blind ratings of captions for the real playlists. docs/results.md has the method.
 
-    python -m benchmarks.rate_captions FOLDER sheets SET
-    python -m benchmarks.rate_captions FOLDER count SET
+    python -m benchmarks.rate_captions FOLDER SET STEP
 
-SET is validation, test, filtered (what the dataset's filter drops), undescribed, or suggestions (the same
-playlists with their own titles). `sheets` builds three homes in FOLDER, and writes sheet-N.txt for the raters
-and a key that they must not see. Each rater writes sheet-N.csv, with the columns caption, true, specific and
-publishable. `count` reads those.
+SET is tuning, test, editorial-tuning or editorial. The steps work in FOLDER/SET, in this order:
+
+ours      captions by Linernotes from the bare lists and with all tags, by the last release, and by the editors
+briefs    writes to-write-*.jsonl. A large language model answers each line in answers-*.jsonl, as {"id", "answer"}
+replay    captions through `llm`, from those answers on a loopback server
+sheets    writes sheet-N.txt, and a key that raters must not see. A rater writes sheet-N-NAME.csv
+count     reads those ratings
 """
 
 import csv
 import json
+import os
 import random
+import subprocess
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
-from statistics import median
+from statistics import fmean, stdev
 
-from linernotes.features.dataset.inputs import PlaylistInputs
-from linernotes.features.text.captions import Caption
-from linernotes.features.text.cleaning import clean_description, clean_title
-from linernotes.features.text.masking import mask_artists
-from linernotes.home import Home
-from linernotes.models.captioners.composing.subject import is_solo
-from linernotes.models.captioners.rule import rule_caption
-from linernotes.models.runs.scoring import is_about_artist
-from linernotes.models.runs.writer import Writer
-from linernotes.pipelines.on_request.new_captions import inputs_of_new
-from linernotes.pipelines.sources.files.playlist_files import read_playlists
-from tests.cli import Cli
-from tests.samples import QUICK_SCORING, SHARED, real_playlists, write_jsonl
+from benchmarks.rating_sets import (
+    ALL_TAGS,
+    bare_lists,
+    editors_caption,
+    home_with,
+    is_of_one_artist,
+    main_artists,
+    playlists_of,
+)
+from linernotes.models.captioners.language_model.answer import captions_in
+from linernotes.models.captioners.publishing import STAND_IN
+from linernotes.runtime.digest import digest
+from tests.samples import write_jsonl
+from tests.standins.chat import ChatStandIn
+from tests.standins.server import Response
 
-DATA = SHARED / "playlists"
-TAGS = [
-    flag
-    for name in ("artist_tags", "album_tags", "more_artist_tags")
-    for flag in ("--tags", DATA / f"{name}.csv.gz")
-]
-VALUES = ["--values", DATA / "track_values.csv.gz"]
-CRITERIA = ("true", "specific", "publishable")
-TRACKS_SHOWN, PLAYLISTS_PER_SHEET = 25, 35
-INSTRUCTIONS = """Each playlist below shows some of its tracks, its most frequent artists, and one or more
-captions (title | description). Mark each caption 0 or 1 for:
+LAST_RELEASE = "d434c4e"
+CRITERIA = ("true", "publishable", "score")
+TRACKS_SHOWN, PLAYLISTS_PER_SHEET = 25, 42
+WRITING_FREELY = """Write a title and a description for this playlist, as a streaming service's editor would.
+Answer with JSON alone: {"captions": [{"title": "...", "description": "..."}]}"""
+INSTRUCTIONS = """Each playlist below shows some of its tracks, its most frequent artists, and several captions
+(title | description). Give each caption:
 
-true: nothing in it is false or misleading for these tracks (genre, era, mood, artists).
-specific: it tells a listener something that would not fit most other playlists.
-publishable: the head of an editorial team would publish it unchanged: true, natural, not tautological or
+true, 0 or 1: nothing in it is false or misleading for these tracks (genre, era, mood, artists).
+publishable, 0 or 1: the head of an editorial team would publish it unchanged: true, natural, not tautological or
 embarrassing.
-"""
+score, 1 to 5: how well it tells a listener what the playlist is, and makes them want to play it.
+
+Answer as CSV, with the columns caption,true,publishable,score."""
 
 
-def real_home(
-    folder: Path,
-    values: bool = True,
-    upto: tuple[str, ...] = ("suggested_captions",),
-    playlists: Path = DATA / "playlists.jsonl.gz",
-) -> Cli:
-    cli = Cli(folder)
-    cli.configure(tags={"encoder": "imported:none"}, scoring=QUICK_SCORING)
-    if not (folder / "tables").exists():
-        cli("import", playlists, *TAGS, *(VALUES if values else []))
-    cli("run", *upto)
-    return cli
-
-
-def inputs_of(cli: Cli, file: Path) -> dict[str, PlaylistInputs]:
-    return dict(zip(*inputs_of_new(Writer.of(Home(cli.home)), list(read_playlists(file))), strict=True))
-
-
-def described(folder: Path, split: str) -> dict[str, dict[str, dict]]:
-    """Each author's caption for each playlist that is not about one artist."""
-    homes = {
-        "trained": real_home(folder / "trained"),
-        "untrained": real_home(folder / "untrained", upto=("dataset",)),
-        "trained, no values": real_home(folder / "no-values", values=False),
-    }
-    dropped = {"filtered": "dropped_reason != 'no_description'", "undescribed": "caption IS NULL"}
-    condition = dropped.get(split, f"split = '{split}'")
-    held_out = {key for (key,) in homes["trained"].sql(f"SELECT playlist_id FROM dataset WHERE {condition}")}
-    playlists = [each for each in real_playlists("playlists") if each["id"] in held_out]
-    playlists += real_playlists("more_playlists") if split == "test" else []
-    file = write_jsonl(
-        folder / "asked.jsonl", [{"id": each["id"], "tracks": each["tracks"]} for each in playlists]
+def shown(playlist: dict) -> str:
+    own, count = playlist["tracks"], min(TRACKS_SHOWN, len(playlist["tracks"]))
+    tracks = (own[at * len(own) // count] for at in range(count))
+    return (
+        f"{len(own)} tracks. Most frequent artists: "
+        + ", ".join(f"{artist} ({n})" for artist, n in main_artists(playlist).most_common(12))
+        + "\nTracks: "
+        + "; ".join(
+            f"{', '.join((track.get('artists') or [])[:2])} - {track.get('title')}" for track in tracks
+        )
     )
-    inputs, captions = inputs_of(homes["trained"], file), {}
-    for each in playlists:
-        editor = Caption(clean_title(each["title"]) or "", clean_description(each["description"]) or "")
-        given = inputs[each["id"]]
-        masked = Caption(mask_artists(editor.title, given.ranked_artists), "")
-        if not (is_about_artist(masked) or (split == "undescribed" and is_solo(given.profile))):
-            captions[each["id"]] = {"rule": vars(rule_caption(given))}
-            captions[each["id"]] |= {"editor": vars(editor)} if editor.description else {}
-    for author, cli in homes.items():
-        for row in cli.json("caption", file):
-            captions.get(row["playlist_id"], {})[author] = row
-    return captions
 
 
-def suggested(folder: Path) -> dict[str, dict[str, dict]]:
-    cli = real_home(folder / "trained")
-    rows = {row["playlist_id"]: row for row in cli.json("sql", "FROM suggested_captions")}
-    file = write_jsonl(
-        folder / "asked.jsonl", [each for each in real_playlists("playlists") if each["id"] in rows]
-    )
-    return {
-        key: {"trained": rows[key]}
-        for key, given in inputs_of(cli, file).items()
-        if not is_solo(given.profile)
-    }
+def keep(folder: Path, author: str, rows: list[dict]) -> None:
+    (folder / "authors").mkdir(exist_ok=True)
+    (folder / "authors" / f"{author}.json").write_text(json.dumps({row["playlist_id"]: row for row in rows}))
 
 
-def write_sheets(folder: Path, name: str) -> None:
-    captions = suggested(folder) if name == "suggestions" else described(folder, name)
-    tracks = {
-        each["id"]: each["tracks"]
-        for file in ("playlists", "more_playlists")
-        for each in real_playlists(file)
+def ours(folder: Path, playlists: list[dict]) -> None:
+    file = bare_lists(folder, playlists)
+    for author, tags in (("bare", False), ("tags", True)):
+        keep(folder, author, home_with(folder.parent, tags).json("caption", file))
+    edited = [{"playlist_id": each["id"], **vars(editors_caption(each))} for each in playlists]
+    keep(folder, "editors", [row for row in edited if row["description"]])
+    if not (folder / "authors" / "last release.json").exists():
+        code, home = folder.parent / LAST_RELEASE, folder.parent / "home-last-release"
+        code.mkdir(exist_ok=True)
+        subprocess.run(
+            ["tar", "x"],
+            input=subprocess.check_output(["git", "archive", LAST_RELEASE]),
+            cwd=code,
+            check=True,
+        )
+
+        def release(*arguments: object) -> bytes:
+            command = [
+                sys.executable,
+                "-c",
+                "from linernotes.cli.main import main; main()",
+                *map(str, arguments),
+            ]
+            return subprocess.check_output(
+                [*command, "--home", home], env=os.environ | {"PYTHONPATH": str(code / "src")}
+            )
+
+        if not home.exists():
+            release("import", *ALL_TAGS)
+        keep(folder, "last release", json.loads(release("caption", file, "--format", "json")))
+
+
+class Recorded(ChatStandIn):
+    """Gives each brief its recorded answer, or an empty one."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        lines = (
+            line for file in folder.glob("answers-*.jsonl") for line in file.read_text("utf-8").splitlines()
+        )
+        self.recorded = {row["id"]: row["answer"] for row in map(json.loads, filter(None, lines))}
+
+    def answer(self, request):
+        answer = self.recorded.get(digest(json.loads(request.body)["messages"]), "")
+        content = answer if isinstance(answer, str) else json.dumps(answer)
+        return Response(
+            {"choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}]}
+        )
+
+
+def through_llm(folder: Path, playlists: list[dict], tags: bool, server: Recorded) -> list[dict]:
+    cli = home_with(folder.parent, tags)
+    cli.configure(model={"name": "llm"}, llm={"base_url": f"{server.url}/v1", "model": "recorded"})
+    return cli.json("caption", bare_lists(folder, playlists))
+
+
+def briefs(folder: Path, playlists: list[dict]) -> None:
+    for name, tags in (("bare", False), ("tags", True)):
+        with Recorded(folder) as server:
+            through_llm(folder, playlists, tags, server)
+            sent = {digest(each["messages"]): each["messages"] for each in server.sent()}
+        lines = [{"id": key, "user": user["content"]} for key, (_, user) in sent.items()]
+        write_jsonl(
+            folder / f"to-write-{name}.jsonl", [{"system": next(iter(sent.values()))[0]["content"]}, *lines]
+        )
+    free = [{"id": each["id"], "user": shown(each)} for each in playlists]
+    write_jsonl(folder / "to-write-freely.jsonl", [{"system": WRITING_FREELY}, *free])
+
+
+def replay(folder: Path, playlists: list[dict]) -> None:
+    with Recorded(folder) as server:
+        answers = {
+            each["id"]: json.dumps(server.recorded[each["id"]])
+            for each in playlists
+            if each["id"] in server.recorded
+        }
+        keep(
+            folder,
+            "model, freely",
+            [{"playlist_id": key, **vars(next(captions_in(text)))} for key, text in answers.items()],
+        )
+        firsts = {next(captions_in(json.dumps(each))).description for each in server.recorded.values()}
+        for name, tags in (("bare", False), ("tags", True)) if len(server.recorded) > len(answers) else ():
+            keep(folder, f"llm, {name}", rows := through_llm(folder, playlists, tags, server))
+            refused = [row["evidence"].partition(STAND_IN)[2] for row in rows if STAND_IN in row["evidence"]]
+            first = sum(row["description"] in firsts for row in rows)
+            print(
+                f"{name}: {len(rows) - len(refused)} of {len(rows)} published, {first} as first written",
+                *refused,
+                sep="\n",
+            )
+
+
+def sheets(folder: Path, playlists: list[dict]) -> None:
+    authors = {
+        file.stem: json.loads(file.read_bytes()) for file in sorted((folder / "authors").glob("*.json"))
     }
     shuffler, key, blocks = random.Random(0), {}, []
-    for number, playlist in enumerate(shuffler.sample(sorted(captions), len(captions)), start=1):
-        own = tracks[playlist]
-        artists = Counter(track["artists"][0] for track in own if track["artists"])
-        shown = [
-            own[at * len(own) // min(TRACKS_SHOWN, len(own))] for at in range(min(TRACKS_SHOWN, len(own)))
-        ]
-        lines = [f"PLAYLIST {number} ({len(own)} tracks)"]
-        lines += [
-            "Most frequent artists: " + ", ".join(f"{artist} ({n})" for artist, n in artists.most_common(12))
-        ]
-        lines += [
-            "Tracks: " + "; ".join(f"{', '.join(track['artists'][:2])} - {track['title']}" for track in shown)
-        ]
-        authors = defaultdict(dict)
-        for author, row in captions[playlist].items():
-            authors[f"{row['title']} | {row['description']}"][author] = row.get("confidence")
-        for letter, text in zip("abcde", shuffler.sample(sorted(authors), len(authors)), strict=False):
-            key[f"{number}{letter}"] = {"playlist": playlist, "text": text, "authors": authors[text]}
+    for number, playlist in enumerate(playlists, start=1):
+        texts: dict[str, dict] = defaultdict(dict)
+        for author, rows in authors.items():
+            if row := rows.get(playlist["id"]):
+                texts[f"{row['title']} | {row['description']}"][author] = row
+        lines = [f"PLAYLIST {number}", shown(playlist)]
+        for letter, text in zip("abcdefghij", shuffler.sample(sorted(texts), len(texts)), strict=False):
+            key[f"{number}{letter}"] = {
+                "playlist": playlist["id"],
+                "solo": is_of_one_artist(playlist),
+                "authors": texts[text],
+            }
             lines.append(f"{number}{letter}: {text}")
-        blocks.append("\n".join(lines))
-    (folder / name).mkdir(exist_ok=True)
+        blocks += ["\n".join(lines)] if texts else []
     n_sheets = -(-len(blocks) // PLAYLISTS_PER_SHEET)
-    for sheet in range(n_sheets):
-        (folder / name / f"sheet-{sheet + 1}.txt").write_text(
-            "\n\n".join([INSTRUCTIONS, *blocks[sheet::n_sheets]]), "utf-8"
+    (folder / "sheets").mkdir(exist_ok=True)
+    for at in range(n_sheets):
+        (folder / "sheets" / f"sheet-{at + 1}.txt").write_text(
+            "\n\n".join([INSTRUCTIONS, *blocks[at::n_sheets]]), "utf-8"
         )
-    (folder / f"key-{name}.json").write_text(json.dumps(key), "utf-8")
-    print(f"{len(blocks)} playlists on {n_sheets} sheets in {folder / name}")
+    (folder / "key.json").write_text(json.dumps(key))
+    print(f"{len(blocks)} playlists on {n_sheets} sheets")
 
 
-def count(folder: Path, name: str) -> None:
-    key = json.loads((folder / f"key-{name}.json").read_bytes())
-    marks = {
-        row["caption"]: row for file in (folder / name).glob("*.csv") for row in csv.DictReader(file.open())
-    }
+def rated(folder: Path) -> list[dict]:
+    """A row for each author's caption of each playlist, with its raters' mean marks."""
+    key, marks = json.loads((folder / "key.json").read_bytes()), defaultdict(list)
+    for file in (folder / "sheets").glob("*.csv"):
+        for row in csv.DictReader(file.read_text("utf-8").splitlines()):
+            marks[row["caption"]].append(row)
     assert marks.keys() == key.keys(), f"Not rated, or unknown: {sorted(marks.keys() ^ key.keys())}"
-    more = {each["id"] for each in real_playlists("more_playlists")}
-    middle = median(each["authors"]["trained"] for each in key.values() if "trained" in each["authors"])
+    return [
+        row
+        | {"author": author, "solo": each["solo"]}
+        | {name: fmean(float(mark[name]) for mark in marks[label]) for name in CRITERIA}
+        for label, each in key.items()
+        for author, row in each["authors"].items()
+    ]
+
+
+def count(folder: Path, _: list[dict]) -> None:
     groups = defaultdict(list)
-    for caption, each in key.items():
-        for author, confidence in each["authors"].items():
-            groups[author].append(marks[caption])
-            if author == "trained":
-                groups[f"trained, confidence {'above' if confidence > middle else 'up to'} {middle}"].append(
-                    marks[caption]
-                )
-                groups[f"trained, {'more_playlists' if each['playlist'] in more else 'playlists'}"].append(
-                    marks[caption]
-                )
-    for author, rows in sorted(groups.items()):
+    for row in (rows := rated(folder)):
+        groups[row["solo"], row["author"]].append(row)
+    for (solo, author), own in sorted(groups.items()):
+        true, publishable, score = (fmean(row[name] for row in own) for name in CRITERIA)
+        error = 1.96 * stdev(row["score"] for row in own) / len(own) ** 0.5 if len(own) > 1 else 0
         print(
-            f"{author}: {len(rows)} captions, "
-            + ", ".join(f"{sum(int(row[c]) for row in rows)} {c}" for c in CRITERIA)
+            f"{'one artist: ' * solo}{author}, {len(own)}: {true:.0%} true, {publishable:.0%} publishable, {score:.2f} ± {error:.2f}"
         )
-    ours = sorted(caption for caption, each in key.items() if "trained" in each["authors"])
-    for caption in random.Random(0).sample(ours, 20):
-        print(key[caption]["text"], *(marks[caption][c] for c in ("true", "publishable")), sep=" | ")
+    built_in = sorted(
+        (row for row in rows if row["author"] in ("bare", "tags")), key=lambda row: row["confidence"]
+    )
+    untrue = [1 - row["true"] for row in built_in]
+    print(
+        f"Of {len(untrue)} built-in captions, the least confident fifth has {sum(untrue[: len(untrue) // 5])} of {sum(untrue)} untrue"
+    )
 
 
 if __name__ == "__main__":
-    {"sheets": write_sheets, "count": count}[sys.argv[2]](Path(sys.argv[1]), sys.argv[3])
+    place, name, step = sys.argv[1:]
+    (Path(place) / name).mkdir(parents=True, exist_ok=True)
+    steps = {each.__name__: each for each in (ours, briefs, replay, sheets, count)}
+    steps[step](Path(place).resolve() / name, playlists_of(name))

@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from benchmarks.measuring import print_machine, seconds
-from benchmarks.rate_captions import TAGS, VALUES, real_home
+from benchmarks.rating_sets import TAGS, VALUES, real_home
 from linernotes.features.profiles.profile import KINDS_OF_FACT, Profile
 from linernotes.features.profiles.stored import compute_profiles
 from linernotes.features.search.ranking import WEIGHTS

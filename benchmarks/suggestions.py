@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.rate_captions import real_home
+from benchmarks.rating_sets import real_home
 from linernotes.features.profiles.profile import Profile
 from linernotes.models.captioners.composing.subject import is_solo
 from linernotes.models.captioners.composing.wording import frame_of

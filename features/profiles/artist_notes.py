@@ -55,6 +55,6 @@ def note_on(name: str) -> Note | None:
 
 
 def note_for_credits(artists: tuple[str, ...]) -> Note | None:
-    """The note on the first of a track's artists that has one. A credit such as "A feat. B" is tried in parts."""
+    """The note on the first of a track's artists that has one. "A feat. B" is also tried as "A"."""
     parts = (part for name in artists for part in (name, *_BETWEEN_CREDITS.split(name)[:1]))
     return next(filter(None, map(note_on, parts)), None)

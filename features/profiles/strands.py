@@ -48,7 +48,7 @@ def lead_genres(profile: Profile) -> list[str]:
 
 
 def lead_artists(profile: Profile, tracks: Sequence[TrackFacts]) -> dict[str, list[str]]:
-    """The profile's fields on the artists to name: those with many typical tracks, and some of each strand."""
+    """The profile's fields on whom to name: artists with many typical tracks, and some of each strand."""
     by_artist: dict[str | None, list[TrackFacts]] = {}
     for track in tracks:
         if track.artists and plain(track.artists[0]) not in _NOT_NAMES:

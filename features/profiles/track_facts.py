@@ -113,7 +113,7 @@ def _agrees(facts: TagFacts, note: Note) -> bool:
 
 
 def _with_note(facts: TagFacts, note: Note, has_own_genres: bool) -> TagFacts:
-    """Fills in what the tags leave open. A track's own genres are only made more exact: dance becomes techno."""
+    """Fills in what the tags leave open. A track's own genres only get more exact: dance becomes techno."""
     known, discount = vocabulary(), 1 if has_own_genres else _WEIGHT_OF_AN_ARTISTS_TAG_THAT_NO_NOTE_HAS
     genres = {name: weight * discount for name, weight in facts.genres.items()}
     narrowest = {name for name in genres if not any(name in known.lineage(each)[1:] for each in genres)}

@@ -14,7 +14,7 @@ class Support(Enum):
 @dataclass(frozen=True)
 class Claim:
     kind: str
-    """artist, song, sound, genre, decade, origin, theme, feel, occasion, or `outside` for what no tracks show."""
+    """artist, song, sound, genre, decade, origin, theme, feel, occasion, or else outside."""
     name: str
     support: Support = Support.UNVERIFIED
     reason: str = "the tracks cannot show this"

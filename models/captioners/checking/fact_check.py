@@ -22,7 +22,7 @@ Found = Iterator[tuple[Claim, Mention]]
 
 class FactCheck:
     def __init__(self, known_artists: Collection[str] = ()) -> None:
-        """`known_artists` are the home's, in plain words. With the notes, they tell an artist from another name."""
+        """`known_artists` are the home's, in plain words. They tell an artist from another name."""
         self._known_artists = known_artists
 
     def passes(self, caption: Caption, profile: Profile, asked: str = "") -> bool:

@@ -75,11 +75,17 @@ def _union(profile: Profile, kind: str, facts: list[Fact]) -> Fact | None:
 def _room_for_genres(profile: Profile, names: list[str]) -> Fact | None:
     """The tracks that could be of these genres. Tags are coarse, so their whole families count."""
     known = vocabulary()
-    if all(known.genre(name).feel == "energetic" for name in names) and (
-        calm := profile.fact("feel", "calm")
+    calm, are_loud = (
+        profile.fact("feel", "calm"),
+        all(known.genre(name).feel == "energetic" for name in names),
+    )
+    if (
+        are_loud
+        and calm
+        and profile.holds(calm)
+        and not any(fact_for(profile, "genre", name) for name in names)
     ):
-        if not any(fact_for(profile, "genre", name) for name in names) and profile.holds(calm):
-            return replace(calm, share=1 - calm.share)
+        return replace(calm, share=1 - calm.share)
     if not profile.genres or profile.genres[0].basis == "audio":
         return None
     own = {known.family(each) for name in names for each in known.lineage(name)}

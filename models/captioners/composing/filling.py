@@ -89,7 +89,7 @@ class Filler:
             self._facts["for"] = (self._facts["for"][0], 1)
 
     def fit(self, wording: Wording, sureness: float) -> Fit | None:
-        """The wording with what it would say, or None if a slot has no fact. `sureness` is that of its needs."""
+        """The wording with what it would say, or None if a slot has no fact."""
         known, slots, sure = vocabulary().genres, wording.slots, self._subject.sure
         said = [max(names, key=lambda name: sure.get(name, 0)) for names in wording.needs.facts]
         genres = list(wording.needs.mix or [name for name in said if name in known][:1])

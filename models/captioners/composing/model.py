@@ -1,4 +1,4 @@
-"""Composes captions from wordings and a profile's facts. It needs no training, but can learn a house style."""
+"""Composes captions from wordings and a profile. It needs no training, but can learn a house style."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

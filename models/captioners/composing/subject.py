@@ -56,7 +56,7 @@ class Subject:
         self.artists = self._artists({claim.name for claim in (*self.request.titled, *self.request.wanted)})
 
     def _least(self, fact: Fact | None) -> float:
-        """The share for which a fact surely holds. Few titles name a theme, so each that does counts twice."""
+        """The share for which a fact surely holds. Few titles name a theme, so each counts twice."""
         low = self.profile.bounds(fact)[0]
         return (
             min(2 * low, 1) if fact and fact.basis == "titles" and fact.name in vocabulary().themes else low
@@ -88,11 +88,12 @@ class Subject:
             artists = [Artist(each.name.split(", ")[0], each.sound, each.traits) for each in artists]
         if self.sure.keys() & {"nature sounds", "white noise"}:  # whose credits are not worth naming
             return []
-        if (top := next(iter(profile.artists), None)) and not self.request.bars(top.name) and artists:
-            if is_solo(profile) or (top.share >= _SHARE_OF_A_LEADER and top.tracks >= _TRACKS_OF_A_LEADER):
-                self.sure[SOLO if is_solo(profile) else LED], asked = max(top.share, 0.8), {top.name}
-                if all(each.name != top.name for each in artists):
-                    artists.append(Artist(top.name, "", frozenset()))
+        top = next(iter(profile.artists), Fact("", 0, 0, 0, "credits"))
+        leads = is_solo(profile) or (top.share >= _SHARE_OF_A_LEADER and top.tracks >= _TRACKS_OF_A_LEADER)
+        if leads and artists and not self.request.bars(top.name):
+            self.sure[SOLO if is_solo(profile) else LED], asked = max(top.share, 0.8), {top.name}
+            if all(each.name != top.name for each in artists):
+                artists.append(Artist(top.name, "", frozenset()))
         barred = self.request.unwanted
         return sorted(
             (each for each in artists if not barred & {each.name, *each.traits, *plain(each.sound).split()}),
@@ -143,9 +144,9 @@ class Subject:
 
     def era(self) -> tuple[Sequence[str], float]:
         """The decade, or else two in a row, and the share that they surely cover."""
-        if decade := self.best_of(name for name in self.sure if name[:4].isdigit()):
-            if self.sure[decade] >= 0.7:
-                return [decade], self.sure[decade]
+        decade = self.best_of(name for name in self.sure if name[:4].isdigit())
+        if decade and self.sure[decade] >= 0.7:
+            return [decade], self.sure[decade]
         decades = sorted(
             (fact for fact in self.profile.decades if fact.name in self._facts), key=lambda fact: fact.name
         )
@@ -160,7 +161,7 @@ class Subject:
         return max((pair for pair in pairs if pair[1] >= 0.7), key=lambda pair: pair[1], default=([], 0))
 
     def showing(self, genre: str | None, others: Iterable[Sequence[str]]) -> Iterator[Artist]:
-        """The artists of a genre, those first who have the other facts too. One of another era is left out."""
+        """The artists of a genre, first those with the other facts too. One of another era is left out."""
         known, others = vocabulary(), list(others)
         if self.sure.keys() & {SOLO, LED} and genre is None:
             yield from self.artists
