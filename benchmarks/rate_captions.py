@@ -4,8 +4,8 @@
 
 SET is tuning, test, editorial-tuning or editorial. The steps work in FOLDER/SET, in this order:
 
-ours      captions by Linernotes from the bare lists and with all tags, by the last release, and by the editors
-briefs    writes to-write-*.jsonl. A large language model answers each line in answers-*.jsonl, as {"id", "answer"}
+ours      captions by Linernotes (bare, and with all tags), by the last release, and by the editors
+briefs    writes to-write-*.jsonl. A language model answers each line in answers-*.jsonl, as {"id", "answer"}
 replay    captions through `llm`, from those answers on a loopback server
 sheets    writes sheet-N.txt, and a key that raters must not see. A rater writes sheet-N-NAME.csv
 count     reads those ratings
@@ -42,12 +42,12 @@ CRITERIA = ("true", "publishable", "score")
 TRACKS_SHOWN, PLAYLISTS_PER_SHEET = 25, 42
 WRITING_FREELY = """Write a title and a description for this playlist, as a streaming service's editor would.
 Answer with JSON alone: {"captions": [{"title": "...", "description": "..."}]}"""
-INSTRUCTIONS = """Each playlist below shows some of its tracks, its most frequent artists, and several captions
-(title | description). Give each caption:
+INSTRUCTIONS = """Each playlist below shows some of its tracks, its most frequent artists, and
+several captions (title | description). Give each caption:
 
 true, 0 or 1: nothing in it is false or misleading for these tracks (genre, era, mood, artists).
-publishable, 0 or 1: the head of an editorial team would publish it unchanged: true, natural, not tautological or
-embarrassing.
+publishable, 0 or 1: the head of an editorial team would publish it unchanged: true, natural, not
+tautological or embarrassing.
 score, 1 to 5: how well it tells a listener what the playlist is, and makes them want to play it.
 
 Answer as CSV, with the columns caption,true,publishable,score."""
@@ -217,14 +217,16 @@ def count(folder: Path, _: list[dict]) -> None:
         true, publishable, score = (fmean(row[name] for row in own) for name in CRITERIA)
         error = 1.96 * stdev(row["score"] for row in own) / len(own) ** 0.5 if len(own) > 1 else 0
         print(
-            f"{'one artist: ' * solo}{author}, {len(own)}: {true:.0%} true, {publishable:.0%} publishable, {score:.2f} ± {error:.2f}"
+            f"{'one artist: ' * solo}{author}, {len(own)}: "
+            f"{true:.0%} true, {publishable:.0%} publishable, {score:.2f} ± {error:.2f}"
         )
     built_in = sorted(
         (row for row in rows if row["author"] in ("bare", "tags")), key=lambda row: row["confidence"]
     )
     untrue = [1 - row["true"] for row in built_in]
     print(
-        f"Of {len(untrue)} built-in captions, the least confident fifth has {sum(untrue[: len(untrue) // 5])} of {sum(untrue)} untrue"
+        f"Of {len(untrue)} built-in captions, the least confident fifth has "
+        f"{sum(untrue[: len(untrue) // 5])} of {sum(untrue)} untrue"
     )
 
 

@@ -16,17 +16,18 @@ from tests.cli import Cli
 from tests.samples import QUICK_SCORING, SHARED, real_playlists, write_jsonl
 
 DATA = SHARED / "playlists"
-ALL_TAGS = [
+TAGS = [
     flag
     for name in ("artist_tags", "album_tags", "more_artist_tags")
     for flag in ("--tags", DATA / f"{name}.csv.gz")
 ]
-ALL_TAGS += ["--values", DATA / "track_values.csv.gz"]
-SIZES = {"tuning": 1000, "test": 125, "editorial-tuning": 1000, "editorial": 70}
+VALUES = ["--values", DATA / "track_values.csv.gz"]
+ALL_TAGS = [*TAGS, *VALUES]
+SIZES = {"tuning": 126, "test": 125, "editorial-tuning": 42, "editorial": 70}
 
 
 def playlists_of(name: str, whole: bool = False) -> list[dict]:
-    """A set's playlists, in the order of their ids' digests. Only `tuning` and `editorial-tuning` may be read."""
+    """A set's playlists, in the order of their ids' digests. Only the sets for tuning may be read."""
 
     def hashed(playlist: dict) -> bytes:
         return hashlib.sha256(playlist["id"].encode()).digest()

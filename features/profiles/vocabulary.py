@@ -118,6 +118,7 @@ class Vocabulary:
             )
             for name, each in words["contexts"].items()
         }
+        self.sung = set(words["sung"].split(", "))
         self.kindred = [{name.strip() for name in each.split(",")} for each in words["kindred"]]
         self.idioms, self.outside_facts = pattern(words["idioms"]), pattern(words["outside_facts"])
         self.said_origins = pattern("|".join(self.origins))

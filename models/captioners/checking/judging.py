@@ -9,7 +9,7 @@ from linernotes.models.captioners.checking.claims import Claim, Support
 
 _SUPPORTS_THE_WHOLE, _SUPPORTS_A_PART = 0.35, 0.02
 """The least share that must surely have a fact."""
-_LEAVES_NO_ROOM = 0.2
+_LEAVES_NO_ROOM = 0.25
 """If surely fewer of the tracks could have a fact, it is ruled out for the whole."""
 _ROOM_IN_A_NEIGHBOUR = 0.25
 _FIELDS = {"genre": "genres", "decade": "decades", "origin": "origins", "theme": "themes", "feel": "feel"}
@@ -41,11 +41,7 @@ def judge(profile: Profile, kind: str, names: Sequence[str], is_of_the_whole: bo
     sureness = profile.bounds(_union(profile, kind, [fact for fact in facts.values() if fact]))[0]
     claims = {}
     for name, fact in facts.items():
-        if (
-            room
-            and (most := profile.bounds(room)[1]) < _LEAVES_NO_ROOM
-            and profile.rests_on_enough(room.known)
-        ):
+        if room and (most := profile.bounds(room)[1]) < _LEAVES_NO_ROOM:
             largest = getattr(profile, _FIELDS.get(kind, "feel"))[:1]
             reason = _count(replace(room, tracks=fact.tracks if fact and fact.known == room.known else 0))
             reason += "".join(f"; the largest is {each.name}" for each in largest)
@@ -75,26 +71,21 @@ def _union(profile: Profile, kind: str, facts: list[Fact]) -> Fact | None:
 def _room_for_genres(profile: Profile, names: list[str]) -> Fact | None:
     """The tracks that could be of these genres. Tags are coarse, so their whole families count."""
     known = vocabulary()
-    calm, are_loud = (
-        profile.fact("feel", "calm"),
-        all(known.genre(name).feel == "energetic" for name in names),
-    )
-    if (
-        are_loud
-        and calm
-        and profile.holds(calm)
-        and not any(fact_for(profile, "genre", name) for name in names)
-    ):
-        return replace(calm, share=1 - calm.share)
+    forms = [fact.share for name in names if (fact := fact_for(profile, "genre", name))]
+    calm, instrumental = (profile.fact("feel", name) for name in ("calm", "instrumental"))
+    if calm and profile.holds(calm) and max(forms, default=0) < _LEAVES_NO_ROOM:
+        if all(known.genre(name).feel == "energetic" for name in names):
+            return replace(calm, share=1 - calm.share)
+        if instrumental and profile.holds(instrumental) and {*map(known.family, names)} <= known.sung:
+            return replace(instrumental, share=1 - instrumental.share)
     if not profile.genres or profile.genres[0].basis == "audio":
         return None
     own = {known.family(each) for name in names for each in known.lineage(name)}
     kin = frozenset().union(*map(known.kin, names))
     room = sum(profile.share("genres", each) * (1 if each in own else _ROOM_IN_A_NEIGHBOUR) for each in kin)
-    forms = [fact.share for name in names if (fact := fact_for(profile, "genre", name))]
-    # Tracks with only a genre that the lexicon lacks could be of any.
+    # Tracks with only a genre that the lexicon lacks might be of any.
     unlisted = 1 - sum(fact.share for fact in profile.genres if known.genre(fact.name).is_family)
-    return replace(profile.genres[0], share=max(room + max(unlisted, 0), *forms, 0))
+    return replace(profile.genres[0], share=max(room + max(unlisted, 0) * _ROOM_IN_A_NEIGHBOUR, *forms, 0))
 
 
 def _room_for_decades(profile: Profile, names: list[str]) -> Fact | None:

@@ -33,6 +33,12 @@ class Text:
         for at in range(1, len(self._words) - 1):  # as `plain` reads "rock 'n' roll"
             if self._words[at] == "n" and text[self._tokens[at].start() - 1] in " '’":
                 self._words[at] = "and"
+        # No term runs over a comma: "indie, pop" is not indie pop.
+        ends = [0, *(token.end() for token in self._tokens)]
+        self._gaps = [
+            "," if regex.search("[,;:.!?] ", text[end : token.start()]) else " "
+            for end, token in zip(ends, self._tokens, strict=False)
+        ]
         self._is_title, self._names = is_title, list[Mention]()
 
     def stands(self, mention: Mention, context: str) -> bool:
@@ -45,9 +51,10 @@ class Text:
 
     def take(self, terms: regex.Pattern[str]) -> list[Mention]:
         """Takes a pattern's matches out of the plain words, and returns them."""
-        joined = " ".join(self._words)
+        joined = "".join(gap + word for gap, word in zip(self._gaps, self._words, strict=True))
+        spaced = joined.replace(",", " ")
         return [
-            self._taken(start := joined.count(" ", 0, found.start()), start + found[0].count(" ") + 1)
+            self._taken(start := spaced.count(" ", 0, found.start()) - 1, start + found[0].count(" ") + 1)
             for found in terms.finditer(joined)
         ]
 
@@ -87,8 +94,9 @@ class Text:
         listed, found = [*self._names, *spans.values()], []
         for (start, end), name in spans.items():
             gaps = (self._text[min(name.end, other.end) : max(name.start, other.start)] for other in listed)
+            is_marked = self._stands_out(start) or (not start and name.written.isupper())
             is_plain = end - start > 1 or (
-                self._stands_out(start) and is_noted(name.written) and not self.stands(name, "no_artist")
+                is_marked and is_noted(name.written) and not self.stands(name, "no_artist")
             )
             if self.stands(name, "announced") or (
                 not self._is_title
@@ -113,11 +121,14 @@ class Text:
 
     def _known_names(self, in_home: Collection[str], own_words: Collection[str]) -> Iterator[tuple[int, int]]:
         done = 0
-        for start in (at for at, token in enumerate(self._tokens) if token[0][0].isupper()):
-            for end in (
-                range(min(start + _LONGEST_NAME, len(self._words)), start, -1) if start >= done else ()
-            ):
-                if _TAKEN in self._words[start:end] or self._tokens[end - 1][0][0].islower():
+        for start, token in enumerate(self._tokens):
+            is_featured = start > 0 and self._words[start - 1] in ("feat", "ft")  # in any letter case
+            if start < done or not (token[0][0].isupper() or is_featured):
+                continue
+            for end in range(min(start + _LONGEST_NAME, len(self._words)), start, -1):
+                if _TAKEN in self._words[start:end] or (
+                    self._tokens[end - 1][0][0].islower() and not is_featured
+                ):
                     continue
                 name = self._mention(start, end).written.replace("’", "'")
                 if any(is_noted(each) or plain(each) in in_home for each in {name, name.removesuffix("'s")}):

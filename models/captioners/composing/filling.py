@@ -80,7 +80,7 @@ class Filler:
         }
         # A genre with a capital, such as K-pop, says where it is from by itself.
         for slot, name in (
-            ("origin", origin if (genre or "").replace("R&B", "r").islower() else None),
+            ("origin", origin if (genre or "any").replace("R&B", "r").islower() else None),
             ("mood", mood),
             ("for", occasion),
         ):
@@ -183,6 +183,9 @@ class Filler:
             genre = fit.genres[at % len(fit.genres)] if fit.genres and not is_about_one else None
             needs_sound = f"{letter}_sound" in slots
             able = [each for each in subject.showing(genre, others) if each not in chosen]
+            able.sort(
+                key=lambda each: len(each.traits.intersection(fit.genres)) > 1
+            )  # one who straddles shows neither
             able = [
                 each
                 for each in (able[:1] if is_about_one and not at else able)

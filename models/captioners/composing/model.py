@@ -24,7 +24,7 @@ from linernotes.settings.models import ModelOptions
 HOUSE_FILE = "house_style.json"
 _COMPARED = 6
 """How many titles, and how many descriptions, are tried beside each other for each caption."""
-_CHANCE = 0.25
+_CHANCE = 0.3
 """The most that chance adds to a wording's cost, so that like playlists get unlike captions."""
 
 

@@ -1,6 +1,7 @@
 """Ranks captions by a few named penalties. `benchmarks/fit_ranker.py` fits their weights to blind ratings."""
 
 from collections.abc import Mapping
+from statistics import fmean
 
 from linernotes.features.profiles.vocabulary import plain, vocabulary
 from linernotes.models.captioners.composing.filling import Filled, Fit
@@ -8,11 +9,15 @@ from linernotes.models.captioners.composing.subject import LED, SOLO, Subject
 
 FITTED = {
     "doubt": 2.0,  # the share of the tracks for which it may not hold
-    "vague title": 1.0,
-    "vague description": 1.0,
-    "stock title": 0.3,  # it could be filled for any music
-    "stock description": 0.3,
-    "title without a genre": 0.2,
+    "title without a genre": 0.6,
+    "description without a genre": 0.3,
+    "title without a detail": 0.1,  # an era, an origin, a mood or a theme
+    "description without a detail": 0.1,
+    "coarse": 1.0,  # it says rock where post-rock would be true
+    "lopsided": 0.4,  # it names a small part beside a large one
+    "stock title": 0.15,  # it could be filled for any music
+    "stock description": 0.1,
+    "riddling title": 0.2,  # it names neither a genre nor an artist
     "bare names": 0.1,  # artists without a word on their sound
     "no names": 0.2,
     "repeats": 0.2,  # words said twice
@@ -27,7 +32,9 @@ WEIGHTS = FITTED | {
     "worn": 1.5,
 }
 _USUAL_WORDS = 26
-_WORTH_OF_A_DETAIL = 0.6
+_PARTS_THAT_BALANCE = 2.5
+_SAYS_LITTLE = {"2010s", "2020s"}
+_GENRE_SLOTS = {"genre", "emblem", "g1", "e1", "g2", "e2"}
 
 
 def cost(penalties: Mapping[str, float]) -> float:
@@ -37,16 +44,19 @@ def cost(penalties: Mapping[str, float]) -> float:
 def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
     """The penalties that are known before a wording is filled."""
     known, wording, slots = vocabulary(), fit.wording, fit.wording.slots
-    worth = sum(known.precision(name) for name in fit.genres) / (len(fit.genres) or 1)
-    worth += _WORTH_OF_A_DETAIL * (len(fit.said) - len(fit.genres))
     about_one = subject.sure.keys() & {SOLO, LED}
+    details = [
+        name for name in fit.said if name not in (*fit.genres, *about_one) and name not in _SAYS_LITTLE
+    ]
+    parts = [subject.part_of(name) for name in fit.genres]
     penalties = {
         "doubt": (1 - fit.sureness) / 2,
-        f"vague {wording.part}": 1 / (1 + worth),
-        f"stock {wording.part}": not (
-            wording.needs.mix
-            or {*fit.said} & {name for names in wording.needs.facts for name in names} - about_one
-        ),
+        f"{wording.part} without a genre": not fit.genres,
+        f"{wording.part} without a detail": not details,
+        f"stock {wording.part}": not wording.needs.mix
+        and (not wording.needs.facts or bool(slots & _GENRE_SLOTS)),
+        "coarse": max(subject.precision - fmean(map(known.precision, fit.genres)), 0) if fit.genres else 0,
+        "lopsided": len(parts) > 1 and max(1 - _PARTS_THAT_BALANCE * min(parts) / max(parts), 0),
         "misses the artist": bool(about_one) and about_one.isdisjoint(fit.said),
     }
     if wording.part == "description":
@@ -70,7 +80,7 @@ def of_caption(title: Filled, description: Filled, usual_words: float | None) ->
         len(description.text.split()) - (usual_words or _USUAL_WORDS),
     )
     return {
-        "title without a genre": not vocabulary().said_genres.search(plain(title.text)) and not title.names,
+        "riddling title": not vocabulary().said_genres.search(plain(title.text)) and not title.names,
         "repeats": len(words) - len(set(words)),
         "length": max(excess, 0),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import fmean
 
 from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.profiles.profile import SHARE_OF_MOST, Fact, Profile
@@ -53,6 +54,12 @@ class Subject:
         self.strands = [
             fact for fact in profile.strands if fact.name in self._facts and self._is_a_part(fact)
         ]
+        whole = [name for name, sureness in self.sure.items() if name in known.genres and sureness >= 0.7]
+        self.precision = max(
+            map(known.precision, whole),
+            default=fmean([known.precision(each.name) for each in self.strands[:2]] or [0]),
+        )
+        """How exact the name of its genre can be."""
         self.artists = self._artists({claim.name for claim in (*self.request.titled, *self.request.wanted)})
 
     def _least(self, fact: Fact | None) -> float:
@@ -112,20 +119,18 @@ class Subject:
             if (least := min(least, sureness)) < SHARE_OF_MOST:
                 return 0
         if needs.mix:
-            within = {
-                name: [each for each in self.strands if name in vocabulary().lineage(each.name)]
-                for name in needs.mix
-            }
-            covered = {each for found in within.values() for each in found}
-            least = (
-                min(least, self._between(covered))
-                if all(within.values()) and len(covered) >= len(within)
-                else 0
-            )
+            lineages = {each: {*vocabulary().lineage(each.name)} & {*needs.mix} for each in self.strands}
+            # Indie rock cannot stand for both sides of "indie and rock".
+            has_each = all({name} in lineages.values() for name in needs.mix)
+            least = min(least, self._between(each for each in lineages if lineages[each])) if has_each else 0
         return least if least >= SHARE_OF_MOST else 0
 
     def _between(self, facts: Iterable[Fact]) -> float:
         return self.profile.bounds(self.profile.together(list(facts)))[0]
+
+    def part_of(self, genre: str) -> float:
+        """The share of the tracks in the strands of a genre."""
+        return sum(each.share for each in self.strands if genre in vocabulary().lineage(each.name))
 
     def range_of(self, count: int) -> tuple[list[str], float]:
         """The largest strands, and the share that they surely cover. No names if there are too few."""
