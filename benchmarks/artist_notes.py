@@ -22,9 +22,7 @@ def main() -> None:
             for each in playlists_of(name, whole=True)
         ]
         covered = sum(share >= 0.25 for share in shares)
-        print(
-            f"{name}: a quarter of the tracks in {covered} of {len(shares)} playlists; median {median(shares):.0%}"
-        )
+        print(f"{name}: a quarter of the tracks in {covered} of {len(shares)}; median {median(shares):.0%}")
     known, families = vocabulary(), defaultdict[str, Counter[str]](Counter)
     for file in ("artist_tags", "more_artist_tags"):
         with gzip.open(DATA / f"{file}.csv.gz", "rt", encoding="utf-8") as opened:

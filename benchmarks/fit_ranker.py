@@ -51,9 +51,8 @@ def fit(folder: Path) -> None:
     weights, _ = nnls(
         np.vstack([penalties, RIDGE * np.eye(len(FITTED))]), np.append(losses, np.zeros(len(FITTED)))
     )
-    print(
-        f"{len(losses)} captions; the weights explain {1 - np.var(losses - penalties @ weights) / np.var(losses):.0%}"
-    )
+    explained = 1 - np.var(losses - penalties @ weights) / np.var(losses)
+    print(f"{len(losses)} captions; the weights explain {explained:.0%} of the variance")
     for name, weight in zip(FITTED, weights, strict=True):
         print(f"{name}: {weight:.2f}")
 

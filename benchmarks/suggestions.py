@@ -1,4 +1,4 @@
-"""How varied the suggestions for the real undescribed playlists are.
+"""How varied 200 stored suggestions are, for real playlists whose titles are withheld.
 
 python -m benchmarks.suggestions FOLDER
 """
@@ -7,32 +7,39 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.rating_sets import real_home
+import regex
+
+from benchmarks.rating_sets import bare_lists, playlists_of
 from linernotes.features.profiles.profile import Profile
-from linernotes.models.captioners.composing.subject import is_solo
+from linernotes.models.captioners.checking.fact_check import FactCheck
 from linernotes.models.captioners.composing.wording import frame_of
-from linernotes.models.captioners.publishing import Taken
 from tests.cli import Cli
-from tests.samples import real_playlists, write_jsonl
 
 
-def print_variety(label: str, cli: Cli) -> None:
-    query = "FROM suggested_captions JOIN playlist_profiles USING (source, playlist_id)"
-    rows = [row for row in cli.json("sql", query) if not is_solo(Profile.from_row(row))]
-    titles, descriptions = (len({Taken.key(row[part]) for row in rows}) for part in ("title", "description"))
-    [(frame, uses)] = Counter(frame_of(row["description"]) for row in rows).most_common(1)
-    print(f"{label}: {len(rows)} not of one artist, {titles} titles, {descriptions} descriptions")
-    print(f"  The commonest frame makes {uses} ({uses / len(rows):.1%}): {frame}")
+def masked(description: str, profile: Profile) -> str:
+    for claim in sorted(
+        FactCheck().in_text(description, profile, "description"), key=lambda each: -each.start
+    ):
+        description = f"{description[: claim.start]}_{description[claim.end :]}"
+    return regex.sub(r"_(?:'s?)?", "_", description)
 
 
 def variety(folder: Path) -> None:
-    print_variety("With their own titles", cli := real_home(folder / "trained"))
-    suggested = {key for (key,) in cli.sql("SELECT playlist_id FROM suggested_captions")}
-    untitled = [
-        each | {"title": None} if each["id"] in suggested else each for each in real_playlists("playlists")
-    ]
-    file = write_jsonl(folder / "untitled.jsonl", untitled)
-    print_variety("With their titles withheld", real_home(folder / "untitled", playlists=file))
+    cli = Cli(folder / "home-suggestions")
+    cli.configure(tags={"encoder": "imported:none"})
+    cli("import", bare_lists(folder, playlists_of("test", whole=True)[:200]))
+    cli("run", "suggested_captions")
+    rows = cli.json("sql", "FROM suggested_captions JOIN playlist_profiles USING (source, playlist_id)")
+    print(f"{len(rows)} suggestions, with {len({row['title'].lower() for row in rows})} titles")
+    for label, frames in (
+        (
+            "with names and facts masked",
+            Counter(masked(row["description"], Profile.from_row(row)) for row in rows),
+        ),
+        ("by its wording", Counter(frame_of(row["description"]) for row in rows)),
+    ):
+        [(frame, uses)] = frames.most_common(1)
+        print(f"The commonest frame, {label}, makes {uses / len(rows):.1%}: {frame}")
 
 
 if __name__ == "__main__":

@@ -40,10 +40,11 @@ def strands(genres: Sequence[Fact], tracks: Sequence[TrackFacts]) -> list[Fact]:
 
 
 def lead_genres(profile: Profile) -> list[str]:
-    """The one strand, or else the two, that surely cover most tracks."""
-    for count in (1, 2):
-        if profile.holds(profile.together(profile.strands[:count])):
-            return [fact.name for fact in profile.strands[:count]]
+    """The one strand, or the two, that surely cover most tracks. Two of like size lead together."""
+    two = profile.strands[:2]
+    for leads in [two] if two and 2 * two[-1].share >= two[0].share else [two[:1], two]:
+        if profile.holds(profile.together(leads)):
+            return [fact.name for fact in leads]
     return []
 
 

@@ -191,8 +191,15 @@ def _genre_weights(named: Counter[str], unlisted: set[str]) -> dict[str, float]:
         (count * (0.6 if known.genre(name).breadth else 1) for name, count in families.items()), default=1
     )
     weights = dict.fromkeys(unlisted, 1.0)
+    # Nor is a track wholly each of five styles of jazz.
+    styles = Counter(known.family(name) for name in named if known.genre(name).parents)
     for name in named:
         weight = min(1.0, families[known.family(name)] / (_SHARE_OF_TAGS_THAT_MAKES_A_FAMILY * most))
+        rivals = styles[known.family(name)] - sum(
+            known.are_nested(name, each) for each in named if known.genre(each).parents
+        )
         for each in known.lineage(name):
-            weights[each] = max(weights.get(each, 0), weight)
+            weights[each] = max(
+                weights.get(each, 0), weight / (1 + 0.15 * rivals * bool(known.genre(each).parents))
+            )
     return weights

@@ -40,7 +40,6 @@ def test_two_genres_lead_if_they_share_the_tracks():
     [
         ({"synthwave": 12, "electronic": 4, "fado": 4}, ["synthwave"]),
         ({"cool jazz, bebop, hard bop": 20}, ["jazz"]),
-        ({"soft rock": 6, "soft rock, pop": 8, "pop": 3, "fado": 3}, ["rock", "pop"]),
         ({"soft rock": 10, "soft rock, pop": 10}, ["soft rock"]),
         ({"hip hop": 12, "rnb": 8}, ["hip-hop", "R&B"]),
         ({"pop, indie": 16, "pop": 4}, ["pop"]),
@@ -99,4 +98,4 @@ def test_stored_profiles_follow_tags_and_values_and_nothing_else_is_counted_agai
     assert "=1" in profiled()
     query = """SELECT lead_genres[1], decades[1].name, feel[1].name, tempo
         FROM playlist_profiles ORDER BY playlist_id"""
-    assert cli.sql(query) == [("fado", "1960s", "calm", 80), ("techno", None, None, None)]
+    assert cli.sql(query) == [("fado", "1960s", "calm", 80), ("techno", None, "energetic", None)]

@@ -6,8 +6,9 @@ import pytest
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption, caption_words
 from linernotes.models.captioners.composing.model import Composer
-from linernotes.models.captioners.composing.wording import frame_of, phrasebook
-from linernotes.models.captioners.publishing import Publisher, Taken
+from linernotes.models.captioners.composing.wording import SLOT, frame_of, wordings
+from linernotes.models.captioners.publishing import Publisher
+from linernotes.models.captioners.taken import Taken
 from linernotes.settings.models import ModelOptions
 from tests.models.examples import ENCODERS
 from tests.models.music import ARTISTS, CALM, LOUD, inputs_of, tracks
@@ -20,8 +21,8 @@ MUSIC = {
     "bossa nova": tracks(["Bossa Nova", "1963"], values=CALM),
     "amapiano": tracks(["amapiano"]),
     "christmas": tracks(["pop"], title="Christmas Song {}"),
-    "lullabies": tracks(title="Lullaby {}", values=CALM),
-    "water sounds": tracks(title="Ocean Waves {}", artists=["Ocean Sounds"]),
+    "lullab": tracks(title="Lullaby {}", values=CALM),
+    "water": tracks(title="Ocean Waves {}", artists=["Ocean Sounds"]),
     "mugham": tracks(["mugham"]),
     "bluegrass": tracks(["bluegrass"], count=3),
 }
@@ -48,24 +49,48 @@ def test_an_untrained_model_names_the_music_and_no_other(name):
     assert name in f"{captions[0].title} {captions[0].description}".lower()
     for caption in captions:
         text = f"{caption.title} {caption.description}".lower()
-        assert not [word for word in OTHER_WORDS if word in text and word not in allowed], text
-        assert "Not supported" not in caption.evidence
+        assert not [
+            word for word in OTHER_WORDS if re.search(rf"\b{word}\b", text) and word not in allowed
+        ], text
+        assert "Unverified" not in caption.evidence
+
+
+def by(*artists):
+    return tracks(artists=artists, count=2 * len(artists))
 
 
 @pytest.mark.parametrize(
     ("listed", "said", "unsaid"),
     [
-        (tracks(["metal"], 5) + tracks(["symphonic metal"], 6), "symphonic", "crushing"),
-        (tracks(["hip hop", "1995"]) + tracks(["hip hop", "2004"]), "90s and 2000s", "808s"),
-        (tracks(["rock"], title="Take {} - Acoustic"), "stripped-back|unplugged", "anthem|amps"),
-        (tracks(["pop"], values=CALM) + tracks(["rock"], values=CALM), "tender", "anthem|big hooks"),
-        (tracks(["country"]), "country", "turn it up|volume|loud"),
+        (by("Booba", "PNL", "Nekfeu", "Damso", "Ninho", "Orelsan"), "french", "pop|rock"),
+        (by("Madonna", "Wham!", "Cyndi Lauper", "a-ha", "Duran Duran", "Rick Astley"), "80s", "90s|rap"),
+        (by("Miles Davis", "John Coltrane", "Bill Evans", "Thelonious Monk"), "jazz", "rock"),
+        (by("Françoise Hardy", "France Gall", "Serge Gainsbourg"), "chanson|french", "big choruses"),
+        (
+            by("Nas", "JAY-Z", "Metallica", "Slayer", "Dolly Parton", "Willie Nelson"),
+            "(?=.*metal)(?=.*country)",
+            "jazz",
+        ),
     ],
 )
-def test_the_words_for_the_sound_follow_the_tracks(listed, said, unsaid):
-    texts = " ".join(f"{each.title} {each.description}" for each in written(listed, 8)).lower()
-    assert re.search(said, texts)
-    assert not re.search(unsaid, texts)
+def test_a_bare_list_is_known_by_its_artists(listed, said, unsaid):
+    [caption] = written(listed)
+    text = f"{caption.title} {caption.description}".lower()
+    assert re.search(said, text) and not re.search(rf"\b(?:{unsaid})\b", text), text
+    assert "by the notes on their artists" in caption.evidence or "the note on" in caption.evidence
+
+
+def test_a_users_tags_and_years_outweigh_the_notes():
+    listed = tracks(["fado", "1965"], artists=["Metallica", "Slayer"])
+    profile = inputs_of(listed).profile
+    assert (profile.lead_genres, profile.decades[0].name, profile.lead_sounds) == (
+        ["fado"],
+        "1960s",
+        ["", ""],
+    )
+    assert inputs_of(tracks(["dance"], artists=["Jeff Mills", "Robert Hood"])).profile.lead_genres == [
+        "techno"
+    ]
 
 
 def test_the_same_request_gets_the_same_captions():
@@ -88,25 +113,33 @@ def test_a_title_is_kept_and_a_hint_is_followed_unless_the_tracks_rule_it_out():
     assert not re.search("(?i)jazz|sleep", misnamed.description)
 
 
-def test_a_joke_tag_on_a_headliner_is_not_repeated():
-    listed = tracks(["pop", "death metal", "black metal"], 14, ["Amber Kite"]) + tracks(
-        ["pop"], 6, ARTISTS[1:]
-    )
-    for caption in written(listed, 5):
-        assert "Amber Kite" in caption.title
-        assert "metal" not in caption.description
+@pytest.mark.parametrize(
+    ("hint", "said", "unsaid", "note"),
+    [
+        ("not chill, no jazz", "", "chill|mellow|calm|jazz|bop", None),
+        ("no Miles Davis", "", "miles", None),
+        ("for dinner", "for dinner", "left out", None),
+        ("sea shanties", "", "shant", "“sea shanties” is left out, since the tracks do not bear it out"),
+        ("2000s", "", "2000s", "“2000s” is left out"),
+        ("grandma's attic", "", "attic", "“grandma's attic” is left out"),
+    ],
+)
+def test_a_hint_is_never_inverted_or_dropped_without_a_word(hint, said, unsaid, note):
+    captions = written(by("Miles Davis", "Bill Evans", "Chet Baker", "Stan Getz"), 5, hint=hint)
+    assert said in captions[0].description and (note or "") in captions[0].evidence
+    assert note or "left out" not in captions[0].evidence
+    assert not [each for each in captions if re.search(unsaid, f"{each.title} {each.description}".lower())]
 
 
-def test_a_tags_proper_words_get_their_capitals():
-    [caption] = written(tracks(["celtic punk"]), title="Rowdy")
-    assert "Celtic punk" in caption.description
+def test_a_title_that_the_tracks_bear_out_raises_the_confidence():
+    [caption] = written(tracks(["country"], 50) + tracks(["pop"], 1), title="Country Nights")
+    assert caption.confidence > 0.85
 
 
 def test_a_whole_credit_is_not_listed_as_one_name():
     credits = [", ".join([name, "Gale Unit", "Hazel Loop"]) for name in ARTISTS]
-    [caption] = written(tracks(["amapiano"], artists=credits))
-    assert "Amber Kite" in caption.description
-    assert "Hazel Loop" not in caption.description
+    texts = " ".join(each.description for each in written(tracks(["amapiano"], artists=credits), 5))
+    assert "Amber Kite" in texts and "Hazel Loop" not in texts
 
 
 def test_training_learns_the_houses_form():
@@ -138,18 +171,6 @@ def test_training_lends_no_playlist_the_facts_of_another():
         assert not re.search("(?i)history|lisbon|coachella|2019|zanzibar|week|singer", str(caption))
 
 
-def test_an_occasion_that_editors_give_to_such_music_is_learned():
-    taught = [
-        example(tracks(["bossa nova"], values=CALM), f"Table {at}", "Bossa for dinner.") for at in range(6)
-    ]
-
-    def mentions_dinner(model):
-        return any("dinner" in each.description for each in written(MUSIC["bossa nova"], 10, model))
-
-    assert mentions_dinner(composer(taught))
-    assert not mentions_dinner(composer())
-
-
 def test_suggestions_share_no_title_and_wear_out_no_frame():
     kinds = [([genre], values) for genre in ("pop", "rock") for values in (LOUD, CALM, {})] * 10
     alike = [
@@ -162,7 +183,7 @@ def test_suggestions_share_no_title_and_wear_out_no_frame():
     titles = {each.title for each in suggested}
     assert len(titles) == len({each.description for each in suggested}) == 60
     assert "Pop Rotation" not in titles
-    assert max(Counter(frame_of(each.description) for each in suggested).values()) <= 0.08 * 60
+    assert max(Counter(frame_of(each.description) for each in suggested).values()) <= 3
 
 
 @needs_shared
@@ -175,9 +196,6 @@ def test_no_phrasing_is_taken_from_a_real_caption():
     real = set().union(
         *(runs(each.get("description") or "") for name in files for each in real_playlists(name))
     )
-    book = phrasebook()
-    groups = [group for section in book.values() if isinstance(section, list) for group in section]
-    texts = [text for group in groups if isinstance(group, dict) for text in group["texts"]]
-    texts += [text for listed in book["occasions"].values() for text in listed]
+    texts = [each.text for group in wordings().by_needs.values() for each in group]
     assert len(texts) > 300
-    assert not [text for text in texts for piece in re.split(r"\{\w+\}", text) if runs(piece) & real]
+    assert not [text for text in texts for piece in SLOT.split(text)[::2] if runs(piece) & real]

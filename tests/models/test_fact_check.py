@@ -1,7 +1,8 @@
 import pytest
 
 from linernotes.features.text.captions import Caption
-from linernotes.models.captioners.checking.fact_check import FactCheck, Verdict
+from linernotes.models.captioners.checking.claims import Support
+from linernotes.models.captioners.checking.fact_check import FactCheck
 from tests.models.music import ARTISTS, CALM, profile_of, tracks
 from tests.samples import write_jsonl
 
@@ -11,7 +12,7 @@ CHECK = FactCheck({"gale unit", "amber kite"})
 
 def unsupported(description, profile=FADO, title="", asked=""):
     claims = CHECK.claims(Caption(title, description), profile, asked)
-    return {claim.name: claim.verdict for claim in claims if claim.verdict is not Verdict.SUPPORTED}
+    return {claim.name: claim.support for claim in claims if claim.support is not Support.SUPPORTED}
 
 
 @pytest.mark.parametrize(
@@ -35,10 +36,13 @@ def test_what_the_tracks_bear_out_passes(description):
         ("Songs by Gale Unit.", "Gale Unit"),
         ("High-energy fado.", "energetic"),
         ("Fado for the gym.", "workout"),
+        ("Fado, with Amber Kite's “Yesterday”.", "Yesterday"),
+        ("Fado from Amber Kite, Madonna and Copper Owl.", "Madonna"),
+        ("Fado ft. gale unit", "gale unit"),
     ],
 )
-def test_what_they_rule_out_is_contradicted(description, claim):
-    assert unsupported(description)[claim] is Verdict.CONTRADICTED
+def test_what_they_rule_out_is_refused(description, claim):
+    assert unsupported(description)[claim] is Support.RULED_OUT
 
 
 @pytest.mark.parametrize(
@@ -46,14 +50,42 @@ def test_what_they_rule_out_is_contradicted(description, claim):
     ["Celebrate Black History Month.", "Updated every week.", "Live from Lisbon.", "The hits of 2021."],
 )
 def test_what_no_track_list_shows_is_not_supported(description):
-    assert set(unsupported(description).values()) == {Verdict.UNKNOWN}
+    assert set(unsupported(description).values()) == {Support.UNVERIFIED}
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "Fado, with a little grime.",
+        "Fado and jazz.",
+        "Jazz-tinged fado, with no techno.",
+        "From Lagos to Zambia.",
+        "Welcome to the Coffee House.",
+        "The new wave of fado.",
+        "Fado for fans of Madonna.",
+        "Low lights, and the Air of a Sunday.",
+    ],
+)
+def test_what_is_said_of_a_part_or_could_be_misread_is_not_refused(description):
+    assert Support.RULED_OUT not in unsupported(description).values()
+
+
+def test_coarse_tags_do_not_rule_out_a_narrow_genre_and_few_tags_rule_out_nothing():
+    assert unsupported("Pure techno.", profile_of(tracks(["dance"]))) == {"techno": Support.UNVERIFIED}
+    hardly_tagged = profile_of(tracks(["fado"], 3) + tracks(count=40, title="Other {}"))
+    assert unsupported("Pure techno.", hardly_tagged) == {"techno": Support.UNVERIFIED}
+
+
+def test_a_comma_parts_two_genres():
+    both = profile_of(tracks(["indie rock"]) + tracks(["dance pop"], title="Other {}"))
+    assert [claim.name for claim in CHECK.claims(Caption("", "Indie, pop."), both)] == ["indie", "pop"]
 
 
 def test_without_tags_a_genre_is_open_and_the_users_word_settles_it():
     untagged = profile_of(tracks())
-    assert unsupported("Some jazz.", untagged) == {"jazz": Verdict.UNKNOWN}
+    assert unsupported("Some jazz.", untagged) == {"jazz": Support.UNVERIFIED}
     assert unsupported("Some jazz.", untagged, asked="Sunday Jazz") == {}
-    assert unsupported("Some jazz.", FADO, asked="Sunday Jazz") == {"jazz": Verdict.CONTRADICTED}
+    assert unsupported("Some jazz.", FADO, asked="Sunday Jazz") == {"jazz": Support.RULED_OUT}
 
 
 def test_an_artists_name_is_no_claim_of_a_genre():
@@ -68,7 +100,7 @@ def test_an_artists_name_is_no_claim_of_a_genre():
 )
 def test_a_title_may_announce_an_absent_artist(title, absent):
     claims = FactCheck({"gale unit", "fado"}).claims(Caption(title, ""), FADO)
-    assert [claim.name for claim in claims if claim.verdict is Verdict.CONTRADICTED] == absent
+    assert [claim.name for claim in claims if claim.support is Support.RULED_OUT] == absent
 
 
 def test_a_description_that_its_tracks_have_outgrown_is_listed(cli, configured, tmp_path):

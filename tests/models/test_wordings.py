@@ -1,6 +1,5 @@
 """Each wording says only what its heading and its slots give it."""
 
-from dataclasses import replace
 from importlib.resources import files
 from itertools import product
 from random import Random
@@ -70,22 +69,15 @@ def playlist_with(names, mix, slots):
 
 
 def faults_of(wording):
+    eras = [name for group in wording.needs.facts for name in group if name[:4].isdigit()]
     for names in product(*wording.needs.facts):
-        playlist = playlist_with(names, wording.needs.mix, wording.slots)
+        playlist = playlist_with([*names, *eras], wording.needs.mix, wording.slots)
         subject = Subject(playlist)
         filler, sureness = Filler(subject, Random(0)), subject.sureness(wording.needs)
         if not (filled := sureness and (fit := filler.fit(wording, sureness)) and filler.fill(fit)):
             yield "has an unknown fact, or a slot that cannot be filled"
             continue
-        profile = playlist.profile
-        if (
-            len(decades := [name for group in wording.needs.facts for name in group if name[:4].isdigit()])
-            > 1
-        ):
-            profile = replace(
-                profile, decades=[Fact(each, 1 / len(decades), 20, 60, "years") for each in decades]
-            )
-        for claim in FactCheck().in_text(filled.text, profile, wording.part):
+        for claim in FactCheck().in_text(filled.text, playlist.profile, wording.part):
             if claim.support is not Support.SUPPORTED and not claim.is_denied:
                 yield f"claims the {claim.kind} {claim.name!r}"
 

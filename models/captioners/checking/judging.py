@@ -11,7 +11,7 @@ _SUPPORTS_THE_WHOLE, _SUPPORTS_A_PART = 0.35, 0.02
 """The least share that must surely have a fact."""
 _LEAVES_NO_ROOM = 0.25
 """If surely fewer of the tracks could have a fact, it is ruled out for the whole."""
-_ROOM_IN_A_NEIGHBOUR = 0.25
+_ROOM_IN_A_NEIGHBOUR = 0.2
 _FIELDS = {"genre": "genres", "decade": "decades", "origin": "origins", "theme": "themes", "feel": "feel"}
 _BASES = {
     "tags": "by their tags",

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from linernotes.features.profiles.vocabulary import plain, vocabulary
 from linernotes.models.captioners.composing.filling import Filled, Fit
-from linernotes.models.captioners.composing.subject import LED, SOLO, Subject
+from linernotes.models.captioners.composing.subject import LED, MODERN, SOLO, Subject
 
 FITTED = {
     "doubt": 2.0,  # the share of the tracks for which it may not hold
@@ -29,11 +29,10 @@ WEIGHTS = FITTED | {
     "misses the title": 0.5,
     "misses the artist": 2.0,
     "not the house's": 3.0,
-    "worn": 1.5,
+    "worn": 2.5,
 }
 _USUAL_WORDS = 26
 _PARTS_THAT_BALANCE = 2.5
-_SAYS_LITTLE = {"2010s", "2020s"}
 _GENRE_SLOTS = {"genre", "emblem", "g1", "e1", "g2", "e2"}
 
 
@@ -45,9 +44,7 @@ def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
     """The penalties that are known before a wording is filled."""
     known, wording, slots = vocabulary(), fit.wording, fit.wording.slots
     about_one = subject.sure.keys() & {SOLO, LED}
-    details = [
-        name for name in fit.said if name not in (*fit.genres, *about_one) and name not in _SAYS_LITTLE
-    ]
+    details = [name for name in fit.said if name not in (*fit.genres, *about_one) and name not in MODERN]
     parts = [subject.part_of(name) for name in fit.genres]
     penalties = {
         "doubt": (1 - fit.sureness) / 2,

@@ -13,6 +13,8 @@ from linernotes.models.captioners.checking.hints import Request
 from linernotes.models.captioners.composing.wording import Needs
 
 SOLO, LED = "one artist", "led by one artist"
+MODERN = ("2010s", "2020s")
+"""They say little, and one of them is enough for a wording that names both."""
 _SHARE_OF_SOLO, _SHARE_OF_A_LEADER, _TRACKS_OF_A_LEADER = 0.8, 0.35, 5
 _SHARE_OF_A_PART = 0.1
 _SURENESS_OF_A_REQUEST = 0.8
@@ -113,9 +115,8 @@ class Subject:
         for names in needs.facts:
             sureness = max(self.sure.get(name, 0) for name in names)
             if len(names) > 1 and names[0][:4].isdigit():
-                sureness = max(
-                    sureness, self._between(self._facts[name] for name in names if name in self._facts)
-                )
+                parts = [self._facts[name] for name in names if self._is_a_part(self._facts.get(name))]
+                sureness = self._between(parts) if len(parts) == len(names) or names == MODERN else 0
             if (least := min(least, sureness)) < SHARE_OF_MOST:
                 return 0
         if needs.mix:
@@ -161,7 +162,7 @@ class Subject:
             # "The 2010s and 2020s" says little.
             if int(other.name[:4]) - int(one.name[:4]) == 10
             and min(one.share, other.share) >= 0.2
-            and one.name < "201"
+            and one.name not in MODERN
         ]
         return max((pair for pair in pairs if pair[1] >= 0.7), key=lambda pair: pair[1], default=([], 0))
 
