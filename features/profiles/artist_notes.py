@@ -23,6 +23,8 @@ class Note:
     moods: tuple[str, ...]
     sound: str
     """A phrase such as "haunted trip-hop"."""
+    renown: int
+    """From 0 to 3, within their scene."""
 
 
 def note_key(name: str) -> str:
@@ -34,7 +36,7 @@ def _lines() -> dict[str, str]:
     """Each artist's line. Only the few that a request needs are parsed."""
     lines = (files(__package__) / "lexicon" / "artists.txt").read_text(encoding="utf-8").splitlines()
     return {
-        note_key(line.partition("|")[0]): line for line in lines if line.count("|") == 5 and line[:2] != "# "
+        note_key(line.partition("|")[0]): line for line in lines if line.count("|") == 6 and line[:2] != "# "
     }
 
 
@@ -46,12 +48,14 @@ def is_noted(name: str) -> bool:
 def note_on(name: str) -> Note | None:
     """The note on the artist of this name, whatever its case, accents or leading "The"."""
     key, lines = note_key(name), _lines()
-    if not (line := lines.get(key) or lines.get(f"the {key}") or lines.get(key.removeprefix("the "))):
+    # "Beatles" are The Beatles, but Smile is not The Smile.
+    other = f"the {key}".removeprefix("the the ") if key.endswith("s") or " " in key else key
+    if not (line := lines.get(key) or lines.get(other)):
         return None
-    artist, genres, country, years, moods, sound = line.split("|")
+    artist, genres, country, years, moods, sound, renown = line.split("|")
     first, last = map(int, years.split("-"))
     felt = tuple(filter(None, moods.split(",")))
-    return Note(artist, tuple(genres.split(",")), country or None, first, last, felt, sound)
+    return Note(artist, tuple(genres.split(",")), country or None, first, last, felt, sound, int(renown))
 
 
 def note_for_credits(artists: tuple[str, ...]) -> Note | None:

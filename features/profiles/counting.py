@@ -26,7 +26,7 @@ def count_profile(tracks: Sequence[TrackFacts]) -> Profile:
         n_tracks=len(tracks),
         genres=genres,
         strands=strands(genres, tracks),
-        decades=_voted([(track.decades, track.decade_basis) for track in tracks if track.decades]),
+        decades=_decades(tracks),
         origins=_of_known(tracks, lambda track: dict.fromkeys(track.origins, 1)),
         artists=_artists(tracks),
         themes=_themes(tracks),
@@ -61,6 +61,18 @@ def _voted(votes: Sequence[tuple[Mapping[str, float], str]]) -> list[Fact]:
     """The facts of votes that each have a basis. The commonest basis is named."""
     bases = Counter(basis for _, basis in votes)
     return _facts([vote for vote, _ in votes], max(sorted(bases), key=bases.__getitem__, default=""))
+
+
+def _decades(tracks: Sequence[TrackFacts]) -> list[Fact]:
+    """The decades. Of those that an artist's peak years span, a track is likelier from the playlist's own."""
+    votes = [(track.decades, track.decade_basis) for track in tracks if track.decades]
+    shares = {fact.name: fact.share for fact in _voted(votes)}
+
+    def leaning(vote: Mapping[str, float]) -> Mapping[str, float]:
+        weights = {name: weight * shares.get(name, _LEAST_SHARE_KEPT) for name, weight in vote.items()}
+        return {name: weight / sum(weights.values()) for name, weight in weights.items()}
+
+    return _voted([(leaning(vote) if len(vote) > 1 else vote, basis) for vote, basis in votes])
 
 
 def _of_known(tracks: Sequence[TrackFacts], vote: Callable[[TrackFacts], Mapping[str, float]]) -> list[Fact]:

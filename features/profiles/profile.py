@@ -89,9 +89,13 @@ class Profile:
         middle, half = share + spread / 2, math.sqrt(spread * share * (1 - share) + spread**2 / 4)
         return max(middle - half, 0) / (1 + spread), (middle + half) / (1 + spread)
 
+    def least(self, fact: Fact | None) -> float:
+        """The share for which a fact surely holds. Not every Christmas song says so, so a title counts twice."""
+        return min(self.bounds(fact)[0] * (2 if fact and fact.basis == "titles" else 1), 1)
+
     def holds(self, fact: Fact | None) -> bool:
         """Whether a fact surely holds for most tracks."""
-        return self.bounds(fact)[0] >= SHARE_OF_MOST
+        return self.least(fact) >= SHARE_OF_MOST
 
     def rests_on_enough(self, known: int) -> bool:
         """Whether that many tracks could show that something holds for most."""

@@ -61,7 +61,7 @@ def lead_artists(profile: Profile, tracks: Sequence[TrackFacts]) -> dict[str, li
         fit = sum(
             _mean_share(vote, shares) for vote in (first.genres, first.genres, first.decades, first.feels)
         )
-        fame = 1 + bool(first.sound) + min(first.n_tags, 30) / 60
+        fame = 1 + (bool(first.sound) + first.renown) / 3 + min(first.n_tags, 30) / 60
         return len(own) * (1.5 + fit) * fame
 
     ranked = sorted(by_artist.values(), key=merit, reverse=True)

@@ -42,7 +42,8 @@ class TagFacts:
     occasions: frozenset[str] = frozenset()
     is_noted: bool = False
     sound: str = ""
-    """The note's phrase for the main artist."""
+    """The note's phrase for the main artist, from its last comma on."""
+    renown: int = 0
 
     @property
     def is_tagged(self) -> bool:
@@ -98,7 +99,8 @@ def _known_facts(tags: tuple[Tag, ...], artists: tuple[str, ...], is_reissue: bo
             note,
             any(whose in ("track", "album") and meaning_of(text, kind).genre for text, kind, whose in tags),
         )
-        facts = replace(facts, sound=note.sound if note is note_on(artists[0]) else "")
+        if note == note_on(artists[0]):
+            facts = replace(facts, sound=note.sound.rpartition(", ")[2], renown=note.renown)
     implied: dict[str, float] = {}
     for genre, weight in facts.genres.items():
         for feel in vocabulary().feels_of(genre):

@@ -25,7 +25,7 @@ FOR_SLOTS = {"era": "1970s", "decade": "1970s", "origin": "Greek", "mood": "drea
 def playlist_with(names, mix, slots):
     """A playlist that has just these facts, and one for each slot."""
     known = vocabulary()
-    count = 3 if slots & {"g3", "e3"} else 2 if slots & {"g2", "e2"} else len(slots & {"genre", "emblem"}) > 0
+    count = 3 if "g3" in slots else 2 if "g2" in slots else int("genre" in slots)
     whole = [name for name in names if name in known.genres]
     strands = mix or (RANGE[:count] if count > 1 else whole[:1] or RANGE[:count])
     shares = {each: 1 / len(strands) for name in strands for each in known.lineage(name)}
@@ -91,5 +91,5 @@ def test_each_wording_says_only_what_it_needs(name):
     faults = [f"{each.text}: {fault}" for each in checked for fault in dict.fromkeys(faults_of(each))]
     assert checked and not faults, "\n".join(faults)
     assert not [
-        line for line in lines if line and line[:2] not in ("T ", "D ", "E ", "P ", "# ") and line[0] != "["
+        line for line in lines if line and line[:2] not in ("T ", "D ", "P ", "# ") and line[0] != "["
     ]

@@ -10,7 +10,7 @@ from linernotes.features.profiles.profile import Profile
 from linernotes.features.profiles.vocabulary import decades_in, pattern, plain, vocabulary
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.checking.claims import Claim, Support
-from linernotes.models.captioners.checking.judging import judge, n_tracks
+from linernotes.models.captioners.checking.judging import fact_for, judge, n_tracks
 from linernotes.models.captioners.checking.mentions import Mention, Text
 
 ASKED = "as the title or hint says"
@@ -40,6 +40,8 @@ class FactCheck:
             for claim in self.in_text(getattr(caption, part), profile, part)
             if not claim.is_denied
         ]
+        if any(claim.kind == "artist" and claim.support is Support.SUPPORTED for claim in claims):
+            claims = [_beside_artists(claim, profile) for claim in claims]
         if asked and any(claim.support is Support.UNVERIFIED for claim in claims):
             given = {each.name for each in self.in_text(asked, profile, "title") if not each.is_denied}
             for at, claim in enumerate(claims):
@@ -115,6 +117,16 @@ class FactCheck:
             yield Claim("artist", mention.written, support, "no track credits this artist", sureness), mention
 
 
+def _beside_artists(claim: Claim, profile: Profile) -> Claim:
+    """A genre that a few tracks have may be said of the artists who are named, and so is not ruled out."""
+    fact = (
+        claim.kind == "genre"
+        and claim.support is Support.RULED_OUT
+        and fact_for(profile, "genre", claim.name)
+    )
+    return replace(claim, support=Support.UNVERIFIED, sureness=None) if fact and fact.share >= 0.05 else claim
+
+
 def bare_title(title: str) -> str:
     """A song's title without additions such as "- Remastered" or "(feat. X)"."""
     return regex.split(r" - | [(\[]", title)[0].strip()
@@ -142,12 +154,15 @@ def _descriptions(text: Text, profile: Profile) -> Found:
             for at in text.take(pattern(each.said))
         ]
     for kind, mentions in said.items():
-        of_a_part = [
-            each for each in mentions if text.stands(each[1], "hedged") or text.stands(each[1], "denied")
+        whole = [
+            name for name, at in mentions if not (text.stands(at, "hedged") or text.stands(at, "denied"))
         ]
-        for group, is_whole in (
-            (of_a_part, False),
-            ([each for each in mentions if each not in of_a_part], True),
-        ):
-            claims = judge(profile, kind, [name for name, _ in group], is_whole) if group else {}
-            yield from ((claims[name], mention) for name, mention in group)
+        parts = [name for name, at in mentions if name not in whole and not text.stands(at, "denied")]
+        claims = judge(profile, kind, [name for name, _ in mentions], False) if mentions else {}
+        if whole:  # a part that is named beside it leaves it only the rest
+            claims |= {
+                name: each
+                for name, each in judge(profile, kind, whole + parts, True).items()
+                if name in whole
+            }
+        yield from ((claims[name], mention) for name, mention in mentions)

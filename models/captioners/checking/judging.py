@@ -38,7 +38,7 @@ def judge(profile: Profile, kind: str, names: Sequence[str], is_of_the_whole: bo
     facts = {name: fact_for(profile, kind, name) for name in names}
     room = _ROOM[kind](profile, list(facts)) if is_of_the_whole and kind in _ROOM else None
     is_alone = is_of_the_whole and len(facts) == 1
-    sureness = profile.bounds(_union(profile, kind, [fact for fact in facts.values() if fact]))[0]
+    sureness = profile.least(_union(profile, kind, [fact for fact in facts.values() if fact]))
     claims = {}
     for name, fact in facts.items():
         if room and (most := profile.bounds(room)[1]) < _LEAVES_NO_ROOM:
@@ -46,7 +46,7 @@ def judge(profile: Profile, kind: str, names: Sequence[str], is_of_the_whole: bo
             reason = _count(replace(room, tracks=fact.tracks if fact and fact.known == room.known else 0))
             reason += "".join(f"; the largest is {each.name}" for each in largest)
             claims[name] = Claim(kind, name, Support.RULED_OUT, reason, 1 - most)
-        elif fact and profile.bounds(fact)[0] >= (_SUPPORTS_THE_WHOLE if is_alone else _SUPPORTS_A_PART):
+        elif fact and profile.least(fact) >= (_SUPPORTS_THE_WHOLE if is_alone else _SUPPORTS_A_PART):
             claims[name] = Claim(
                 kind, name, Support.SUPPORTED, _count(fact), sureness if is_of_the_whole else None
             )

@@ -167,6 +167,8 @@ class Text:
 
     def _goes_on(self, start: int, end: int) -> bool:
         """Whether the words are only part of a longer name, as "York" is of "New York"."""
+        if start > 1 and self._words[start - 1] in ("for", "of") and self._stands_out(start - 2):
+            return self._words[start - 2] not in (_TAKEN, "best")
         return any(
             0 <= at < len(self._words)
             and self._stands_out(at)

@@ -93,15 +93,7 @@ class Filler:
         known, slots, sure = vocabulary().genres, wording.slots, self._subject.sure
         said = [max(names, key=lambda name: sure.get(name, 0)) for names in wording.needs.facts]
         genres = list(wording.needs.mix or [name for name in said if name in known][:1])
-        count = (
-            3
-            if slots & {"g3", "e3"}
-            else 2
-            if slots & {"g2", "e2"}
-            else 1
-            if slots & {"genre", "emblem"}
-            else 0
-        )
+        count = 3 if "g3" in slots else 2 if "g2" in slots else int("genre" in slots)
         if count and not wording.needs.mix:
             genres, covered = self._ranges[count]
             if covered < _LEAST_COVER[count]:
@@ -113,7 +105,7 @@ class Filler:
         return Fit(wording, sureness, tuple(sorted({*said, *genres})), tuple(genres)) if sureness else None
 
     def fill(self, fit: Fit) -> Filled | None:
-        """The text, or None if the playlist lacks the artists, songs or emblems for it."""
+        """The text, or None if the playlist lacks the artists or songs for it."""
         wording, is_title = fit.wording, fit.wording.part == "title"
         words = self._words(fit, is_title)
         names = self._names(
@@ -134,9 +126,7 @@ class Filler:
         )
         return Filled(
             fit,
-            regex.sub(r"(?:^|(?<=[.!?] ))\p{Ll}", lambda first: _opening(first, own), text).replace(
-                "..", "."
-            ),
+            regex.sub(r"(?:^|(?<=\. ))\p{Ll}", lambda first: _opening(first, own), text).replace("..", "."),
             own,
         )
 
@@ -162,14 +152,10 @@ class Filler:
                 and genre not in ("film music", "video game music", "children's music")
                 else said
             )
-            emblems = next(
-                (book.emblems[name] for name in vocabulary().lineage(genre) if name in book.emblems), [""]
-            )
-            words[f"e{at}"] = choose([each for each in emblems if each not in words.values()] or [""])
-        return words | {"genre": words.get("g1", ""), "emblem": words.get("e1", "")}
+        return words | {"genre": words.get("g1", "")}
 
     def _names(self, fit: Fit, used: set[str]) -> dict[str, str]:
-        """Artists for the slots a, b and c: one of each genre, and of sounds that repeat few words."""
+        """Artists for the slots a to d: one of each genre, and of sounds that repeat few words."""
         subject, slots, names = self._subject, fit.wording.slots, dict[str, str]()
         others = [
             *fit.wording.needs.facts,
@@ -177,7 +163,7 @@ class Filler:
         ]
         is_about_one = any(each[0] in (SOLO, LED) for each in fit.wording.needs.facts)
         chosen: list[Artist] = []
-        for at, letter in enumerate("abc"):
+        for at, letter in enumerate("abcd"):
             if slots.isdisjoint([letter, f"{letter}'s", f"{letter}_sound"]):
                 continue
             genre = fit.genres[at % len(fit.genres)] if fit.genres and not is_about_one else None
@@ -194,10 +180,7 @@ class Filler:
             if not able:
                 return {}
             artist = min(
-                able,
-                key=lambda each: (
-                    able.index(each) + 2 * needs_sound * len(used & {*plain(each.sound).split()})
-                ),
+                able, key=lambda each: able.index(each) + _awkwardness(each, genre, needs_sound, used)
             )
             chosen.append(artist)
             used |= set(plain(artist.sound).split()) if needs_sound else set()
@@ -218,6 +201,16 @@ class Filler:
                 zip(("song", "song2"), dict.fromkeys([*songs[:1], *songs[len(songs) // 2 :]]), strict=False)
             )
         return names
+
+
+def _awkwardness(artist: Artist, genre: str | None, with_sound: bool, used: set[str]) -> int:
+    """By how many places an artist falls behind: for a name that reads as two, or a sound that says little."""
+    known, words = vocabulary(), plain(artist.sound)
+    named = {
+        each for found in known.said_genres.findall(words) for each in known.lineage(known.spellings[found])
+    }
+    of_sound = 2 * len(used & {*words.split()}) + (genre not in named) + (words.count(" ") > 2)
+    return bool(regex.search(", | & | and ", artist.name)) + with_sound * of_sound
 
 
 def _opening(first: regex.Match[str], names: Sequence[str]) -> str:

@@ -11,15 +11,16 @@ FITTED = {
     "doubt": 2.0,  # the share of the tracks for which it may not hold
     "title without a genre": 0.6,
     "description without a genre": 0.3,
-    "title without a detail": 0.1,  # an era, an origin, a mood or a theme
-    "description without a detail": 0.1,
+    "title without a detail": 0.25,  # an era, an origin, a mood or a theme
+    "description without a detail": 0.15,
     "coarse": 1.0,  # it says rock where post-rock would be true
     "lopsided": 0.4,  # it names a small part beside a large one
     "stock title": 0.15,  # it could be filled for any music
     "stock description": 0.1,
     "riddling title": 0.2,  # it names neither a genre nor an artist
-    "bare names": 0.1,  # artists without a word on their sound
-    "no names": 0.2,
+    "misses the theme": 0.8,  # such as Christmas
+    "few names": 0.15,
+    "no sounds": 0.0,  # it has none of the notes' phrases
     "repeats": 0.2,  # words said twice
     "length": 0.02,  # words beyond the usual number
 }
@@ -31,9 +32,9 @@ WEIGHTS = FITTED | {
     "not the house's": 3.0,
     "worn": 2.5,
 }
-_USUAL_WORDS = 26
+_USUAL_WORDS = 20
 _PARTS_THAT_BALANCE = 2.5
-_GENRE_SLOTS = {"genre", "emblem", "g1", "e1", "g2", "e2"}
+_GENRE_SLOTS = {"genre", "g1", "g2"}
 
 
 def cost(penalties: Mapping[str, float]) -> float:
@@ -54,14 +55,16 @@ def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
         and (not wording.needs.facts or bool(slots & _GENRE_SLOTS)),
         "coarse": max(subject.precision - fmean(map(known.precision, fit.genres)), 0) if fit.genres else 0,
         "lopsided": len(parts) > 1 and max(1 - _PARTS_THAT_BALANCE * min(parts) / max(parts), 0),
+        "misses the theme": bool(themes := subject.sure.keys() & known.themes.keys())
+        and themes.isdisjoint(fit.said),
         "misses the artist": bool(about_one) and about_one.isdisjoint(fit.said),
     }
     if wording.part == "description":
-        named = {slot[0] for slot in slots if slot in ("a", "b", "c", "a's", "b's", "c's")}
+        named = len({slot.removesuffix("'s") for slot in slots} & {*"abcd"})
         asked = len(subject.wanted - {each for name in fit.said for each in known.lineage(name)})
         penalties |= {
-            "bare names": sum(f"{letter}_sound" not in slots for letter in named),
-            "no names": not named,
+            "few names": max(3 - named, 0) * (not about_one and len(subject.artists) > 2),
+            "no sounds": not any(slot.endswith("_sound") for slot in slots),
             "misses the hint": asked + bool(subject.request.purpose and "for" not in slots),
             "misses the title": len(
                 subject.titled - {each for name in fit.said for each in known.lineage(name)}

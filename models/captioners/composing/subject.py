@@ -16,7 +16,15 @@ SOLO, LED = "one artist", "led by one artist"
 MODERN = ("2010s", "2020s")
 """They say little, and one of them is enough for a wording that names both."""
 _SHARE_OF_SOLO, _SHARE_OF_A_LEADER, _TRACKS_OF_A_LEADER = 0.8, 0.35, 5
+# Measured values call any quiet instrumental sad and acoustic.
+_SPURIOUS = {
+    "instrumental": ["wistful"],
+    "classical": ["acoustic"],
+    "soundscapes": ["acoustic"],
+    "white noise": ["acoustic"],
+}
 _SHARE_OF_A_PART = 0.1
+_LAST_OF_A_PAIR = "1980s"  # later artists' peak years straddle two decades, though a list may be of one year
 _SURENESS_OF_A_REQUEST = 0.8
 
 
@@ -45,9 +53,12 @@ class Subject:
         ]
         self._facts = {fact.name: fact for fact in facts if not self.request.bars(fact.name)}
         self.sure = {
-            name: low for name, fact in self._facts.items() if (low := self._least(fact)) >= SHARE_OF_MOST
+            name: low for name, fact in self._facts.items() if (low := profile.least(fact)) >= SHARE_OF_MOST
         }
         """The facts that hold for the whole playlist, each with the share for which it surely does."""
+        for name, spurious in _SPURIOUS.items():
+            for each in spurious if name in self.sure else ():
+                self.sure.pop(each, None)
         asked = [claim for claim in (*self.request.titled, *self.request.wanted) if self._is_credible(claim)]
         for name in (each for claim in asked for each in known.lineage(claim.name)):
             self.sure[name] = max(self.sure.get(name, 0), _SURENESS_OF_A_REQUEST)
@@ -63,13 +74,6 @@ class Subject:
         )
         """How exact the name of its genre can be."""
         self.artists = self._artists({claim.name for claim in (*self.request.titled, *self.request.wanted)})
-
-    def _least(self, fact: Fact | None) -> float:
-        """The share for which a fact surely holds. Few titles name a theme, so each counts twice."""
-        low = self.profile.bounds(fact)[0]
-        return (
-            min(2 * low, 1) if fact and fact.basis == "titles" and fact.name in vocabulary().themes else low
-        )
 
     def _is_a_part(self, fact: Fact | None) -> bool:
         return bool(
@@ -150,6 +154,12 @@ class Subject:
 
     def era(self) -> tuple[Sequence[str], float]:
         """The decade, or else two in a row, and the share that they surely cover."""
+        if (
+            self.sure.keys() & {SOLO, LED}
+            and self.profile.decades[:1]
+            and self.profile.decades[0].basis != "years"
+        ):
+            return [], 0
         decade = self.best_of(name for name in self.sure if name[:4].isdigit())
         if decade and self.sure[decade] >= 0.7:
             return [decade], self.sure[decade]
@@ -159,10 +169,9 @@ class Subject:
         pairs = [
             ([one.name, other.name], self._between((one, other)))
             for one, other in pairwise(decades)
-            # "The 2010s and 2020s" says little.
             if int(other.name[:4]) - int(one.name[:4]) == 10
             and min(one.share, other.share) >= 0.2
-            and one.name not in MODERN
+            and one.name <= _LAST_OF_A_PAIR
         ]
         return max((pair for pair in pairs if pair[1] >= 0.7), key=lambda pair: pair[1], default=([], 0))
 

@@ -47,8 +47,6 @@ class Wording:
 @dataclass
 class Wordings:
     by_needs: dict[Needs, list[Wording]] = field(default_factory=lambda: defaultdict(list))
-    emblems: dict[str, list[str]] = field(default_factory=dict)
-    """Things that stand for a genre, such as "banjos"."""
     phrases: dict[str, list[str]] = field(default_factory=dict)
     """How a fact is said, if not by its name: "electronic music", "for the gym"."""
 
@@ -64,8 +62,8 @@ def wordings() -> Wordings:
                 own = found.by_needs[needs]
             elif line.startswith(("T ", "D ")):
                 own.append(Wording("title" if line[0] == "T" else "description", line[2:], needs))
-            elif line.startswith(("E ", "P ")):
-                (found.emblems if line[0] == "E" else found.phrases)[heading] = line[2:].split(", ")
+            elif line.startswith("P "):
+                found.phrases[heading] = line[2:].split(", ")
     return found
 
 
