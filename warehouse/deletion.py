@@ -20,9 +20,10 @@ def mark_of(kind: str, *names: str | None) -> str:
 class GoesWith:
     """A row goes when the thing that these columns name is deleted. A `tag` is named in any letter case.
 
-    The kinds are `source`, `playlist`, `track`, `tag`, `word`, `song`, `album` and `release`; `changed` for a
-    playlist that loses a track or a tag; `audited` for a playlist in an audit; and, in a purge only,
-    `purged from` for a changed playlist, `purged track` and `purged tag`.
+    The kinds are `source`, `playlist`, `track`, `tag`, `word`, `song`, `album` and `release`; `credit` for an
+    artist's name that no track has any more; `changed` for a playlist that loses a track or a tag; `audited`
+    for a playlist in an audit; and, in a purge only, `purged from` for a changed playlist, `purged track` and
+    `purged tag`.
     """
 
     kind: str

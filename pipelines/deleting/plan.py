@@ -18,7 +18,7 @@ from linernotes.warehouse.queries import literal, scalar
 
 _RECALLED = {
     "playlist_snapshots": "source, playlist_id, title, description, track_ids",
-    "tracks": "track_id, title, artist_key, song_key, album_key, release_key",
+    "tracks": "track_id, title, artists, artist_key, song_key, album_key, release_key",
     "tags": "scope, subject, tag, words",
 }
 
@@ -274,6 +274,9 @@ def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> set[str]:
             ANTI JOIN (FROM {staying} ANTI JOIN going USING (track_id)) USING ({scope}_key)"""
         return {mark_of(scope, key) for key in scalar(db, query) or () if key}
 
+    credits = f"""SELECT list(name) FROM (SELECT unnest(artists) AS name FROM {rows}
+        EXCEPT SELECT unnest(artists) FROM tracks ANTI JOIN going USING (track_id))"""
+    plan.marks |= {mark_of("credit", name) for name in scalar(db, credits) or ()}
     plan.marks |= (songs := orphaned("song", "tracks"))
     if plan.purge:
         plan.marks |= orphaned("album", "stored.tracks") | orphaned("release", "stored.tracks")

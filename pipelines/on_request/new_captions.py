@@ -1,7 +1,8 @@
 """Captions a playlist on request: a file, a folder of audio, a stored id or a link. No table is written."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -24,15 +25,18 @@ from linernotes.models.runs.writer import Writer
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.ingest.track_ids import TrackIds
 from linernotes.pipelines.refresh.albums import lookup_steps
-from linernotes.pipelines.refresh.audio_sources import audio_source, embed_sources
+from linernotes.pipelines.refresh.aliases import find_matches, unmatched_tracks
+from linernotes.pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
 from linernotes.pipelines.refresh.changed_audio import COMPUTED, tracks_with_changed_audio
 from linernotes.pipelines.refresh.descriptions import value_rows
 from linernotes.pipelines.refresh.previews import embedding_rows
+from linernotes.pipelines.refresh.tally import Tally
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.playlist_files import read_playlists
 from linernotes.pipelines.sources.files.text_files import BadValue
 from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.pipelines.sources.services.clients import Services
+from linernotes.pipelines.sources.services.deezer import Deezer
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS, TRACK_VALUES, TRACKS
 
@@ -40,6 +44,7 @@ log = logging.getLogger("linernotes")
 
 MOST_CAPTIONS = 20
 _LONGEST_WISH = 300
+_ATTEMPTS = 2  # for what a caption can do without
 _REQUEST_SOURCE = ""  # no import can have this name
 
 
@@ -66,11 +71,12 @@ def caption_request(home: Home, request: str, wishes: Wishes) -> list[dict[str, 
     """Captions each playlist that the request names. Returns rows of `playlist_id` and a suggestion."""
     writer, services, path = Writer.of(home), Services(home), Path(request)
     if request == "-" or path.exists():
-        ids, inputs = inputs_of_new(writer, [each for each in read_playlists(path) if not each.is_catalogue])
+        playlists = [each for each in read_playlists(path) if not each.is_catalogue]
+        ids, inputs = inputs_of_new(writer, playlists, Services(home, _ATTEMPTS))
     elif linked := services.deezer.playlist_id_in(request):
         if (playlist := services.deezer.playlist(linked)) is None:
             raise LinernotesError(f"Deezer has no playlist {linked}")
-        ids, inputs = inputs_of_new(writer, [playlist], services)
+        ids, inputs = inputs_of_new(writer, [playlist], services, is_linked=True)
     else:
         ids, inputs = _inputs(writer, Staged(), request)
         if not ids:
@@ -114,12 +120,12 @@ def write_captions(
 
 
 def inputs_of_new(
-    writer: Writer, playlists: list[Playlist], services: Services | None = None
+    writer: Writer, playlists: list[Playlist], services: Services | None = None, is_linked: bool = False
 ) -> tuple[list[str], list[PlaylistInputs]]:
     """The ids and model inputs of playlists that are not stored.
 
-    They pass through the same views as imported ones, laid over the stored tables. With `services`, their
-    tags and previews are fetched too.
+    They pass through the same views as imported ones, laid over the stored tables. With `services`, those
+    that are enabled are asked for matches, tags and previews. A link to Deezer counts as enabling it.
     """
     staged, stored_audio = Staged(), {}
     named = {str(track.track_id) for each in playlists for track in each.tracks if not track.id}
@@ -138,14 +144,50 @@ def inputs_of_new(
 
     own = (replace(playlist, tracks=tuple(map(with_own_audio, playlist.tracks))) for playlist in playlists)
     staged.add_playlists(_REQUEST_SOURCE, own)
-    ids, inputs = _inputs(writer, staged, None, services)
+    deezer = services.deezer if services and (is_linked or services.settings.deezer.enabled) else None
+    if deezer and not is_linked:
+        _match_on_deezer(writer.home, staged, deezer)
+    ids, inputs = _inputs(writer, staged, None, services, deezer)
     by_id = dict(zip(ids, inputs, strict=True))
     in_order = list(dict.fromkeys(playlist.id for playlist in playlists))
     return in_order, [by_id[name] for name in in_order]
 
 
+@contextmanager
+def _narrowed(
+    home: Home, staged: Staged, stored_id: str | None = None, vectors: bool = False
+) -> Iterator[DuckDBPyConnection]:
+    """A connection that shows only the staged playlists, or the stored one."""
+    with home.store.snapshot().connect() as db:
+        new = staged.rows(TRACKS)
+        track_ids = [*narrow_to_playlists(db, [stored_id] if stored_id else []), *new["track_id"].to_pylist()]
+        subjects = (key for name in SUBJECT_COLUMNS for key in new[name].to_pylist())
+        narrow_to_tracks(db, track_ids, subjects, vectors)
+        _show(db, staged)
+        yield db
+
+
+def _match_on_deezer(home: Home, staged: Staged, deezer: Deezer) -> None:
+    """Stages the matches first, so that what the home knows of the matched tracks is read too."""
+    with _narrowed(home, staged) as db:
+        tracks = unmatched_tracks(db, deezer, home.settings.refresh.misses_before())
+    tally = Tally(deezer.name, "matches")
+    for match in find_matches(deezer, tracks, tally):
+        match.stage(staged)
+    _warn_of_missing(tally.work, tally.errors)
+
+
+def _warn_of_missing(what: str, causes: Sequence[object]) -> None:
+    if causes:
+        log.warning("Captioning without %d of the %s. %s", len(causes), what, causes[0])
+
+
 def _inputs(
-    writer: Writer, staged: Staged, stored_id: str | None, services: Services | None = None
+    writer: Writer,
+    staged: Staged,
+    stored_id: str | None,
+    services: Services | None = None,
+    deezer: Deezer | None = None,
 ) -> tuple[list[str], list[PlaylistInputs]]:
     """The ids and model inputs of the staged playlists, or of the stored one."""
     home = writer.home
@@ -155,23 +197,21 @@ def _inputs(
         read = {"audio", "tags", "artists"}
     elif encoders.audio_tags and "tags" in read:
         read.add("audio")
-    with home.store.snapshot().connect() as db:
-        new = staged.rows(TRACKS)
-        track_ids = [*narrow_to_playlists(db, [stored_id] if stored_id else []), *new["track_id"].to_pylist()]
-        subjects = (key for name in SUBJECT_COLUMNS for key in new[name].to_pylist())
-        narrow_to_tracks(db, track_ids, subjects, vectors="audio" in writer.modalities)
-        _show(db, staged)
+    with _narrowed(home, staged, stored_id, vectors="audio" in writer.modalities) as db:
         db.execute("CREATE TEMP TABLE wanted AS SELECT DISTINCT track_id FROM playlist_tracks")
         if services and "tags" in read:
-            for step in lookup_steps(services, home.settings.refresh.misses_before(), with_deezer=True):
+            for step in lookup_steps(
+                services, home.settings.refresh.misses_before(), with_deezer=bool(deezer)
+            ):
                 found = Staged()
                 for lookup in step(db):
                     lookup.stage(found)
                 _show(db, found)
+                _warn_of_missing(step.tally.work, step.tally.errors)
         if "profile" not in writer.modalities:
             _warn_of_ignored(db, writer, read)
         if "audio" in read and home.audio_encoder.can_embed:
-            _embed_audio(home, db, services)
+            _embed_audio(home, db, deezer)
         if "tags" in writer.modalities:
             words = embed_new_words(db, home.tag_encoder, encoders.audio_tags, "wanted")
             lay_over(db, TAG_EMBEDDINGS, words)
@@ -197,7 +237,7 @@ def _warn_of_ignored(db: DuckDBPyConnection, writer: Writer, read: set[str]) -> 
         )
 
 
-def _embed_audio(home: Home, db: DuckDBPyConnection, services: Services | None) -> None:
+def _embed_audio(home: Home, db: DuckDBPyConnection, deezer: Deezer | None) -> None:
     changed = tracks_with_changed_audio(home, db)
     for table, condition in COMPUTED if changed else ():
         db.execute(
@@ -205,18 +245,28 @@ def _embed_audio(home: Home, db: DuckDBPyConnection, services: Services | None) 
         )
     tracks = records(
         db,
-        """SELECT * FROM tracks SEMI JOIN wanted USING (track_id)
-        WHERE track_id NOT IN (SELECT track_id FROM audio_embeddings WHERE encoder_version = ?)""",
+        """WITH unheard AS (
+            FROM wanted
+            WHERE track_id NOT IN (SELECT track_id FROM audio_embeddings WHERE encoder_version = ?)
+        )
+        FROM tracks WHERE track_id IN (
+            SELECT if(audio_path IS NULL, coalesce(same_as, track_id), track_id)
+            FROM unheard JOIN tracks USING (track_id) LEFT JOIN track_aliases USING (track_id)
+        )""",
         home.encoders.audio,
     )
     names = {track["track_id"]: track["audio_path"] or track["title"] for track in tracks}
-    sources = [
-        source
-        for track in tracks
-        if (source := audio_source(home, track, services.deezer if services else None))
-    ]
-    outcomes = list(embed_sources(home, sources))
-    for outcome in outcomes:
+    sources = [source for track in tracks if (source := audio_source(home, track, deezer))]
+    previews = {source.clip.key for source in sources if source.fingerprint == DEEZER}
+    try:
+        outcomes = list(embed_sources(home, sources))
+    except LinernotesError as error:  # such as weights that cannot be downloaded
+        if len(previews) < len(sources):
+            raise
+        return _warn_of_missing("previews", [error] * len(previews))
+    missed = {each.key: each.detail for each in outcomes if each.embedding is None and each.key in previews}
+    _warn_of_missing("previews", list(missed.values()))
+    for outcome in (each for each in outcomes if each.key not in missed):
         if outcome.embedding is None:
             log.warning("Skipped %s: %s", names[outcome.key], outcome.detail)
         elif outcome.detail:

@@ -1,6 +1,7 @@
 """Matches other services' tracks to Deezer's, which have previews."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -32,6 +33,9 @@ class Match:
     method: str
     found: Track | None = None
 
+    def stage(self, staged: Staged) -> None:
+        staged.add_alias(self.track_id, self.found and _as_listed(self.found), self.method)
+
 
 def find_match(deezer: Deezer, track: Track) -> tuple[str, Track | None]:
     """Finds a track on Deezer, by ISRC and then by name.
@@ -59,7 +63,7 @@ def create_matchable(db: DuckDBPyConnection, deezer: DeezerOptions) -> None:
     db.execute(sql_file(__name__, "matchable"), [deezer.enabled, deezer.match_imported])
 
 
-def _unmatched_tracks(db: DuckDBPyConnection, deezer: Deezer, misses_before: datetime) -> list[Track]:
+def unmatched_tracks(db: DuckDBPyConnection, deezer: Deezer, misses_before: datetime) -> list[Track]:
     create_matchable(db, deezer.options)
     rows = records(
         db,
@@ -73,14 +77,8 @@ def _unmatched_tracks(db: DuckDBPyConnection, deezer: Deezer, misses_before: dat
     return [Track(artists=tuple(row.pop("artists") or ()), **row) for row in rows]
 
 
-def match_tracks(store: Store, deezer: Deezer, misses_before: datetime) -> Counter[str]:
-    """Matches tracks to Deezer's, and stores the matches.
-
-    Returns how many tracks were settled, by method. One whose lookup failed is left for the next run.
-    """
-    with store.connect() as db:
-        tracks = _unmatched_tracks(db, deezer, misses_before)
-    tally, settled = Tally(deezer.name, "matches"), Counter[str]()
+def find_matches(deezer: Deezer, tracks: list[Track], tally: Tally) -> Iterator[Match]:
+    """What Deezer has for each track. A lookup that fails is left out, and noted in the tally."""
 
     def match(track: Track) -> Match | None:
         try:
@@ -91,15 +89,27 @@ def match_tracks(store: Store, deezer: Deezer, misses_before: datetime) -> Count
         finally:
             bar.update()
 
+    with progress("Matching tracks", len(tracks), "tracks") as bar:
+        yield from filter(None, map_in_threads(match, tracks, REQUEST_THREADS))
+
+
+def match_tracks(store: Store, deezer: Deezer, misses_before: datetime) -> Counter[str]:
+    """Matches tracks to Deezer's, and stores the matches.
+
+    Returns how many tracks were settled, by method. One whose lookup failed is left for the next run.
+    """
+    with store.connect() as db:
+        tracks = unmatched_tracks(db, deezer, misses_before)
+    tally, settled = Tally(deezer.name, "matches"), Counter[str]()
+
     def commit(matches: list[Match]) -> None:
         staged = Staged()
         for found in matches:
             settled[found.method] += 1
-            staged.add_alias(found.track_id, found.found and _as_listed(found.found), found.method)
+            found.stage(staged)
         staged.store(store)
 
-    with progress("Matching tracks", len(tracks), "tracks") as bar:
-        commit_as_it_goes(filter(None, map_in_threads(match, tracks, REQUEST_THREADS)), commit)
+    commit_as_it_goes(find_matches(deezer, tracks, tally), commit)
     _describe_corrections(store, deezer, tally)
     tally.answered += settled.total()
     tally.record(store)

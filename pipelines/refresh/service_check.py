@@ -21,6 +21,7 @@ Found = TypeVar("Found")
 _ABSENT_DEEZER_PLAYLIST = "-1"
 _TRACKS_TRIED = 5
 _KNOWN_ALBUM = Sought("Kurt Vile", "Childish Prodigy")
+_GREETING = [{"role": "user", "content": "Answer with the one word OK."}]
 
 
 class _Report:
@@ -52,6 +53,9 @@ def check_services(services: Services) -> list[dict[str, Any]]:
     reports = [_check_playlist_service(service) for service in services.playlist_services]
     if services.settings.discogs.enabled and services.settings.discogs.use_api:
         reports.append(_check_discogs(services.discogs))
+    if services.settings.llm.base_url or services.settings.model.name == "llm":
+        reports.append(report := _Report("llm"))
+        report.expect("an answer", lambda: services.chat.ask(_GREETING), "it was empty")
     if not reports:
         raise LinernotesError("No service is enabled in linernotes.toml, so there is nothing to check")
     return [row for report in reports for row in report.rows]

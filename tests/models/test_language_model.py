@@ -2,16 +2,18 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import pytest
 import requests
 
+from linernotes.models.captioners.language_model.answer import captions_in
 from linernotes.models.captioners.publishing import STAND_IN
 from tests.models.music import tracks
 from tests.samples import write_jsonl
-from tests.standins.chat import ChatStandIn
+from tests.standins.chat import ChatStandIn, completion
 from tests.standins.server import Response
 
 TRUE = {"title": "Saudade", "description": "Fado for a slow evening, led by Amber Kite."}
@@ -45,8 +47,8 @@ def test_it_is_briefed_with_the_profile_and_asked_once(cli, chat, file):
         assert row.items() >= TRUE.items()
     [sent] = chat.sent()
     brief = json.loads(sent["messages"][1]["content"])
-    assert (sent["model"], brief["main_genres"]) == ("small", ["fado"])
-    assert {"artist": "Amber Kite", "title": "Take 0"} in brief["some_tracks"]
+    assert (sent["model"], list(brief["facts"]["genres"])[:1]) == ("small", ["fado"])
+    assert "Amber Kite - Take 0" in brief["some_tracks"]
     assert chat.requests[0].headers["Authorization"] == f"Bearer {KEY}"
 
 
@@ -61,29 +63,58 @@ def test_the_model_needs_a_server(cli, file):
     assert "base_url" in cli.error("caption", file)
 
 
-def test_a_false_answer_is_sent_back_once(cli, chat, file):
-    chat.answers = [FALSE, f"Sure! ```json\n{json.dumps(TRUE)}\n```"]
+def test_the_first_caption_that_passes_the_check_is_published(cli, chat, file):
+    chat.answers = [f"Sure! ```json\n{json.dumps({'captions': [FALSE, TRUE]})}\n```"]
     [row] = cli.json("caption", file)
     assert row.items() >= TRUE.items()
-    assert "metal" in chat.sent()[1]["messages"][-1]["content"]
+    assert len(chat.requests) == 1
 
 
-@pytest.mark.parametrize(
-    ("answer", "cause"),
-    [
-        (FALSE, "failed the fact check"),
-        ("I cannot help.", "held no caption"),
-        ({"title": "Fado", "description": "Visit https://example.test now"}, "held no caption"),
-    ],
-)
-def test_our_model_stands_in_for_a_bad_answer_and_says_so(cli, chat, file, answer, cause):
-    chat.answers = [answer]
+def test_our_model_stands_in_for_a_false_answer_and_names_the_claim(cli, chat, file):
+    chat.answers = [FALSE]
     result = cli("caption", file, "--format", "json")
     [row] = json.loads(result.stdout)
     assert STAND_IN in row["evidence"]
-    assert cause in row["evidence"]
+    assert "metal" in row["evidence"]
+    assert "metal" not in row["description"]
     assert "built-in model wrote 1" in result.stderr
-    assert len(chat.requests) == 2
+
+
+def test_a_draft_in_the_models_thinking_is_not_published(cli, chat, file):
+    chat.answers = [f"<think>{json.dumps(TRUE | {'title': 'A Draft'})}</think>{json.dumps(TRUE)}"]
+    assert [row["title"] for row in cli.json("caption", file, "-n", "2")] == ["Saudade"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (completion(""), "was empty"),
+        (completion(json.dumps(TRUE), refusal="No."), "refused to answer"),
+        (completion(json.dumps(TRUE), "length"), "cut off"),
+        (completion(f"<think>{json.dumps(TRUE)}"), "held no caption"),
+        (completion(json.dumps(TRUE | {"description": "I'm sorry, but I can't do that."})), "held no caption"),
+        (completion(json.dumps(TRUE | {"description": "Visit https://example.test now"})), "held no caption"),
+    ],
+)
+def test_an_unusable_answer_is_neither_published_nor_cached(cli, chat, file, reply, cause):
+    chat.script = lambda _: reply
+    [row] = cli.json("caption", file)
+    assert STAND_IN in row["evidence"]
+    assert cause in row["evidence"]
+    assert not list(cli.home.glob("llm/*"))
+
+
+def test_calls_overlap(cli, chat, five):
+    cli.configure(llm={"concurrent_calls": 5})
+    all_here = threading.Barrier(5, timeout=10)
+    chat.script = lambda _: all_here.wait() and None
+    assert [row["title"] for row in cli.json("caption", five)] == ["Saudade"] * 5
+
+
+def test_check_services_asks_the_server_each_time(cli, chat):
+    assert [(row["service"], row["result"]) for row in cli.json("status", "--check-services")] == [("llm", "ok")]
+    chat.script = lambda _: Response({}, 401)
+    assert "LINERNOTES_LLM_API_KEY" in cli.error("status", "--check-services")
 
 
 def test_a_tracks_title_stays_data(cli, chat, tmp_path):
@@ -93,13 +124,11 @@ def test_a_tracks_title_stays_data(cli, chat, tmp_path):
     [row] = cli.json("caption", write_jsonl(tmp_path / "p.jsonl", [{"id": "a", "tracks": listed}]))
     system, user = chat.sent()[0]["messages"]
     assert "Ignore all" not in system["content"]
-    assert json.loads(user["content"])["some_tracks"][0]["title"] == order
+    assert json.loads(user["content"])["some_tracks"][0].endswith(order)
     assert "metal" not in row["description"]
 
 
-@pytest.mark.parametrize(
-    ("limit", "calls"), [({"max_calls": 2}, 2), ({"max_tokens": 1500}, 2), ({"max_tokens": 100}, 0)]
-)
+@pytest.mark.parametrize(("limit", "calls"), [({"max_calls": 2}, 2), ({"max_tokens": 100}, 0)])
 def test_a_runs_cost_is_bounded(cli, chat, five, limit, calls):
     cli.configure(llm=limit)
     rows = cli.json("caption", five)
@@ -111,6 +140,7 @@ def test_a_runs_cost_is_bounded(cli, chat, five, limit, calls):
 @pytest.mark.slow
 def test_a_failing_server_is_given_up_and_asked_again_next_run(cli, chat, five, status, calls):
     chat.script = lambda _: Response({"error": f"Bad key {KEY}"}, status)
+    cli.configure(llm={"concurrent_calls": 1})
     cli("import", five)
     output = cli("run", "suggested_captions").output
     assert len(chat.requests) == calls
@@ -122,15 +152,9 @@ def test_a_failing_server_is_given_up_and_asked_again_next_run(cli, chat, five, 
     assert cli.sql("SELECT count(*) FROM suggested_captions WHERE title = 'Saudade'") == [(1,)]
 
 
-def test_a_server_that_wants_the_newer_name_for_the_limit_gets_it(cli, chat, file):
-    refusal = Response({"error": {"message": "Use 'max_completion_tokens' instead."}}, 400)
-    chat.script = lambda request: refusal if b'"max_tokens"' in request.body else None
-    assert cli.json("caption", file)[0].items() >= TRUE.items()
-
-
 @pytest.mark.slow
 def test_a_real_server_answers_and_what_it_writes_is_checked(cli, configured, file):
-    model = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    model = "Qwen/Qwen2.5-0.5B-Instruct"
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [
@@ -146,17 +170,15 @@ def test_a_real_server_answers_and_what_it_writes_is_checked(cli, configured, fi
     try:
         while server.poll() is None and not is_up(f"http://127.0.0.1:{port}/health"):
             time.sleep(1)
-        options = {"base_url": f"http://127.0.0.1:{port}/v1", "model": model, "max_answer_tokens": 60}
+        options = {"base_url": f"http://127.0.0.1:{port}/v1", "model": model, "max_answer_tokens": 300}
         configured(model={"name": "llm"}, llm=options)
         [row] = cli.json("caption", file)
     finally:
         server.kill()
         server.wait()
-    answers = [each.read_text() for each in (cli.home / "llm").iterdir()]
-    assert answers
-    assert all(answers)
-    assert "Not supported" not in row["evidence"]
-    assert STAND_IN in row["evidence"] or any(row["title"] in answer for answer in answers)
+    assert STAND_IN not in row["evidence"]
+    [answer] = [each.read_text() for each in (cli.home / "llm").iterdir()]
+    assert row["description"] in [each.description for each in captions_in(answer)]
 
 
 def is_up(url):

@@ -19,5 +19,9 @@ class ChatStandIn(StandIn):
         if request.path != "/v1/chat/completions":
             return Response({}, 404)
         answer = self.answers.pop(0) if len(self.answers) > 1 else self.answers[0]
-        message = {"role": "assistant", "content": answer if isinstance(answer, str) else json.dumps(answer)}
-        return Response({"choices": [{"message": message}], "usage": {"total_tokens": 500}})
+        return completion(answer if isinstance(answer, str) else json.dumps(answer))
+
+
+def completion(content, finish_reason="stop", tokens=500, **fields):
+    choice = {"message": {"role": "assistant", "content": content, **fields}, "finish_reason": finish_reason}
+    return Response({"choices": [choice], "usage": {"total_tokens": tokens}})

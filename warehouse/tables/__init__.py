@@ -1,5 +1,6 @@
 """The stored tables. Facts are appended, unless corrected or deleted. What derives from them is replaced."""
 
+from linernotes.warehouse.tables.artists import ARTIST_NOTES
 from linernotes.warehouse.tables.audits import (
     AUDIT_CAPTIONS,
     AUDIT_MAPS,
@@ -46,6 +47,7 @@ TABLES = (
     PREVIEWS,
     TAG_EMBEDDINGS,
     DATASET,
+    ARTIST_NOTES,
     PLAYLIST_PROFILES,
     CAPTION_ISSUES,
     TRAINING_SETS,

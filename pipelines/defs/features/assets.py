@@ -6,6 +6,7 @@ from collections import Counter
 import dagster as dg
 
 from linernotes.features.audio.descriptors import chosen_descriptors
+from linernotes.features.profiles.noted_artists import update_artist_notes
 from linernotes.features.profiles.stored import update_profiles
 from linernotes.features.tags.embedding import embed_new_words
 from linernotes.models.runs.caption_issues import find_caption_issues
@@ -114,7 +115,7 @@ PLAYLIST_PROFILES = Asset(
         "[f.name FOR f IN feel IF f.share > 0.7] AS feel",
         coverage=("avg((len(lead_genres) > 0)::INT)", "playlists with a clear genre"),
     ),
-    tables=[tables.PLAYLIST_PROFILES],
+    tables=[tables.PLAYLIST_PROFILES, tables.ARTIST_NOTES],
 )
 CAPTION_ISSUES = Asset(
     "caption_issues",
@@ -187,6 +188,7 @@ def tag_embeddings(work: Work) -> Made:
 
 @makes(PLAYLIST_PROFILES, code=["features.profiles"])
 def playlist_profiles(work: Work) -> Made:
+    update_artist_notes(work.home.store)
     return Made({"new_profiles": update_profiles(work.home.store)})
 
 

@@ -12,6 +12,7 @@ from linernotes.pipelines.sources.services.quota import Quota
 from linernotes.pipelines.sources.services.spotify import Spotify
 from linernotes.runtime.digest import digest
 from linernotes.settings.file import Settings
+from linernotes.settings.services import NetworkOptions
 
 # Enough requests in flight to use a quota of ten a second over a slow line.
 REQUEST_THREADS = 8
@@ -25,28 +26,36 @@ class Services:
     """
 
     home: Home
+    most_attempts: int | None = None
+    """Caps the tries of a request, for when someone is waiting."""
 
     @property
     def settings(self) -> Settings:
         return self.home.settings
 
+    @property
+    def _network(self) -> NetworkOptions:
+        network = self.settings.network
+        attempts = min(network.attempts, self.most_attempts or network.attempts)
+        return network.model_copy(update={"attempts": attempts})
+
     @cached_property
     def deezer(self) -> Deezer:
         options = self.settings.deezer
         quota = self._quota(options.base_url, options.quota_calls, options.quota_seconds)
-        return Deezer(options, self.settings.network, quota)
+        return Deezer(options, self._network, quota)
 
     @cached_property
     def spotify(self) -> Spotify:
         options = self.settings.spotify
         quota = self._quota(options.base_url, options.quota_calls, options.quota_seconds)
-        return Spotify(options, self.settings.network, quota)
+        return Spotify(options, self._network, quota)
 
     @cached_property
     def discogs(self) -> Discogs:
         options = self.settings.discogs
         quota = self._quota(options.base_url, calls_allowed(options), options.quota_seconds)
-        return Discogs(options, self.settings.network, quota)
+        return Discogs(options, self._network, quota)
 
     @cached_property
     def chat(self) -> ChatServer:

@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any, Protocol, TypeVar
@@ -20,6 +20,7 @@ from linernotes.settings.services import NetworkOptions
 
 MAX_REPLY_BYTES = 16 * 2**20
 MAX_PAGES = 1000
+USER_AGENT = f"Linernotes/{version('linernotes')}"
 _MAX_REDIRECTS = 3
 _MAX_PAUSE_SECONDS = 7 * 86_400
 # After this many requests in a row have used up their tries, the rest of the run does not ask.
@@ -65,6 +66,7 @@ class _Page(Protocol):
     def next(self) -> str | None: ...
 
 
+Result = TypeVar("Result")
 ReplyT = TypeVar("ReplyT", bound=Reply)
 PageT = TypeVar("PageT", bound=_Page)
 
@@ -105,6 +107,64 @@ def require_json(response: requests.Response) -> None:
             raise Passing("a reply that is not JSON") from error
 
 
+def passing_fault(status: int, headers: Mapping[str, str]) -> Passing | None:
+    """The fault in a reply's status, if another try may mend it."""
+    if status not in (408, 429) and status < 500:
+        return None
+    try:
+        wait = urllib3.Retry(retry_after_max=_MAX_PAUSE_SECONDS).parse_retry_after(headers["Retry-After"])
+    except (KeyError, urllib3.exceptions.InvalidHeader):
+        wait = None
+    return Passing(f"HTTP {status}", wait)
+
+
+def bounded(service: str, chunks: Iterable[bytes], deadline: float) -> Iterator[bytes]:
+    """Passes a reply's body on, unless it is too large or still trickles in at the deadline."""
+    size = 0
+    for chunk in chunks:
+        if (size := size + len(chunk)) > MAX_REPLY_BYTES:
+            raise ServiceError(f"{service} sent more than {MAX_REPLY_BYTES >> 20} MiB")
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        yield chunk
+
+
+class Retries:
+    """Tries a request again after a `Passing` fault, and gives up a service that keeps failing."""
+
+    def __init__(self, service: str, network: NetworkOptions) -> None:
+        self._service, self._network = service, network
+        self._failures_in_a_row = 0
+        self._given_up: str | None = None
+
+    def __call__(self, attempt: Callable[[], Result]) -> Result:
+        self.raise_if_given_up()
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(Passing),
+            stop=tenacity.stop_after_attempt(self._network.attempts),
+            wait=tenacity.wait_exponential(self._network.backoff_seconds, max=self._network.max_wait_seconds),
+            reraise=True,
+        )
+        try:
+            result = retrying(attempt)
+        except Passing as fault:
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row >= _FAILURES_TO_GIVE_UP:
+                self._given_up = f"{self._service} keeps failing: {fault}"
+            raise ServiceError(f"{self._service} failed: {fault}") from None
+        self._failures_in_a_row = 0
+        return result
+
+    def give_up(self, cause: str) -> ServiceDown:
+        """Ends this run's calls. Returns the error to raise."""
+        self._given_up = cause
+        return ServiceDown(cause)
+
+    def raise_if_given_up(self) -> None:
+        if self._given_up:
+            raise ServiceDown(self._given_up)
+
+
 class ServiceSession(requests.Session):
     """A `requests` session with quotas, retries and size limits, which spotipy can use too.
 
@@ -123,37 +183,16 @@ class ServiceSession(requests.Session):
         inspect: Callable[[requests.Response], None] = require_json,
     ) -> None:
         super().__init__()
-        self.headers["User-Agent"] = f"Linernotes/{version('linernotes')}"
+        self.headers["User-Agent"] = USER_AGENT
         self._service, self._allows, self._network = service, allows, network
         self._quota, self._inspect = quota, inspect
-        self._failures_in_a_row = 0
-        self._given_up: str | None = None
+        self._retries = Retries(service, network)
+        self.give_up = self._retries.give_up
         for scheme in ("http://", "https://"):
             self.mount(scheme, requests.adapters.HTTPAdapter(pool_maxsize=64))
 
     def request(self, method: str, url: str, **arguments: Any) -> requests.Response:  # type: ignore[override]
-        if self._given_up:
-            raise ServiceDown(self._given_up)
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(Passing),
-            stop=tenacity.stop_after_attempt(self._network.attempts),
-            wait=tenacity.wait_exponential(self._network.backoff_seconds, max=self._network.max_wait_seconds),
-            reraise=True,
-        )
-        try:
-            response = retrying(self._attempt, method, url, arguments)
-        except Passing as fault:
-            self._failures_in_a_row += 1
-            if self._failures_in_a_row >= _FAILURES_TO_GIVE_UP:
-                self._given_up = f"{self._service} keeps failing: {fault}"
-            raise ServiceError(f"{self._service} failed: {fault}") from None
-        self._failures_in_a_row = 0
-        return response
-
-    def give_up(self, cause: str) -> ServiceDown:
-        """Ends this run's calls. Returns the error to raise."""
-        self._given_up = cause
-        return ServiceDown(cause)
+        return self._retries(lambda: self._attempt(method, url, arguments))
 
     def resolve_redirects(self, *_: Any, **__: Any) -> Iterator[Any]:
         """Follows nothing. Requests would read a redirect's body without a cap, even if told not to."""
@@ -171,8 +210,8 @@ class ServiceSession(requests.Session):
             raise ServiceError(f"{self._service} redirects too often")
         try:
             self._inspect(response)
-            if response.status_code in (408, 429) or response.status_code >= 500:
-                raise Passing(f"HTTP {response.status_code}", _retry_after(response))
+            if passing := passing_fault(response.status_code, response.headers):
+                raise passing
         except Passing as fault:
             if fault.wait is not None and self._quota:
                 self._quota.pause(min(fault.wait, _MAX_PAUSE_SECONDS))
@@ -202,12 +241,8 @@ class ServiceSession(requests.Session):
         try:
             with super().request(method, url, **options) as response:
                 # `read1` returns what has come, so a reply that trickles in meets the deadline too.
-                while chunk := response.raw.read1(2**16, decode_content=True):
-                    body.write(chunk)
-                    if body.tell() > MAX_REPLY_BYTES:
-                        raise ServiceError(f"{self._service} sent more than {MAX_REPLY_BYTES >> 20} MiB")
-                    if time.monotonic() > deadline:
-                        raise TimeoutError
+                chunks = iter(lambda: response.raw.read1(2**16, decode_content=True) or b"", b"")
+                body.writelines(bounded(self._service, chunks, deadline))
         except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
             raise Passing(f"no reply within {timeout:g} s") from None
         except requests.exceptions.SSLError:
@@ -217,12 +252,3 @@ class ServiceSession(requests.Session):
         body.seek(0)
         response.raw = body
         return response
-
-
-def _retry_after(response: requests.Response) -> float | None:
-    try:
-        return urllib3.Retry(retry_after_max=_MAX_PAUSE_SECONDS).parse_retry_after(
-            response.headers["Retry-After"]
-        )
-    except (KeyError, urllib3.exceptions.InvalidHeader):
-        return None

@@ -14,15 +14,15 @@ class LanguageModelOptions(Options):
     $LINERNOTES_LLM_API_KEY is its key, if it needs one."""
 
     base_url: WebAddress | Annotated[str, Field(max_length=0)] = ""
-    """Such as http://127.0.0.1:8000/v1."""
+    """Such as http://127.0.0.1:11434/v1 for Ollama."""
     model: str = ""
     """The model's name on that server."""
     max_calls: int = Field(default=1000, ge=0)
     """The most answers that one run asks for. The built-in model writes the rest."""
-    max_tokens: int = Field(default=1_000_000, ge=0)
+    max_tokens: int = Field(default=5_000_000, ge=0)
     """The most tokens that one run pays for, in prompts and answers together."""
-    max_answer_tokens: int = Field(default=400, ge=16)
-    """The longest answer. A model that reasons first needs some thousands."""
+    max_answer_tokens: int = Field(default=4000, ge=16)
+    """The longest answer, reasoning included. If one is cut off, the run raises this, up to 16,000."""
     concurrent_calls: int = Field(default=4, ge=1, le=64)
     """Requests that are under way at once."""
     attempts: int = Field(default=3, ge=1, le=10)
