@@ -263,7 +263,8 @@ def _embed_audio(home: Home, db: DuckDBPyConnection, deezer: Deezer | None) -> N
     except LinernotesError as error:  # such as weights that cannot be downloaded
         if len(previews) < len(sources):
             raise
-        return _warn_of_missing("previews", [error] * len(previews))
+        _warn_of_missing("previews", [error] * len(previews))
+        return
     missed = {each.key: each.detail for each in outcomes if each.embedding is None and each.key in previews}
     _warn_of_missing("previews", list(missed.values()))
     for outcome in (each for each in outcomes if each.key not in missed):

@@ -92,7 +92,10 @@ def test_a_draft_in_the_models_thinking_is_not_published(cli, chat, file):
         (completion(json.dumps(TRUE), refusal="No."), "refused to answer"),
         (completion(json.dumps(TRUE), "length"), "cut off"),
         (completion(f"<think>{json.dumps(TRUE)}"), "held no caption"),
-        (completion(json.dumps(TRUE | {"description": "I'm sorry, but I can't do that."})), "held no caption"),
+        (
+            completion(json.dumps(TRUE | {"description": "I'm sorry, but I can't do that."})),
+            "held no caption",
+        ),
         (completion(json.dumps(TRUE | {"description": "Visit https://example.test now"})), "held no caption"),
     ],
 )
@@ -112,7 +115,9 @@ def test_calls_overlap(cli, chat, five):
 
 
 def test_check_services_asks_the_server_each_time(cli, chat):
-    assert [(row["service"], row["result"]) for row in cli.json("status", "--check-services")] == [("llm", "ok")]
+    assert [(row["service"], row["result"]) for row in cli.json("status", "--check-services")] == [
+        ("llm", "ok")
+    ]
     chat.script = lambda _: Response({}, 401)
     assert "LINERNOTES_LLM_API_KEY" in cli.error("status", "--check-services")
 
@@ -154,7 +159,7 @@ def test_a_failing_server_is_given_up_and_asked_again_next_run(cli, chat, five, 
 
 @pytest.mark.slow
 def test_a_real_server_answers_and_what_it_writes_is_checked(cli, configured, file):
-    model = "Qwen/Qwen2.5-0.5B-Instruct"
+    model = "HuggingFaceTB/SmolLM2-360M-Instruct"
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [
@@ -170,7 +175,12 @@ def test_a_real_server_answers_and_what_it_writes_is_checked(cli, configured, fi
     try:
         while server.poll() is None and not is_up(f"http://127.0.0.1:{port}/health"):
             time.sleep(1)
-        options = {"base_url": f"http://127.0.0.1:{port}/v1", "model": model, "max_answer_tokens": 300}
+        options = {
+            "base_url": f"http://127.0.0.1:{port}/v1",
+            "model": model,
+            "max_answer_tokens": 200,
+            "max_calls": 1,
+        }
         configured(model={"name": "llm"}, llm=options)
         [row] = cli.json("caption", file)
     finally:

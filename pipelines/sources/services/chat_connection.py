@@ -64,7 +64,7 @@ class ChatConnection:
         """The reply's JSON. Raises `Passing` if another try may help, and `ServiceDown` if none will."""
         request: dict[str, Any] = {"model": model, "messages": messages, self._length_field: limit}
         try:
-            reply = self._client.chat.completions.with_raw_response.create(**request)
+            reply = self._client.post("/chat/completions", body=request, cast_to=httpx2.Response)
         except openai.APIStatusError as error:
             # OpenAI's newer models take only the new name for the limit, and most other servers only the old.
             wants_new_name = error.status_code == 400 and "max_completion_tokens" in error.response.text

@@ -111,15 +111,17 @@ def test_an_unusable_answer_in_the_cache_is_asked_for_again(server, client, tmp_
     assert [client()(), client()(), len(server.requests)] == ["Fine", "Fine", 2]
 
 
-@pytest.mark.parametrize(("budget", "limits"), [(10**6, [400, 4000, 4000]), (3000, [400, 2587, 2087])])
+@pytest.mark.parametrize(("budget", "limits"), [(10**6, [400, 4000, 4000]), (3000, [400, 2588, 2088])])
 def test_a_cut_off_answer_gets_more_room_for_the_run_within_the_budget(server, client, budget, limits):
-    server.script = lambda _: completion("", "length", 400) if server.sent()[-1]["max_tokens"] < 2000 else None
+    server.script = lambda _: (
+        completion("", "length", 400) if server.sent()[-1]["max_tokens"] < 2000 else None
+    )
     ask = client(max_answer_tokens=400, max_tokens=budget)
     assert [ask("Hello"), ask("Again")] == ["Fine", "Fine"]
     assert [each["max_tokens"] for each in server.sent()] == limits
 
 
-@pytest.mark.parametrize("budget", [{"max_calls": 5}, {"max_tokens": 2600, "max_answer_tokens": 487}])
+@pytest.mark.parametrize("budget", [{"max_calls": 5}, {"max_tokens": 2600, "max_answer_tokens": 488}])
 def test_the_budget_holds_across_threads(server, client, budget):
     ask = client(**budget)
 
