@@ -27,7 +27,7 @@ _SCORING_CODE = (
     "models.scoring",
     "models.runs.scoring",
     "models.captioners.checking.fact_check",
-    "models.captioners.mentions",
+    "models.captioners.checking.mentions",
     "models.captioners.rule",
 )
 

@@ -159,7 +159,7 @@ def test_a_failing_server_is_given_up_and_asked_again_next_run(cli, chat, five, 
 
 @pytest.mark.slow
 def test_a_real_server_answers_and_what_it_writes_is_checked(cli, configured, file):
-    model = "HuggingFaceTB/SmolLM2-360M-Instruct"
+    model = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # smaller ones ramble instead of writing the JSON
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [
@@ -171,7 +171,7 @@ def test_a_real_server_answers_and_what_it_writes_is_checked(cli, configured, fi
         "--port",
         str(port),
     ]
-    server = subprocess.Popen([*command, "--device", "cpu", "--dtype", "float32"])
+    server = subprocess.Popen([*command, "--device", "cpu", "--dtype", "bfloat16"])
     try:
         while server.poll() is None and not is_up(f"http://127.0.0.1:{port}/health"):
             time.sleep(1)
