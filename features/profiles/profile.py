@@ -90,7 +90,7 @@ class Profile:
         return max(middle - half, 0) / (1 + spread), (middle + half) / (1 + spread)
 
     def least(self, fact: Fact | None) -> float:
-        """The share for which a fact surely holds. Not every Christmas song says so, so a title counts twice."""
+        """The share for which a fact surely holds. Few songs name their theme, so a title counts twice."""
         return min(self.bounds(fact)[0] * (2 if fact and fact.basis == "titles" else 1), 1)
 
     def holds(self, fact: Fact | None) -> bool:

@@ -84,7 +84,7 @@ class Publisher:
     def _published(
         self, playlist: PlaylistInputs, drafts: Iterable[Caption], fault: str, wanted: int, taken: Taken
     ) -> list[Suggestion]:
-        request, refusals, writer, notes = Request.of(playlist), list[str](), self._model, []
+        request, refusals, writer, notes = Request.of(playlist), list[str](), self._model, list[str]()
         passed = list(islice(self._passing(writer, playlist, request, drafts, refusals), wanted))
         if not passed and writer is not self._built_in:
             cause = f"The model's own was refused ({refusals[0]})" if refusals else fault

@@ -112,7 +112,7 @@ def _run(store: Store, plan: _Plan, check: FactCheck, chat: Chat) -> None:
         model = LanguageModel(model, chat)
     publisher = Publisher(model, plan.encoders)
     written = publisher.as_written([member.example.inputs for member in fold.test])
-    publisher.warn_of_stand_ins()
+    publisher.warn()
     captions = [Caption(each.title, each.description) for each in written]
     novelty = Novelty(example.caption for example in examples)
     shared = {"run_id": plan.run_id, "model": plan.model.name, "fold": fold.number}

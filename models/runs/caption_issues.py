@@ -1,5 +1,7 @@
 """Holds the editors' own captions against their playlists' tracks as they are now."""
 
+from typing import Any
+
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.profiles.profile import Profile
@@ -28,7 +30,7 @@ def issues_of(check: FactCheck, caption: Caption, profile: Profile) -> list[Clai
 
 def find_caption_issues(store: Store) -> int:
     """Stores the editors' claims that the tracks rule out. Returns how many playlists have one."""
-    rows = []
+    rows: list[dict[str, Any]] = []
     with store.connect() as db:
         check = fact_check_of(db)
         described = db.sql("""SELECT profile.*, coalesce(title, '') AS title, description

@@ -27,7 +27,7 @@ deleted of_playlist of_source service method scope kind provider origin name sta
 content_hash fixed_split work encoder encoder_version split test_set dropped_reason inputs_hash
 training_set_id table_versions audio_encoder tag_encoder run_id run_ids model decoder modalities
 settings code_version device stopped_by part metric scorer scored_hash novel_parts subset file_hash
-audit music_basis space analysis measure isrc album_id lead_genres genres decades origins themes
+audit music_basis space analysis measure isrc album_id strands lead_genres genres decades origins themes
 feel occasions language decision country sound
 """.split()  # noqa: SIM905
 # Those that name a thing, and so need a rule of their own, unless they are derived from the row's own text.

@@ -94,7 +94,9 @@ PLAYLIST_PROFILES = Table(
         _OWN,
     ),
     on_delete=WHEN_ITS_PLAYLIST_CHANGES,
-    text=Text(quoted="lead_artists artists sample_artists sample_titles lead_sounds track_titles"),
+    text=Text(
+        quoted="lead_artists artists sample_artists sample_titles lead_sounds lead_traits track_titles"
+    ),
 )
 CAPTION_ISSUES = Table(
     "caption_issues",

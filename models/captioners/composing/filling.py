@@ -204,7 +204,7 @@ class Filler:
 
 
 def _awkwardness(artist: Artist, genre: str | None, with_sound: bool, used: set[str]) -> int:
-    """By how many places an artist falls behind: for a name that reads as two, or a sound that says little."""
+    """The places that an artist loses for a name that reads as two, or a sound that says little."""
     known, words = vocabulary(), plain(artist.sound)
     named = {
         each for found in known.said_genres.findall(words) for each in known.lineage(known.spellings[found])
