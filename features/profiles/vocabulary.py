@@ -178,9 +178,8 @@ class Vocabulary:
     @lru_cache(maxsize=8192)  # noqa: B019
     def precision(self, name: str) -> float:
         """How much a genre's name says: 1 for a family such as jazz, more for a narrow one, less for pop."""
-        depth = len(self.lineage(name)) - 1
-        depth = min(depth, 2) + depth / 100  # of two that cover as much, the narrower
-        return 0.8 ** self.genre(name).breadth * (1 + 0.14 * depth)
+        depth = len(self.lineage(name)) - 1  # the last term settles a tie for the narrower
+        return 0.8 ** self.genre(name).breadth * (1 + 0.14 * min(depth, 2)) + depth / 1000
 
     @lru_cache(maxsize=8192)  # noqa: B019
     def kin(self, name: str) -> frozenset[str]:

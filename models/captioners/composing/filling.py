@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from random import Random
 
 import regex
@@ -28,6 +29,7 @@ _SMALL_WORDS = {
     "with",
     "without",
 }
+_TAKES_AN = regex.compile(r"(?!Euro)[aeioAEIO8]|u(?!ni)|R&B")
 _LONGEST_SONG = 32
 _LEAST_COVER = {1: 0.55, 2: 0.6, 3: 0.45}
 """By the number of genres named, the share that they must surely cover. Three are heard as examples."""
@@ -51,17 +53,19 @@ class Filled:
     names: tuple[str, ...]
     """The artists and songs in it."""
 
-    @property
+    @cached_property
+    def _plain(self) -> str:
+        return plain(reduce(lambda text, name: text.replace(name, " x "), self.names, self.text))
+
+    @cached_property
+    def genres(self) -> list[str]:
+        return [vocabulary().spellings[each] for each in vocabulary().said_genres.findall(self._plain)]
+
+    @cached_property
     def words(self) -> list[str]:
-        """Its telling words, without names."""
-        text = self.text
-        for name in self.names:
-            text = text.replace(name, " ")
-        return [
-            word.removesuffix("s")
-            for word in plain(text).split()
-            if word not in _SMALL_WORDS and len(word) > 2
-        ]
+        """Its telling words, apart from names and genres."""
+        rest = vocabulary().said_genres.sub("", self._plain).split()
+        return [word.removesuffix("s") for word in rest if word not in _SMALL_WORDS and len(word) > 2]
 
 
 class Filler:
@@ -115,20 +119,20 @@ class Filler:
         words = names | ({slot: _title_case(text) for slot, text in words.items()} if is_title else words)
         if not all(words.get(slot) for slot in wording.slots):
             return None
-        text = SLOT.sub(lambda slot: words[slot[1]], wording.text)
-        own = tuple(
-            names[slot] for slot in sorted(wording.slots) if slot in names and not slot.endswith("_sound")
-        )
-        text = (
-            regex.sub(r"\b([Aa]) (?=[aeioAEIO]|u(?!ni|k)|8|R&B|IDM)(?!Euro)", r"\1n ", text)
-            if " a {" in f" {wording.text.lower()}"
-            else text
-        )
-        return Filled(
-            fit,
-            regex.sub(r"(?:^|(?<=\. ))\p{Ll}", lambda first: _opening(first, own), text).replace("..", "."),
-            own,
-        )
+        own = {
+            slot: names[slot] for slot in sorted(wording.slots & names.keys()) if not slot.endswith("_sound")
+        }
+
+        def filled(found: regex.Match[str]) -> str:
+            opening, article, slot = found.groups()
+            text = words[slot]
+            if article:
+                return f"{opening or ''}{article.strip()}{'n' * bool(_TAKES_AN.match(text))} {text}"
+            # A name such as "billy woods" keeps its small letter.
+            return (opening or "") + (text if opening is None or slot in own else text[0].upper() + text[1:])
+
+        text = regex.sub(r"(^|[.?] )?(\b[Aa] )?\{([\w']+)\}", filled, wording.text)
+        return Filled(fit, regex.sub(r"(?<=[.!?])\.(?= |$)(?<!\.\.\.)", "", text), tuple(own.values()))
 
     def _words(self, fit: Fit, is_title: bool) -> dict[str, str]:
         book, choose = wordings(), self._random.choice
@@ -211,15 +215,6 @@ def _awkwardness(artist: Artist, genre: str | None, with_sound: bool, used: set[
     }
     of_sound = 2 * len(used & {*words.split()}) + (genre not in named) + (words.count(" ") > 2)
     return bool(regex.search(", | & | and ", artist.name)) + with_sound * of_sound
-
-
-def _opening(first: regex.Match[str], names: Sequence[str]) -> str:
-    """A sentence's first letter as a capital, unless it is in a name such as "billy woods"."""
-    start = first.start()
-    is_in_a_name = any(
-        name in first.string[max(start - len(name) + 1, 0) : start + len(name)] for name in names
-    )
-    return first[0] if is_in_a_name else first[0].upper()
 
 
 def _title_case(text: str) -> str:

@@ -106,7 +106,7 @@ class Composer(CaptionModel):
         while descriptions := descriptions + list(islice(more_descriptions, _COMPARED - len(descriptions))):
             titles += islice(more_titles, _COMPARED - len(titles))
             pairs = [
-                (title, each, of_caption(title.filled, each.filled, style.words))
+                (title, each, of_caption(title.filled, each.filled, subject, style.words))
                 for title in titles or used or [_given(bare_caption(playlist).title)]
                 for each in descriptions
             ]

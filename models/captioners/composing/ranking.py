@@ -3,25 +3,27 @@
 from collections.abc import Mapping
 from statistics import fmean
 
-from linernotes.features.profiles.vocabulary import plain, vocabulary
+from linernotes.features.profiles.vocabulary import vocabulary
 from linernotes.models.captioners.composing.filling import Filled, Fit
 from linernotes.models.captioners.composing.subject import LED, MODERN, SOLO, Subject
 
 FITTED = {
     "doubt": 2.0,  # the share of the tracks for which it may not hold
     "title without a genre": 0.6,
-    "description without a genre": 0.3,
-    "title without a detail": 0.25,  # an era, an origin, a mood or a theme
+    "description without a genre": 0.6,
+    "title without a detail": 0.2,  # an era, an origin, a mood or a theme
     "description without a detail": 0.15,
-    "coarse": 1.0,  # it says rock where post-rock would be true
+    "coarse": 2.0,  # it says rock where post-rock would be true
     "lopsided": 0.4,  # it names a small part beside a large one
+    "omits the main genre": 0.5,
+    "misses the theme": 0.8,  # such as Christmas
     "stock title": 0.15,  # it could be filled for any music
     "stock description": 0.1,
     "riddling title": 0.2,  # it names neither a genre nor an artist
-    "misses the theme": 0.8,  # such as Christmas
     "few names": 0.15,
-    "no sounds": 0.0,  # it has none of the notes' phrases
-    "repeats": 0.2,  # words said twice
+    "no sounds": 0.05,  # it has none of the notes' phrases
+    "repeats": 0.25,  # words said twice
+    "echoes": 0.05,  # genres named twice
     "length": 0.02,  # words beyond the usual number
 }
 # What the user asks for is no matter of ratings.
@@ -55,7 +57,10 @@ def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
         and (not wording.needs.facts or bool(slots & _GENRE_SLOTS)),
         "coarse": max(subject.precision - fmean(map(known.precision, fit.genres)), 0) if fit.genres else 0,
         "lopsided": len(parts) > 1 and max(1 - _PARTS_THAT_BALANCE * min(parts) / max(parts), 0),
-        "misses the theme": bool(themes := subject.sure.keys() & known.themes.keys())
+        "misses the theme": bool(
+            themes := {each.name for each in subject.profile.themes if each.basis == "titles"}
+            & subject.sure.keys()
+        )
         and themes.isdisjoint(fit.said),
         "misses the artist": bool(about_one) and about_one.isdisjoint(fit.said),
     }
@@ -64,7 +69,7 @@ def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
         asked = len(subject.wanted - {each for name in fit.said for each in known.lineage(name)})
         penalties |= {
             "few names": max(3 - named, 0) * (not about_one and len(subject.artists) > 2),
-            "no sounds": not any(slot.endswith("_sound") for slot in slots),
+            "no sounds": (1 + 4 * bool(about_one)) * (not any(slot.endswith("_sound") for slot in slots)),
             "misses the hint": asked + bool(subject.request.purpose and "for" not in slots),
             "misses the title": len(
                 subject.titled - {each for name in fit.said for each in known.lineage(name)}
@@ -73,14 +78,17 @@ def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
     return penalties
 
 
-def of_caption(title: Filled, description: Filled, usual_words: float | None) -> dict[str, float]:
+def of_caption(
+    title: Filled, description: Filled, subject: Subject, usual_words: float | None
+) -> dict[str, float]:
     """The penalties of the finished texts, beside each other."""
-    words, excess = (
-        title.words + description.words,
-        len(description.text.split()) - (usual_words or _USUAL_WORDS),
-    )
+    known, words, genres = vocabulary(), title.words + description.words, title.genres + description.genres
+    main = {each for strand in subject.strands[:1] for each in known.kin(strand.name)}
     return {
-        "riddling title": not vocabulary().said_genres.search(plain(title.text)) and not title.names,
+        "riddling title": not (title.genres or title.names),
+        "omits the main genre": bool(main and title.genres)
+        and main.isdisjoint(map(known.family, title.genres)),
         "repeats": len(words) - len(set(words)),
-        "length": max(excess, 0),
+        "echoes": len(genres) - len(set(genres)),
+        "length": max(len(description.text.split()) - (usual_words or _USUAL_WORDS), 0),
     }

@@ -160,7 +160,10 @@ class Subject:
             and self.profile.decades[0].basis != "years"
         ):
             return [], 0
-        decade = self.best_of(name for name in self.sure if name[:4].isdigit())
+        asked = self.wanted | self.titled
+        decade = self.best_of(
+            name for name in self.sure if name[:4].isdigit() and (name != MODERN[-1] or name in asked)
+        )
         if decade and self.sure[decade] >= 0.7:
             return [decade], self.sure[decade]
         decades = sorted(
