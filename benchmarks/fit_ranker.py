@@ -25,7 +25,7 @@ from linernotes.settings.models import ModelOptions
 
 SETS = {"tuning": False, "editorial-tuning": True}
 """Whether each is captioned with tags."""
-CANDIDATES, CHANCE, RIDGE = 4, 0.7, 0.5
+CANDIDATES, CHANCE, RIDGE = 4, 1.2, 0.5
 
 
 def candidates(folder: Path) -> None:

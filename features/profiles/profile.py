@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from linernotes.features.profiles.vocabulary import vocabulary
+
 KINDS_OF_FACT = ("genres", "strands", "decades", "origins", "artists", "themes", "feel", "occasions")
 SHARE_OF_MOST = 0.55
 # What a track's fact is worth as evidence, by its basis. An artist's note says less of a track than its year.
@@ -90,8 +92,9 @@ class Profile:
         return max(middle - half, 0) / (1 + spread), (middle + half) / (1 + spread)
 
     def least(self, fact: Fact | None) -> float:
-        """The share for which a fact surely holds. Few songs name their theme, so a title counts twice."""
-        return min(self.bounds(fact)[0] * (2 if fact and fact.basis == "titles" else 1), 1)
+        """The share for which a fact surely holds. A title counts twice for a theme that few titles name."""
+        theme = vocabulary().themes.get(fact.name) if fact and fact.basis == "titles" else None
+        return min(self.bounds(fact)[0] * (2 if theme and not theme.is_always_named else 1), 1)
 
     def holds(self, fact: Fact | None) -> bool:
         """Whether a fact surely holds for most tracks."""

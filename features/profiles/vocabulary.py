@@ -62,6 +62,7 @@ class Quality:
     suits: list[str] = field(default_factory=list)
     against: list[str] = field(default_factory=list)
     of_artists: bool = False
+    is_always_named: bool = False
     genre: str | None = None
     genres: list[str] = field(default_factory=list)
     moods: list[str] = field(default_factory=list)

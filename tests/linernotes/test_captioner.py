@@ -1,10 +1,10 @@
 import json
+import re
 import subprocess
 
 import pytest
 
 from linernotes import Captioner, LinernotesError
-from linernotes.models.captioners.composing.wording import phrasebook
 from linernotes.models.captioners.interface import CaptionModel
 from tests.models.music import tracks
 from tests.samples import SHARED, needs_shared, write_jsonl
@@ -87,7 +87,9 @@ def test_a_suggestion_keeps_its_title_and_a_test_prediction_never_sees_one(cli, 
     cli("run", "predictions", "suggested_captions")
     suggested = {row["playlist_id"]: row for row in cli.json("sql", "FROM suggested_captions")}
     assert suggested["own"]["title"] == "Gym Fado"
-    assert any(phrase in suggested["own"]["description"] for phrase in phrasebook()["occasions"]["workout"])
+    assert "workout:" in suggested["own"]["evidence"] and re.search(
+        "(?i)work|gym|train", suggested["own"]["description"]
+    )
     assert len({"Twin", suggested["one"]["title"], suggested["two"]["title"]}) == 3
     predicted = [text for (text,) in cli.sql("SELECT prediction FROM predictions")]
     assert predicted

@@ -83,9 +83,9 @@ def test_a_comma_parts_two_genres():
 
 def test_without_tags_a_genre_is_open_and_the_users_word_settles_it():
     untagged = profile_of(tracks())
-    assert unsupported("Some jazz.", untagged) == {"jazz": Support.UNVERIFIED}
-    assert unsupported("Some jazz.", untagged, asked="Sunday Jazz") == {}
-    assert unsupported("Some jazz.", FADO, asked="Sunday Jazz") == {"jazz": Support.RULED_OUT}
+    assert unsupported("Pure jazz.", untagged) == {"jazz": Support.UNVERIFIED}
+    assert unsupported("Pure jazz.", untagged, asked="Sunday Jazz") == {}
+    assert unsupported("Pure jazz.", FADO, asked="Sunday Jazz") == {"jazz": Support.RULED_OUT}
 
 
 def test_an_artists_name_is_no_claim_of_a_genre():

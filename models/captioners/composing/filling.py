@@ -30,9 +30,16 @@ _SMALL_WORDS = {
     "without",
 }
 _TAKES_AN = regex.compile(r"(?!Euro)[aeioAEIO8]|u(?!ni)|R&B")
+_SHORT_IN_A_TITLE = (
+    "classical music",
+    "dance music",
+    "electronic music",
+    "experimental music",
+    "Latin music",
+)
 _LONGEST_SONG = 32
-_LEAST_COVER = {1: 0.55, 2: 0.6, 3: 0.45}
-"""By the number of genres named, the share that they must surely cover. Three are heard as examples."""
+_LEAST_COVER = {1: 0.55, 2: 0.45, 3: 0.35}
+"""By the number of genres named, the share that they must surely cover. Several are heard as examples."""
 
 
 @dataclass(frozen=True)
@@ -148,14 +155,7 @@ class Filler:
         words |= {"for": purpose} if (purpose := self._subject.request.purpose) else {}
         for at, genre in enumerate(fit.genres, start=1):
             said = choose(book.phrases.get(genre, [genre]))
-            # A title has no room for "music", except where the word alone would not be a genre.
-            words[f"g{at}"] = (
-                said.removesuffix(" music")
-                if is_title
-                and len(fit.genres) > 1
-                and genre not in ("film music", "video game music", "children's music")
-                else said
-            )
+            words[f"g{at}"] = said.removesuffix(" music") if is_title and said in _SHORT_IN_A_TITLE else said
         return words | {"genre": words.get("g1", "")}
 
     def _names(self, fit: Fit, used: set[str]) -> dict[str, str]:

@@ -22,9 +22,9 @@ from linernotes.runtime.digest import digest
 from linernotes.settings.models import ModelOptions
 
 HOUSE_FILE = "house_style.json"
-_COMPARED = 6
+_COMPARED = 8
 """How many titles, and how many descriptions, are tried beside each other for each caption."""
-_CHANCE = 0.3
+_CHANCE = 0.45
 """The most that chance adds to a wording's cost, so that like playlists get unlike captions."""
 
 

@@ -8,34 +8,33 @@ from linernotes.models.captioners.composing.filling import Filled, Fit
 from linernotes.models.captioners.composing.subject import LED, MODERN, SOLO, Subject
 
 FITTED = {
-    "doubt": 2.0,  # the share of the tracks for which it may not hold
-    "title without a genre": 0.6,
-    "description without a genre": 0.6,
+    "doubt": 3.0,  # the share of the tracks for which it may not hold
+    "title without a genre": 1.5,
+    "description without a genre": 0.9,
     "title without a detail": 0.2,  # an era, an origin, a mood or a theme
-    "description without a detail": 0.15,
-    "coarse": 2.0,  # it says rock where post-rock would be true
-    "lopsided": 0.4,  # it names a small part beside a large one
-    "omits the main genre": 0.5,
-    "misses the theme": 0.8,  # such as Christmas
-    "stock title": 0.15,  # it could be filled for any music
-    "stock description": 0.1,
-    "riddling title": 0.2,  # it names neither a genre nor an artist
-    "few names": 0.15,
-    "no sounds": 0.05,  # it has none of the notes' phrases
-    "repeats": 0.25,  # words said twice
-    "echoes": 0.05,  # genres named twice
-    "length": 0.02,  # words beyond the usual number
+    "description without a detail": 0.5,
+    "coarse": 3.8,  # it says rock where post-rock would be true
+    "disagree": 0.3,  # genres that only the title or only the description has
+    "misses a detail": 0.4,
+    "omits the main genre": 0.75,
+    "misses the theme": 1.6,  # such as Christmas
+    "stock title": 0.45,  # it could be filled for any music
+    "stock description": 0.6,
+    "few names": 0.45,
+    "no sounds": 0.35,  # it has none of the notes' phrases
+    "repeats": 1.0,  # words said twice
+    "echoes": 0.1,  # genres named twice
+    "length": 0.09,  # words beyond the usual number
 }
 # What the user asks for is no matter of ratings.
 WEIGHTS = FITTED | {
-    "misses the hint": 3.0,
-    "misses the title": 0.5,
-    "misses the artist": 2.0,
-    "not the house's": 3.0,
-    "worn": 2.5,
+    "misses the hint": 6.0,
+    "misses the title": 1.0,
+    "misses the artist": 4.0,
+    "not the house's": 8.0,
+    "worn": 3.0,
 }
 _USUAL_WORDS = 20
-_PARTS_THAT_BALANCE = 2.5
 _GENRE_SLOTS = {"genre", "g1", "g2"}
 
 
@@ -48,15 +47,15 @@ def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
     known, wording, slots = vocabulary(), fit.wording, fit.wording.slots
     about_one = subject.sure.keys() & {SOLO, LED}
     details = [name for name in fit.said if name not in (*fit.genres, *about_one) and name not in MODERN]
-    parts = [subject.part_of(name) for name in fit.genres]
     penalties = {
         "doubt": (1 - fit.sureness) / 2,
-        f"{wording.part} without a genre": not fit.genres,
+        f"{wording.part} without a genre": not (fit.genres or about_one),
         f"{wording.part} without a detail": not details,
         f"stock {wording.part}": not wording.needs.mix
         and (not wording.needs.facts or bool(slots & _GENRE_SLOTS)),
-        "coarse": max(subject.precision - fmean(map(known.precision, fit.genres)), 0) if fit.genres else 0,
-        "lopsided": len(parts) > 1 and max(1 - _PARTS_THAT_BALANCE * min(parts) / max(parts), 0),
+        "coarse": max(subject.precision - fmean(map(known.precision, fit.genres)), 0)
+        if fit.genres and not about_one
+        else 0,
         "misses the theme": bool(
             themes := {each.name for each in subject.profile.themes if each.basis == "titles"}
             & subject.sure.keys()
@@ -84,10 +83,11 @@ def of_caption(
     """The penalties of the finished texts, beside each other."""
     known, words, genres = vocabulary(), title.words + description.words, title.genres + description.genres
     main = {each for strand in subject.strands[:1] for each in known.kin(strand.name)}
+    families = [set(map(known.family, each.fit.genres)) for each in (title, description)]
     return {
-        "riddling title": not (title.genres or title.names),
-        "omits the main genre": bool(main and title.genres)
-        and main.isdisjoint(map(known.family, title.genres)),
+        "omits the main genre": sum(bool(main and each) and main.isdisjoint(each) for each in families),
+        "disagree": len(families[0] ^ families[1]) * all(families),
+        "misses a detail": len(subject.telling - {*title.fit.said, *description.fit.said}),
         "repeats": len(words) - len(set(words)),
         "echoes": len(genres) - len(set(genres)),
         "length": max(len(description.text.split()) - (usual_words or _USUAL_WORDS), 0),

@@ -15,11 +15,12 @@ from linernotes.models.captioners.composing.wording import Needs
 SOLO, LED = "one artist", "led by one artist"
 MODERN = ("2010s", "2020s")
 """They say little, and one of them is enough for a wording that names both."""
-_SHARE_OF_SOLO, _SHARE_OF_A_LEADER, _TRACKS_OF_A_LEADER = 0.8, 0.35, 5
-# Measured values call any quiet instrumental sad and acoustic.
+_SHARE_OF_SOLO, _SHARE_OF_A_LEADER, _TRACKS_OF_A_LEADER = 0.85, 0.35, 5
+# Measured values call any quiet instrumental sad, and even hard bop mellow.
 _SPURIOUS = {
     "instrumental": ["wistful"],
     "classical": ["acoustic"],
+    "jazz": ["acoustic", "mellow"],
     "soundscapes": ["acoustic"],
     "white noise": ["acoustic"],
 }
@@ -73,6 +74,11 @@ class Subject:
             default=fmean([known.precision(each.name) for each in self.strands[:2]] or [0]),
         )
         """How exact the name of its genre can be."""
+        details = {*known.origins.values(), *(fact.name for fact in profile.decades), "wistful", "calm"} - {
+            *MODERN
+        }
+        self.telling = {name for name in details if self.sure.get(name, 0) >= 0.7}
+        """The facts, beside its genre, that a caption should not leave out."""
         self.artists = self._artists({claim.name for claim in (*self.request.titled, *self.request.wanted)})
 
     def _is_a_part(self, fact: Fact | None) -> bool:
@@ -133,10 +139,6 @@ class Subject:
     def _between(self, facts: Iterable[Fact]) -> float:
         return self.profile.bounds(self.profile.together(list(facts)))[0]
 
-    def part_of(self, genre: str) -> float:
-        """The share of the tracks in the strands of a genre."""
-        return sum(each.share for each in self.strands if genre in vocabulary().lineage(each.name))
-
     def range_of(self, count: int) -> tuple[list[str], float]:
         """The largest strands, and the share that they surely cover. No names if there are too few."""
         strands = self.strands[:count]
@@ -147,7 +149,8 @@ class Subject:
         return max(
             (name for name in names if name in self.sure),
             key=lambda name: (
-                (name in self.wanted | self.titled) + self.sure[name] * vocabulary().precision(name)
+                (name in self.wanted | self.titled | self.telling)
+                + self.sure[name] * vocabulary().precision(name)
             ),
             default=None,
         )
