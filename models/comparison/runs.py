@@ -9,10 +9,10 @@ from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.checking.fact_check import FactCheck
 from linernotes.models.captioners.composing.model import Composer
-from linernotes.models.captioners.fact_check import FactCheck
 from linernotes.models.captioners.interface import CaptionModel, NothingToRead
-from linernotes.models.captioners.language_model import Chat, LanguageModel
+from linernotes.models.captioners.language_model.model import Chat, LanguageModel
 from linernotes.models.captioners.publishing import Publisher
 from linernotes.models.comparison.folds import Fold, deal_folds
 from linernotes.models.runs.caption_issues import fact_check_of
@@ -112,7 +112,7 @@ def _run(store: Store, plan: _Plan, check: FactCheck, chat: Chat) -> None:
         model = LanguageModel(model, chat)
     publisher = Publisher(model, plan.encoders)
     written = publisher.as_written([member.example.inputs for member in fold.test])
-    publisher.warn_of_stand_ins()
+    publisher.warn()
     captions = [Caption(each.title, each.description) for each in written]
     novelty = Novelty(example.caption for example in examples)
     shared = {"run_id": plan.run_id, "model": plan.model.name, "fold": fold.number}

@@ -1,0 +1,94 @@
+"""Ranks captions by a few named penalties. `benchmarks/fit_ranker.py` fits their weights to blind ratings."""
+
+from collections.abc import Mapping
+from statistics import fmean
+
+from linernotes.features.profiles.vocabulary import vocabulary
+from linernotes.models.captioners.composing.filling import Filled, Fit
+from linernotes.models.captioners.composing.subject import LED, MODERN, SOLO, Subject
+
+FITTED = {
+    "doubt": 3.0,  # the share of the tracks for which it may not hold
+    "title without a genre": 1.5,
+    "description without a genre": 0.9,
+    "title without a detail": 0.2,  # an era, an origin, a mood or a theme
+    "description without a detail": 0.5,
+    "coarse": 3.8,  # it says rock where post-rock would be true
+    "disagree": 0.3,  # genres that only the title or only the description has
+    "misses a detail": 0.4,
+    "omits the main genre": 0.75,
+    "misses the theme": 1.6,  # such as Christmas
+    "stock title": 0.45,  # it could be filled for any music
+    "stock description": 0.6,
+    "few names": 0.45,
+    "no sounds": 0.35,  # it has none of the notes' phrases
+    "repeats": 1.0,  # words said twice
+    "echoes": 0.1,  # genres named twice
+    "length": 0.09,  # words beyond the usual number
+}
+# What the user asks for is no matter of ratings.
+WEIGHTS = FITTED | {
+    "misses the hint": 6.0,
+    "misses the title": 1.0,
+    "misses the artist": 4.0,
+    "not the house's": 8.0,
+    "worn": 3.0,
+}
+_USUAL_WORDS = 20
+_GENRE_SLOTS = {"genre", "g1", "g2"}
+
+
+def cost(penalties: Mapping[str, float]) -> float:
+    return sum(WEIGHTS[name] * amount for name, amount in penalties.items())
+
+
+def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
+    """The penalties that are known before a wording is filled."""
+    known, wording, slots = vocabulary(), fit.wording, fit.wording.slots
+    about_one = subject.sure.keys() & {SOLO, LED}
+    details = [name for name in fit.said if name not in (*fit.genres, *about_one) and name not in MODERN]
+    penalties = {
+        "doubt": (1 - fit.sureness) / 2,
+        f"{wording.part} without a genre": not (fit.genres or about_one),
+        f"{wording.part} without a detail": not details,
+        f"stock {wording.part}": not wording.needs.mix
+        and (not wording.needs.facts or bool(slots & _GENRE_SLOTS)),
+        "coarse": max(subject.precision - fmean(map(known.precision, fit.genres)), 0)
+        if fit.genres and not about_one
+        else 0,
+        "misses the theme": bool(
+            themes := {each.name for each in subject.profile.themes if each.basis == "titles"}
+            & subject.sure.keys()
+        )
+        and themes.isdisjoint(fit.said),
+        "misses the artist": bool(about_one) and about_one.isdisjoint(fit.said),
+    }
+    if wording.part == "description":
+        named = len({slot.removesuffix("'s") for slot in slots} & {*"abcd"})
+        asked = len(subject.wanted - {each for name in fit.said for each in known.lineage(name)})
+        penalties |= {
+            "few names": max(3 - named, 0) * (not about_one and len(subject.artists) > 2),
+            "no sounds": (1 + 4 * bool(about_one)) * (not any(slot.endswith("_sound") for slot in slots)),
+            "misses the hint": asked + bool(subject.request.purpose and "for" not in slots),
+            "misses the title": len(
+                subject.titled - {each for name in fit.said for each in known.lineage(name)}
+            ),
+        }
+    return penalties
+
+
+def of_caption(
+    title: Filled, description: Filled, subject: Subject, usual_words: float | None
+) -> dict[str, float]:
+    """The penalties of the finished texts, beside each other."""
+    known, words, genres = vocabulary(), title.words + description.words, title.genres + description.genres
+    main = {each for strand in subject.strands[:1] for each in known.kin(strand.name)}
+    families = [set(map(known.family, each.fit.genres)) for each in (title, description)]
+    return {
+        "omits the main genre": sum(bool(main and each) and main.isdisjoint(each) for each in families),
+        "disagree": len(families[0] ^ families[1]) * all(families),
+        "misses a detail": len(subject.telling - {*title.fit.said, *description.fit.said}),
+        "repeats": len(words) - len(set(words)),
+        "echoes": len(genres) - len(set(genres)),
+        "length": max(len(description.text.split()) - (usual_words or _USUAL_WORDS), 0),
+    }
