@@ -58,6 +58,7 @@ def note_on(name: str) -> Note | None:
     return Note(artist, tuple(genres.split(",")), country or None, first, last, felt, sound, int(renown))
 
 
+@lru_cache(maxsize=65_536)
 def note_for_credits(artists: tuple[str, ...]) -> Note | None:
     """The note on the first of a track's artists that has one. "A feat. B" is also tried as "A"."""
     parts = (part for name in artists for part in (name, *_BETWEEN_CREDITS.split(name)[:1]))

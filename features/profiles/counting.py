@@ -47,10 +47,11 @@ def _facts(votes: Sequence[Mapping[str, float]], basis: str) -> list[Fact]:
         for name, weight in vote.items():
             weights[name] = weights.get(name, 0) + weight
     known = len(votes)
-    facts = [
-        Fact(name, round(weight / known, 3), round(weight), known, basis) for name, weight in weights.items()
-    ]
-    return _ranked(fact for fact in facts if fact.share >= _LEAST_SHARE_KEPT)[:_MOST_FACTS_KEPT]
+    return _ranked(
+        Fact(name, share, round(weight), known, basis)
+        for name, weight in weights.items()
+        if (share := round(weight / known, 3)) >= _LEAST_SHARE_KEPT
+    )[:_MOST_FACTS_KEPT]
 
 
 def _ranked(facts: Iterable[Fact]) -> list[Fact]:
@@ -114,11 +115,9 @@ def _tempo(tracks: Sequence[TrackFacts]) -> float | None:
 def _feel(tracks: Sequence[TrackFacts]) -> list[Fact]:
     """The feels, from given values where enough tracks have them, and else from audio, tags or notes."""
     by_tag = {fact.name: fact for fact in _of_known(tracks, lambda track: track.feels)}
-    facts = []
+    facts, valued = [], [track.values for track in tracks if track.values]
     for name, feel in vocabulary().feels.items():
-        measured = [
-            each.values for each in tracks if all(0 <= each.values.get(key, -1) <= 1 for key in feel.values)
-        ]
+        measured = [each for each in valued if all(0 <= each.get(key, -1) <= 1 for key in feel.values)]
         if feel.values and Profile(len(tracks)).rests_on_enough(len(measured)):
             count = sum(
                 all(low <= values[key] <= high for key, (low, high) in feel.values.items())
@@ -132,8 +131,8 @@ def _feel(tracks: Sequence[TrackFacts]) -> list[Fact]:
 
 def _heard_feel(feel: Quality, tracks: Sequence[TrackFacts], by_tag: Mapping[str, Fact]) -> Fact | None:
     """The feel as a fact, if most tracks' audio shows it and their tags do not say the opposite."""
-    heard = [track.heard for track in tracks if "energy" in track.heard]
-    if not feel.heard or not Profile(len(tracks)).rests_on_enough(len(heard)):
+    heard = [track.heard for track in tracks if "energy" in track.heard] if feel.heard else []
+    if not heard or not Profile(len(tracks)).rests_on_enough(len(heard)):
         return None
     count = sum(
         all(low <= each.get(key, -1) <= high for key, (low, high) in feel.heard.items()) for each in heard

@@ -1,6 +1,7 @@
 """Profiles of the playlists that a connection shows, and the table that keeps them."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -66,7 +67,9 @@ def update_profiles(store: Store) -> int:
         same = "USING (source, playlist_id, inputs_hash)"
         changed = db.sql(f"FROM today ANTI JOIN playlist_profiles {same} ORDER BY ALL").to_arrow_table()
         kept = db.sql(f"FROM playlist_profiles SEMI JOIN today {same}").to_arrow_table()
-        parts = [PLAYLIST_PROFILES.rows([row | profile.to_row()]) for row, profile in _profiles(db, changed)]
+        fresh, parts = (row | profile.to_row() for row, profile in _profiles(db, changed)), []
+        while part := PLAYLIST_PROFILES.rows(islice(fresh, _PLAYLISTS_AT_ONCE)):
+            parts.append(part)
     rows = pa.concat_tables([kept.cast(PLAYLIST_PROFILES.schema), *parts])
     store.replace(PLAYLIST_PROFILES, rows.combine_chunks())
     return changed.num_rows

@@ -28,7 +28,7 @@ Tag = tuple[str, str, str]
 """Its text, its kind, and whose it is: track, album, artist or audio."""
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen: there is one per track, and a frozen one takes four times as long to make
 class TagFacts:
     n_tags: int = 0
     genres: Mapping[str, float] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class TagFacts:
         return self.n_tags > 0
 
 
-@dataclass(frozen=True)
+@dataclass
 class TrackFacts(TagFacts):
     title: str | None = None
     artists: Sequence[str] = ()
@@ -75,7 +75,7 @@ def track_facts(row: Mapping[str, Any]) -> TrackFacts:
             "genres": {**given, **dict.fromkeys(implied, 1.0)},
             "genre_basis": facts["genre_basis"] if given else "titles",
         }
-    values = dict(zip(row["value_names"] or (), row["values"] or (), strict=True))
+    values = dict(zip(row["value_names"], row["values"], strict=True)) if row["values"] else {}
     heard = {name.removeprefix(_OURS): values.pop(name) for name in list(values) if name.startswith(_OURS)}
     return TrackFacts(
         **facts, heard=heard, title=row["title"], artists=artists, title_themes=themes, values=values
@@ -100,12 +100,13 @@ def _known_facts(tags: tuple[Tag, ...], artists: tuple[str, ...], is_reissue: bo
             any(whose in ("track", "album") and meaning_of(text, kind).genre for text, kind, whose in tags),
         )
         if note == note_on(artists[0]):
-            facts = replace(facts, sound=note.sound.rpartition(", ")[2], renown=note.renown)
+            facts.sound, facts.renown = note.sound.rpartition(", ")[2], note.renown
     implied: dict[str, float] = {}
     for genre, weight in facts.genres.items():
         for feel in vocabulary().feels_of(genre):
             implied[feel] = max(implied.get(feel, 0), weight)
-    return replace(facts, feels=implied | dict(facts.feels))
+    facts.feels = implied | dict(facts.feels)
+    return facts
 
 
 def _agrees(facts: TagFacts, note: Note) -> bool:
@@ -141,18 +142,19 @@ def _with_note(facts: TagFacts, note: Note, has_own_genres: bool) -> TagFacts:
 def _tag_facts(tags: tuple[Tag, ...], artist: str, is_reissue: bool) -> TagFacts:
     known, own_name = vocabulary(), plain(artist)
     meanings = [(meaning_of(text, kind), whose) for text, kind, whose in tags]
-    named: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}  # by whether only the audio says so
+    named: tuple[dict[str, int], ...] = ({}, {})  # by whether only the audio says so
     unlisted: set[str] = set()
     feels: dict[str, float] = {}
     for meaning, whose in meanings:
         if meaning.genre:
-            named[whose == "audio"][meaning.genre] += 1 if whose == "artist" else 2
+            counts = named[whose == "audio"]
+            counts[meaning.genre] = counts.get(meaning.genre, 0) + (1 if whose == "artist" else 2)
         if meaning.unlisted and whose != "audio" and plain(meaning.unlisted) != own_name:
             unlisted.add(meaning.unlisted)
         for feel in meaning.feels:
             feels[feel] = max(feels.get(feel, 0), _WEIGHT_OF_AN_ARTISTS_FEEL if whose == "artist" else 1)
     by_audio = not (named[False] or unlisted)
-    weights = _genre_weights(named[by_audio], unlisted)
+    weights = dict(_genre_weights(tuple(named[by_audio].items()), tuple(unlisted)))
     own = [meaning for meaning, whose in meanings if whose in ("track", "album")]
     years = [meaning.year for meaning in own if meaning.year]
     decade = (
@@ -179,12 +181,13 @@ def _tag_facts(tags: tuple[Tag, ...], artist: str, is_reissue: bool) -> TagFacts
     )
 
 
-def _genre_weights(named: Counter[str], unlisted: set[str]) -> dict[str, float]:
+@lru_cache(maxsize=16_384)
+def _genre_weights(counts: tuple[tuple[str, int], ...], unlisted: tuple[str, ...]) -> Mapping[str, float]:
     """A weight from 0 to 1 for each genre of a track, by its family's share of the tags.
 
     Ten pop tags and one of reggae are hardly reggae.
     """
-    known = vocabulary()
+    known, named = vocabulary(), dict(counts)
     families: Counter[str] = Counter()
     for name, count in named.items():
         families[known.family(name)] += count

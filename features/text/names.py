@@ -45,6 +45,6 @@ def song_id(artist: str | None, title: str | None) -> str | None:
     return name_key(artist, title)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=65536)
 def _spaced(name: str) -> str:
     return _SPACE.sub(" ", fold(name)).strip()

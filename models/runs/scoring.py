@@ -106,14 +106,15 @@ def _beside_the_rule(scorer: Scorer, rows: Rows) -> Rows:
         return scorer.score([row["item"] for row in part], [row["rule"] for row in part])
 
     n_artist = sum(row["about_artist"] for row in rows)
+    whole = scored(rows)
     scores = {
         (score.metric, score.part): asdict(score)
         | {"rule_value": score.rival_value, "n_artist_playlists": n_artist}
-        for score in scored(rows)
+        for score in whole
     }
     for subset, about_artist in (("artist", True), ("other", False)):
         if len(part := [row for row in rows if row["about_artist"] == about_artist]) > 1:
-            for score in scored(part):
+            for score in whole if len(part) == len(rows) else scored(part):
                 scores[score.metric, score.part] |= {
                     f"{subset}_value": score.value,
                     f"{subset}_rule_value": score.rival_value,

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -12,6 +12,14 @@ RESAMPLES = 1000
 
 def _ratio(totals: np.ndarray) -> np.ndarray:
     return totals[..., 0] / totals[..., 1]
+
+
+@lru_cache(maxsize=1)
+def _draws(items: int) -> list[np.ndarray]:
+    """How often each bootstrap sample holds each item. All measures of one set share these."""
+    random = np.random.default_rng(0)
+    samples = (random.integers(items, size=items) for _ in range(RESAMPLES))
+    return [np.bincount(sample, minlength=items).astype(np.uint8) for sample in samples]
 
 
 @dataclass(frozen=True)
@@ -30,9 +38,7 @@ class Measure:
     @cached_property
     def resampled(self) -> np.ndarray:
         """The measure on each bootstrap sample. The seed is fixed, so two measures are resampled in pairs."""
-        random, items = np.random.default_rng(0), len(self.counts)
-        draws = (np.bincount(random.integers(items, size=items), minlength=items) for _ in range(RESAMPLES))
-        return self.formula(np.array([times @ self.counts for times in draws]))
+        return self.formula(np.array([times @ self.counts for times in _draws(len(self.counts))]))
 
     def interval(self) -> tuple[float, float] | None:
         """The 95% percentile bootstrap."""

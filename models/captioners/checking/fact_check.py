@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cache
 
 import regex
 
@@ -14,6 +15,7 @@ from linernotes.models.captioners.checking.judging import fact_for, judge, n_tra
 from linernotes.models.captioners.checking.mentions import Mention, Text
 
 ASKED = "as the title or hint says"
+_ADDITION = regex.compile(r" - | [(\[]")
 _YEAR = regex.compile(r"\b(?:19|20)\d\d\b")
 _DECADE = regex.compile(r"\b(?:(?:19|20)?\d0s|fifties|sixties|seventies|eighties|nineties|noughties)\b")
 
@@ -78,11 +80,12 @@ class FactCheck:
         artists = {
             name.removeprefix("the "): fact for name, fact in artists.items() if name.count(" ") > 1
         } | artists
-        titles = {plain(each) for title in profile.track_titles for each in (title, bare_title(title))}
+        # Most texts can name no song, and reading the titles would be most of their check.
+        titles = cache(lambda: {plain(each) for t in profile.track_titles for each in (t, bare_title(t))})
         for mention in text.take_quoted():
-            if any(title.startswith(plain(mention.written)) for title in titles):
+            if any(title.startswith(plain(mention.written)) for title in titles()):
                 yield Claim("song", mention.written, Support.SUPPORTED, "among the tracks"), mention
-            elif titles and mention.written[0].isupper() and text.stands(mention, "song"):
+            elif titles() and mention.written[0].isupper() and text.stands(mention, "song"):
                 yield (
                     Claim("song", mention.written, Support.RULED_OUT, "no track has this title", 0.9),
                     mention,
@@ -104,12 +107,12 @@ class FactCheck:
             fact = artists[mention.words]
             share = fact.share if profile.holds(fact) else None
             yield Claim("artist", fact.name, Support.SUPPORTED, f"on {n_tracks(fact.tracks)}", share), mention
-        for mention in text.take_titles(titles):
+        for mention in text.take_titles(titles()) if text.may_name_a_title() else ():
             yield Claim("song", mention.written, Support.SUPPORTED, "among the tracks"), mention
-        in_titles = {word for title in titles for word in title.split()}  # such as a remixer or a composer
         for mention in text.take_other_artists(self._known_artists, own_words):
+            in_titles = {word for title in titles() for word in title.split()}  # such as a remixer
             is_in_a_title = set(mention.words.split()) <= in_titles and any(
-                mention.words in each for each in titles
+                mention.words in each for each in titles()
             )
             is_absent = profile.artists and not (is_in_a_title or text.stands(mention, "compared"))
             support = Support.RULED_OUT if is_absent else Support.UNVERIFIED
@@ -129,7 +132,7 @@ def _beside_artists(claim: Claim, profile: Profile) -> Claim:
 
 def bare_title(title: str) -> str:
     """A song's title without additions such as "- Remastered" or "(feat. X)"."""
-    return regex.split(r" - | [(\[]", title)[0].strip()
+    return _ADDITION.split(title)[0].strip()
 
 
 def _descriptions(text: Text, profile: Profile) -> Found:

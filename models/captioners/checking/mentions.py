@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from operator import add
 
 import regex
 
@@ -12,6 +13,7 @@ _TOKEN = regex.compile(r"&|[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’][\p{L}\p{N}]+)
 _ENDS_A_SENTENCE = regex.compile(r"[.!?:;|–—…\"“(\n]|\s-\s|\p{So}")
 _QUOTED = regex.compile(r"[“\"]([^“”\"]+)[”\"]")
 _BETWEEN_NAMES = regex.compile(r",? (?:and|&|or|to) |, | ?[/+] ?")
+_PAUSE = regex.compile("[,;:.!?] ")
 _LONGEST_NAME = 9
 _TAKEN = "\0"
 
@@ -36,10 +38,11 @@ class Text:
         # No term runs over a comma: "indie, pop" is not indie pop.
         ends = [0, *(token.end() for token in self._tokens)]
         self._gaps = [
-            "," if regex.search("[,;:.!?] ", text[end : token.start()]) else " "
+            "," if _PAUSE.search(text[end : token.start()]) else " "
             for end, token in zip(ends, self._tokens, strict=False)
         ]
         self._is_title, self._names = is_title, list[Mention]()
+        self._joined = ""  # the plain words, until one changes
 
     def stands(self, mention: Mention, context: str) -> bool:
         """Whether the words around a mention are of a context in `lexicon/words.toml`, such as `hedged`."""
@@ -51,7 +54,9 @@ class Text:
 
     def take(self, terms: regex.Pattern[str]) -> list[Mention]:
         """Takes a pattern's matches out of the plain words, and returns them."""
-        joined = "".join(gap + word for gap, word in zip(self._gaps, self._words, strict=True))
+        joined = self._joined = self._joined or "".join(map(add, self._gaps, self._words))
+        if not terms.search(joined):
+            return []
         spaced = joined.replace(",", " ")
         return [
             self._taken(start := spaced.count(" ", 0, found.start()) - 1, start + found[0].count(" ") + 1)
@@ -67,6 +72,12 @@ class Text:
 
     def take_phrases(self, phrases: Collection[str]) -> list[Mention]:
         return [self._taken(start, end) for start, end in self._spans(phrases)]
+
+    def may_name_a_title(self) -> bool:
+        return any(
+            token[0][-2:] in ("'s", "’s") or (word != _TAKEN and self._stands_out(at))
+            for at, (token, word) in enumerate(zip(self._tokens, self._words, strict=True))
+        )
 
     def take_titles(self, titles: Collection[str]) -> list[Mention]:
         """Takes out those of the songs that are written as names, without quotes."""
@@ -111,11 +122,9 @@ class Text:
 
     def take_proper_nouns(self, own_words: Collection[str]) -> list[Mention]:
         """Takes out each run of capitalised words inside a sentence, such as a place or an unknown artist."""
+        common = vocabulary().capitalised.union(own_words, [_TAKEN])
         marks = "".join(
-            "x"
-            if word not in (_TAKEN, *own_words, *vocabulary().capitalised) and self._stands_out(at)
-            else " "
-            for at, word in enumerate(self._words)
+            "x" if word not in common and self._stands_out(at) else " " for at, word in enumerate(self._words)
         )
         return [self._taken(*run.span()) for run in regex.finditer("x+", marks)]
 
@@ -142,7 +151,10 @@ class Text:
                     break
 
     def _spans(self, names: Collection[str]) -> Iterator[tuple[int, int]]:
-        for start in range(len(self._words)):
+        firsts = {name.partition(" ")[0] for name in names}
+        for start, first in enumerate(self._words):
+            if first not in firsts and first[:-1] not in firsts:
+                continue
             for end in range(min(start + _LONGEST_NAME, len(self._words)), start, -1):
                 words = " ".join(self._words[start:end])
                 if (
@@ -157,7 +169,7 @@ class Text:
                     break
 
     def _drop_possessive(self, at: int) -> None:
-        token, self._words[at] = self._tokens[at], self._words[at][:-1]
+        token, self._words[at], self._joined = self._tokens[at], self._words[at][:-1], ""
         self._tokens[at] = _TOKEN.match(self._text, token.start(), token.end() - 2)
 
     def _stands_out(self, at: int) -> bool:
@@ -192,5 +204,5 @@ class Text:
 
     def _taken(self, start: int, end: int) -> Mention:
         mention = self._mention(start, end)
-        self._words[start:end] = [_TAKEN] * (end - start)
+        self._words[start:end], self._joined = [_TAKEN] * (end - start), ""
         return mention
