@@ -52,7 +52,7 @@ def create_stored_views(
     """Creates or replaces `stored.<table>` for these tables. Returns whether each could be read."""
     faults = dict(unreadable)
     for table in tables:
-        body = _read_files(db, table, files.get(table.name, ()))
+        body = read_files(db, table, files.get(table.name, ()))
         if as_of and "observed_at" in table.key:
             body = f"FROM ({body}) WHERE observed_at IS NULL OR observed_at <= TIMESTAMP '{as_of:%F %T.%f}'"
         if as_of and "ended_at" in table.schema.names:
@@ -117,7 +117,7 @@ def _selected(column: Column) -> str:
     return f"make_timestamp(epoch_us({name})) AS {name}" if column.type == "TIMESTAMP" else name
 
 
-def _read_files(db: DuckDBPyConnection, table: Table, files: Sequence[str]) -> str:
+def read_files(db: DuckDBPyConnection, table: Table, files: Sequence[str]) -> str:
     nulls = {column.name: f'NULL::{column.type} AS "{column.name}"' for column in table.columns}
     if not files:
         return f"SELECT {', '.join(nulls.values())} WHERE false"

@@ -7,9 +7,10 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from linernotes.runtime.atomic import write_atomically
-from linernotes.runtime.digest import digest
 from linernotes.runtime.source_code import source_digest
+from linernotes.warehouse.catalog import read_files
+from linernotes.warehouse.memos import Memo, commits
+from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.store import Store
 
@@ -18,7 +19,8 @@ from linernotes.warehouse.store import Store
 class Rule:
     name: str
     description: str
-    offenders: Callable[[DuckDBPyConnection, Table], pa.Table]
+    offenders: Callable[[DuckDBPyConnection, Table, str | None], pa.Table]
+    """It is also given a relation of the rows written since it last passed, or None for all."""
     also_reads: tuple[Table, ...] = ()
 
 
@@ -26,18 +28,21 @@ def _key(table: Table) -> str:
     return ", ".join(f'"{column}"' for column in table.key)
 
 
-def duplicate_keys(db: DuckDBPyConnection, table: Table) -> pa.Table:
-    query = (
-        f"SELECT {_key(table)}, count(*) AS copies FROM stored.{table.name} GROUP BY ALL HAVING copies > 1"
-    )
+def duplicate_keys(db: DuckDBPyConnection, table: Table, new: str | None = None) -> pa.Table:
+    key = _key(table)
+    near = f"WHERE hash({key}) IN (SELECT hash({key}) FROM {new})" if new else ""
+    query = f"SELECT {key}, count(*) AS copies FROM stored.{table.name} {near} GROUP BY ALL HAVING copies > 1"
     return db.sql(f"{query} ORDER BY ALL").to_arrow_table()
 
 
-def bad_vectors(db: DuckDBPyConnection, table: Table) -> pa.Table:
+def bad_vectors(db: DuckDBPyConnection, table: Table, new: str | None = None) -> pa.Table:
     """Vectors that have a wrong length, a value that is not finite, or nothing but zeros."""
+    mixed = f"FROM stored.{table.name} GROUP BY encoder_version HAVING min(dimensions) != max(dimensions)"
+    if not new or scalar(db, f"SELECT true {mixed}"):  # then new rows can change which length is right
+        new = f"stored.{table.name}"
     return db.sql(f"""
         SELECT {_key(table)}, len(embedding) AS length
-        FROM stored.{table.name}
+        FROM {new}
         JOIN (
             SELECT encoder_version, mode(dimensions) AS expected FROM stored.{table.name} GROUP BY ALL
         ) USING (encoder_version)
@@ -68,14 +73,16 @@ def offenders(store: Store, rule: Rule, table: Table) -> list[dict[str, Any]] | 
     if table.name not in versions:
         return None
     layout.check_log(table.name)
-    # The commit's own text, since a table that is restored from a backup uses its numbers again.
-    read = [each.name for each in (table, *rule.also_reads) if each.name in versions]
-    commits = [layout.commit_file(name, versions[name]).read_bytes().hex() for name in read]
-    state = digest(commits, source_digest("warehouse.checks"))
-    passed = layout.root / "locks" / f"passed-{table.name}-{rule.name}"
-    if passed.exists() and passed.read_bytes() == state.encode():
+    name, code = f"{table.name}-{rule.name}", source_digest("warehouse.checks")
+    read = commits(layout, versions, (each.name for each in (table, *rule.also_reads)))
+    if (passed := Memo(layout, f"passed-{name}", read, code)).read():
         return None
+    sound, files = Memo(layout, f"sound-{name}", code), layout.data_files(table.name, versions[table.name])
+    new = [str(layout.table(table.name) / file) for file in sorted({*files} - {*(sound.read() or ())})]
     with store.connect(versions) as db:
-        rows = rule.offenders(db, table).to_pylist()
-    write_atomically(passed, "" if rows else state)
+        suspects = f"({read_files(db, table, new)})" if len(new) < len(files) else None
+        rows = rule.offenders(db, table, suspects).to_pylist()
+    if not rows:
+        sound.write(files)
+        passed.write(True)
     return rows

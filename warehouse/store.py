@@ -95,7 +95,8 @@ class Store:
         new = f"SELECT {compared} FROM fresh"
         with self.connect() as db:
             db.register("fresh", rows)
-            changed = scalar(db, f"SELECT EXISTS ({old} EXCEPT ALL {new}) OR EXISTS ({new} EXCEPT ALL {old})")
+            changed = scalar(db, f"SELECT count(*) FROM ({old})") != rows.num_rows
+            changed = changed or scalar(db, f"SELECT EXISTS ({old} EXCEPT ALL {new})")
         if changed:
             self._commit(table, lambda: rows, "overwrite", predicate)
         return bool(changed)

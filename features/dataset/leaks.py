@@ -10,7 +10,7 @@ from linernotes.warehouse.queries import sql_file
 from linernotes.warehouse.schema import Table
 
 
-def _leaks(db: DuckDBPyConnection, table: Table) -> pa.Table:
+def _leaks(db: DuckDBPyConnection, table: Table, _new: str | None) -> pa.Table:
     kept = f"SELECT source, playlist_id, split FROM stored.{table.name} WHERE split IS NOT NULL"
     create_songs(db, db.sql(kept).to_arrow_table())
     copies = db.sql(sql_file(__name__, "leaks"), params={"percent": COPY_PERCENT}).to_arrow_table()

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 
 from linernotes.features.dataset.selection import build_dataset
 from linernotes.features.dataset.verifying import verified
-from linernotes.runtime.atomic import write_atomically
-from linernotes.runtime.digest import digest
 from linernotes.runtime.source_code import source_digest
 from linernotes.settings.dataset import DatasetOptions
 from linernotes.warehouse import tables
+from linernotes.warehouse.memos import Memo, commits
 from linernotes.warehouse.store import Store
 
 _MADE_FROM = (tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.TRACK_ALIASES, tables.DATASET)
@@ -20,25 +19,20 @@ def update_dataset(store: Store, options: DatasetOptions) -> dict[str, int]:
     Whatever trains or tests reads at these versions, since an import may land at any time.
     """
     layout, name = store.layout, tables.DATASET.name
-    built = layout.root / "locks" / "built-dataset"
     with store.lock("dataset"):
         versions = dict(layout.versions())
-        if built.exists() and built.read_bytes() == _state(store, versions, options).encode():
+        if _built(store, versions, options).read():
             return versions
         read = (table.name for table in _MADE_FROM if table is not tables.DATASET)
         with verified(layout, store.snapshot(versions), read).connect() as db:
             rows = build_dataset(db, options)
         if store.replace(tables.DATASET, rows):
             versions[name] = layout.version(name)
-        write_atomically(built, _state(store, versions, options))
+        _built(store, versions, options).write(True)
     return versions
 
 
-def _state(store: Store, versions: Mapping[str, int], options: DatasetOptions) -> str:
-    # The commits' own text, since a table that is restored from a backup uses its numbers again.
-    commits = [
-        store.layout.commit_file(table.name, versions[table.name]).read_bytes().hex()
-        for table in _MADE_FROM
-        if table.name in versions
-    ]
-    return digest(commits, options.model_dump_json(), source_digest("features.dataset", "features.text"))
+def _built(store: Store, versions: Mapping[str, int], options: DatasetOptions) -> Memo:
+    read = commits(store.layout, versions, (table.name for table in _MADE_FROM))
+    code = source_digest("features.dataset", "features.text")
+    return Memo(store.layout, "built-dataset", read, options.model_dump_json(), code)

@@ -15,7 +15,9 @@ from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.dataset.verifying import TRAINING_TABLES, verified
 from linernotes.features.text.captions import Caption
 from linernotes.runtime.digest import digest
+from linernotes.runtime.source_code import source_digest
 from linernotes.settings.dataset import DatasetOptions
+from linernotes.warehouse.memos import Memo, commits
 from linernotes.warehouse.queries import records, scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import TRAINING_SETS
@@ -90,19 +92,23 @@ def pin_training_set(store: Store, encoders: EncoderVersions, options: DatasetOp
 
 
 def _pin(store: Store, encoders: EncoderVersions, versions: Mapping[str, int]) -> TrainingSet:
-    with verified(store.layout, store.snapshot(versions), TRAINING_TABLES).connect() as db:
-        require_every_split(db)
-        content = example_digests(db, encoders).drop_columns(["source", "playlist_id"]).to_pydict()
-        profiles = profiles_digest(db, "split IN ('train', 'validation')")
-    sizes = Counter(content["split"])
+    snapshot = verified(store.layout, store.snapshot(versions), TRAINING_TABLES)
+    read, code = commits(store.layout, versions, TRAINING_TABLES), source_digest("features", "warehouse")
+    memo = Memo(store.layout, "pinned-examples", read, astuple(encoders), code)
+    if not (found := memo.read()):
+        with snapshot.connect() as db:
+            require_every_split(db)
+            content = example_digests(db, encoders).drop_columns(["source", "playlist_id"]).to_pydict()
+            profiles = profiles_digest(db, "split IN ('train', 'validation')")
+        memo.write(found := {"id": digest(content, astuple(encoders), profiles), **Counter(content["split"])})
     row = {
-        "training_set_id": digest(content, astuple(encoders), profiles),
+        "training_set_id": found["id"],
         "table_versions": json.dumps(versions, sort_keys=True),
         "audio_encoder": encoders.audio,
         "tag_encoder": encoders.tags,
         "audio_tags": encoders.audio_tags,
-        "n_train": sizes["train"],
-        "n_validation": sizes["validation"],
+        "n_train": found["train"],
+        "n_validation": found["validation"],
     }
     store.append_new(TRAINING_SETS, TRAINING_SETS.rows([row]))
     pinned = read_training_set(store, str(row["training_set_id"]))

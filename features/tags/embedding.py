@@ -15,19 +15,17 @@ def embed_new_words(
     db: DuckDBPyConnection, encoder: TagEncoder, audio_tags: bool, tracks: str = "tracks"
 ) -> pa.Table:
     """Embeds these tracks' new tag words, as rows for `tag_embeddings`. With none, no model is loaded."""
-    words = scalar(
-        db,
-        """SELECT coalesce(list(word ORDER BY word), []) FROM (
-            SELECT unnest(words) AS word FROM track_tags SEMI JOIN query_table($1) USING (track_id)
-            WHERE provider != 'audio'
-            UNION SELECT unnest(words) FROM audio_tag_names WHERE $2
-            EXCEPT SELECT word FROM stored.tag_embeddings WHERE encoder_version = $3)""",
-        tracks,
-        audio_tags,
-        encoder.version,
-    )
-    if encoder.name.startswith(IMPORTED):  # a word that it lacks today may be imported tomorrow
-        words = []
+
+    def new_words(tags: str) -> list[str]:
+        query = f"""SELECT coalesce(list(word ORDER BY word), []) FROM (
+            SELECT unnest(words) AS word FROM {tags} UNION SELECT unnest(words) FROM audio_tag_names WHERE $1
+            EXCEPT SELECT word FROM stored.tag_embeddings WHERE encoder_version = $2)"""
+        return scalar(db, query, audio_tags, encoder.version)
+
+    words = []
+    # An imported encoder may get the word tomorrow. Which track has which tag is asked only for a new word.
+    if not encoder.name.startswith(IMPORTED) and new_words("stored.tags"):
+        words = new_words(f"track_tags SEMI JOIN {tracks} USING (track_id) WHERE provider != 'audio'")
     if isinstance(encoder, PluginTags):
         query = "SELECT max(dimensions) FROM stored.tag_embeddings WHERE encoder_version = ?"
         encoder.dimensions = scalar(db, query, encoder.version) or 0

@@ -20,8 +20,8 @@ def mask_artists(text: str, ranked_artists: Sequence[str]) -> str:
 
     Only whole words match, and the longest name wins.
     """
-    letters = regex.findall(r"\X", text)
-    folded_letters = [fold(letter) for letter in letters]
+    letters = list(text) if text.isascii() else regex.findall(r"\X", text)
+    folded_letters = text.lower() if text.isascii() else [fold(letter) for letter in letters]
     folded = "".join(folded_letters)
     ranks: dict[str, int] = {}
     for rank, artist in enumerate(ranked_artists, start=1):
@@ -52,7 +52,7 @@ def _spellings(artist: str) -> list[str]:
     if len(_WORD.findall(key)) < 2:
         return [key] if key else []
     spaced = [" ".join(_WORD.findall(each)) for each in (key, key.replace("'", ""), key.replace("&", "and"))]
-    return [key, *spaced, " ".join(_PUNCTUATION.sub("", key).split())]
+    return list(dict.fromkeys([key, *spaced, " ".join(_PUNCTUATION.sub("", key).split())]))
 
 
 def _whole_word(key: str) -> str:

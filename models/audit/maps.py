@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 MAX_POINTS = 6000
 _COMPONENTS = 50
@@ -52,9 +53,9 @@ def _tsne(components: np.ndarray, metric: str) -> np.ndarray:
     from sklearn.neighbors import NearestNeighbors
 
     sample = _sample(len(components), _MOST_FOR_TSNE)
-    laid_out = TSNE(perplexity=15, metric=metric, max_iter=500, random_state=0).fit_transform(
-        components[sample]
-    )
+    tsne = TSNE(perplexity=15, metric=metric, max_iter=500, angle=0.8, random_state=0)
+    with threadpool_limits(1):  # its threads spin while they wait, which on busy cores takes thrice as long
+        laid_out = tsne.fit_transform(components[sample])
     search = NearestNeighbors(n_neighbors=_NEIGHBOURS, metric=metric).fit(components[sample])
     around = laid_out[search.kneighbors(components, return_distance=False)]
     # The median, since the mean of neighbours in two clusters would fall in the gap between them.

@@ -1,6 +1,6 @@
 """Finds what a caption claims, and holds each claim against the playlist's profile."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -23,7 +23,7 @@ Found = Iterator[tuple[Claim, Mention]]
 
 
 class FactCheck:
-    def __init__(self, known_artists: Collection[str] = ()) -> None:
+    def __init__(self, known_artists: Container[str] = ()) -> None:
         """`known_artists` are the home's, in plain words. They tell an artist from another name."""
         self._known_artists = known_artists
 

@@ -1,6 +1,6 @@
 """Finds names and terms in one part of a caption, and remembers which words have been accounted for."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass
 from operator import add
 
@@ -93,7 +93,7 @@ class Text:
         ]
         return list(self._names)
 
-    def take_other_artists(self, in_home: Collection[str], own_words: Collection[str]) -> list[Mention]:
+    def take_other_artists(self, in_home: Container[str], own_words: Collection[str]) -> list[Mention]:
         """Takes out the names that surely mean an artist who is not there.
 
         Many artists are named after a place or an everyday word, so one word is not enough by itself.
@@ -128,7 +128,7 @@ class Text:
         )
         return [self._taken(*run.span()) for run in regex.finditer("x+", marks)]
 
-    def _known_names(self, in_home: Collection[str], own_words: Collection[str]) -> Iterator[tuple[int, int]]:
+    def _known_names(self, in_home: Container[str], own_words: Collection[str]) -> Iterator[tuple[int, int]]:
         done = 0
         for start, token in enumerate(self._tokens):
             is_featured = start > 0 and self._words[start - 1] in ("feat", "ft")  # in any letter case
