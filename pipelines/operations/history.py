@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import shutil
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
@@ -15,6 +16,7 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
+from linernotes.pipelines.deleting.quotes import is_telling
 from linernotes.pipelines.operations.failures import reword_failures
 from linernotes.pipelines.operations.instance import POSTGRES_VARIABLE, explaining_damage, open_instance
 from linernotes.pipelines.operations.names import OWN_JOB_TAG
@@ -36,6 +38,7 @@ _CONFIGURATION = {"ops", "resources"}
 _LOG_FILES = ("storage/**/*.out", "storage/**/*.err", "logs/event.log*")
 _DATABASES = ("history/**/*.db", "schedules/*.db")
 _RUN_FILES = "history/runs/????????-????-????-????-????????????.db"
+_RUN_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 _WAIT_SECONDS = 60
 
 
@@ -53,43 +56,51 @@ def forget_runs(home: Home, days: int) -> int:
 
 
 def erase_from_history(home: Home, texts: Collection[str], words: Collection[str] | None) -> None:
-    """Deletes all log files, and each run or other record that quotes one of the texts.
+    """Deletes our log files, and each run or other record that quotes one of the texts.
 
     One of the words is enough for a run of ours, which may show what a model wrote. If they are not known,
-    all our runs go. It can be called again after a kill. `alerts.json` holds only digests and times.
+    all our runs go. What another job recorded goes only for a whole text, and not for a small number.
+    It can be called again after a kill. `alerts.json` holds only digests and times.
     """
-    quotes, folder = quoting(texts), home.path / "dagster"
+    quotes, folder = quoting(filter(is_telling, texts)), home.path / "dagster"
     may_repeat = bool if words is None else quoting([*texts, *words])
     reword_failures(home.store, lambda cause: ERASED if may_repeat(cause) else cause)
     with open_instance(home) as instance, explaining_damage(home):
+        runs = instance.get_runs()
+        theirs = {run.run_id for run in runs if not _is_ours(run)}
 
-        def is_affected(run: dg.DagsterRun) -> bool:
-            records = [dg.serialize_value(run), *map(dg.serialize_value, instance.all_logs(run.run_id))]
-            return any(_has(record, may_repeat if _is_ours(run) else quotes) for record in records)
+        def must_go(record: str) -> bool:
+            sought = may_repeat if theirs.isdisjoint(_RUN_ID.findall(record)) else quotes
+            return any(map(sought, _prose(json.loads(record))))
 
-        affected = {run.run_id for run in instance.get_runs() if is_affected(run)}
+        affected = {
+            run.run_id
+            for run in runs
+            if any(must_go(dg.serialize_value(each)) for each in (run, *instance.all_logs(run.run_id)))
+        }
         latest = instance.get_latest_materialization_events(instance.get_asset_keys())
         # A wipe drops the copy that Dagster keeps of an asset's last event, also of a run deleted earlier.
         instance.wipe_assets(
             [
                 key
                 for key, event in latest.items()
-                if event and (event.run_id in affected or _has(dg.serialize_value(event), may_repeat))
+                if event and (event.run_id in affected or must_go(dg.serialize_value(event)))
             ]
         )
         _delete_runs(home, instance, affected)
     if _is_postgres(home):
-        _erase_from_postgres(may_repeat)
+        _erase_from_postgres(must_go)
     with home.store.lock("dagster"), explaining_damage(home):
         for own in (folder, folder / "postgres"):
             for file in [file for pattern in _LOG_FILES for file in own.glob(pattern)]:
-                file.unlink()
+                if theirs.isdisjoint(file.parts) or quotes(file.read_text("utf-8", "replace")):
+                    file.unlink()
         for file in [file for pattern in _DATABASES for file in folder.glob(pattern)]:
             with _vacuuming(file) as db:
                 for table in _OUTSIDE_RUNS.keys() & {
                     name for (name,) in db.execute("SELECT name FROM sqlite_master")
                 }:
-                    _delete_quoting(db.cursor(), table, may_repeat)
+                    _delete_quoting(db.cursor(), table, must_go)
 
 
 def _delete_runs(home: Home, instance: dg.DagsterInstance, run_ids: Collection[str]) -> None:
@@ -127,27 +138,23 @@ def _vacuuming(file: Path) -> Iterator[sqlite3.Connection]:
             raise LinernotesError(f"Another program is reading {file}: stop it, and try again")
 
 
-def _erase_from_postgres(quotes: Callable[[str], bool]) -> None:
+def _erase_from_postgres(must_go: Callable[[str], bool]) -> None:
     import psycopg2
 
     with closing(psycopg2.connect(os.environ[POSTGRES_VARIABLE])) as db:
         db.autocommit = True
         for table in _OUTSIDE_RUNS:
-            _delete_quoting(db.cursor(), table, quotes)
+            _delete_quoting(db.cursor(), table, must_go)
         db.cursor().execute(f"VACUUM FULL {', '.join((*_IN_RUNS, *_OUTSIDE_RUNS))}")
     log.warning(
         "The text is gone from Dagster's tables. PostgreSQL's write-ahead log and backups may keep it"
     )
 
 
-def _delete_quoting(cursor: Any, table: str, quotes: Callable[[str], bool]) -> None:
+def _delete_quoting(cursor: Any, table: str, must_go: Callable[[str], bool]) -> None:
     cursor.execute(f"SELECT id, {_OUTSIDE_RUNS[table]} FROM {table}")
-    for row_id in [row_id for row_id, record in cursor if _has(record or "null", quotes)]:
+    for row_id in [row_id for row_id, record in cursor if must_go(record or "null")]:
         cursor.execute(f"DELETE FROM {table} WHERE id = {row_id}")
-
-
-def _has(record: str, quotes: Callable[[str], bool]) -> bool:
-    return any(map(quotes, _prose(json.loads(record))))
 
 
 def _prose(value: Any, is_prose: bool = False) -> Iterator[str]:

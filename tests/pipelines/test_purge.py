@@ -2,6 +2,7 @@
 
 import shutil
 
+import dagster as dg
 import pytest
 from deltalake import DeltaTable
 
@@ -9,10 +10,13 @@ from linernotes import Captioner, FeatureStore
 from linernotes.home import DELETING_FILE, Home
 from linernotes.pipelines.deleting.cleaning import Cleaner
 from linernotes.pipelines.deleting.plan import Plan
+from linernotes.pipelines.operations.history import erase_from_history
+from linernotes.pipelines.operations.instance import open_instance
+from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.warehouse.deletion import GoesWith, mark_of
 from linernotes.warehouse.tables import TABLES
 from tests.released.freeze import FILLERS
-from tests.samples import traces, write_catalogue, write_jsonl
+from tests.samples import add, traces, write_catalogue, write_jsonl
 
 SECRET = {
     "id": "1",
@@ -49,6 +53,24 @@ DERIVED = {
     "track_ids",
     "item_id",
 }
+
+
+@pytest.fixture
+def put(configured):
+    """Stores playlists with no Dagster run, which is quicker."""
+    store = configured().store
+
+    def put(*playlists):
+        for each in playlists:
+            tracks = tuple(
+                Track(one.get("id"), title=one["title"], artists=("Eve",)) for one in each["tracks"]
+            )
+            add(
+                store,
+                [Playlist(each["id"], tracks, title=each["title"], description=each.get("description"))],
+            )
+
+    return put
 
 
 @pytest.fixture
@@ -113,9 +135,9 @@ def test_the_users_own_files_survive_a_purge_and_upkeep(cli, bring):
 
 
 @pytest.mark.parametrize("what", [("--source", "partner"), ("--playlist", "1")])
-def test_a_purge_works_after_a_delete_and_a_vacuum_and_no_source_brings_it_back(cli, bring, what):
+def test_a_purge_works_after_a_delete_and_a_vacuum_and_no_source_brings_it_back(cli, bring, put, what):
     bring(SECRET, source="partner")
-    bring(OTHER)
+    put(OTHER)
     cli("delete", *what)
     cli("maintain", "--keep-days", 0)
     assert traces(cli.home, "zyxlibel")
@@ -128,10 +150,35 @@ def test_a_purge_works_after_a_delete_and_a_vacuum_and_no_source_brings_it_back(
     assert not traces(cli.home, "zyxlibel")
 
 
+@pytest.mark.parametrize("words", [None, {"nights"}], ids=["text lost", "text known"])
+def test_another_jobs_history_goes_only_if_it_quotes_the_text(configured, words):
+    home = configured()
+
+    def run(name, note):
+        @dg.asset(name=name, check_specs=[dg.AssetCheckSpec("sound", asset=name)])
+        def theirs():
+            check = dg.AssetCheckResult(passed=True, metadata={"rows": dg.MetadataValue.json([note])})
+            return dg.MaterializeResult(metadata={"note": note}, check_results=[check])
+
+        run_id = dg.materialize([theirs], instance=instance).run_id
+        (log := home.path / f"dagster/storage/{run_id}/compute_logs/mine.out").parent.mkdir(parents=True)
+        log.write_text(note)
+        return run_id, log
+
+    with open_instance(home) as instance:
+        (kept, log), _ = run("sales", "1 hotel, 3 nights"), run("copy", "Of Zyxlibel Nights")
+    erase_from_history(home, {"1", "Zyxlibel Nights"}, words)
+    assert log.exists() and not traces(home.path, "zyxlibel")
+    with open_instance(home) as instance:
+        assert [each.run_id for each in instance.get_runs()] == [kept]
+        assert instance.get_latest_materialization_event(dg.AssetKey("sales"))
+        check = dg.AssetCheckKey(dg.AssetKey("sales"), "sound")
+        assert instance.get_latest_asset_check_evaluation_record(check)
+
+
 @pytest.mark.parametrize("upkeep", ["cleanup_metadata", "compact_logs"])
-def test_a_purge_finishes_in_a_log_that_another_writer_has_tidied(cli, bring, upkeep):
-    bring(SECRET)
-    bring(OTHER)
+def test_a_purge_finishes_in_a_log_that_another_writer_has_tidied(cli, put, upkeep):
+    put(SECRET, OTHER)
     for name in ("playlist_snapshots", "tracks"):
         delta = DeltaTable(cli.home / "tables" / name)
         delta.alter.set_table_properties({"delta.logRetentionDuration": "interval 0 days"})
@@ -139,16 +186,16 @@ def test_a_purge_finishes_in_a_log_that_another_writer_has_tidied(cli, bring, up
         delta.cleanup_metadata() if upkeep == "cleanup_metadata" else delta.compact_logs(0, 2)
     log = cli.home / "tables/tracks/_delta_log"
     assert list(log.glob("*.compacted.json")) or not (log / f"{0:020}.json").exists()
-    bring(OTHER | {"id": "3"})
+    put(OTHER | {"id": "3"})
     cli("delete", "--playlist", "1", "--purge")
     assert not traces(cli.home, "zyxlibel") + traces(cli.home, "qwixo")
-    bring(OTHER | {"id": "4"})
+    put(OTHER | {"id": "4"})
     cli("maintain", "--keep-days", 0)
     assert cli.sql("SELECT count(*) FROM playlists") == [(3,)]
 
 
-def test_a_purge_that_could_not_finish_does_not_start(cli, bring):
-    bring(SECRET, OTHER)
+def test_a_purge_that_could_not_finish_does_not_start(cli, put):
+    put(SECRET, OTHER)
     log = cli.home / "tables/tracks/_delta_log"
     (log / "_sidecars").mkdir()
     assert "_sidecars is another program's" in cli.error("delete", "--playlist", "1", "--purge")

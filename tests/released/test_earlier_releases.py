@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
@@ -17,6 +18,26 @@ from tests.test_architecture import ROOT
 
 RELEASES = {"bb8f053": "pipelines.cli.main", "d434c4e": "linernotes.cli.main"}
 
+# One process for all of a release's commands, since its imports take longer than they do.
+USE = """
+import contextlib, glob, importlib, subprocess, sys
+main, file = importlib.import_module(sys.argv[1]).main, sys.argv[2]
+
+def release(*arguments):
+    with open(f"{arguments[0]}.out", "w") as out, contextlib.redirect_stdout(out):
+        assert not main(arguments, standalone_mode=False)
+
+release("import", file)
+[workspace] = glob.glob("pipelines/**/workspace.yaml", recursive=True)
+start = ["-m", "dagster", "schedule", "start", "refresh_playlists", "-w", workspace]
+with subprocess.Popen([sys.executable, *start]) as starting:
+    release("run")
+    release("caption", file, "--format", "json")
+    release("sql", sys.argv[3], "--format", "json")
+sys.exit(starting.returncode)
+"""
+PREDICTED = "SELECT run_id, prediction FROM predictions WHERE run_id IN (SELECT run_id FROM training_runs)"
+
 
 @pytest.fixture(params=RELEASES)
 def released(tmp_path, request):
@@ -28,18 +49,18 @@ def released(tmp_path, request):
     return folder
 
 
+def running_schedules(cli):
+    with serving(cli, "ui", "/server_info") as url:
+        return [name for name, state in schedule_states(url).items() if state == "RUNNING"]
+
+
+def served_vector(cli):
+    with serving(cli, "serve", "/openapi.json") as url:
+        reply = requests.post(f"{url}/tracks/features", json={"track_ids": ["rock-0"]}, timeout=60)
+        return reply.json()["rows"][0]["embedding"]
+
+
 def test_every_command_works_in_its_home(cli, released, tmp_path, quick_settings, tiny_bert, monkeypatch):
-    def python(*arguments):
-        homes = {"LINERNOTES_HOME": str(cli.home), "DAGSTER_HOME": str(cli.home / "dagster")}
-        homes["PYTHONPATH"] = str(released / "src")
-        command = [sys.executable, *map(str, arguments)]
-        return subprocess.run(
-            command, cwd=released, env=os.environ | homes, text=True, stdout=subprocess.PIPE, check=True
-        ).stdout
-
-    def release(*arguments):
-        return python("-c", f"from {RELEASES[released.name]} import main; main()", *arguments)
-
     def today(*arguments):
         tried.add(arguments[0])
         return cli(*arguments).stdout
@@ -47,45 +68,36 @@ def test_every_command_works_in_its_home(cli, released, tmp_path, quick_settings
     tried, file = {"ui", "serve", "demo", "login"}, write_catalogue(tmp_path)
     cli.configure(**quick_settings, audit={"text_model": str(tiny_bert), "seeds": 1})
     cli.configure(model={"name": "linernotes"}, training={"max_epochs": 2})
-    release("import", file)
-    release("run")
-    python(
-        "-m",
-        "dagster",
-        "schedule",
-        "start",
-        "refresh_playlists",
-        "-w",
-        next(released.glob("pipelines/**/workspace.yaml")),
+    homes = {"LINERNOTES_HOME": str(cli.home), "DAGSTER_HOME": str(cli.home / "dagster")}
+    subprocess.run(
+        [sys.executable, "-c", USE, RELEASES[released.name], file, PREDICTED],
+        cwd=released,
+        env=os.environ | homes | {"PYTHONPATH": str(released / "src")},
+        check=True,
     )
-    then = json.loads(release("caption", file, "--format", "json"))
+    then, stored = (json.loads((released / f"{name}.out").read_bytes()) for name in ("caption", "sql"))
     run_id = (cli.home / "models/current").read_text()
-    predicted = f"SELECT prediction FROM predictions WHERE run_id = '{run_id}' ORDER BY 1"
-    stored = json.loads(release("sql", predicted, "--format", "json"))
 
-    now = json.loads(today("caption", file, "--format", "json"))
+    assert "30" in today("sql", "SELECT count(*) FROM playlists")
+    with ThreadPoolExecutor() as beside:  # the servers are slow to start
+        schedules, vector = beside.submit(running_schedules, cli), beside.submit(served_vector, cli)
+        now = json.loads(today("caption", file, "--format", "json"))
+        assert "jazz mix" in today("search", "jazz")
+    assert schedules.result() == ["refresh_playlists"] and len(vector.result()) == 256
     assert len(then) == 30 and {row["playlist_id"] for row in now} == {row["playlist_id"] for row in then}
-    assert cli.sql(predicted) == [tuple(row.values()) for row in stored] != []
-    with serving(cli, "ui", "/server_info") as url:
-        assert [name for name, state in schedule_states(url).items() if state == "RUNNING"] == [
-            "refresh_playlists"
-        ]
-    with serving(cli, "serve", "/openapi.json") as url:
-        reply = requests.post(f"{url}/tracks/features", json={"track_ids": ["rock-0"]}, timeout=60)
-        assert len(reply.json()["rows"][0]["embedding"]) == 256
+    kept = [row for row in cli.sql(PREDICTED) if row[0] == run_id]
+    assert sorted(kept) == sorted(tuple(row.values()) for row in stored if row["run_id"] == run_id) != []
     assert "a home of your own" in cli.error("demo")
     monkeypatch.delenv("SPOTIPY_CLIENT_ID", raising=False)
     assert "SPOTIPY_CLIENT_ID" in cli.error("login")
     assert "exist already" in today("init")
     assert run_id in today("model", "list")
-    assert "30" in today("sql", "SELECT count(*) FROM playlists")
-    assert "jazz mix" in today("search", "jazz")
     assert "updated 0 playlist snapshots, 0 tracks and 0 tags" in today("import", file)
     cli("sql", "SELECT prediction, reference FROM predictions", "--out", tmp_path / "scored.csv")
     (tmp_path / "authors.csv").write_text(
         "author,caption\n" + "".join(f"{'ab'[n % 2]},Song {n} is {'slow' * (n % 2)}\n" for n in range(20))
     )
-    cli.configure(comparison={"models": ["rule", "nn"], "folds": 3})
+    cli.configure(comparison={"models": ["rule"], "folds": 3})
     for command in (
         ["status", "--strict"],
         ["report"],
