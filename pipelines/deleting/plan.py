@@ -37,6 +37,7 @@ class Plan(BaseModel):
     fetched_track_ids: set[str] = set()
     """Those of them whose previews we may have kept."""
     source: str | None = None
+    track_id: str | None = None
     texts: set[str] = set()
     """For a purge: what no file may keep."""
     is_text_lost: bool = False
@@ -120,7 +121,7 @@ def plan_source(db: DuckDBPyConnection, source: str, purge: bool) -> Plan:
 
 
 def plan_track(db: DuckDBPyConnection, track_id: str, purge: bool) -> Plan:
-    plan = Plan(purge=purge)
+    plan = Plan(purge=purge, track_id=track_id)
     tables = (plan.rows_of("tracks"), "stored.audio_embeddings", "stored.track_values")
     is_held = any(
         scalar(db, f"SELECT count(*) FROM {table} WHERE track_id = ?", track_id) for table in tables
@@ -261,7 +262,7 @@ def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> set[str]:
     """Adds the tracks in the table `going` to the plan.
 
     Returns the marks of their titles, which tags may name them by. Such tags go too, unless a namesake stays.
-    In a purge so do those of an album that has no track left.
+    In a purge so do those of an album that has no track left. A plain delete records such albums for it.
     """
     plan.deleted_track_ids = set(scalar(db, "SELECT list(track_id) FROM going") or ())
     plan.marks |= {mark_of("track", each) for each in plan.deleted_track_ids}
@@ -275,10 +276,20 @@ def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> set[str]:
         return {mark_of(scope, key) for key in scalar(db, query) or () if key}
 
     plan.marks |= (songs := orphaned("song", "tracks"))
+    albums = orphaned("album", "stored.tracks") | orphaned("release", "stored.tracks")
+    owner = mark_of("albums of", plan.source, plan.track_id)
     if plan.purge:
-        plan.marks |= orphaned("album", "stored.tracks") | orphaned("release", "stored.tracks")
+        if earlier := set().union(*recorded_contents(db, [owner]).values()):
+            query = (
+                "SELECT DISTINCT album_key, release_key FROM stored.tracks ANTI JOIN going USING (track_id)"
+            )
+            for album, release in db.sql(query).fetchall():
+                earlier -= {mark_of("album", album), mark_of("release", release)}
+        plan.marks |= albums | earlier
         plan.texts |= plan.deleted_track_ids
         _choose_words_of_no_other_tag(db, plan)
+    else:
+        plan.lasting += [{"deleted": mark, "is_purged": False, "of_playlist": owner} for mark in albums]
     return songs
 
 

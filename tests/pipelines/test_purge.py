@@ -150,6 +150,22 @@ def test_a_purge_works_after_a_delete_and_a_vacuum_and_no_source_brings_it_back(
     assert not traces(cli.home, "zyxlibel")
 
 
+@pytest.mark.parametrize("what", [("--track", "7"), ("--source", "partner")])
+def test_a_late_purge_takes_the_tags_of_an_album_that_has_no_track_left(cli, configured, tmp_path, what):
+    configured()
+    (tracks := tmp_path / "p.csv").write_text(
+        "playlist_id,track_id,track_title,artist,album\nk,7,A,Eve,Qwixo\n"
+    )
+    (tags := tmp_path / "t.csv").write_text("artist,album,tag\nEve,Qwixo,zyxlibel\nEve,Unheard,calm\n")
+    cli("import", tracks, "--tags", tags, "--source", "partner")
+    cli("delete", *what)
+    cli("maintain", "--keep-days", 0)
+    assert cli.sql("SELECT tag FROM stored.tags ORDER BY 1") == [("calm",), ("zyxlibel",)]
+    cli("delete", *what, "--purge")
+    assert not traces(cli.home, "zyxlibel") + traces(cli.home, "qwixo")
+    assert cli.sql("SELECT tag FROM stored.tags") == [("calm",)]
+
+
 @pytest.mark.parametrize("words", [None, {"nights"}], ids=["text lost", "text known"])
 def test_another_jobs_history_goes_only_if_it_quotes_the_text(configured, words):
     home = configured()
