@@ -76,7 +76,8 @@ def erase_from_history(home: Home, texts: Collection[str], words: Collection[str
         affected = {
             run.run_id
             for run in runs
-            if any(must_go(dg.serialize_value(each)) for each in (run, *instance.all_logs(run.run_id)))
+            if must_go(dg.serialize_value(run))
+            or any(must_go(dg.serialize_value(event)) for event in instance.all_logs(run.run_id))
         }
         latest = instance.get_latest_materialization_events(instance.get_asset_keys())
         # A wipe drops the copy that Dagster keeps of an asset's last event, also of a run deleted earlier.
