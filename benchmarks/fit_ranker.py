@@ -5,6 +5,7 @@
 
 The candidates are drawn with much more chance than usual, so that their penalties vary. A caption's worth is
 its score, plus a point each for being true and publishable. It is compared only with the same playlist's.
+The fit is drawn towards today's weights, so that earlier rounds of rating still count.
 """
 
 import sys
@@ -25,7 +26,7 @@ from linernotes.settings.models import ModelOptions
 
 SETS = {"tuning": False, "editorial-tuning": True}
 """Whether each is captioned with tags."""
-CANDIDATES, CHANCE, RIDGE = 4, 1.2, 0.5
+CANDIDATES, CHANCE, RIDGE = 3, 1.2, 3.0
 
 
 def candidates(folder: Path) -> None:
@@ -49,7 +50,8 @@ def fit(folder: Path) -> None:
     centred = np.vstack([np.array(rows, float) - np.mean(rows, axis=0) for rows in by_playlist.values()])
     penalties, losses = centred[:, :-1], centred[:, -1]
     weights, _ = nnls(
-        np.vstack([penalties, RIDGE * np.eye(len(FITTED))]), np.append(losses, np.zeros(len(FITTED)))
+        np.vstack([penalties, RIDGE * np.eye(len(FITTED))]),
+        np.append(losses, RIDGE * np.array(list(FITTED.values()))),
     )
     explained = 1 - np.var(losses - penalties @ weights) / np.var(losses)
     print(f"{len(losses)} captions; the weights explain {explained:.0%} of the variance")

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import regex
 
+from linernotes.features.profiles.vocabulary import plain, vocabulary
 from linernotes.features.text.names import fold
 
 _BETWEEN_CREDITS = regex.compile(r"(?i)\s*[,;]\s+|\s+(?:&|x|and|with|vs\.?|feat\.?|ft\.?|featuring)\s+")
@@ -62,3 +63,18 @@ def note_for_credits(artists: tuple[str, ...]) -> Note | None:
     """The note on the first of a track's artists that has one. "A feat. B" is also tried as "A"."""
     parts = (part for name in artists for part in (name, *_BETWEEN_CREDITS.split(name)[:1]))
     return next(filter(None, map(note_on, parts)), None)
+
+
+@lru_cache(maxsize=4096)
+def plain_sound(sound: str) -> tuple[str, str] | None:
+    """A sound as one simple adjective and a genre, with that genre: "whispered noir dream pop" loses "noir".
+
+    Several phrases in one sentence read badly unless they are as plain as that.
+    """
+    words, spellings = sound.split(), vocabulary().spellings
+    for start in range(1, len(words)) if regex.match(r"\p{Ll}+ ", sound) else ():
+        if (genre := spellings.get(plain(ending := " ".join(words[start:])))) and words[
+            0
+        ] not in vocabulary().genre_tags:
+            return f"{words[0]} {ending}", genre
+    return None

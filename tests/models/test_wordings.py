@@ -11,13 +11,14 @@ from linernotes.features.profiles.profile import Fact, Profile
 from linernotes.features.profiles.vocabulary import vocabulary
 from linernotes.models.captioners.checking.claims import Support
 from linernotes.models.captioners.checking.fact_check import FactCheck
+from linernotes.models.captioners.composing import filling
 from linernotes.models.captioners.composing.filling import Filler
 from linernotes.models.captioners.composing.subject import LED, SOLO, Subject
 from linernotes.models.captioners.composing.wording import Needs, wordings
 from tests.models.music import ARTISTS
 
 FOLDER = files("linernotes.models.captioners.composing") / "wordings"
-SOUNDS = [f"{word} songs" for word in ("salty", "wiry", "woolly", "glassy", "reedy", "chalky")]
+ADJECTIVES = ("salty", "wiry", "woolly", "glassy", "reedy", "chalky")
 RANGE = ("fado", "polka", "klezmer")
 FOR_SLOTS = {"era": "1970s", "decade": "1970s", "origin": "Greek", "mood": "dreamy", "for": "wedding"}
 
@@ -59,7 +60,7 @@ def playlist_with(names, mix, slots):
             occasions=facts(names & known.occasions.keys()),
             artists=[Fact(name, 0.1 if at else top, 6, 60, "credits") for at, name in enumerate(ARTISTS)],
             lead_artists=ARTISTS,
-            lead_sounds=SOUNDS,
+            lead_sounds=[f"{word} songs" for word in ADJECTIVES],
             lead_traits=["; ".join(sorted({*shares, *names}))] * len(ARTISTS),
             sample_artists=ARTISTS[:1] * 2,
             sample_titles=["Take One", "Take Two"],
@@ -83,7 +84,8 @@ def faults_of(wording):
 
 
 @pytest.mark.parametrize("name", sorted(file.name for file in FOLDER.iterdir() if file.name != "README.txt"))
-def test_each_wording_says_only_what_it_needs(name):
+def test_each_wording_says_only_what_it_needs(name, monkeypatch):
+    monkeypatch.setattr(filling, "_sound", lambda artist, *_: artist.sound)  # one that claims no genre
     lines = (FOLDER / name).read_text(encoding="utf-8").splitlines()
     own = {Needs.parse(line[1:-1]) for line in lines if line.startswith("[")}
     texts = {line[2:] for line in lines}

@@ -7,6 +7,7 @@ from linernotes.features.profiles.profile import Profile
 from linernotes.models.captioners.checking.claims import Claim, Support
 
 _WITH_NOTHING_SAID_OF_THE_WHOLE = 0.3
+_LEFT_BY_A_SOUND = 0.9  # it is the artist's usual one, which these tracks may not have
 _LEFT_BY_A_CLAIM = {Support.SUPPORTED: 1.0, Support.UNVERIFIED: 0.85, Support.RULED_OUT: 0.1}
 
 
@@ -22,7 +23,7 @@ def confidence(claims: Sequence[Claim], profile: Profile) -> float:
         known = max(*map(profile.known, ("genres", "feel", "themes")), by_credits * profile.n_tracks)
         value = (min(sureness) + fmean(sureness)) / 2 * (known / profile.n_tracks) ** 0.25
     for claim in _distinct(claims):
-        value *= _LEFT_BY_A_CLAIM[claim.support]
+        value *= _LEFT_BY_A_SOUND if claim.kind == "sound" else _LEFT_BY_A_CLAIM[claim.support]
     return round(value, 2)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import regex
 
-from linernotes.features.profiles.artist_notes import note_on
+from linernotes.features.profiles.artist_notes import note_on, plain_sound
 from linernotes.features.profiles.profile import Profile
 from linernotes.features.profiles.vocabulary import decades_in, pattern, plain, vocabulary
 from linernotes.features.text.captions import Caption
@@ -92,14 +92,7 @@ class FactCheck:
             else:
                 yield Claim("outside", mention.written), mention
         # A sound goes first, since another artist's name may be one of its words.
-        sounds = {
-            plain(sound): name for name, sound in zip(profile.lead_artists, profile.lead_sounds, strict=False)
-        }
-        for mention in text.take_phrases(
-            {words for words in sounds if " " in words and not vocabulary().is_term(words)}
-        ):
-            reason = f"the note on {sounds[mention.words]}"
-            yield Claim("sound", mention.written, Support.SUPPORTED, reason), mention
+        yield from _sounds(text, profile)
         for mention in text.take_names(artists):
             fact = artists[mention.words]
             share = fact.share if profile.holds(fact) else None
@@ -115,6 +108,22 @@ class FactCheck:
             support = Support.RULED_OUT if is_absent else Support.UNVERIFIED
             sureness = (1 if note_on(mention.written) else 0.95) if is_absent else None
             yield Claim("artist", mention.written, support, "no track credits this artist", sureness), mention
+
+
+def _sounds(text: Text, profile: Profile) -> Found:
+    """The notes' phrases for the lead artists. Together they speak for those artists' strands."""
+    whose = {
+        plain(each): at
+        for at, sound in enumerate(profile.lead_sounds)
+        for each in (sound, *(plain_sound(sound) or ())[:1])
+        if " " in each and not vocabulary().is_term(plain(each))
+    }
+    mentions = text.take_phrases(whose)
+    traits = {trait for each in mentions for trait in profile.lead_traits[whose[each.words]].split("; ")}
+    sureness = profile.least(profile.together([each for each in profile.strands if each.name in traits]))
+    for each in mentions:
+        reason = f"the note on {profile.lead_artists[whose[each.words]]}"
+        yield Claim("sound", each.written, Support.SUPPORTED, reason, sureness), each
 
 
 def _beside_artists(claim: Claim, profile: Profile) -> Claim:

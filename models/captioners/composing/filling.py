@@ -7,6 +7,7 @@ from random import Random
 
 import regex
 
+from linernotes.features.profiles.artist_notes import plain_sound
 from linernotes.features.profiles.vocabulary import plain, vocabulary
 from linernotes.models.captioners.checking.fact_check import bare_title
 from linernotes.models.captioners.composing.subject import LED, SOLO, Artist, Subject
@@ -37,6 +38,8 @@ _SHORT_IN_A_TITLE = (
     "experimental music",
     "Latin music",
 )
+_TRIED = 4
+"""How many of the foremost artists may be passed over for one with a sound."""
 _LONGEST_SONG = 32
 _LEAST_COVER = {1: 0.55, 2: 0.45, 3: 0.35}
 """By the number of genres named, the share that they must surely cover. Several are heard as examples."""
@@ -171,25 +174,23 @@ class Filler:
             if slots.isdisjoint([letter, f"{letter}'s", f"{letter}_sound"]):
                 continue
             genre = fit.genres[at % len(fit.genres)] if fit.genres and not is_about_one else None
-            needs_sound = f"{letter}_sound" in slots
             able = [each for each in subject.showing(genre, others) if each not in chosen]
-            able.sort(
-                key=lambda each: len(each.traits.intersection(fit.genres)) > 1
-            )  # one who straddles shows neither
-            able = [
-                each
-                for each in (able[:1] if is_about_one and not at else able)
-                if each.sound or not needs_sound
-            ][:4]
-            if not able:
-                return {}
-            artist = min(
-                able, key=lambda each: able.index(each) + _awkwardness(each, genre, needs_sound, used)
+            # One who straddles the genres shows neither, and a name with "and" reads as two.
+            able.sort(key=lambda each: (len(each.traits.intersection(fit.genres)) > 1, " & " in each.name))
+            sounds = (
+                {each: each.sound for each in able[:1]}
+                if is_about_one and not at
+                else {each: _sound(each, genre, used) for each in able[:_TRIED]}
             )
+            artist = next(
+                (each for each, sound in sounds.items() if sound or f"{letter}_sound" not in slots), None
+            )
+            if not artist:
+                return {}
             chosen.append(artist)
-            used |= set(plain(artist.sound).split()) if needs_sound else set()
+            used |= set(plain(sounds[artist]).split()) if f"{letter}_sound" in slots else set()
             possessive = artist.name + ("'" if artist.name.endswith("s") else "'s")
-            names |= {letter: artist.name, f"{letter}'s": possessive, f"{letter}_sound": artist.sound}
+            names |= {letter: artist.name, f"{letter}'s": possessive, f"{letter}_sound": sounds[artist]}
         if slots & {"song", "song2"}:
             titles = zip(
                 subject.profile.sample_artists, map(bare_title, subject.profile.sample_titles), strict=True
@@ -207,14 +208,11 @@ class Filler:
         return names
 
 
-def _awkwardness(artist: Artist, genre: str | None, with_sound: bool, used: set[str]) -> int:
-    """The places that an artist loses for a name that reads as two, or a sound that says little."""
-    known, words = vocabulary(), plain(artist.sound)
-    named = {
-        each for found in known.said_genres.findall(words) for each in known.lineage(known.spellings[found])
-    }
-    of_sound = 2 * len(used & {*words.split()}) + (genre not in named) + (words.count(" ") > 2)
-    return bool(regex.search(", | & | and ", artist.name)) + with_sound * of_sound
+def _sound(artist: Artist, genre: str | None, used: set[str]) -> str:
+    """The artist's sound in plain words, if it is of the genre and repeats no word."""
+    known, (sound, own) = vocabulary(), plain_sound(artist.sound) or ("", "")
+    is_apt = genre is None or genre in known.lineage(own)
+    return sound if is_apt and used.isdisjoint(plain(sound).split()) else ""
 
 
 def _title_case(text: str) -> str:

@@ -8,23 +8,24 @@ from linernotes.models.captioners.composing.filling import Filled, Fit
 from linernotes.models.captioners.composing.subject import LED, MODERN, SOLO, Subject
 
 FITTED = {
-    "doubt": 3.0,  # the share of the tracks for which it may not hold
-    "title without a genre": 1.5,
-    "description without a genre": 0.9,
-    "title without a detail": 0.2,  # an era, an origin, a mood or a theme
-    "description without a detail": 0.5,
-    "coarse": 3.8,  # it says rock where post-rock would be true
-    "disagree": 0.3,  # genres that only the title or only the description has
-    "misses a detail": 0.4,
-    "omits the main genre": 0.75,
+    "doubt": 2.3,  # the share of the tracks for which it may not hold
+    "title without a genre": 0.95,
+    "description without a genre": 0.95,
+    "title without a detail": 0.1,  # an era, an origin, a mood or a theme
+    "description without a detail": 0.25,
+    "misses a detail": 1.2,
     "misses the theme": 1.6,  # such as Christmas
-    "stock title": 0.45,  # it could be filled for any music
-    "stock description": 0.6,
-    "few names": 0.45,
-    "no sounds": 0.35,  # it has none of the notes' phrases
-    "repeats": 1.0,  # words said twice
-    "echoes": 0.1,  # genres named twice
-    "length": 0.09,  # words beyond the usual number
+    "coarse": 2.8,  # it says rock where post-rock would be true
+    "omits the main genre": 0.4,
+    "disagree": 0.35,  # genres that only the title or only the description has
+    "stock title": 0.35,  # it could be filled for any music
+    "stock description": 0.75,
+    "few names": 0.25,
+    "no sounds": 0.3,  # it has none of the notes' phrases
+    "sounds": 0.15,
+    "stutters": 0.4,  # genres named twice in the description
+    "repeats": 0.5,  # other words said twice
+    "length": 0.05,  # words beyond the usual number
 }
 # What the user asks for is no matter of ratings.
 WEIGHTS = FITTED | {
@@ -81,14 +82,16 @@ def of_caption(
     title: Filled, description: Filled, subject: Subject, usual_words: float | None
 ) -> dict[str, float]:
     """The penalties of the finished texts, beside each other."""
-    known, words, genres = vocabulary(), title.words + description.words, title.genres + description.genres
+    known, words = vocabulary(), title.words + description.words
     main = {each for strand in subject.strands[:1] for each in known.kin(strand.name)}
+    heads = [each.split()[-1] for each in description.genres]
     families = [set(map(known.family, each.fit.genres)) for each in (title, description)]
     return {
         "omits the main genre": sum(bool(main and each) and main.isdisjoint(each) for each in families),
         "disagree": len(families[0] ^ families[1]) * all(families),
         "misses a detail": len(subject.telling - {*title.fit.said, *description.fit.said}),
+        "stutters": len(heads) - len(set(heads)),
+        "sounds": sum(slot.endswith("_sound") for slot in description.fit.wording.slots),
         "repeats": len(words) - len(set(words)),
-        "echoes": len(genres) - len(set(genres)),
         "length": max(len(description.text.split()) - (usual_words or _USUAL_WORDS), 0),
     }

@@ -24,7 +24,7 @@ _SPURIOUS = {
     "soundscapes": ["acoustic"],
     "white noise": ["acoustic"],
 }
-_SHARE_OF_A_PART = 0.1
+_SHARE_OF_A_PART, _SHARE_OF_A_BILLED_PART = 0.1, 0.14
 _LAST_OF_A_PAIR = "1980s"  # later artists' peak years straddle two decades, though a list may be of one year
 _SURENESS_OF_A_REQUEST = 0.8
 
@@ -130,7 +130,8 @@ class Subject:
             if (least := min(least, sureness)) < SHARE_OF_MOST:
                 return 0
         if needs.mix:
-            lineages = {each: {*vocabulary().lineage(each.name)} & {*needs.mix} for each in self.strands}
+            billed = [each for each in self.strands if each.share >= _SHARE_OF_A_BILLED_PART]
+            lineages = {each: {*vocabulary().lineage(each.name)} & {*needs.mix} for each in billed}
             # Indie rock cannot stand for both sides of "indie and rock".
             has_each = all({name} in lineages.values() for name in needs.mix)
             least = min(least, self._between(each for each in lineages if lineages[each])) if has_each else 0
