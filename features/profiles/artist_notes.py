@@ -67,12 +67,12 @@ def note_for_credits(artists: tuple[str, ...]) -> Note | None:
 
 @lru_cache(maxsize=4096)
 def plain_sound(sound: str) -> tuple[str, str] | None:
-    """A sound as one simple adjective and a genre, with that genre: "whispered noir dream pop" loses "noir".
+    """A sound as one simple adjective (no participle) and a genre, with that genre: "whispered noir dream pop" loses "noir".
 
     Several phrases in one sentence read badly unless they are as plain as that.
     """
     words, spellings = sound.split(), vocabulary().spellings
-    for start in range(1, len(words)) if regex.match(r"\p{Ll}+ ", sound) else ():
+    for start in range(1, len(words)) if regex.match(r"\p{Ll}+(?<!ly|very|ing) ", sound) else ():
         if (genre := spellings.get(plain(ending := " ".join(words[start:])))) and words[
             0
         ] not in vocabulary().genre_tags:

@@ -90,7 +90,7 @@ class Publisher:
             cause = f"The model's own was refused ({refusals[0]})" if refusals else fault
             self._stand_ins[cause.partition(" (")[0]] += 1
             writer, notes = self._built_in, [f"{STAND_IN} {cause}"]
-            [(_, drafts, _)] = writer.drafts([playlist], self._encoders, wanted, taken)
+            drafts = next(writer.drafts([playlist], self._encoders, wanted, taken))[1]
             passed = list(islice(self._passing(writer, playlist, request, drafts, refusals), wanted))
         published = []
         for caption, claims in passed or [(bare_caption(playlist), [])]:

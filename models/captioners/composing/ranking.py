@@ -8,24 +8,20 @@ from linernotes.models.captioners.composing.filling import Filled, Fit
 from linernotes.models.captioners.composing.subject import LED, MODERN, SOLO, Subject
 
 FITTED = {
-    "doubt": 2.3,  # the share of the tracks for which it may not hold
-    "title without a genre": 0.95,
-    "description without a genre": 0.95,
-    "title without a detail": 0.1,  # an era, an origin, a mood or a theme
-    "description without a detail": 0.25,
-    "misses a detail": 1.2,
-    "misses the theme": 1.6,  # such as Christmas
-    "coarse": 2.8,  # it says rock where post-rock would be true
-    "omits the main genre": 0.4,
-    "disagree": 0.35,  # genres that only the title or only the description has
-    "stock title": 0.35,  # it could be filled for any music
-    "stock description": 0.75,
-    "few names": 0.25,
-    "no sounds": 0.3,  # it has none of the notes' phrases
-    "sounds": 0.15,
+    "doubt": 2.29,  # the share of the tracks for which it may not hold
+    "title without a genre": 1.1,
+    "description without a genre": 1.31,
+    "description without a detail": 0.24,  # an era, an origin, a mood or a theme
+    "misses a detail": 1.22,
+    "misses the theme": 1.78,  # such as Christmas
+    "coarse": 2.71,  # it says rock where post-rock would be true
+    "omits the main genre": 0.3,
+    "stock title": 0.29,  # it could be filled for any music
+    "stock description": 0.61,
+    "few names": 0.34,
+    "no sounds": 0.09,  # it has none of the notes' phrases
     "stutters": 0.4,  # genres named twice in the description
-    "repeats": 0.5,  # other words said twice
-    "length": 0.05,  # words beyond the usual number
+    "repeats": 0.24,  # other words said twice
 }
 # What the user asks for is no matter of ratings.
 WEIGHTS = FITTED | {
@@ -34,6 +30,7 @@ WEIGHTS = FITTED | {
     "misses the artist": 4.0,
     "not the house's": 8.0,
     "worn": 3.0,
+    "length": 0.05,  # words beyond the house's usual number
 }
 _USUAL_WORDS = 20
 _GENRE_SLOTS = {"genre", "g1", "g2"}
@@ -51,7 +48,6 @@ def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
     penalties = {
         "doubt": (1 - fit.sureness) / 2,
         f"{wording.part} without a genre": not (fit.genres or about_one),
-        f"{wording.part} without a detail": not details,
         f"stock {wording.part}": not wording.needs.mix
         and (not wording.needs.facts or bool(slots & _GENRE_SLOTS)),
         "coarse": max(subject.precision - fmean(map(known.precision, fit.genres)), 0)
@@ -68,6 +64,7 @@ def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
         named = len({slot.removesuffix("'s") for slot in slots} & {*"abcd"})
         asked = len(subject.wanted - {each for name in fit.said for each in known.lineage(name)})
         penalties |= {
+            "description without a detail": not details,
             "few names": max(3 - named, 0) * (not about_one and len(subject.artists) > 2),
             "no sounds": (1 + 4 * bool(about_one)) * (not any(slot.endswith("_sound") for slot in slots)),
             "misses the hint": asked + bool(subject.request.purpose and "for" not in slots),
@@ -88,10 +85,8 @@ def of_caption(
     families = [set(map(known.family, each.fit.genres)) for each in (title, description)]
     return {
         "omits the main genre": sum(bool(main and each) and main.isdisjoint(each) for each in families),
-        "disagree": len(families[0] ^ families[1]) * all(families),
         "misses a detail": len(subject.telling - {*title.fit.said, *description.fit.said}),
         "stutters": len(heads) - len(set(heads)),
-        "sounds": sum(slot.endswith("_sound") for slot in description.fit.wording.slots),
         "repeats": len(words) - len(set(words)),
         "length": max(len(description.text.split()) - (usual_words or _USUAL_WORDS), 0),
     }

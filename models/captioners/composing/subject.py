@@ -15,7 +15,7 @@ from linernotes.models.captioners.composing.wording import Needs
 SOLO, LED = "one artist", "led by one artist"
 MODERN = ("2010s", "2020s")
 """They say little, and one of them is enough for a wording that names both."""
-_SHARE_OF_SOLO, _SHARE_OF_A_LEADER, _TRACKS_OF_A_LEADER = 0.85, 0.35, 5
+_SHARE_OF_SOLO, _SHARE_OF_A_LEADER, _TRACKS_OF_A_LEADER = 0.85, 0.4, 5
 # Measured values call any quiet instrumental sad, and even hard bop mellow.
 _SPURIOUS = {
     "instrumental": ["wistful"],
@@ -113,6 +113,10 @@ class Subject:
             self.sure[SOLO if is_solo(profile) else LED], asked = max(top.share, 0.8), {top.name}
             if all(each.name != top.name for each in artists):
                 artists.append(Artist(top.name, "", frozenset()))
+        if (
+            leads and "classical" in self.sure
+        ):  # one phrase cannot cover a composer's operas, songs and symphonies
+            artists = [Artist(each.name, "", each.traits) for each in artists]
         barred = self.request.unwanted
         return sorted(
             (each for each in artists if not barred & {each.name, *each.traits, *plain(each.sound).split()}),
