@@ -67,7 +67,7 @@ def note_for_credits(artists: tuple[str, ...]) -> Note | None:
 
 @lru_cache(maxsize=4096)
 def plain_sound(sound: str) -> tuple[str, str] | None:
-    """A sound as one simple adjective (no participle) and a genre, with that genre: "whispered noir dream pop" loses "noir".
+    """A sound as one simple adjective and a genre, with that genre: "hazy noir dream pop" loses "noir".
 
     Several phrases in one sentence read badly unless they are as plain as that.
     """
