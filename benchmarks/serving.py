@@ -3,7 +3,8 @@
     python -m benchmarks.serving NEW_FOLDER
 
 The writer makes a refresh's commits: a playlist, its new tracks, their tags and their vectors. It runs
-during Feast's turns too, so that both have the same CPU, but it never writes to Feast's store.
+during Feast's turns too, so that both have the same CPU, but it never writes to Feast's store. In the last
+part a fifth client reads each new playlist's last track at once, which makes the index catch up.
 """
 
 import json
@@ -21,6 +22,7 @@ from ctypes import c_int
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -114,12 +116,26 @@ def write(path: Path, stored: c_int) -> None:
         time.sleep(SECONDS_BETWEEN_WRITES)
 
 
-def compare(label: str, ours: Server, feast: Server) -> None:
+def read_the_newest(server: Server, stored: c_int, stop: Event) -> list[float]:
+    """The ms that each read of a track that was just stored took. Each must find it."""
+    taken, last = [], stored.value
+    while not stop.wait(0.05):
+        if stored.value > last:
+            last, sent = stored.value, time.perf_counter()
+            with server.connect() as connection:
+                assert server.knows(connection, last - 1), "a commit is not served"
+            taken.append(1000 * (time.perf_counter() - sent))
+    return taken
+
+
+def compare(label: str, ours: Server, feast: Server) -> np.ndarray:
+    """Prints the figures, and returns our 99th percentiles."""
     turns = np.array([(ours.turn(), feast.turn()) for _ in range(ROUNDS)])  # (rounds, servers, figures)
     print(f"{label}, at a load average of {os.getloadavg()[0]:.1f}:")
     print_ratio("  Requests, ours / Feast", turns[:, 0, 0], turns[:, 1, 0], "a second")
     print_ratio("  99th percentile, ours / Feast", turns[:, 0, 1], turns[:, 1, 1], "ms")
     print("  Errors: {:.0f} / {:.0f}".format(*turns[:, :, 2].sum(axis=0)))
+    return turns[:, 0, 1]
 
 
 def feast_programs() -> Path:
@@ -160,18 +176,23 @@ def main(folder: Path) -> None:
             lambda key: {"features": names, "entities": {"track_id": [key]}},
         ) as feast,
     ):
-        compare("With no writer", ours, feast)
+        alone = compare("With no writer", ours, feast)
         spawning = multiprocessing.get_context("spawn")
         stored = spawning.RawValue("i", TRACKS)
         writer = spawning.Process(target=write, args=(home, stored), daemon=True)
         writer.start()
         while stored.value == TRACKS and writer.is_alive():
             time.sleep(0.1)
-        compare("With the writer", ours, feast)
+        print_ratio("  Ours, with / without", compare("With the writer", ours, feast), alone, "ms")
+        with ThreadPoolExecutor(1) as pool:
+            newest = pool.submit(read_the_newest, ours, stored, stop := Event())
+            try:
+                beside = compare("With the writer and a reader of its tracks", ours, feast)
+            finally:
+                stop.set()
+        print_ratio("  Ours, with / without", beside, alone, "ms")
+        print(f"  {len(newest.result())} new tracks were served, in {np.median(newest.result()):.0f} ms each")
         assert writer.is_alive()
-        with ours.connect() as connection:
-            assert ours.knows(connection, stored.value - 1), "the last commit is not served"
-        print(f"The writer stored {(stored.value - TRACKS) // NEW_TRACKS} playlists, and the last is served")
         writer.terminate()
 
 

@@ -119,8 +119,16 @@ class Checksums:
             _SOUND_ON_S3.add((str(self.folder), version))
         return None
 
-    def all_recorded(self, latest: int) -> Record:
-        return {pair for version in range(latest + 1) for pair in self.record(version) or ()}
+    def all_recorded(self, latest: int, names: Iterable[str] | None = None) -> Record:
+        """The checksums up to a version. With `names`, older records are not read once each has been met."""
+        found: Record = set()
+        unmet = set(names or ())
+        for version in range(latest, -1, -1):
+            found |= (record := self.record(version) or set())
+            unmet.difference_update(name for _, name in record)
+            if names is not None and not unmet:
+                break
+        return found
 
     def mismatches(self, names: Iterable[str], recorded: Record) -> Iterator[str]:
         """The files that are missing, or differ from their recorded checksum."""

@@ -37,7 +37,7 @@ def verified(layout: Layout, snapshot: Snapshot, tables: Iterable[str]) -> Snaps
         folder, checksums = layout.table(name), layout.checksums(name)
         files = {(file, _signature(file)) for file in snapshot.files.get(name, ())}
         if unchecked := sorted(Path(file).name for file, _ in files - _sound.get(str(folder), set())):
-            recorded = checksums.all_recorded(layout.version(name))
+            recorded = checksums.all_recorded(layout.version(name), unchecked)
             if damaged := next(checksums.mismatches(unchecked, recorded), None):
                 raise DamagedFile(
                     f"{folder / damaged} is missing or damaged: `linernotes maintain` has the remedy"

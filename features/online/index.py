@@ -5,13 +5,12 @@ are never edited, and a manifest that names them is replaced last, so a kill lea
 """
 
 import json
-import os
 import re
 import shutil
 import sys
 import threading
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
@@ -21,6 +20,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.dataset.verifying import verified
+from linernotes.features.online.backlog import Backlog
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.digest import digest
 from linernotes.runtime.source_code import source_digest
@@ -51,34 +51,37 @@ class Recipe(Protocol[Loaded]):
 
 
 class Index(Generic[Loaded]):
-    def __init__(self, store: Store, recipe: Recipe[Loaded]) -> None:
-        self._store, self._recipe = store, recipe
+    def __init__(
+        self, store: Store, recipe: Recipe[Loaded], key_columns: Mapping[str, str] | None = None
+    ) -> None:
+        self._store, self._recipe, self._key_columns = store, recipe, key_columns or {}
         self._folder = store.layout.root / "indexes" / recipe.name
-        self._held: tuple[list[tuple[str, object]], Loaded] | None = None
+        self._held: tuple[Backlog, Loaded] | None = None
         self._updating = threading.Lock()
 
-    def current(self) -> Loaded | None:
-        """The index of the tables as they are now, or None if it is out of date and cannot be written."""
-        if (held := self._held) and all(_signature(path) == seen for path, seen in held[0]):
-            return held[1]
+    def current(self, is_untouched: Callable[[Loaded, Set[str]], bool] | None = None) -> Loaded | None:
+        """The index of the tables as they are now, or None if it is out of date and cannot be written.
+
+        An older one serves if `is_untouched` finds that the read depends on no key that was committed since.
+        """
+        if held := self._held:
+            named = held[0].named()
+            if named is not None and (not named or (is_untouched and is_untouched(held[1], named))):
+                return held[1]
         with self._updating:
-            if (held := self._held) and all(_signature(path) == seen for path, seen in held[0]):
+            if (held := self._held) and held[0].named() == set():
                 return held[1]
             layout = self._store.layout
             versions = {
                 name: number for name, number in layout.versions().items() if name in self._recipe.tables
             }
             last = {name: versions.get(name, -1) for name in self._recipe.tables}
-            # The last commit may be replaced from a backup, and the next one may appear.
-            probes = [
-                (path := str(layout.commit_file(name, at)), _signature(path)) for name, at in last.items()
-            ]
-            probes += [(str(layout.commit_file(name, at + 1)), None) for name, at in last.items()]
+            backlog = None if layout.storage.tables else Backlog(layout, last, self._key_columns)
             try:
                 loaded = self._bring_up_to(versions)
             except OSError:
                 return None
-            self._held = None if layout.storage.tables else (probes, loaded)
+            self._held = (backlog, loaded) if backlog else None
             return loaded
 
     def _bring_up_to(self, versions: dict[str, int]) -> Loaded:
@@ -161,11 +164,3 @@ def map_bytes(path: Path) -> pa.Buffer:
 
 def map_numpy(path: Path) -> np.ndarray:
     return np.asarray(np.load(path, mmap_mode="r" if _MAPS_FILES else None))
-
-
-def _signature(path: str) -> object:
-    try:
-        stat = os.stat(path)  # noqa: PTH116 - this is most of what a single read costs
-    except FileNotFoundError:
-        return None
-    return stat.st_mtime_ns, stat.st_size

@@ -21,6 +21,9 @@ TRACK_TABLES = (
     "audio_embeddings",
     "previews",
 )
+KEY_COLUMNS = {
+    name: "subject" if name == "tags" else "track_id" for name in TRACK_TABLES if name != "deletions"
+}
 COLUMNS = [
     "track_id",
     "title",
@@ -107,7 +110,7 @@ def _facts(folder: Path, name: str) -> Facts:
 class TrackLayer:
     def __init__(self, folder: Path) -> None:
         stored = map_arrow(folder / "tracks.arrow")
-        self.ids, self.same_as = stored["track_id"], stored["same_as"]
+        self.ids, self.same_as, self.subjects = stored["track_id"], stored["same_as"], stored["subjects"]
         self.lookup = Lookup(folder, self.ids)
         self.facts = {name: _facts(folder, name) for name in ("tags", "values")}
         self.n_vectors = stored.num_rows - stored["length"].null_count

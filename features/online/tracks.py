@@ -1,6 +1,6 @@
 """The features of tracks, and the tracks that sound most like one, read from the index."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,7 @@ from linernotes.runtime.digest import digest
 _SIMILAR = pa.schema(
     dict.fromkeys(("track_id", "title", "artist"), pa.string()) | {"similarity": pa.float32()}
 )
+_MOST_LOOKED_UP = 1000  # for more ids than these, updating the index is quicker
 
 Found = list[tuple[TrackLayer, np.ndarray, np.ndarray]]
 """For each layer: which of the ids it answers for, and their rows in it."""
@@ -52,6 +53,20 @@ class Tracks:
 
         special = {"track_id": as_array, "embedding": vector_lists(*self._vectors(found, len(ids)))}
         return pa.table([special[name] if name in special else gathered(name) for name in COLUMNS], COLUMNS)
+
+    def are_untouched(self, ids: Sequence[str], keys: Set[str], follow: bool = True) -> bool:
+        """Whether no key is one of these tracks, its match, or anything on which either can have tags."""
+        if len(ids) > _MOST_LOOKED_UP or not keys.isdisjoint(ids):
+            return False
+        for track_id in ids:
+            if not (one := self._find_one(track_id)):
+                return False
+            subjects, match = one[0].subjects[one[1]].as_py(), follow and one[0].same_as[one[1]].as_py()
+            if not keys.isdisjoint(subjects or ()) or (
+                match and not self.are_untouched([match], keys, False)
+            ):
+                return False
+        return True
 
     def vectors(self, ids: pa.Array) -> np.ndarray:
         """The audio vectors of those ids that have one."""

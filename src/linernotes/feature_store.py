@@ -21,6 +21,7 @@ from linernotes.features.online.index import Index, Loaded, Recipe
 from linernotes.features.online.narrowing import narrow_to_playlists
 from linernotes.features.online.playlists import PlaylistRecipe
 from linernotes.features.online.times import Time, microseconds, utc
+from linernotes.features.online.track_layers import KEY_COLUMNS
 from linernotes.features.online.tracks import TrackRecipe
 from linernotes.home import SETTINGS_FILE, Home, locate_home
 from linernotes.settings.encoders import IMPORTED
@@ -61,7 +62,7 @@ class FeatureStore:
             TrackRecipe(self._encoders.audio),
             PlaylistRecipe(self._encoders),
         )
-        self._tracks = Index(self._home.store, self._track_recipe)
+        self._tracks = Index(self._home.store, self._track_recipe, KEY_COLUMNS)
         self._playlists = Index(self._home.store, self._playlist_recipe)
 
     def track_features(
@@ -73,7 +74,7 @@ class FeatureStore:
         """
         ids = _listed(track_ids)
         times = None if as_of is None else microseconds(as_of, len(ids))
-        if tracks := self._tracks.current():
+        if tracks := self._tracks.current(lambda held, keys: held.are_untouched(ids, keys)):
             return tracks.features(ids, times)
         return self._passing_index(self._track_recipe, self._home.store.snapshot(), ids).features(ids, times)
 

@@ -13,9 +13,10 @@ from linernotes.features.dataset.inputs import list_inputs, with_vectors
 from linernotes.features.online import arrays, index, track_layers
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.sources.records import Playlist, Tag, Track, Value
+from linernotes.warehouse.erasing import remove_rows
 from linernotes.warehouse.maintenance import maintain
 from linernotes.warehouse.queries import records
-from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS, TAGS
 from tests.samples import add, playlist, query_published
 
 IDS = [f"t{number}" for number in range(8)]
@@ -126,6 +127,51 @@ def test_reads_equal_plain_sql_after_random_imports_kills_and_upkeep(home, monke
         )
         assert found["track_id"].to_pylist() == [row[0] for row in expected]
         assert found["similarity"].to_pylist() == pytest.approx([row[1] for row in expected], abs=1e-5)
+
+
+def test_a_read_waits_for_the_index_only_if_a_commit_bears_on_it(home):
+    def staging(method, *arguments):
+        getattr(staged := Staged(), method)(*arguments)
+        staged.store(home.store)
+
+    def vector_of(track_id):
+        row = MINE | {"track_id": track_id, "embedding": [1, 2, 3]}
+        home.store.append(AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows([row]))
+
+    songs = [Track(name, f"Song {name}", (name,), f"Album {name}", tags=(name,)) for name in ("own", "match", "other")]
+    add(home.store, [playlist("p", songs)])
+    features, manifest = FeatureStore(home.path), "indexes/tracks-*/manifest.json"
+    untouched = features.track_features(["other"])
+    for commit in (
+        lambda: staging("add_alias", "own", songs[1], "manual"),
+        lambda: staging("add_tag", Tag("artist", "own", "aa")),
+        lambda: staging("add_tag", Tag("album", "match :: album match", "bb")),
+        lambda: staging("add_tag", Tag("song", "own :: song own", "cc")),
+        lambda: staging("add_tag", Tag("release", "own :: album own", "dd")),
+        lambda: staging("add_value", Value("match", "plays", 1)),
+        lambda: staging("add_track", Track("own", "Renamed")),
+        lambda: vector_of("match"),
+    ):
+        before, built = features.track_features(["own"]), next(home.path.glob(manifest)).read_text()
+        commit()
+        assert features.track_features(["other"]) == untouched
+        assert next(home.path.glob(manifest)).read_text() == built
+        assert before != features.track_features(["own"])
+    assert features.track_features(["own"]) == FeatureStore(home.path).track_features(["own"])
+    remove_rows(home.store, TAGS, "tag", ["other"])
+    assert features.track_features(["other"])["tags"].to_pylist() == [None]
+
+
+def test_a_damaged_commit_is_not_taken_to_leave_a_track_alone(home):
+    add(home.store, [playlist("p", [Track("first", "Song")])])
+    features = FeatureStore(home.path)
+    features.track_features(["first"])
+    before = set(home.path.glob("tables/tracks/*.parquet"))
+    add(home.store, [playlist("p", [Track("first", "Renamed")])])
+    [file] = set(home.path.glob("tables/tracks/*.parquet")) - before
+    file.write_bytes(file.read_bytes().replace(b"first", b"firsu"))
+    with pytest.raises(LinernotesError, match="damaged"):
+        features.track_features(["first"])
 
 
 @pytest.mark.parametrize("fault", ["deleted", "cut", "unwritable"])

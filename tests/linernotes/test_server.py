@@ -3,18 +3,19 @@ import signal
 import subprocess
 import threading
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
 import requests
+from prometheus_client.parser import text_string_to_metric_families
 
 from linernotes import FeatureStore, LinernotesError
 from linernotes.home import Home
 from linernotes.pipelines.sources.records import Tag, Track
 from linernotes.server.guard import MOST_BYTES, TOKEN_VARIABLE, check_exposure
 from linernotes.server.listening import open_server
-from linernotes.warehouse.tables import AUDIO_EMBEDDINGS
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, REFRESHES
 from tests.cli import Cli
 from tests.models.music import tracks
 from tests.samples import QUICK_SCORING, add, playlist, write_catalogue
@@ -241,3 +242,42 @@ def test_the_command_serves_on_loopback_until_interrupted(home, monkeypatch):
         finally:
             process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == ("", 0)
+
+
+def test_metrics_count_requests_by_route_and_age_each_source(tmp_path):
+    store = Home(tmp_path).store
+
+    def samples(client, name):
+        families = text_string_to_metric_families(client.get("/metrics").text)
+        found = (each for family in families for each in family.samples if each.name == name)
+        return {tuple(each.labels.values()): each.value for each in found}
+
+    def refresh(source, status, hours_ago, work="playlists"):
+        when = datetime.now(UTC) - timedelta(hours=hours_ago)
+        return {"source": source, "work": work, "status": status, "stored_at": when}
+
+    rows = [refresh("cms", "ok", 9), refresh("cms", "partial", 2), refresh("cms", "blocked", 1)]
+    rows += [refresh("cms", "ok", 0, "previews"), refresh('a "dead" feed', "failed", 1)]
+    with serving(tmp_path) as client:
+        assert samples(client, "linernotes_refresh_age_seconds") == {}
+        store.rewrite(REFRESHES, lambda: REFRESHES.rows(rows))
+        ages = samples(client, "linernotes_refresh_age_seconds")
+        assert ages == {("cms",): pytest.approx(7200, abs=120), ('a "dead" feed',): float("inf")}
+        for path in ("/health", "/made-up", "/made-up-too", "/tracks/similar"):
+            client.get(path)
+        assert samples(client, "linernotes_request_seconds_count") == {
+            ("/metrics", "200"): 2,
+            ("/health", "200"): 1,
+            ("other", "404"): 2,
+            ("/tracks/similar", "422"): 1,
+        }
+
+
+@pytest.mark.parametrize("lost", ["linernotes.toml", f"tables/tracks/_delta_log/{0:020}.json"])
+def test_health_fails_until_a_lost_file_is_back(tmp_path, lost):
+    add(Home(tmp_path).store, [playlist("p", [Track("t", "Take", ("Unit",))])])
+    with serving(tmp_path) as client:
+        (tmp_path / lost).rename(tmp_path / "aside")
+        assert client.get("/health").status_code == 503
+        (tmp_path / "aside").rename(tmp_path / lost)
+        assert client.get("/health").json() == {"status": "ok"}

@@ -10,12 +10,14 @@ import pyarrow as pa
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
+from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic_core import to_json
 
 from linernotes.captioner import Captioner
 from linernotes.errors import LinernotesError
 from linernotes.feature_store import FeatureStore
 from linernotes.features.dataset.verifying import DamagedFile
+from linernotes.home import Home
 from linernotes.runtime.causes import complaint, one_line, plain_cause
 from linernotes.server.bodies import (
     LONGEST_TEXT,
@@ -27,6 +29,7 @@ from linernotes.server.bodies import (
     TracksRequest,
 )
 from linernotes.server.guard import Guard, refusal
+from linernotes.server.metrics import request_times, scrape, timed
 from linernotes.server.readers import Following
 
 Words = Annotated[str, Query(max_length=LONGEST_TEXT)]
@@ -35,6 +38,7 @@ Count = Annotated[int, Query(ge=1, le=MOST_RESULTS)]
 
 def create_app(home: Path, token: str) -> FastAPI:
     store, captioner = Following(FeatureStore, home), Following(Captioner, home)
+    here, times = Following(Home, home), request_times()
     store()  # what is not a home is refused before the port opens
     # Slow requests wait here and not in a thread, so that they cannot keep features waiting.
     searching, captioning = asyncio.Lock(), asyncio.Lock()
@@ -54,6 +58,7 @@ def create_app(home: Path, token: str) -> FastAPI:
         },
     )
     app.add_middleware(Guard, token=token)
+    app.add_middleware(timed, times=times)
 
     @app.post("/tracks/features", response_model=Rows)
     def track_features(asked: TracksRequest) -> Response:
@@ -86,10 +91,22 @@ def create_app(home: Path, token: str) -> FastAPI:
             )
         return _rows([vars(each) for each in captions])
 
-    @app.get("/health")
-    async def health() -> dict[str, str]:
-        """Answers while the server runs."""
+    @app.get("/health", response_model=dict[str, str])
+    def health() -> Response | dict[str, str]:
+        """Answers 503 with the cause if the settings cannot be read, or a table has lost commits."""
+        try:
+            layout = here().store.layout
+            for name in layout.versions():
+                layout.check_log(name)
+            store()
+        except LinernotesError as error:
+            return refusal(503, one_line(error))
         return {"status": "ok"}
+
+    @app.get("/metrics", response_class=Response)
+    def metrics() -> Response:
+        """Request times and the age of each source's last good refresh, for Prometheus."""
+        return Response(scrape(here().store, times), media_type=CONTENT_TYPE_LATEST)
 
     if token:
         described = app.openapi()
