@@ -52,18 +52,22 @@ def run(*command: object) -> tuple[float, float]:
     return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
 
 
+def peer_programs(name: str, installs: Sequence[Sequence[str]]) -> Path:
+    """The programs of a peer's own environment, which is made on first use."""
+    folder = cache_folder() / "peers" / name
+    if not (folder / "installed").exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        for install in installs:
+            subprocess.run([folder / "bin/python", "-m", "pip", "install", "--quiet", *install], check=True)
+        (folder / "installed").touch()
+    return folder / "bin"
+
+
 class Peer:
     """A script in `peers/`, in an environment of its own. It answers a request with its seconds."""
 
     def __init__(self, name: str, installs: Sequence[Sequence[str]], *arguments: object) -> None:
-        folder = cache_folder() / "peers" / name
-        if not (folder / "installed").exists():
-            subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-            for install in installs:
-                subprocess.run(
-                    [folder / "bin/python", "-m", "pip", "install", "--quiet", *install], check=True
-                )
-            (folder / "installed").touch()
+        folder = peer_programs(name, installs).parent
         command = [folder / "bin/python", Path(__file__).parent / "peers" / f"run_{name}.py", *arguments]
         self._log = folder / "log"
         with self._log.open("w") as log:

@@ -28,13 +28,12 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from benchmarks import catalogues
-from benchmarks.measuring import LINERNOTES, ROUNDS, print_machine, print_ratio, run
+from benchmarks.measuring import LINERNOTES, ROUNDS, peer_programs, print_machine, print_ratio, run
 from linernotes import FeatureStore
 from linernotes.home import Home
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.sources.files.playlist_json import tracks_from
 from linernotes.pipelines.sources.records import Playlist
-from linernotes.runtime.downloads import cache_folder
 from linernotes.server.guard import TOKEN_VARIABLE
 
 HOST, SCALE, CLIENTS, SECONDS_PER_TURN = "127.0.0.1", 0.02, 4, 3
@@ -138,23 +137,17 @@ def compare(label: str, ours: Server, feast: Server) -> np.ndarray:
     return turns[:, 0, 1]
 
 
-def feast_programs() -> Path:
-    """In the environment that the other benchmarks of Feast use."""
-    folder = cache_folder() / "peers" / "feast"
-    if not (folder / "installed").exists():
-        run(sys.executable, "-m", "venv", folder)
-        run(folder / "bin/python", "-m", "pip", "install", "--quiet", "feast[duckdb]")
-        (folder / "installed").touch()
-    return folder / "bin"
-
-
 def main(folder: Path) -> None:
     print_machine()
     print(f"{TRACKS:,} tracks and {CLIENTS} clients. The load average is {os.getloadavg()[0]:.1f}")
     os.environ["FEAST_USAGE"] = "False"
     with suppress(KeyError):
         del os.environ[TOKEN_VARIABLE]
-    home, repository, programs = folder / "home", folder / "feast", feast_programs()
+    home, repository, programs = (
+        folder / "home",
+        folder / "feast",
+        peer_programs("feast", [["feast[duckdb]"]]),
+    )
     repository.mkdir(parents=True)
     run(LINERNOTES, "import", catalogues.write_playlists(folder / "playlists.jsonl", SCALE), "--home", home)
     catalogues.add_vectors(Home(home), range(TRACKS))

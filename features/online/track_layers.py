@@ -21,9 +21,7 @@ TRACK_TABLES = (
     "audio_embeddings",
     "previews",
 )
-KEY_COLUMNS = {
-    name: "subject" if name == "tags" else "track_id" for name in TRACK_TABLES if name != "deletions"
-}
+KEY_COLUMNS = {name: "track_id" for name in TRACK_TABLES if name != "deletions"} | {"tags": "subject"}
 COLUMNS = [
     "track_id",
     "title",

@@ -47,4 +47,6 @@ def song_id(artist: str | None, title: str | None) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _spaced(name: str) -> str:
+    if name.isascii() and name.isprintable():
+        return " ".join(name.lower().split())
     return _SPACE.sub(" ", fold(name)).strip()

@@ -49,7 +49,9 @@ class StagedRows:
 
     def _numbered(self) -> pa.Table:
         arrival = pa.arange(self.count - len(self._pending), self.count)
-        return self.table.rows(self._pending).append_column("arrival", arrival)
+        # Arrow reads dicts as structs several times faster than Python can turn them into columns.
+        rows = pa.Table.from_struct_array(pa.array(self._pending, pa.struct(self.table.schema)))
+        return rows.append_column("arrival", arrival)
 
     def _spill(self) -> None:
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="linernotes-")

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -47,6 +48,7 @@ _DEALT_BY = (
 )
 # Spotify writes these for what it could not measure. Stored, they would hide what we measure.
 _MEANS_UNKNOWN = {("key", -1), ("tempo", 0), ("time_signature", 0)}
+_words_of = lru_cache(maxsize=4096)(tag_words)
 
 
 @dataclass(frozen=True)
@@ -99,10 +101,10 @@ class Staged:
             "origin": file,
         }
         self._add(TRACKS, row)
+        on = {"scope": "track", "subject": row["track_id"], "observed_at": observed_at, "origin": origin}
+        on |= {"kind": "tag", "provider": track.service or "file"}
         for tag in track.tags:
-            self.add_tag(
-                Tag("track", row["track_id"], tag, "tag", track.service or "file", observed_at, origin)
-            )
+            self._add(TAGS, {**on, "tag": tag, "words": _words_of(tag)})
         for name, value in track.values:
             self.add_value(Value(row["track_id"], name, value, observed_at))
 
@@ -135,7 +137,7 @@ class Staged:
 
     def add_tag(self, tag: Tag, words: list[str] | None = None) -> None:
         row = {name: getattr(tag, name) for name in TAGS.key}
-        self._add(TAGS, row | {"words": words or tag_words(tag.tag)})
+        self._add(TAGS, row | {"words": words or _words_of(tag.tag)})
 
     def add_values(self, values: Iterable[Value]) -> None:
         with progress("Reading values", None, "values") as bar:
@@ -255,19 +257,19 @@ def _snapshot_row(source: str, playlist: Playlist) -> dict[str, Any]:
 
 
 def _track_row(track: Track) -> dict[str, Any]:
-    album_key = name_key(track.artist, track.album)
+    album_key = name_key(artist := track.artist, track.album)
     return {
         "track_id": track.track_id,
         "title": track.title,
-        "artist": track.artist,
+        "artist": artist,
         "artists": track.artists or None,
         "album": track.album,
         "isrc": track.isrc,
         "duration_ms": track.duration_ms,
         "audio_path": track.audio_path,
-        "artist_key": name_key(track.artist),
+        "artist_key": name_key(artist),
         "album_key": album_key,
-        "song_key": name_key(track.artist, track.title),
+        "song_key": name_key(artist, track.title),
         "service": track.service,
         "album_id": track.album_id,
         "album_artist": track.album_artist,

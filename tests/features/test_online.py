@@ -138,7 +138,10 @@ def test_a_read_waits_for_the_index_only_if_a_commit_bears_on_it(home):
         row = MINE | {"track_id": track_id, "embedding": [1, 2, 3]}
         home.store.append(AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows([row]))
 
-    songs = [Track(name, f"Song {name}", (name,), f"Album {name}", tags=(name,)) for name in ("own", "match", "other")]
+    songs = [
+        Track(name, f"Song {name}", (name,), f"Album {name}", tags=(name,))
+        for name in ("own", "match", "other")
+    ]
     add(home.store, [playlist("p", songs)])
     features, manifest = FeatureStore(home.path), "indexes/tracks-*/manifest.json"
     untouched = features.track_features(["other"])

@@ -55,11 +55,11 @@ def test_a_small_change_hashes_only_new_or_touched_files(home, monkeypatch):
     add(home.store, [apart("q")])
     hashed, of_file = [], Checksums.of_file
     monkeypatch.setattr(Checksums, "of_file", lambda self, name: hashed.append(name) or of_file(self, name))
-    features.track_features(["t"])
+    features.similar_tracks("t")  # which needs the whole index, as a read of one old track does not
     assert old.name not in hashed and any(name.startswith("part-") for name in hashed)
     add(home.store, [apart("r")])
     with damaged(old, "title"):
-        features.track_features(["t"])
+        features.similar_tracks("t")
 
 
 def test_a_training_set_is_neither_recorded_nor_read_from_a_damaged_file(home):

@@ -2,6 +2,7 @@ import re
 import signal
 import subprocess
 import threading
+from collections import Counter
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -263,10 +264,11 @@ def test_metrics_count_requests_by_route_and_age_each_source(tmp_path):
         store.rewrite(REFRESHES, lambda: REFRESHES.rows(rows))
         ages = samples(client, "linernotes_refresh_age_seconds")
         assert ages == {("cms",): pytest.approx(7200, abs=120), ('a "dead" feed',): float("inf")}
+        before = Counter(samples(client, "linernotes_request_seconds_count"))
         for path in ("/health", "/made-up", "/made-up-too", "/tracks/similar"):
             client.get(path)
-        assert samples(client, "linernotes_request_seconds_count") == {
-            ("/metrics", "200"): 2,
+        assert Counter(samples(client, "linernotes_request_seconds_count")) - before == {
+            ("/metrics", "200"): 1,
             ("/health", "200"): 1,
             ("other", "404"): 2,
             ("/tracks/similar", "422"): 1,

@@ -115,6 +115,8 @@ def _with_stray_quotes(line: str, delimiter: str) -> list[str]:
 
 def _text(value: Any) -> str:
     """A typed cell as the text that a CSV file would have."""
+    if type(value) is str:
+        return value.strip()
     if value is None or value != value:
         return ""
     if isinstance(value, list | dict):

@@ -14,41 +14,41 @@ from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Tr
 MADE_UP_ID = "made-up id"
 """The field for an id that is only a title or a file's name."""
 
-_OPTIONAL = {"id", "album", "isrc", "audio", "year"}
+_AUDIO_SUFFIXES = tuple(AUDIO_SUFFIXES)
 _UNKNOWN = re.compile(r"(?i)[<\[(]?unknown(?: artist| album)[>\])]?|[<\[]unknown[>\]]|undefined")
 
 
 def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
     """Checks a track's fields and builds it. Relative audio paths start at `folder`."""
-    fields = {**fields, **{name: values.filled(fields[name]) for name in _OPTIONAL & fields.keys()}}
-    track_id = values.identifier(fields.get("id"), "id")
-    audio = values.path_from(folder, fields.get("audio"), "audio")
-    if audio is None and track_id and track_id.lower().endswith(tuple(AUDIO_SUFFIXES)):
+    get, filled = fields.get, values.filled
+    track_id = values.identifier(filled(get("id")), "id")
+    audio = values.path_from(folder, filled(get("audio")), "audio") if "audio" in fields else None
+    if audio is None and track_id and track_id.lower().endswith(_AUDIO_SUFFIXES):
         # PlayNTell's playlist.json names a track by its file, and another folder's "1.mp3" is another song.
         track_id, audio = None, values.path_from(folder, fields["id"], "id")
     track = Track(
         id=track_id,
-        title=values.text(fields.get("title"), "title"),
-        artists=_known(values.texts(fields.get("artists") or fields.get("artist"), "artists")),
-        album=next(iter(_known((values.text(fields.get("album"), "album") or "",))), None),
-        isrc=plain_isrc(values.text(fields.get("isrc"), "isrc")),
-        duration_ms=values.milliseconds(fields.get("duration_ms"), "duration_ms"),
-        tags=(*values.labels(fields.get("tags"), "tags"), *_year_tag(fields)),
+        title=values.text(get("title"), "title"),
+        artists=tuple(filter(_known, values.texts(get("artists") or get("artist"), "artists"))),
+        album=_known(values.text(filled(get("album")), "album")),
+        isrc=plain_isrc(values.text(filled(get("isrc")), "isrc")) if "isrc" in fields else None,
+        duration_ms=values.milliseconds(get("duration_ms"), "duration_ms"),
+        tags=values.labels(get("tags"), "tags") + _year_tag(filled(get("year")) or get("release_year")),
         audio_path=audio,
-        values=_values(fields.get("values")),
-        has_no_tags=fields.get("tags") in ([], ""),
+        values=_values(get("values")) if "values" in fields else (),
+        has_no_tags=get("tags") in ([], ""),
     )
     if not track.track_id:
         raise BadValue("a track has no id, title, ISRC or audio to name it")
     return track
 
 
-def _known(names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(name for name in names if name and not _UNKNOWN.fullmatch(name))
+def _known(name: str | None) -> str | None:
+    return None if name and _UNKNOWN.fullmatch(name) else name
 
 
-def _year_tag(fields: Mapping[str, Any]) -> tuple[str, ...]:
-    year = Album.year_in(values.text(fields.get("year") or fields.get("release_year"), "year"))
+def _year_tag(given: Any) -> tuple[str, ...]:
+    year = given is not None and Album.year_in(values.text(given, "year"))
     return (str(year),) if year else ()
 
 

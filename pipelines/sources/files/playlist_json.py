@@ -72,7 +72,14 @@ def _field_name(key: str) -> str:
     return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()
 
 
+@lru_cache(maxsize=64)
+def _are_plain(keys: tuple[Any, ...]) -> bool:
+    return all(_field_name(str(key)) == key for key in keys)
+
+
 def _fields(value: Any, what: str) -> dict[str, Any]:
+    if type(value) is dict and _are_plain(tuple(value)):
+        return value
     if not isinstance(value, Mapping):
         raise BadValue(f"{what} should be a JSON object")
     return {_field_name(str(key)): item for key, item in value.items()} | dict(value)

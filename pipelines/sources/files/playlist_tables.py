@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from linernotes.pipelines.sources.files import exportify, values
@@ -67,6 +67,7 @@ _PLAYLIST_FIELDS = {
     "train_only": "train_only",
 }
 _NOT_TRACKS = {"artist", "album", "podcast", "episode"}  # in TuneMyMusic's column Type
+_artists_in, _labels_in = lru_cache(1024)(values.artists), lru_cache(1024)(values.labels)  # such cells repeat
 
 
 @dataclass
@@ -174,22 +175,21 @@ def _playlist_id(table: FileTable, row: Row, above: str | None) -> str:
 def _track(table: FileTable, line: int, row: Row) -> Track:
     separator = f";|{values.COMMA_BETWEEN_ARTISTS}" if "Artist Name(s)" in table.cells else ";"
     with at_line(table.path, line):
+        artists = _artists_in(row.get("artist", ""), separator)
         fields: dict[str, object] = {
             **row,
             "id": row.get("track_id") if "playlist_id" in table.header else _bare_id(row.get("track_id")),
             "title": row.get("track_title"),
-            "artists": [
-                *values.artists(row.get("artist", ""), separator),
-                *filter(None, map(row.get, _MORE_ARTISTS)),
-            ],
-            "tags": [*values.labels(row.get("tags"), "tags"), *values.labels(row.get("genre"), "genre")]
-            if {"tags", "genre"} & set(table.header)
+            "artists": [*artists, *filter(None, map(row.get, _MORE_ARTISTS))],
+            "tags": [*_labels_in(row.get("tags"), "tags"), *_labels_in(row.get("genre"), "genre")]
+            if "tags" in table.header or "genre" in table.header
             else None,
             "duration_ms": row.get("duration_ms") or _length(row.get("time")),
         }
-        with suppress(BadValue):
-            if "bpm" in row and (tempo := values.number(row["bpm"], "bpm", decimal_comma=True)):
-                fields["values"] = {"tempo": tempo}
+        if "bpm" in row:
+            with suppress(BadValue):
+                if tempo := values.number(row["bpm"], "bpm", decimal_comma=True):
+                    fields["values"] = {"tempo": tempo}
         if "location" in row and "audio" not in row:
             return located_track(table.path.parent, row["location"], fields)
         return build_track(fields, table.path.parent)

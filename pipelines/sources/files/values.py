@@ -23,7 +23,8 @@ NO_VALUE = frozenset(
 )
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 # Discogs has a genre "Folk, World, & Country", and no tag starts with "&".
-_COMMA_BETWEEN_LABELS = r"(?i),(?!\s*(?:&|and\s))(?!(?<=\bfolk,)\s*world,? (?:&|and) country)"
+_COMMA_BETWEEN_LABELS = re.compile(r"(?i),(?!\s*(?:&|and\s))(?!(?<=\bfolk,)\s*world,? (?:&|and) country)")
+_BRACKETED = re.compile(r"\[[^\[\]]*\]")
 COMMA_BETWEEN_ARTISTS = r",(?! |\d{3})"
 """Exportify's bare comma, which "Earth, Wind & Fire" and "10,000 Maniacs" do not have."""
 _BOOLEANS = {
@@ -44,6 +45,8 @@ class Ambiguous(BadValue):
 
 def text(value: Any, name: str, strip: bool = True) -> str | None:
     """A value as text, or None if it is empty. A number is taken as written, as for the band 311."""
+    if type(value) is str and value.isprintable() and len(value) <= MAX_TEXT_CHARACTERS:  # nearly all values
+        return (value.strip() if strip else value) or None
     if value is None or (isinstance(value, float) and math.isnan(value)):  # pandas writes NaN for none
         return None
     if isinstance(value, date):
@@ -89,20 +92,23 @@ def path_from(folder: Path, value: Any, name: str) -> str | None:
 
 
 def texts(value: Any, name: str) -> tuple[str, ...]:
-    items = value if isinstance(value, list | tuple) else [value]
-    return tuple(filter(None, (text(item, name) for item in items)))
+    items = value if isinstance(value, (list, tuple)) else [value]
+    return tuple([written for item in items if (written := text(item, name))])
 
 
 def labels(value: Any, name: str) -> tuple[str, ...]:
     """A value as tags or aspects: a list, or text split at `;` or `|`, or else at commas."""
+    if isinstance(value, (list, tuple)):
+        return texts(list(map(filled, value)), name)
     if not isinstance(value, str):
-        return texts(list(map(filled, value)) if isinstance(value, list | tuple) else value, name)
+        return () if value is None else texts(value, name)
     written = value.strip()
     if (items := _printed_list(written)) is None:
         if written.startswith("[") and "]" not in written:
             raise BadValue(f"`{name}` starts with `[`, but is not a list such as ['slow', 'piano']")
-        inner = written[1:-1] if re.fullmatch(r"\[[^\[\]]*\]", written) else written
-        items = re.split("[;|]" if re.search("[;|]", inner) else _COMMA_BETWEEN_LABELS, inner)
+        inner = written[1:-1] if _BRACKETED.fullmatch(written) else written
+        marked = inner.replace("|", ";")
+        items = marked.split(";") if ";" in marked else _COMMA_BETWEEN_LABELS.split(inner)
     return texts([filled(item) for item in items], name)
 
 
@@ -114,7 +120,7 @@ def artists(cell: str, separator: str = ";") -> tuple[str, ...]:
 
 def _printed_list(written: str) -> list[str] | None:
     """The items of a list of quoted text, as JSON, Python or NumPy prints it."""
-    if not re.fullmatch(r"""\[\s*(?:['"].*['"]\s*)?\]""", written, re.S):
+    if not written.startswith("[") or not re.fullmatch(r"""\[\s*(?:['"].*['"]\s*)?\]""", written, re.S):
         return None
     try:
         return json.loads(written)
@@ -145,7 +151,7 @@ def milliseconds(value: Any, name: str) -> int | None:
 
 def playing_time(written: str | None) -> int | None:
     """Reads "215", "3:35" or "1:03:35" as milliseconds. Anything else, such as a player's -1, is None."""
-    if not re.fullmatch(r"\d{1,6}(?::\d\d){0,2}(?:\.\d+)?", written := (written or "").strip()):
+    if not (written and re.fullmatch(r"\d{1,6}(?::\d\d){0,2}(?:\.\d+)?", written := written.strip())):
         return None
     return round(1000 * sum(float(part) * 60**at for at, part in enumerate(written.split(":")[::-1]))) or None
 

@@ -29,7 +29,7 @@ from linernotes.server.bodies import (
     TracksRequest,
 )
 from linernotes.server.guard import Guard, refusal
-from linernotes.server.metrics import request_times, scrape, timed
+from linernotes.server.metrics import scrape, timed
 from linernotes.server.readers import Following
 
 Words = Annotated[str, Query(max_length=LONGEST_TEXT)]
@@ -37,8 +37,7 @@ Count = Annotated[int, Query(ge=1, le=MOST_RESULTS)]
 
 
 def create_app(home: Path, token: str) -> FastAPI:
-    store, captioner = Following(FeatureStore, home), Following(Captioner, home)
-    here, times = Following(Home, home), request_times()
+    here, store, captioner = Following(Home, home), Following(FeatureStore, home), Following(Captioner, home)
     store()  # what is not a home is refused before the port opens
     # Slow requests wait here and not in a thread, so that they cannot keep features waiting.
     searching, captioning = asyncio.Lock(), asyncio.Lock()
@@ -58,7 +57,7 @@ def create_app(home: Path, token: str) -> FastAPI:
         },
     )
     app.add_middleware(Guard, token=token)
-    app.add_middleware(timed, times=times)
+    app.add_middleware(timed)
 
     @app.post("/tracks/features", response_model=Rows)
     def track_features(asked: TracksRequest) -> Response:
@@ -95,10 +94,9 @@ def create_app(home: Path, token: str) -> FastAPI:
     def health() -> Response | dict[str, str]:
         """Answers 503 with the cause if the settings cannot be read, or a table has lost commits."""
         try:
-            layout = here().store.layout
-            for name in layout.versions():
-                layout.check_log(name)
             store()
+            for name in (layout := here().store.layout).versions():
+                layout.check_log(name)
         except LinernotesError as error:
             return refusal(503, one_line(error))
         return {"status": "ok"}
@@ -106,7 +104,7 @@ def create_app(home: Path, token: str) -> FastAPI:
     @app.get("/metrics", response_class=Response)
     def metrics() -> Response:
         """Request times and the age of each source's last good refresh, for Prometheus."""
-        return Response(scrape(here().store, times), media_type=CONTENT_TYPE_LATEST)
+        return Response(scrape(here().store), media_type=CONTENT_TYPE_LATEST)
 
     if token:
         described = app.openapi()

@@ -1,0 +1,43 @@
+"""Importing a generated catalogue from JSON Lines, CSV and Parquet, beside dlt's load of it into DuckDB.
+
+    python -m benchmarks.importing NEW_FOLDER SCALE
+
+The times are CPU seconds of the whole command, so a busy machine matters less.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from benchmarks.catalogues import write_playlists
+from benchmarks.csv_memory import write_csv
+from benchmarks.measuring import LINERNOTES, peer_programs, print_machine, run
+
+
+def cost(*command: object) -> tuple[float, float]:
+    """CPU seconds, and peak memory in GB."""
+    before, (_, peak), after = os.times(), run(*command), os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system, peak
+
+
+def main(folder: Path, scale: float) -> None:
+    print_machine()
+    folder.mkdir(parents=True)
+    dlt = peer_programs("dlt", [["dlt[duckdb,parquet,filesystem]", "pandas"]]) / "python"
+    files = [write_playlists(folder / "playlists.jsonl", scale), write_csv(folder / "playlists.csv", scale)]
+    pq.write_table(pyarrow.csv.read_csv(files[1]), parquet := folder / "playlists.parquet")
+    for file in (*files, parquet):
+        ours = cost(LINERNOTES, "import", file, "--home", folder / f"home{file.suffix}")
+        theirs = cost(dlt, Path(__file__).parent / "peers" / "run_dlt.py", file, folder / f"dlt{file.suffix}")
+        print(
+            f"{file.name}: dlt / ours: {theirs[0] / ours[0]:.2f}×; {theirs[0]:.1f} / {ours[0]:.1f} s; "
+            f"{theirs[1]:.2f} / {ours[1]:.2f} GB",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve(), float(sys.argv[2]))
