@@ -12,6 +12,8 @@ from dlt.sources.filesystem import filesystem, read_csv, read_jsonl, read_parque
 
 file, folder = map(Path, sys.argv[1:])
 folder.mkdir(exist_ok=True)
-reader = {".csv": read_csv, ".jsonl": read_jsonl, ".parquet": read_parquet}[file.suffix]
+# A line of JSON is a whole playlist, so the default of 1,000 at a time would take gigabytes.
+reader = {".csv": read_csv(), ".jsonl": read_jsonl(chunksize=20), ".parquet": read_parquet()}[file.suffix]
 pipeline = dlt.pipeline("playlists", destination=dlt.destinations.duckdb(str(folder / "loaded.duckdb")))
-pipeline.run(filesystem(str(file.parent), file_glob=file.name) | reader(), table_name="playlists")
+rows = filesystem(str(file.parent), file_glob=file.name) | reader
+pipeline.run(rows, table_name="playlists", loader_file_format="parquet")  # quicker than its default, INSERTs
