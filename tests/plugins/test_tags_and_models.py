@@ -128,7 +128,7 @@ def test_a_model_that_fails_or_errs_costs_only_that_playlist(configured, install
     assert (
         "mine:Model raised an error (KeyError: 'no jazz')" in jazz[1] and "mine:Model raised" in warnings.text
     )
-    assert "failed the fact check" in techno[1] and "rock" not in techno[0]
+    assert "was refused (rock: none of 6 tracks" in techno[1] and "rock" not in techno[0]
     assert suggest_captions(Writer.of(home), None) == 1  # the one that raised
 
     before = model_code("mine:Model")
