@@ -3,6 +3,7 @@
 from linernotes.warehouse import tables
 from linernotes.warehouse.columns import columns
 from linernotes.warehouse.schema import Macro, Table, View
+from linernotes.warehouse.tables.reviews import REVIEW_COLUMNS
 
 _OWN = {
     "valid_from": ("TIMESTAMP", "When this version was first seen (UTC)."),
@@ -105,6 +106,19 @@ _SHAPED = (
         "training_runs",
         "One row per trained model, with all that rebuilds its training set.",
         tables.TRAINING_RUNS.columns + columns("table_versions audio_encoder tag_encoder", _OWN),
+    ),
+    View(
+        "caption_reviews",
+        tables.CAPTION_REVIEWS.doc,
+        tables.CAPTION_REVIEWS.columns + columns("is_undone", REVIEW_COLUMNS),
+    ),
+    View(
+        "approved_captions",
+        "The approved caption that is in force for each current playlist and language.",
+        columns(
+            "source playlist_id language decided.title decided.description approved_at needs_review",
+            REVIEW_COLUMNS,
+        ),
     ),
     View(
         "audit_results",

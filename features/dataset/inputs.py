@@ -12,6 +12,7 @@ from linernotes.features.dataset.artist_shares import create_artist_shares
 from linernotes.features.profiles.profile import Profile
 from linernotes.features.profiles.stored import read_profiles
 from linernotes.features.vectors.spool import Spool
+from linernotes.settings.captions import ENGLISH, CaptionOptions
 from linernotes.warehouse.queries import literal, sql_file
 
 _VECTORS = ("audio", "tags", "artists")
@@ -44,6 +45,11 @@ class PlaylistInputs:
     title: str | None = None  # to keep: never in a test
     hint: str | None = None
     profile: Profile = field(default_factory=Profile)
+    rules: CaptionOptions = field(default_factory=CaptionOptions)  # the house's: never in a test
+    language: str = ENGLISH
+    rejected: frozenset[tuple[str, str]] = (
+        frozenset()
+    )  # the language and description of what editors turned down
 
     @property
     def asked(self) -> str:
@@ -99,8 +105,16 @@ def model_inputs(
         if name not in modalities:
             empty = pa.array([[]] * listed.num_rows, pa.list_(pa.string()))
             listed = listed.set_column(listed.column_names.index(column), column, empty)
-    pairs = zip(load_inputs(db, listed, encoders), profiles or read_profiles(db, listed), strict=True)
-    return [replace(given, profile=profile) for given, profile in pairs]
+    query = """SELECT (source, playlist_id), list((language, description)) FROM caption_reviews
+        WHERE decision = 'rejected' AND NOT is_undone GROUP BY 1"""
+    rejected = dict(db.sql(query).fetchall())
+    keys = zip(listed["source"].to_pylist(), listed["playlist_id"].to_pylist(), strict=True)
+    return [
+        replace(given, profile=profile, rejected=frozenset(rejected.get(key, ())))
+        for given, profile, key in zip(
+            load_inputs(db, listed, encoders), profiles or read_profiles(db, listed), keys, strict=True
+        )
+    ]
 
 
 def spool_audio(db: DuckDBPyConnection, listed: pa.Table, encoders: EncoderVersions) -> Spool:

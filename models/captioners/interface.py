@@ -73,6 +73,7 @@ class CaptionModel(ABC):
     is_scored_as_published: ClassVar[bool] = False
     """Whether its captions are checked before they are scored. A paper's model is measured uncorrected."""
     reads_any_hint: ClassVar[bool] = False
+    writes_any_language: ClassVar[bool] = False
     batch_size: ClassVar[int] = 1
 
     @staticmethod

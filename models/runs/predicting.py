@@ -11,6 +11,7 @@ from linernotes.features.dataset.inputs import PlaylistInputs, model_inputs
 from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.dataset.training_set import list_dataset
 from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.checking.limits import broken_limits
 from linernotes.models.captioners.language_model.model import Chat
 from linernotes.models.captioners.plugin import RAISED
 from linernotes.models.captioners.publishing import STAND_IN, Publisher, Suggestion
@@ -18,6 +19,7 @@ from linernotes.models.captioners.taken import Taken
 from linernotes.models.runs.registry import unseen_by
 from linernotes.models.runs.writer import Writer
 from linernotes.runtime.digest import digest
+from linernotes.settings.captions import CaptionOptions
 from linernotes.warehouse.queries import records
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.tables import PREDICTIONS, SUGGESTED_CAPTIONS
@@ -72,14 +74,20 @@ def suggest_captions(writer: Writer, chat: Chat) -> int:
         }
         for title in titles.values():
             taken.add(title)
+        rules = writer.home.settings.captions
         requests = [
-            _request(titles[key], taken)
+            _request(titles[key], taken, rules)
             for key in zip(*(listed[name].to_pylist() for name in ("source", "playlist_id")), strict=True)
         ]
         rows = _rows(db, writer, listed, requests)
+        query = "SELECT source, playlist_id, description FROM caption_reviews WHERE decision = 'rejected' AND NOT is_undone"
+        rejected = set(db.sql(query).fetchall())
         new = set(_fill_from_stored(db, writer, SUGGESTED_CAPTIONS, rows))
         for at, row in enumerate(rows):
-            if at not in new and (requests[at].get("title") or not taken.uses_of(row["title"])):
+            is_kept = (
+                at not in new and (row["source"], row["playlist_id"], row["description"]) not in rejected
+            )
+            if is_kept and (requests[at].get("title") or not taken.uses_of(row["title"])):
                 taken.add(None if requests[at].get("title") else row["title"], row["description"])
             else:
                 new.add(at)
@@ -89,12 +97,13 @@ def suggest_captions(writer: Writer, chat: Chat) -> int:
                 asked = [replace(given, **requests[at]) for at, given in zip(chunk, inputs, strict=True)]
                 _fill([rows[at] for at in chunk], publisher.with_free_titles(asked, taken))
             publisher.warn()
-    store.replace(SUGGESTED_CAPTIONS, SUGGESTED_CAPTIONS.rows(rows))
+    store.replace(SUGGESTED_CAPTIONS, SUGGESTED_CAPTIONS.rows(row for row in rows if row["description"]))
     return len(new)
 
 
-def _request(own_title: str | None, taken: Taken) -> dict[str, Any]:
-    return {"title" if taken.uses_of(own_title) == 1 else "hint": own_title} if own_title else {}
+def _request(own_title: str | None, taken: Taken, rules: CaptionOptions) -> dict[str, Any]:
+    is_kept = own_title and taken.uses_of(own_title) == 1 and not any(broken_limits(rules, title=own_title))
+    return {"title" if is_kept else "hint": own_title, "rules": rules, "language": rules.languages[0]}
 
 
 def _rows(
@@ -111,7 +120,7 @@ def _rows(
         inputs_hash = digest(
             row["inputs_hash"],
             profiles.get((row["source"], row["playlist_id"])),
-            requests[at : at + 1],
+            repr(requests[at : at + 1]),
             version,
         )
         row |= {"run_id": writer.run_id, "model": writer.name, "inputs_hash": inputs_hash}
@@ -144,6 +153,6 @@ def _chunks(
         yield chunk, model_inputs(db, listed.take(chunk), writer.encoders, writer.modalities)
 
 
-def _fill(rows: list[Row], suggestions: list[Suggestion]) -> None:
+def _fill(rows: list[Row], suggestions: Sequence[Suggestion | None]) -> None:
     for row, suggestion in zip(rows, suggestions, strict=True):
-        row |= asdict(suggestion)
+        row |= asdict(suggestion) if suggestion else {"description": None}

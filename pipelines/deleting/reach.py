@@ -30,7 +30,9 @@ def extend_purge(store: Store, db: DuckDBPyConnection, plan: Plan) -> None:
     words = {word for text in plan.texts for word in words_of(text) if is_telling(word)}
     for table in owning:
         for batch in db.sql(f"FROM stored.{table.name}").to_arrow_reader(16_384):
-            for text in _own_texts(table, table.without(cleaner.marks, pa.Table.from_batches([batch]))):
+            for text in _own_texts(
+                table, table.without(cleaner.marks, pa.Table.from_batches([batch])), table.text.quoted
+            ):
                 shared |= quotes.within(text)
                 words.difference_update(words_of(text))
     query = "SELECT list(caption) || list(DISTINCT annotator) FROM stored.audit_captions WHERE audit NOT IN ?"
@@ -55,6 +57,6 @@ def _going(table: Table, rows: pa.Table, marks: set[str]) -> pa.Table:
     )
 
 
-def _own_texts(table: Table, rows: pa.Table) -> Iterator[str]:
-    for name in table.text.own.split():
+def _own_texts(table: Table, rows: pa.Table, but: str = "") -> Iterator[str]:
+    for name in set(table.text.own.split()) - set(but.split()):
         yield from {text for cell in rows[name].to_pylist() for text in texts_in(cell)}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import regex
 from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
@@ -37,6 +38,7 @@ from linernotes.pipelines.sources.files.text_files import BadValue
 from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.deezer import Deezer
+from linernotes.settings.captions import LANGUAGE_CODE
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, TAG_EMBEDDINGS, TRACK_VALUES, TRACKS
 
@@ -56,6 +58,7 @@ class Wishes:
     style: str | None = None
     title: str | None = None
     hint: str | None = None
+    language: str | None = None
 
     def text(self, name: str) -> str | None:
         try:
@@ -78,7 +81,8 @@ def caption_request(home: Home, request: str, wishes: Wishes) -> list[dict[str, 
             raise LinernotesError(f"Deezer has no playlist {linked}")
         ids, inputs = inputs_of_new(writer, [playlist], services, is_linked=True)
     else:
-        ids, inputs = _inputs(writer, Staged(), request)
+        keys, inputs = _inputs(writer, Staged(), request)
+        ids = [playlist_id for _, playlist_id in keys]
         if not ids:
             raise LinernotesError(
                 f"{request!r} is not a file, a folder, a Deezer link or the id of a stored playlist"
@@ -108,13 +112,20 @@ def write_captions(
         )
     model = writer.model(services.chat)
     style = None if wishes.style is None else model.style_named(wishes.style)
+    rules = writer.home.settings.captions
+    if not regex.match(LANGUAGE_CODE, language := (wishes.language or rules.languages[0]).lower()):
+        raise LinernotesError(f"{language!r} is no language code, such as fr or pt-br")
+    title, hint = wishes.text("title"), wishes.text("hint")
     asked = [
-        replace(given, style=style, title=wishes.text("title"), hint=wishes.text("hint")) for given in inputs
+        replace(given, style=style, title=title, hint=hint, rules=rules, language=language)
+        for given in inputs
     ]
     publisher = Publisher(model, replace(writer.home.encoders, audio_tags=writer.encoders.audio_tags))
     written = publisher.alternatives(asked, wishes.count)
+    if not any(written):
+        raise LinernotesError(f"No caption could be written. {publisher.why_none}")
     publisher.warn(of_hints=True)
-    if (fewest := min(map(len, written))) < wishes.count:
+    if 0 < (fewest := min(map(len, written))) < wishes.count:
         log.warning("The model found only %d different captions for a playlist", fewest)
     return written
 
@@ -147,10 +158,17 @@ def inputs_of_new(
     deezer = services.deezer if services and (is_linked or services.settings.deezer.enabled) else None
     if deezer and not is_linked:
         _match_on_deezer(writer.home, staged, deezer)
-    ids, inputs = _inputs(writer, staged, None, services, deezer)
-    by_id = dict(zip(ids, inputs, strict=True))
+    by_key = dict(zip(*_inputs(writer, staged, None, services, deezer), strict=True))
     in_order = list(dict.fromkeys(playlist.id for playlist in playlists))
-    return in_order, [by_id[name] for name in in_order]
+    return in_order, [by_key[_REQUEST_SOURCE, name] for name in in_order]
+
+
+def inputs_of_stored(writer: Writer, source: str, playlist_id: str) -> PlaylistInputs:
+    """A stored playlist's inputs, from its tracks as they are now."""
+    for (found, _), given in zip(*_inputs(writer, Staged(), playlist_id), strict=True):
+        if found == source:
+            return given
+    raise LinernotesError(f"There is no playlist {playlist_id!r} in {source!r}")
 
 
 @contextmanager
@@ -188,8 +206,8 @@ def _inputs(
     stored_id: str | None,
     services: Services | None = None,
     deezer: Deezer | None = None,
-) -> tuple[list[str], list[PlaylistInputs]]:
-    """The ids and model inputs of the staged playlists, or of the stored one."""
+) -> tuple[list[tuple[str, str]], list[PlaylistInputs]]:
+    """The sources, ids and model inputs of the staged playlists, or of the stored one."""
     home = writer.home
     encoders = replace(home.encoders, audio_tags=writer.encoders.audio_tags)
     read = set(writer.modalities)
@@ -216,9 +234,9 @@ def _inputs(
             words = embed_new_words(db, home.tag_encoder, encoders.audio_tags, "wanted")
             lay_over(db, TAG_EMBEDDINGS, words)
         listed, profiles = list_inputs(db, "playlists", encoders), compute_profiles(db, "playlists")
-        ids = listed["playlist_id"].to_pylist()
-        in_order = [profiles[key] for key in zip(listed["source"].to_pylist(), ids, strict=True)]
-        return ids, model_inputs(db, listed, encoders, writer.modalities, in_order) if ids else []
+        keys = list(zip(listed["source"].to_pylist(), listed["playlist_id"].to_pylist(), strict=True))
+        in_order = [profiles[key] for key in keys]
+        return keys, model_inputs(db, listed, encoders, writer.modalities, in_order) if keys else []
 
 
 def _show(db: DuckDBPyConnection, staged: Staged) -> None:

@@ -20,6 +20,7 @@ from linernotes.warehouse.tables.catalogue import (
 from linernotes.warehouse.tables.comparisons import COMPARISON_PREDICTIONS, COMPARISON_RUNS, COMPARISON_SCORES
 from linernotes.warehouse.tables.deletions import DELETIONS
 from linernotes.warehouse.tables.profiles import CAPTION_ISSUES, DATASET, PLAYLIST_PROFILES
+from linernotes.warehouse.tables.reviews import CAPTION_REVIEWS
 from linernotes.warehouse.tables.training import (
     EDITOR_SCORES,
     PREDICTIONS,
@@ -43,6 +44,7 @@ TABLES = (
     ALBUM_LOOKUPS,
     PLAYLIST_SNAPSHOTS,
     REFRESHES,
+    CAPTION_REVIEWS,
     AUDIO_EMBEDDINGS,
     PREVIEWS,
     TAG_EMBEDDINGS,

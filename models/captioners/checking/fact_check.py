@@ -23,9 +23,12 @@ Found = Iterator[tuple[Claim, Mention]]
 
 
 class FactCheck:
-    def __init__(self, known_artists: Container[str] = ()) -> None:
-        """`known_artists` are the home's, in plain words. They tell an artist from another name."""
-        self._known_artists = known_artists
+    def __init__(self, known_artists: Container[str] = (), is_english: bool = True) -> None:
+        """`known_artists` are the home's, in plain words. They tell an artist from another name.
+
+        In any language but English, only names are checked.
+        """
+        self._known_artists, self._is_english = known_artists, is_english
 
     def passes(self, caption: Caption, profile: Profile, asked: str = "") -> bool:
         """Whether all that the caption claims is supported."""
@@ -61,9 +64,12 @@ class FactCheck:
         """
         if not written:
             return []
-        text = Text(written, is_title=part == "title")
+        text = Text(written, is_title=part == "title", is_english=self._is_english)
         own_words = {word for fact in profile.artists for word in plain(fact.name).split()}
-        found = [*self._names(text, profile, own_words), *_descriptions(text, profile)]
+        found = [*self._names(text, profile, own_words)]
+        if not self._is_english:
+            return [replace(claim, part=part, start=at.start, end=at.end) for claim, at in found]
+        found += _descriptions(text, profile)
         unknown = [
             *text.take(_YEAR),
             *text.take(vocabulary().outside_facts),

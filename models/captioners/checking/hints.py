@@ -27,6 +27,8 @@ class Request:
     titled: list[Claim] = field(default_factory=list)
     unwanted: set[str] = field(default_factory=set)
     """The names of facts, and plain words."""
+    unnamed: set[str] = field(default_factory=set)
+    """The house's unnamed artists, in plain words."""
     purpose: str | None = None
     """Such as "for a long run"."""
     unread: list[str] = field(default_factory=list)
@@ -50,6 +52,7 @@ class Request:
                 request.purpose = f"for{wish[3:]}"
             elif all(claim.kind == "outside" for claim in claims):
                 request.unread.append(wish)
+        request.unnamed = {plain(name).removeprefix("the ") for name in playlist.rules.unnamed_artists}
         # Who wants nothing mellow wants nothing calm, and nothing to unwind to.
         request.unwanted |= {
             each for name in request.unwanted & known.feels.keys() for each in known.feels[name].moods

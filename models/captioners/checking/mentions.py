@@ -28,8 +28,8 @@ class Mention:
 
 
 class Text:
-    def __init__(self, text: str, is_title: bool) -> None:
-        self._text = text
+    def __init__(self, text: str, is_title: bool, is_english: bool = True) -> None:
+        self._text, self._is_english = text, is_english
         self._tokens = list(_TOKEN.finditer(text))
         self._words = [plain(f" {token[0]} ").replace(" ", "") or "n" for token in self._tokens]
         for at in range(1, len(self._words) - 1):  # as `plain` reads "rock 'n' roll"
@@ -105,7 +105,10 @@ class Text:
         listed, found = [*self._names, *spans.values()], []
         for (start, end), name in spans.items():
             gaps = (self._text[min(name.end, other.end) : max(name.start, other.start)] for other in listed)
-            is_marked = self._stands_out(start) or (not start and name.written.isupper())
+            # German gives every noun a capital.
+            is_marked = (self._is_english and self._stands_out(start)) or (
+                not start and name.written.isupper()
+            )
             is_plain = end - start > 1 or (
                 is_marked and is_noted(name.written) and not self.stands(name, "no_artist")
             )
@@ -181,7 +184,7 @@ class Text:
         """Whether the words are only part of a longer name, as "York" is of "New York"."""
         if start > 1 and self._words[start - 1] in ("for", "of") and self._stands_out(start - 2):
             return self._words[start - 2] not in (_TAKEN, "best")
-        return any(
+        return self._is_english and any(
             0 <= at < len(self._words)
             and self._stands_out(at)
             and self._text[self._tokens[gap - 1].end() : self._tokens[gap].start()] in (" ", "-")

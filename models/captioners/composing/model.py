@@ -10,6 +10,7 @@ from typing import Self
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.checking.limits import broken_limits
 from linernotes.models.captioners.composing.filling import Filled, Filler, Fit
 from linernotes.models.captioners.composing.house_style import House
 from linernotes.models.captioners.composing.ranking import cost, of_caption, of_wording
@@ -97,7 +98,9 @@ class Composer(CaptionModel):
                 costed.append((cost(penalties) + chance * random.random(), penalties, fit))
             for amount, penalties, fit in sorted(costed, key=lambda each: each[0]):
                 filled = filler.fill(fit)
-                if filled and not (taken.uses_of if part == "title" else taken.has_description)(filled.text):
+                if not filled or any(broken_limits(playlist.rules, **{part: filled.text})):
+                    continue
+                if not (taken.uses_of if part == "title" else taken.has_description)(filled.text):
                     yield Offer(filled, penalties, amount)
 
         more_titles = iter([_given(playlist.title)]) if playlist.title else offers("title")

@@ -101,6 +101,7 @@ class Subject:
         profile = self.profile
         listed = zip(profile.lead_artists, profile.lead_sounds, profile.lead_traits, strict=False)
         artists = [Artist(name, sound, frozenset(traits.split("; "))) for name, sound, traits in listed]
+        artists = [each for each in artists if not self._is_unnamed(each.name)]
         if sum(each.name.count(", ") for each in artists) >= len(
             artists
         ):  # whole credits, as a paste has them
@@ -109,7 +110,7 @@ class Subject:
             return []
         top = next(iter(profile.artists), Fact("", 0, 0, 0, "credits"))
         leads = is_solo(profile) or (top.share >= _SHARE_OF_A_LEADER and top.tracks >= _TRACKS_OF_A_LEADER)
-        if leads and artists and not self.request.bars(top.name):
+        if leads and artists and not self.request.bars(top.name) and not self._is_unnamed(top.name):
             self.sure[SOLO if is_solo(profile) else LED], asked = max(top.share, 0.8), {top.name}
             if all(each.name != top.name for each in artists):
                 artists.append(Artist(top.name, "", frozenset()))
@@ -122,6 +123,9 @@ class Subject:
             (each for each in artists if not barred & {each.name, *each.traits, *plain(each.sound).split()}),
             key=lambda each: each.name not in asked,
         )
+
+    def _is_unnamed(self, name: str) -> bool:
+        return plain(name).removeprefix("the ") in self.request.unnamed
 
     def sureness(self, needs: Needs) -> float:
         """For how much of the playlist all that a wording needs surely holds. 0 if it does not fit."""

@@ -6,6 +6,7 @@ from typing import Any
 from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.profiles.profile import Fact, Profile
 from linernotes.features.text.captions import Caption
+from linernotes.settings.captions import ENGLISH
 
 Message = dict[str, str]
 
@@ -25,6 +26,11 @@ If there is a `title`, keep it and write the description for it. Follow a `hint`
 bears it out.
 Answer with JSON alone: {"captions": [{"title": "...", "description": "..."}]}, with `captions_wanted` \
 different captions, the best first."""
+_IF_TOLD = {
+    "language": "Write in the language whose code is `language`, as a native editor would.",
+    "limits": "Keep within `limits`, with whole sentences. Use no banned word, and name no unnamed artist.",
+    "rejected_descriptions": "An editor turned down `rejected_descriptions`: find another angle.",
+}
 _LONGEST_FIELD, _LONGEST_EXAMPLE = 100, 300
 _FACTS_OF_A_KIND, _ARTISTS = 5, 12
 
@@ -48,10 +54,22 @@ def brief(playlist: PlaylistInputs, examples: list[Caption], count: int) -> list
         "captions_of_other_playlists": [
             vars(each.map(lambda text: text[:_LONGEST_EXAMPLE])) for each in examples
         ],
+        "language": playlist.language != ENGLISH and playlist.language,
+        "limits": playlist.rules.model_dump(exclude={"guide", "languages"}, exclude_defaults=True),
+        "rejected_descriptions": sorted(
+            text for language, text in playlist.rejected if language == playlist.language
+        ),
         "captions_wanted": count,
     }
     content = json.dumps({name: value for name, value in told.items() if value}, ensure_ascii=False)
-    return [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": content}]
+    further = [text for name, text in _IF_TOLD.items() if told[name]]
+    further += (
+        [f"Follow the house's style guide:\n{guide}"] if (guide := playlist.rules.guide.strip()) else []
+    )
+    return [
+        {"role": "system", "content": "\n".join([_INSTRUCTIONS, *further])},
+        {"role": "user", "content": content},
+    ]
 
 
 def _shares(profile: Profile, facts: list[Fact]) -> dict[str, str]:

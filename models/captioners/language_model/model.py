@@ -28,7 +28,7 @@ class Chat(Protocol):
 class LanguageModel(Composer):
     """It learns what the composer does, and shows the server the house's captions."""
 
-    reads_any_hint = True
+    reads_any_hint = writes_any_language = True
 
     def __init__(self, composer: Composer, chat: Chat) -> None:
         super().__init__(composer.recipe, composer.house)

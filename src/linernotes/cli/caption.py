@@ -16,6 +16,7 @@ from linernotes.runtime.terminal import print_records
 @click.option("--style", metavar="NAME", help="Write like this `owner` of training playlists.")
 @click.option("--title", metavar="TEXT", help="Keep this title, and write the description for it.")
 @click.option("--hint", metavar="TEXT", help='What it is for, or what to stress, such as "for a long run".')
+@click.option("--language", metavar="CODE", help="Such as fr. Any but en needs a language model.")
 @home_option
 @format_option
 def caption(
@@ -24,6 +25,7 @@ def caption(
     style: str | None,
     title: str | None,
     hint: str | None,
+    language: str | None,
     home: Path | None,
     form: str,
 ) -> None:
@@ -33,4 +35,6 @@ def caption(
     """
     from linernotes.pipelines.on_request.new_captions import Wishes, caption_request
 
-    print_records(caption_request(open_home(home), request, Wishes(count, style, title, hint)), form)
+    print_records(
+        caption_request(open_home(home), request, Wishes(count, style, title, hint, language)), form
+    )

@@ -20,6 +20,7 @@ from linernotes.cli.login import login
 from linernotes.cli.maintain import maintain
 from linernotes.cli.model import model
 from linernotes.cli.report import report
+from linernotes.cli.review import review
 from linernotes.cli.run import run
 from linernotes.cli.score import score
 from linernotes.cli.search import search
@@ -66,6 +67,7 @@ _COMMANDS = [
     maintain,
     model,
     report,
+    review,
     run,
     score,
     search,

@@ -18,6 +18,7 @@ from linernotes.errors import LinernotesError
 from linernotes.feature_store import FeatureStore
 from linernotes.features.dataset.verifying import DamagedFile
 from linernotes.home import Home
+from linernotes.pipelines.review.decisions import DecidedMeanwhile
 from linernotes.runtime.causes import complaint, one_line, plain_cause
 from linernotes.server.bodies import (
     LONGEST_TEXT,
@@ -28,6 +29,7 @@ from linernotes.server.bodies import (
     Rows,
     TracksRequest,
 )
+from linernotes.server.desk import desk_routes
 from linernotes.server.guard import Guard, refusal
 from linernotes.server.metrics import scrape, timed
 from linernotes.server.readers import Following
@@ -36,7 +38,7 @@ Words = Annotated[str, Query(max_length=LONGEST_TEXT)]
 Count = Annotated[int, Query(ge=1, le=MOST_RESULTS)]
 
 
-def create_app(home: Path, token: str) -> FastAPI:
+def create_app(home: Path, token: str, with_desk: bool = False) -> FastAPI:
     here, store, captioner = Following(Home, home), Following(FeatureStore, home), Following(Captioner, home)
     store()  # what is not a home is refused before the port opens
     # Slow requests wait here and not in a thread, so that they cannot keep features waiting.
@@ -50,6 +52,7 @@ def create_app(home: Path, token: str) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={
             LinernotesError: _bad_input,
+            DecidedMeanwhile: _conflict,
             RequestValidationError: _bad_shape,
             DamagedFile: _unavailable,
             OSError: _unavailable,
@@ -58,6 +61,8 @@ def create_app(home: Path, token: str) -> FastAPI:
     )
     app.add_middleware(Guard, token=token)
     app.add_middleware(timed)
+    if with_desk:
+        app.include_router(desk_routes(home))
 
     @app.post("/tracks/features", response_model=Rows)
     def track_features(asked: TracksRequest) -> Response:
@@ -89,6 +94,12 @@ def create_app(home: Path, token: str) -> FastAPI:
                 lambda: captioner().caption(tracks, n=asked.n, title=asked.title, hint=asked.hint)
             )
         return _rows([vars(each) for each in captions])
+
+    @app.get("/approved_captions", response_model=Rows)
+    def approved_captions() -> Response:
+        """The captions that editors approved, as in the view of that name."""
+        with here().store.connect() as db:
+            return _table(db.sql("FROM approved_captions ORDER BY ALL").to_arrow_table())
 
     @app.get("/health", response_model=dict[str, str])
     def health() -> Response | dict[str, str]:
@@ -126,6 +137,10 @@ def _rows(rows: list[dict[str, Any]]) -> Response:
 
 async def _bad_input(_: Request, error: LinernotesError) -> Response:
     return refusal(400, one_line(error))
+
+
+async def _conflict(_: Request, error: LinernotesError) -> Response:
+    return refusal(409, one_line(error))
 
 
 async def _bad_shape(_: Request, error: RequestValidationError) -> Response:

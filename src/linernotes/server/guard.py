@@ -44,7 +44,7 @@ class Guard:
         self._app, self._token = app, token.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if refused := self._refusal(Headers(scope=scope)):
+        if refused := self._refusal(Headers(scope=scope), scope["path"]):
             return await refused(scope, receive, send)
         body, more = bytearray(), True
         while more:
@@ -62,10 +62,15 @@ class Guard:
 
         return await self._app(scope, receive_again, send)
 
-    def _refusal(self, headers: Headers) -> Response | None:
+    def _refusal(self, headers: Headers, path: str) -> Response | None:
+        # A browser names the site whose page sends a request. A proxy may rewrite the Host header.
+        origin, site = headers.get("origin"), headers.get("sec-fetch-site")
+        if origin and site != "same-origin" and origin.partition("://")[2] != headers.get("host"):
+            return refusal(403, "Another site's page may not send requests here")
         if self._token:
             scheme, _, given = headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), self._token):
+            is_known = scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), self._token)
+            if not is_known and path != "/":  # the desk's page holds no data, and asks for the token
                 return refusal(401, "Send the server's token as `Authorization: Bearer TOKEN`")
         # A web page can point its own name at loopback, and then read the answers.
         elif not ((host := _HOST.fullmatch(headers.get("host", ""))) and is_loopback(host[1] or host[2])):

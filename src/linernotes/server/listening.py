@@ -15,21 +15,24 @@ from linernotes.server.guard import TOKEN_VARIABLE, check_exposure
 log = logging.getLogger("linernotes")
 
 
-def serve_home(home: Path, host: str, port: int) -> None:
+def serve_home(home: Path, host: str, port: int, with_desk: bool = False) -> None:
     """Serves the home over HTTP until the process is interrupted."""
-    server, listener = open_server(home, host, port)
+    server, listener = open_server(home, host, port, with_desk)
     with listener:
         address, port = listener.getsockname()[:2]
         url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
-        log.info("Serving at %s, as %s/openapi.json describes. Ctrl-C stops it.", url, url)
+        what = f"The desk is at {url}" if with_desk else f"Serving at {url}, as {url}/openapi.json describes"
+        log.info("%s. Ctrl-C stops it.", what)
         server.run([listener])
 
 
-def open_server(home: Path, host: str, port: int) -> tuple[uvicorn.Server, socket.socket]:
+def open_server(
+    home: Path, host: str, port: int, with_desk: bool = False
+) -> tuple[uvicorn.Server, socket.socket]:
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     check_exposure(host, token)
     config = uvicorn.Config(
-        create_app(home, token),
+        create_app(home, token, with_desk),
         lifespan="off",
         ws="none",
         proxy_headers=False,

@@ -13,6 +13,7 @@ from linernotes.errors import SettingsMistake
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.causes import complaint
 from linernotes.settings.audit import AuditOptions
+from linernotes.settings.captions import CaptionOptions
 from linernotes.settings.dataset import DatasetOptions
 from linernotes.settings.encoders import AudioOptions, TagOptions
 from linernotes.settings.language_model import LanguageModelOptions
@@ -36,6 +37,7 @@ class Settings(Options):
     audio: AudioOptions = AudioOptions()
     tags: TagOptions = TagOptions()
     model: ModelOptions = ModelOptions()
+    captions: CaptionOptions = CaptionOptions()
     llm: LanguageModelOptions = LanguageModelOptions()
     training: TrainingOptions = TrainingOptions()
     scoring: ScoringOptions = ScoringOptions()

@@ -1,0 +1,1 @@
+"""An editor's work: the queue, each playlist's page, and the decisions."""

@@ -1,0 +1,149 @@
+"""What the editor's desk shows and does, without HTTP."""
+
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from linernotes.errors import LinernotesError
+from linernotes.features.dataset.inputs import PlaylistInputs
+from linernotes.features.text.captions import Caption
+from linernotes.home import DELETING_FILE, Home
+from linernotes.models.captioners.checking.claims import Support
+from linernotes.models.captioners.checking.fact_check import FactCheck
+from linernotes.models.captioners.checking.limits import broken_limits
+from linernotes.models.captioners.publishing import STAND_IN
+from linernotes.models.runs.registry import current_run_id
+from linernotes.models.runs.writer import Writer
+from linernotes.pipelines.on_request.new_captions import (
+    Wishes,
+    inputs_of_new,
+    inputs_of_stored,
+    write_captions,
+)
+from linernotes.pipelines.review.decisions import Decisions, Key
+from linernotes.pipelines.sources.files.pasted_list import read_pasted_text
+from linernotes.pipelines.sources.services.clients import Services
+from linernotes.settings.captions import ENGLISH
+from linernotes.warehouse.queries import records, sql_file
+from linernotes.warehouse.tables import DELETIONS
+
+_SUGGESTIONS, _PLAYLISTS_KEPT = 3, 200
+_IN_THE_QUEUE = ("source", "playlist_id", "title", "owner", "n_tracks", "state")
+
+Row = dict[str, Any]
+
+
+class Desk:
+    def __init__(self, path: Path) -> None:
+        self.home = Home(path)
+        self._rules, self._decisions = self.home.settings.captions, Decisions(self.home.store)
+        self._writers: dict[str, Writer] = {}
+        self._shown: dict[tuple[str, str, int], PlaylistInputs] = {}
+
+    def queue(self, language: str | None) -> Row:
+        language = self._language(language)
+        rows = [{name: row[name] for name in _IN_THE_QUEUE} for row in self._rows(language)]
+        return {"language": language, "rules": self._rules.model_dump(exclude={"guide"}), "playlists": rows}
+
+    def page(self, key: Key, hint: str | None) -> Row:
+        """A playlist with its tracks, profile, faults and suggestions."""
+        source, playlist_id, language = key
+        latest = self._decisions.latest(key)  # first, so that a decision made meanwhile is not missed
+        given = self._read(source, playlist_id, anew=True)
+        [row] = self._rows(self._language(language), source, playlist_id)
+        with self.home.store.connect() as db:
+            query = """SELECT artist, title FROM playlist_tracks JOIN tracks USING (track_id)
+                WHERE source = ? AND playlist_id = ? ORDER BY position"""
+            row["tracks"] = records(db, query, source, playlist_id)
+            if row["state"] in ("stale", "moved"):
+                row["changes"] = records(
+                    db, sql_file(__name__, "changes"), source, playlist_id, row["approved_at"]
+                )
+        title = (row["approved"] or row)["title"]
+        keeps_title = language == self._rules.languages[0] and not any(
+            broken_limits(self._rules, title=title or "")
+        )
+        wishes = Wishes(_SUGGESTIONS, None, title if keeps_title else None, hint, language)
+        return row | self._offer(given, wishes) | {"seen": latest and latest.stored_at}
+
+    def paste(self, text: str, language: str, hint: str | None) -> Row:
+        playlist = read_pasted_text(text)
+        _, [given] = inputs_of_new(self._writer(), [playlist])
+        tracks = [{"artist": track.artist, "title": track.title} for track in playlist.tracks]
+        return {"tracks": tracks} | self._offer(
+            given, Wishes(_SUGGESTIONS, None, None, hint, self._language(language))
+        )
+
+    def check(self, key: Key, caption: Caption) -> list[Row]:
+        """What speaks against an edit, the gravest first."""
+        given = self._read(*key[:2])
+        found = [{"is_grave": True, "text": text} for text in broken_limits(self._rules, **vars(caption))]
+        claims = FactCheck(is_english=key[2] == ENGLISH).claims(caption, given.profile)
+        for support in (Support.RULED_OUT, Support.UNVERIFIED):
+            texts = (
+                f"{each.name} is {support.value}: {each.reason}" for each in claims if each.support is support
+            )
+            found += [
+                {"is_grave": support is Support.RULED_OUT, "text": text} for text in dict.fromkeys(texts)
+            ]
+        return found + [{"is_grave": False, "text": "Only names are checked in this language"}] * (
+            key[2] != ENGLISH
+        )
+
+    def decide(self, key: Key, decision: Row, seen: datetime | None) -> datetime:
+        self._language(key[2])
+        with self.home.store.lock("delete"):  # or a decision could bring purged text back
+            if (self.home.path / DELETING_FILE).exists():
+                raise LinernotesError("A deletion was interrupted: `linernotes status` finishes it")
+            track_ids = self._read(*key[:2]).tracks
+            held = track_ids if decision["decision"] == "approved" else None
+            return self._decisions.record(key, decision | {"track_ids": held}, seen)
+
+    def _language(self, asked: str | None) -> str:
+        if asked and asked not in self._rules.languages:
+            raise LinernotesError(f"{asked!r} is not among `languages` under [captions]")
+        return asked or self._rules.languages[0]
+
+    def _rows(self, language: str, source: str | None = None, playlist_id: str | None = None) -> list[Row]:
+        with self.home.store.connect() as db:
+            return records(
+                db,
+                sql_file(__name__, "queue"),
+                language,
+                language == self._rules.languages[0],
+                source,
+                playlist_id,
+            )
+
+    def _writer(self) -> Writer:
+        run_id = current_run_id(self.home.store)
+        self._writers = writers = {run_id: self._writers.get(run_id) or Writer.of(self.home)}
+        return writers[run_id]
+
+    def _read(self, source: str, playlist_id: str, anew: bool = False) -> PlaylistInputs:
+        """The playlist as it was last shown, so that checks and decisions are quick. A deletion outdates that."""
+        key = source, playlist_id, self.home.store.layout.version(DELETIONS.name)
+        if anew or not (found := self._shown.get(key)):
+            found = inputs_of_stored(self._writer(), source, playlist_id)
+            self._shown = dict([*self._shown.items()][-_PLAYLISTS_KEPT:]) | {key: found}
+        return found
+
+    def _offer(self, given: PlaylistInputs, wishes: Wishes) -> Row:
+        writer, profile = self._writer(), given.profile
+        sure = [
+            fact
+            for fact in (*profile.decades, *profile.origins, *profile.themes, *profile.feel)
+            if profile.holds(fact)
+        ]
+        shown: Row = {"facts": [asdict(fact) for fact in (*profile.strands, *sure)], "suggestions": []}
+        try:
+            [suggestions] = write_captions(writer, Services(self.home), [given], wishes)
+        except LinernotesError as error:  # the editor can still write one
+            return shown | {"fault": str(error)}
+        return shown | {
+            "suggestions": [
+                vars(each) | {"model": "linernotes" if STAND_IN in each.evidence else writer.name}
+                for each in suggestions
+            ]
+        }
