@@ -1,6 +1,7 @@
 import gc
 import json
 import logging
+import os
 import shutil
 
 import pytest
@@ -30,6 +31,10 @@ def _isolated_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in ("LINERNOTES_HOME", "LINERNOTES_WEBHOOK_URL", "DISCOGS_TOKEN"):
             patch.delenv(name, raising=False)
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            patch.delenv(name)  # some name a container's metadata address, or a role
+        patch.setenv("AWS_CONFIG_FILE", os.devnull)
+        patch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("LINERNOTES_MUSIC_W2V", "/no/such/music-w2v.npy")
         yield

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 import soundfile
+import tomlkit
 
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.sources.records import Playlist, Track
@@ -37,6 +38,12 @@ def write_tone(path, seconds=3.2, frequency=440.0, rate=16_000):
 def write_jsonl(path, playlists):
     path.write_text("".join(json.dumps(playlist) + "\n" for playlist in playlists), encoding="utf-8")
     return path
+
+
+def add_feed(cli, **feed):
+    cli.configure()
+    with (cli.home / "linernotes.toml").open("a", encoding="utf-8") as file:
+        file.write("\n" + tomlkit.dumps({"feeds": [{"name": "cms", "settle_seconds": 0} | feed]}))
 
 
 def write_catalogue(folder, count=30, audio=True, copies=False):

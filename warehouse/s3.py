@@ -4,14 +4,15 @@ Its usual client, s3fs, pins botocore so narrowly that it would clash with most 
 """
 
 import os
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any
 
 from fsspec.implementations.arrow import ArrowFSWrapper
 from upath.implementations.cloud import S3Path
 
 from linernotes.errors import LinernotesError
 
-_KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
+_KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 
 
 def s3_path(url: str, endpoint: str, region: str) -> S3Path:
@@ -21,29 +22,47 @@ def s3_path(url: str, endpoint: str, region: str) -> S3Path:
     return path
 
 
+@cache
 def file_system(endpoint: str, region: str) -> ArrowFSWrapper:
-    return _file_system(endpoint, region, *credentials().values())
+    class Renewing(ArrowFSWrapper):
+        """Asks for the keys at each use, since those of a role expire."""
+
+        fs = property(lambda _: _client(endpoint, region, *credentials().values()), lambda *_: None)
+
+    return Renewing(None, skip_instance_cache=True)
 
 
 def credentials() -> dict[str, str]:
-    """The S3 keys from the environment. Without them, each library would ask a cloud's metadata service."""
-    if missing := [name for name in _KEYS if not os.environ.get(name)]:
-        raise LinernotesError(f"S3 needs {missing[0]} in the environment")
-    return {name: os.environ[name] for name in (*_KEYS, "AWS_SESSION_TOKEN") if os.environ.get(name)}
+    """The keys from Amazon's usual chain: the environment, a profile, or a role. All our clients get these."""
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        keys = _chain(
+            *(each for each in os.environ.items() if each[0].startswith("AWS_"))
+        ).get_frozen_credentials()
+    except (BotoCoreError, ClientError) as error:
+        raise LinernotesError(f"S3 needs credentials: {error}") from error
+    return {name: value for name, value in zip(_KEYS, keys, strict=False) if value}
 
 
 @cache
-def _file_system(
-    endpoint: str, region: str, key: str, secret: str, token: str | None = None
-) -> ArrowFSWrapper:
+def _chain(*_environment: tuple[str, str]) -> Any:
+    from botocore.session import Session
+
+    if not (found := Session().get_credentials()):
+        raise LinernotesError(f"S3 needs credentials: set {_KEYS[0]} and {_KEYS[1]}, or AWS_PROFILE")
+    return found
+
+
+@lru_cache(8)
+def _client(endpoint: str, region: str, key: str, secret: str, token: str | None = None) -> Any:
     from pyarrow.fs import S3FileSystem
 
     # Given keys, Arrow 21 and later ask no metadata service.
-    client = S3FileSystem(
+    return S3FileSystem(
         access_key=key,
         secret_key=secret,
         session_token=token,
         region=region,
         endpoint_override=endpoint or None,
     )
-    return ArrowFSWrapper(client, skip_instance_cache=True)

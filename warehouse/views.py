@@ -53,6 +53,7 @@ _SHAPED = (
         tables.TRACKS, "Each track of a catalogue or of any playlist's history, and their matches on Deezer."
     ),
     _like(tables.TRACK_ALIASES, "Which track each one was matched to. They share a vector and tags."),
+    _like(tables.FEED_FILES, "Each file of each feed, and what last became of it."),
     _like(tables.ALBUM_LOOKUPS, "What each provider last said about each album."),
     View(
         "previews",

@@ -16,6 +16,7 @@ from linernotes.home import Home
 from linernotes.pipelines.ingest.barrier import Barrier
 from linernotes.pipelines.ingest.corrections import correcting_its_own
 from linernotes.pipelines.ingest.identity import PlaylistIds, origin_of, refuse_other_songs
+from linernotes.pipelines.ingest.losses import mass_loss
 from linernotes.pipelines.ingest.staging import Added, Staged
 from linernotes.pipelines.ingest.track_ids import TrackIds
 from linernotes.pipelines.sources.files import playntell_release as release
@@ -65,7 +66,14 @@ def import_files(
     for vectors in releases:
         for table, rows in vectors.items():
             home.store.append_new(table, rows)
+    loss = playlists and mass_loss(home.store, source, staged, home.settings.refresh.max_loss)
     added = staged.store(home.store, is_import=True)
+    if loss and added.playlists:
+        log.warning(
+            "With this import, %s loses %s. Was a file cut short? `playlist_history` has what was before",
+            source,
+            loss,
+        )
     if added.playlists:
         if apart := playlist_ids.set_apart:
             log.warning(

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
 
 from linernotes.pipelines.ingest.barrier import Barrier
+from linernotes.pipelines.ingest.losses import HOW_TO_ACCEPT, mass_loss
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.refresh.tally import Refresh, Tally
 from linernotes.pipelines.sources.records import Playlist
@@ -17,15 +17,9 @@ from linernotes.pipelines.sources.services.http import ServiceError
 from linernotes.pipelines.sources.services.playlist_service import PlaylistService
 from linernotes.runtime.progress import progress
 from linernotes.runtime.threads import map_in_threads
-from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.store import Store
-from linernotes.warehouse.tables import PLAYLIST_SNAPSHOTS
 
 log = logging.getLogger("linernotes")
-
-# Among a handful of playlists, one that goes is a large share but no alarm.
-_FEWEST_PLAYLISTS_IN_A_MASS_LOSS = 3
-_PLAYLISTS_NAMED = 5
 
 
 def refresh_playlists(store: Store, service: PlaylistService, max_loss: float) -> Refresh:
@@ -39,9 +33,9 @@ def refresh_playlists(store: Store, service: PlaylistService, max_loss: float) -
     staged = _fetch(
         service, {key: known[key] for key in filter(service.knows_id, known)}, tally, Barrier.of(store)
     )
-    with store.connect() as db:
-        loss = _mass_loss(db, service.name, staged.rows(PLAYLIST_SNAPSHOTS), max_loss)
-    return tally.record(store, 0 if loss else staged.store(store).playlists, loss)
+    if loss := mass_loss(store, service.name, staged, max_loss):
+        return tally.record(store, 0, f"{service.name} would lose {loss}. {HOW_TO_ACCEPT}")
+    return tally.record(store, staged.store(store).playlists)
 
 
 def _fetch(
@@ -90,19 +84,3 @@ def _discover(service: PlaylistService, errors: list[ServiceError]) -> set[str]:
         except ServiceError as error:
             errors.append(error)
     return ids
-
-
-def _mass_loss(db: DuckDBPyConnection, source: str, snapshots: pa.Table, max_loss: float) -> str | None:
-    db.register("fetched", snapshots)
-    for loss in records(db, sql_file(__name__, "losses"), source):
-        losers = loss["playlist_ids"] or []
-        # Losing every one of two playlists is an alarm. A lone playlist that shrinks is not.
-        many = len(losers) >= _FEWEST_PLAYLISTS_IN_A_MASS_LOSS or (loss["share"] == 1 and len(losers) > 1)
-        if many and (loss["share"] or 0) > max_loss:
-            return (
-                f"{source} would lose {loss['share']:.0%} of its {loss['what']}, in {len(losers)} "
-                "playlists such "
-                f"as {', '.join(losers[:_PLAYLISTS_NAMED])}. Nothing of it was stored. If this is real, use "
-                "`linernotes run --accept-losses`"
-            )
-    return None

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from linernotes.home import Home
+from linernotes.pipelines.feeds.refreshing import refresh_feed
 from linernotes.pipelines.operations.instance import POSTGRES_VARIABLE
 from tests.deployment.servers import free_ports, program, serving
-from tests.samples import write_catalogue
+from tests.samples import add_feed, query, write_catalogue
 
 psycopg2 = pytest.importorskip("psycopg2")
 PASSWORD = "never-shown-secret"
@@ -66,3 +68,31 @@ def test_runs_are_recorded_there_and_the_password_nowhere(cli, url, tmp_path, mo
     assert not [
         file for file in cli.home.rglob("*") if file.is_file() and PASSWORD.encode() in file.read_bytes()
     ]
+
+
+def test_a_query_is_a_feed_and_its_url_is_shown_nowhere(cli, url, monkeypatch, warnings):
+    with psycopg2.connect(url) as connection, connection.cursor() as cursor:
+        cursor.execute("""CREATE SEQUENCE s; CREATE TABLE rows AS SELECT 7 AS playlist_id, '100% "Jazz", é' AS
+            playlist_title, n AS track_id, ARRAY['jazz', 'bop'] AS tags FROM generate_series(1, 3) n""")
+    add_feed(
+        cli,
+        query="SELECT * FROM rows WHERE playlist_title LIKE '1%' ORDER BY track_id",
+        database_variable="CMS_URL",
+    )
+    home = Home(cli.home)
+
+    def refresh(address, **changes):
+        monkeypatch.setenv("CMS_URL", address)
+        return refresh_feed(home, home.settings.feeds[0].model_copy(update=changes), 0.3).detail
+
+    assert "password authentication failed" in refresh(url.replace(PASSWORD, f"{PASSWORD}2"))
+    assert "percent-encoded" in refresh(url.replace("://", ":/"))
+    assert '"nothing" does not exist' in refresh(url, query='SELECT * FROM "nothing"')
+    assert "read-only" in refresh(url, query="SELECT nextval('s')")
+    assert refresh(url) is None
+    assert query(home.store, "SELECT playlist_id, title, track_ids FROM playlists") == [
+        ("7", '100% "Jazz", é', ["1", "2", "3"])
+    ]
+    assert query(home.store, "SELECT DISTINCT tag FROM track_tags ORDER BY 1") == [("bop",), ("jazz",)]
+    shown = warnings.text + str(query(home.store, "FROM refreshes") + query(home.store, "FROM feed_files"))
+    assert PASSWORD not in shown and "127.0.0.1" not in shown

@@ -16,6 +16,7 @@ from linernotes import FeatureStore
 from linernotes.features.audio.decoding import decode
 from linernotes.features.audio.streaming import s3_clip
 from linernotes.home import Home
+from linernotes.pipelines.feeds.refreshing import refresh_feed
 from linernotes.pipelines.ingest.importing import import_files
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
 from linernotes.pipelines.sources.services.clients import Services
@@ -24,7 +25,7 @@ from linernotes.warehouse.storage import Storage
 from linernotes.warehouse.tables import TAG_EMBEDDINGS
 from tests.cli import Cli
 from tests.deployment.servers import free_ports, program, serving
-from tests.samples import add, playlist, query, write_catalogue, write_jsonl, write_tone
+from tests.samples import add, add_feed, playlist, query, write_catalogue, write_jsonl, write_tone
 
 KEY, SECRET = "test-key", "never-shown-secret"
 
@@ -133,7 +134,7 @@ def test_missing_or_wrong_keys_and_hidden_local_tables_are_named(homes, monkeypa
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
     assert "Cannot reach the tables at s3://music/" in one.error("status")
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
-    assert "needs AWS_SECRET_ACCESS_KEY" in one.error("status")
+    assert "missing: AWS_SECRET_ACCESS_KEY" in one.error("status")
 
 
 def test_audio_is_read_from_s3_also_by_a_worker(homes, tmp_path):
@@ -165,7 +166,7 @@ def test_the_hosts_environment_is_left_alone(monkeypatch):
     )
     monkeypatch.delenv("AWS_EC2_METADATA_DISABLED")
     before = dict(os.environ)
-    s3._file_system.__wrapped__("http://127.0.0.1:1", "eu-west-3", KEY, SECRET)
+    s3._client.__wrapped__("http://127.0.0.1:1", "eu-west-3", KEY, SECRET)
     assert dict(os.environ) == before
     assert (given["access_key"], given["secret_key"], given["region"]) == (KEY, SECRET, "eu-west-3")
 
@@ -182,3 +183,31 @@ def test_delta_never_looks_for_a_metadata_service(bystander, monkeypatch):
     environment = {"AWS_EC2_METADATA_DISABLED": "true", "RUST_LOG": "debug"}
     ran = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
     assert bystander.requests and "DEBUG" in ran.stderr and "imds" not in ran.stderr.lower()
+
+
+def test_a_feed_on_s3_is_read_with_the_keys_of_a_profile(endpoint, cli, tmp_path, monkeypatch):
+    (tmp_path / "keys").write_text(f"[cms]\naws_access_key_id = {KEY}\naws_secret_access_key = {SECRET}\n")
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(tmp_path / "keys"))
+    cli.configure(storage={"s3_endpoint": endpoint})
+    add_feed(cli, path="s3://music/drop/")
+    home = Home(cli.home)
+
+    def refresh(**changes):
+        return refresh_feed(home, home.settings.feeds[0].model_copy(update=changes), 0.3)
+
+    assert "S3 needs credentials" in refresh().detail
+    monkeypatch.setenv("AWS_PROFILE", "cms")
+    assert (refresh().status, refresh(path="s3://no-such-bucket/drop").status) == ("idle", "failed")
+    drop = home.store.layout.storage.path("s3://music/drop")
+    (drop / "2026-03-01/a b.csv").write_bytes(b"playlist_id,track_id,audio\np,t,clips/t.wav\n")
+    (drop / "2026-03-02/a b.csv").write_bytes(b"playlist_id,track_id\n,u\n")
+    assert refresh().detail.startswith("s3://music/drop/2026-03-02/a b.csv, line 2")
+    assert refresh().status == "idle"
+    (drop / "2026-03-02/a b.csv").write_bytes(b"playlist_id,track_id\np,u\n")
+    assert refresh(path="s3://music/drop/*-02").n_changed == 1
+    assert refresh(path="s3://music/drop/2026-03-01/a b.csv", name="one").n_changed == 1
+    history = "SELECT track_ids, day(valid_from) FROM playlist_history WHERE source = 'cms' ORDER BY 2"
+    assert query(home.store, history) == [(["t"], 1), (["u"], 2)]
+    assert query(home.store, "SELECT max(audio_path) FROM tracks") == [
+        ("s3://music/drop/2026-03-01/clips/t.wav",)
+    ]

@@ -19,6 +19,7 @@ from linernotes.warehouse.tables.catalogue import (
 )
 from linernotes.warehouse.tables.comparisons import COMPARISON_PREDICTIONS, COMPARISON_RUNS, COMPARISON_SCORES
 from linernotes.warehouse.tables.deletions import DELETIONS
+from linernotes.warehouse.tables.feeds import FEED_FILES
 from linernotes.warehouse.tables.profiles import CAPTION_ISSUES, DATASET, PLAYLIST_PROFILES
 from linernotes.warehouse.tables.training import (
     EDITOR_SCORES,
@@ -42,6 +43,7 @@ TABLES = (
     TRACK_VALUES,
     ALBUM_LOOKUPS,
     PLAYLIST_SNAPSHOTS,
+    FEED_FILES,
     REFRESHES,
     AUDIO_EMBEDDINGS,
     PREVIEWS,

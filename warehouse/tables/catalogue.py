@@ -52,7 +52,7 @@ _OWN = {
     "refresh.status": (
         "VARCHAR",
         "`ok`; `partial` if some requests failed; `failed` if most did; `deferred` if the service asked "
-        "for a long wait; `blocked` if too much would have been lost.",
+        "for a long wait; `blocked` if too much would have been lost; `idle` if a feed had no good new file.",
     ),
     "n_fetched": ("BIGINT", "The number of things that the service answered for."),
     "n_failed": ("BIGINT", "The number that it did not."),

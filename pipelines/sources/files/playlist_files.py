@@ -47,6 +47,10 @@ _READERS: dict[str, Callable[[Path, bool], Found]] = {
 }
 
 
+def is_playlist_file(path: Path) -> bool:
+    return plain_suffix(path) in _READERS
+
+
 def _read(path: Path, as_catalogue: bool) -> Found:
     if path == STANDARD_INPUT:
         return read_pasted_list(path)

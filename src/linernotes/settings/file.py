@@ -15,6 +15,7 @@ from linernotes.runtime.causes import complaint
 from linernotes.settings.audit import AuditOptions
 from linernotes.settings.dataset import DatasetOptions
 from linernotes.settings.encoders import AudioOptions, TagOptions
+from linernotes.settings.feeds import FeedOptions
 from linernotes.settings.language_model import LanguageModelOptions
 from linernotes.settings.models import ComparisonOptions, ModelOptions, ScoringOptions, TrainingOptions
 from linernotes.settings.refresh import RefreshOptions
@@ -42,6 +43,14 @@ class Settings(Options):
     comparison: ComparisonOptions = ComparisonOptions()
     audit: AuditOptions = AuditOptions()
     storage: StorageOptions = StorageOptions()
+    feeds: tuple[FeedOptions, ...] = ()
+
+    @model_validator(mode="after")
+    def _each_source_has_its_own_name(self) -> Self:
+        names = ["deezer", "spotify", "discogs", *(feed.name.replace("-", "_") for feed in self.feeds)]
+        if len(set(names)) < len(names):
+            raise ValueError("each feed needs a `name` that no other feed or service has")
+        return self
 
     @model_validator(mode="after")
     def _a_language_model_has_a_server(self) -> Self:
@@ -68,6 +77,11 @@ def render_settings(settings: Settings) -> str:
     document = tomlkit.document()
     document.add(tomlkit.comment("Linernotes settings. Relative paths start at this folder."))
     for name, options in settings:
+        if name == "feeds":  # left out if empty, since `feeds = []` would forbid a later [[feeds]]
+            document.update(
+                {name: [feed.model_dump(exclude_defaults=True) for feed in options]} if options else {}
+            )
+            continue
         section = tomlkit.table()
         _comment(section, options.__doc__)
         for key, value in options.model_dump(mode="json").items():
@@ -101,9 +115,12 @@ def _comment(section: Any, text: str) -> None:
 
 def _explain(problem: Any) -> str:
     where = ".".join(map(str, problem["loc"]))
+    if where == "feeds":
+        return "write each feed under [[feeds]], with two brackets"
     if problem["type"] != "extra_forbidden":
         return f"`{where}`: " * bool(where) + complaint(problem)
-    known = [f"{name}.{key}" for name, options in Settings() for key in type(options).model_fields]
+    sections = {name: type(options) for name, options in Settings()} | {"feeds": FeedOptions}
+    known = [f"{name}.{key}" for name, section in sections.items() for key in section.model_fields]
     elsewhere = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
     close = difflib.get_close_matches(
         where.lower(), elsewhere or [*known, *Settings.model_fields], n=1, cutoff=0

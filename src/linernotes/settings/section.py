@@ -28,7 +28,7 @@ class Options(BaseModel):
     def _as_people_type_it(cls, value: Any, field: ValidationInfo) -> Any:
         # In double quotes, TOML reads the \t of C:\temp as a tab.
         for item in value if isinstance(value, list) else [value]:
-            if isinstance(item, str) and re.search(r"[\x00-\x1f]", item):
+            if isinstance(item, str) and field.field_name != "query" and re.search(r"[\x00-\x1f]", item):
                 raise ValueError("it holds a control character: put a Windows path in single quotes")
         is_choice = get_origin(cls.model_fields[str(field.field_name)].annotation) is Literal
         return value.lower() if is_choice and isinstance(value, str) else value

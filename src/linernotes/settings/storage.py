@@ -11,7 +11,7 @@ class StorageOptions(Options):
     """Where tables and history are kept. By default, in this folder."""
 
     tables: str = Field(default="", pattern=r"^$|^s3://[a-z0-9][a-z0-9.-]+(/[A-Za-z0-9_.-]+)*/?$")
-    """s3://BUCKET/PREFIX keeps the tables on S3, with $AWS_ACCESS_KEY_ID and $AWS_SECRET_ACCESS_KEY."""
+    """s3://BUCKET/PREFIX keeps the tables on S3, with the keys, profile or role that Amazon's tools use."""
     s3_endpoint: str = Field(default="", pattern=r"^$|^https?://[^/@]+$")
     """The URL of an S3 server other than Amazon's. It must honour If-None-Match."""
     s3_region: str = "us-east-1"

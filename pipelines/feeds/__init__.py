@@ -1,0 +1,1 @@
+"""Feeds: sources whose playlists land as files, or sit in a database."""
