@@ -1,6 +1,5 @@
 """The assets, checks, jobs and schedules of a home."""
 
-import os
 from collections.abc import Sequence
 from datetime import timedelta
 from os import PathLike
@@ -9,16 +8,31 @@ from typing import Any
 
 import dagster as dg
 
-from linernotes.home import REPORT_FILE, locate_home
+from linernotes.home import locate_home
+from linernotes.pipelines.defs.audit import assets as audit
+from linernotes.pipelines.defs.captioning import assets as captioning
+from linernotes.pipelines.defs.catalogue import assets as catalogue
+from linernotes.pipelines.defs.checks import table_checks
 from linernotes.pipelines.defs.comparison.jobs import compare_job
-from linernotes.pipelines.defs.refreshing.jobs import ASSETS, REFRESHED, STEPS, refresh_job, retrain_job
+from linernotes.pipelines.defs.features import assets as features
+from linernotes.pipelines.defs.refreshing.jobs import REFRESHED, refresh_job, retrain_job
 from linernotes.pipelines.defs.refreshing.schedules import schedules
 from linernotes.pipelines.defs.refreshing.sensors import watchdog
+from linernotes.pipelines.defs.renaming import renamed
+from linernotes.pipelines.defs.reporting import assets as reporting
 from linernotes.pipelines.defs.resources import AuditRequest, HomeResource
-from linernotes.pipelines.defs.translation import dagster_assets, dagster_checks
+from linernotes.pipelines.operations.asset_rows import ROWS
+from linernotes.pipelines.operations.changes import SECTIONS, setting
 from linernotes.pipelines.operations.names import Names
-from linernotes.pipelines.operations.report_link import URL_VARIABLE
+from linernotes.pipelines.operations.report_link import report_link
 from linernotes.pipelines.operations.timetable import read_timetable
+from linernotes.warehouse.views import VIEWS
+
+ASSETS: list[Any] = [
+    asset
+    for subject in (catalogue, features, captioning, audit, reporting)
+    for asset in dg.load_assets_from_modules([subject], group_name=subject.__name__.split(".")[-2])
+]
 
 
 def dagster_definitions(
@@ -41,24 +55,32 @@ def own_definitions(home: Path, *jobs: Any) -> dg.Definitions:
 def _definitions(home: Path, names: Names, alone: bool) -> dg.Definitions:
     timetable = read_timetable(home)
     fresh = dg.FreshnessPolicy.time_window(timedelta(hours=max(timetable.overdue_after_hours, 1 / 60)))
-    link = dg.MetadataValue.url(os.environ.get(URL_VARIABLE) or (home / REPORT_FILE).absolute().as_uri())
 
     def for_this_home(spec: dg.AssetSpec) -> dg.AssetSpec:
-        if spec.key == names.key("report"):
-            return spec.merge_attributes(metadata={"link": link})
+        name = spec.key.path[-1]
+        spec = spec.merge_attributes(metadata=_schema(ROWS[name].view) if name in ROWS else report_link())
         # A model is as fresh as it needs to be until enough has changed.
-        return spec.replace_attributes(freshness_policy=fresh) if spec.key.path[-1] in REFRESHED else spec
+        return spec.replace_attributes(freshness_policy=fresh) if name in REFRESHED else spec
 
-    resource = HomeResource(path=str(home), alone=alone)
+    resource = HomeResource(path=str(home), alone=alone, key_prefix=list(names.prefix))
     refresh, retrain = refresh_job(names), retrain_job(names)
+    sections = [
+        dg.AssetSpec(
+            setting(name, names), group_name=names.of("settings"), description=f"[{name}] in linernotes.toml."
+        )
+        for name in SECTIONS
+    ]
     return dg.Definitions(
-        assets=dg.map_asset_specs(for_this_home, [dagster_assets(step, names) for step in STEPS]),
-        asset_checks=[check for asset in ASSETS for check in dagster_checks(asset, names)],
+        assets=[*sections, *dg.map_asset_specs(for_this_home, [renamed(each, names) for each in ASSETS])],
+        asset_checks=table_checks(names),
         jobs=[refresh, retrain, compare_job(names, resource)],
         schedules=schedules(home, names, timetable, refresh, retrain),
         sensors=[watchdog(home, names)],
-        resources={
-            names.resource("home"): resource,
-            names.resource("audit"): AuditRequest(),
-        },
+        resources={names.resource("home"): resource, names.resource("audit"): AuditRequest()},
     )
+
+
+def _schema(name: str) -> dict[str, Any]:
+    [view] = (view for view in VIEWS if view.name == name)
+    columns = [dg.TableColumn(each.name, each.type, each.doc) for each in view.columns]
+    return {"dagster/column_schema": dg.TableSchema(columns), "query": f"FROM {name}"}

@@ -9,11 +9,11 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
-from linernotes.pipelines.defs.audit.assets import STEPS as AUDIT_STEPS
 from linernotes.pipelines.defs.graph import own_definitions
-from linernotes.pipelines.defs.refreshing.jobs import ASSETS, own_job
+from linernotes.pipelines.defs.refreshing.jobs import own_job
 from linernotes.pipelines.defs.resources import AuditRequest
 from linernotes.pipelines.operations.alerts import post_new_problems
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
 from linernotes.pipelines.operations.instance import open_instance
 from linernotes.pipelines.operations.names import ON_REQUEST_TAG, Names
 from linernotes.pipelines.operations.running import Metadata, run_job
@@ -21,9 +21,8 @@ from linernotes.pipelines.operations.timetable import check_timetable
 from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT
 
 _NAMES = Names()
-_ASSET_NAMES = [asset.name for asset in ASSETS]
 _ON_REQUEST = {ON_REQUEST_TAG: "true"}
-_NOT_SUMMARISED = ("coverage_of", "rows_of", "preview", "file")
+_NOT_SUMMARISED = ("coverage_of", "rows_of", "preview", "link", "unchanged")
 
 
 def materialize(
@@ -35,21 +34,19 @@ def materialize(
 ) -> dict[str, Metadata]:
     """Runs these assets and all that they need, or the whole graph. Returns each asset's metadata."""
     for asset in assets:
-        if asset not in _ASSET_NAMES:
+        if asset not in ASSET_NAMES:
             hint = "".join(
-                f" Did you mean {each}?" for each in difflib.get_close_matches(asset, _ASSET_NAMES, n=1)
+                f" Did you mean {each}?" for each in difflib.get_close_matches(asset, ASSET_NAMES, n=1)
             )
             raise LinernotesError(
-                f"There is no asset {asset!r}.{hint} The assets are {', '.join(_ASSET_NAMES)}"
+                f"There is no asset {asset!r}.{hint} The assets are {', '.join(ASSET_NAMES)}"
             )
     ops = {"playlists": {"config": {"accept_losses": accept_losses}}}
     if backfill:
         ops["audio"] = {"config": {"backfill": True}}
         assets = assets and [*assets, "audio_embeddings"]
-    selection = (
-        dg.AssetSelection.assets(*(assets or _ASSET_NAMES)).upstream().required_multi_asset_neighbors()
-    )
-    is_wanted = any(asset.name in assets for step in AUDIT_STEPS for asset in step.assets)
+    selection = dg.AssetSelection.assets(*(assets or ASSET_NAMES)).upstream().required_multi_asset_neighbors()
+    is_wanted = any(asset.startswith(("audit_", "text_")) for asset in assets)
     resources = {_NAMES.resource("audit"): {"config": {"is_wanted": is_wanted}}}
     return _launch(home, job, selection, {}, ops=ops, resources=resources)
 
@@ -82,7 +79,7 @@ def run_audit(home: Home, request: AuditRequest) -> None:
 def summarise(results: Mapping[str, Metadata]) -> list[dict[str, Any]]:
     """A row per asset, in the graph's order."""
     rows = []
-    for asset in filter(results.__contains__, _ASSET_NAMES):
+    for asset in filter(results.__contains__, ASSET_NAMES):
         details = {key: value for key, value in results[asset].items() if key not in _NOT_SUMMARISED}
         row = {
             "asset": asset,
@@ -110,4 +107,4 @@ def _run(home: Home, defined: dg.Definitions, job: str, **config: Any) -> dict[s
         try:
             return run_job(defined.resolve_job_def(job), instance, **config)
         finally:
-            post_new_problems(home, instance, _NAMES, ASSETS)
+            post_new_problems(home, instance, _NAMES)

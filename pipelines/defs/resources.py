@@ -9,9 +9,10 @@ from pydantic import PrivateAttr
 
 from linernotes.home import Home
 from linernotes.pipelines.operations.liveness import showing_life
-from linernotes.pipelines.operations.names import OWN_JOB_TAG
+from linernotes.pipelines.operations.names import OWN_JOB_TAG, Names
 from linernotes.pipelines.operations.timetable import check_timetable
 from linernotes.pipelines.sources.services.clients import Services
+from linernotes.settings.file import Settings
 from linernotes.warehouse.store import Store
 
 
@@ -29,6 +30,8 @@ class HomeResource(dg.ConfigurableResource):
     alone: bool = False
     """Whether the code location has only our definitions, so that each of its runs is ours."""
 
+    key_prefix: list[str] = []  # noqa: RUF012
+
     _services: Services | None = PrivateAttr(None)
 
     @contextmanager
@@ -45,6 +48,21 @@ class HomeResource(dg.ConfigurableResource):
             self._services = Services(open_checked(self.path))
         return self._services
 
+    def open(self) -> Home:
+        return self.services().home
+
+    @property
+    def store(self) -> Store:
+        return self.open().store
+
+    @property
+    def settings(self) -> Settings:
+        return self.open().settings
+
+    @property
+    def names(self) -> Names:
+        return Names(tuple(self.key_prefix))
+
 
 class AuditRequest(dg.ConfigurableResource):
     """What a run audits: a file, by absolute path, or else the playlists. The fields are `audit`'s flags."""
@@ -59,6 +77,6 @@ class AuditRequest(dg.ConfigurableResource):
     is_wanted: bool = False
     """Whether the run names an asset of the audit, and so may download its model."""
 
-    def name_in(self, home: Home) -> str:
+    def name_in(self, settings: Settings) -> str:
         of_file = Path(Path(self.file).name.removesuffix(".gz")).stem
-        return self.name or of_file or f"playlists by {self.by or home.settings.audit.playlists_by}"
+        return self.name or of_file or f"playlists by {self.by or settings.audit.playlists_by}"

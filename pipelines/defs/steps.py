@@ -1,9 +1,8 @@
-"""How a subject's `assets.py` declares its work, and what surrounds that work when it runs."""
+"""What surrounds an asset's function when it runs: its lock, its log, its failures and its rows' metadata."""
 
-import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -11,111 +10,87 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
-from linernotes.pipelines.defs.resources import AuditRequest, HomeResource
-from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.defs.resources import HomeResource
+from linernotes.pipelines.operations import contents
+from linernotes.pipelines.operations.asset_rows import ROWS
 from linernotes.pipelines.operations.deletions import finish_deleting
-from linernotes.pipelines.operations.failures import Failure, record_failures
-from linernotes.pipelines.operations.names import ON_REQUEST_TAG, Names
+from linernotes.pipelines.operations.failures import Failure, record_failures, record_success
+from linernotes.pipelines.operations.names import ON_REQUEST_TAG
 from linernotes.pipelines.operations.run_log import logging_to
-from linernotes.pipelines.sources.services.clients import Services
 from linernotes.runtime.causes import one_line, plain_cause
 from linernotes.warehouse.store import Store
 
 Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext | dg.OpExecutionContext
 
 
-@dataclass(frozen=True)
-class Work:
-    """What a step's function is given."""
+def step(always: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Goes under `@dg.asset`, on a function that takes `home`. It is skipped while its inputs stay the same.
 
-    context: Context
-    names: Names
-    services: Services
-
-    @property
-    def home(self) -> Home:
-        return self.services.home
-
-    @property
-    def audit(self) -> AuditRequest:
-        return getattr(self.context.resources, self.names.resource("audit"))
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """A check that a step makes as it works. One that does not block only warns."""
-
-    name: str
-    description: str
-    blocking: bool = True
-
-
-@dataclass(frozen=True)
-class Made:
-    """What a step says about one of its assets."""
-
-    details: Mapping[str, Any] = field(default_factory=dict)
-    verdicts: Mapping[Verdict, tuple[bool, str | None]] = field(default_factory=dict)
-    """For each, whether it passed, and what was found."""
-    version: str | None = None
-    """The data version, where the asset's rows do not give it."""
-
-
-@dataclass(frozen=True)
-class Step:
-    function: Callable[..., Made | Sequence[Made]]
-    assets: Sequence[Asset]
-    code: Sequence[str]
-    pool: str | None
-    config: type[dg.Config] | None
-    verdicts: Sequence[Verdict]
-
-    @property
-    def name(self) -> str:
-        return self.function.__name__
-
-    @property
-    def group(self) -> str:
-        """The step's asset group, which is the name of its folder."""
-        return self.function.__module__.split(".")[-2]
-
-
-def makes(
-    *assets: Asset,
-    code: Sequence[str],
-    pool: str | None = None,
-    config: type[dg.Config] | None = None,
-    verdicts: Sequence[Verdict] = (),
-) -> Callable[[Callable[..., Made | Sequence[Made]]], Step]:
-    """Declares the function that fills these assets. `code` names the modules that make their code version.
-
-    The function takes a `Work`, and then the `config` if there is one. It returns a `Made` per asset.
+    `always` is for a step that reads what no table or setting shows, such as a service.
     """
-    return lambda function: Step(function, assets, code, pool, config, verdicts)
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(function)
+        def run(*args: Any, **given: Any) -> Iterator[dg.MaterializeResult]:
+            context, home = dg.AssetExecutionContext.get(), given["home"]
+            assets = [key.path[-1] for key in context.assets_def.keys]
+            with explaining(context, home, assets):
+                with filling(home.open(), function.__name__):
+                    made = function(*args, **given)
+                    made = [made] if isinstance(made, dg.MaterializeResult) else list(made)
+                results = [_with_rows(context, home, each) for each in made]
+            yield from results
+
+        return run
+
+    return decorate
+
+
+def _with_rows(context: dg.AssetExecutionContext, home: HomeResource, made: Any) -> dg.MaterializeResult:
+    asset = (made.asset_key or context.asset_key).path[-1]
+    metadata = {name: value for name, value in (made.metadata or {}).items() if value is not None}
+    of_rows, version = contents.describe(home.open(), ROWS[asset]) if asset in ROWS else ({}, None)
+    record_success(home.store, asset)
+    for check in made.check_results:
+        record_check(context, home.store, asset, check)
+    return dg.MaterializeResult(
+        asset_key=home.names.key(asset),
+        metadata=of_rows | metadata,
+        data_version=made.data_version or (dg.DataVersion(version) if version else None),
+        check_results=made.check_results,
+    )
 
 
 @contextmanager
-def working(
-    context: Context, names: Names, assets: Sequence[str] = (), check: str | None = None
-) -> Iterator[Work]:
-    """Opens the home. The run's log gets our warnings and progress, and a failure's plain cause."""
-    resource: HomeResource = getattr(context.resources, names.resource("home"))
+def explaining(
+    context: Context, home: HomeResource, assets: Sequence[str] = (), check: str | None = None
+) -> Iterator[None]:
+    """Within the block, the run's log gets our warnings and progress, and a failure's plain cause."""
     with logging_to(context.log):
         try:
-            yield Work(context, names, resource.services())
+            yield
         except Exception as error:
             cause = (
                 plain_cause(error)
                 or f"An unexpected fault, whose trace is in Dagster's log: {one_line(error)}"
             )
-            context.log.log(logging.ERROR, cause)
+            context.log.error(cause)
             with suppress(OSError, LinernotesError):  # such as a full disk, which the cause then names
-                record_failure(context, Store(Path(resource.path)), assets, cause, check)
+                _record_failure(context, Store(Path(home.path)), assets, cause, check)
             raise dg.Failure(cause) from error
 
 
-def record_failure(
-    context: Context, store: Store, assets: Sequence[str], cause: str, check: str | None = None
+def record_check(context: Context, store: Store, asset: str, result: dg.AssetCheckResult) -> None:
+    name = result.check_name
+    if result.passed:
+        record_success(store, asset, name)
+    elif result.severity == dg.AssetCheckSeverity.ERROR:
+        context.log.error(f"Check {name} failed on {asset}: {result.description}")
+        _record_failure(context, store, [asset], f"{name}: {result.description}", name)
+
+
+def _record_failure(
+    context: Context, store: Store, assets: Sequence[str], cause: str, check: str | None
 ) -> None:
     if ON_REQUEST_TAG not in context.run.tags:
         run_id = context.run.run_id

@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from linernotes.errors import SettingsMistake
 from linernotes.home import SETTINGS_FILE, Home
-from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.operations.asset_rows import ROWS
 from linernotes.pipelines.operations.failures import standing_failures
 from linernotes.pipelines.operations.instance import explaining_damage
 from linernotes.pipelines.operations.names import Names
@@ -41,16 +41,14 @@ class Problem:
     text: str
 
 
-def find_problems(
-    home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]
-) -> list[Problem]:
+def find_problems(home: Home, instance: dg.DagsterInstance, names: Names) -> list[Problem]:
     with explaining_damage(home):
         failures = standing_failures(home.store, instance, names)
     problems = [
         Problem(_key(home.path, failure.cause, failure.run_id), "failed", asset, failure.cause)
         for asset, failure in failures.items()
     ]
-    asset_of_work = {asset.work: asset.name for asset in assets}
+    asset_of_work = {rows.work: asset for asset, rows in ROWS.items()}
     with home.store.connect() as db:
         latest = "SELECT DISTINCT ON (source, work) * FROM refreshes ORDER BY source, work, stored_at DESC"
         for last in records(db, latest):
@@ -76,11 +74,11 @@ def find_problems(
     return problems
 
 
-def post_new_problems(home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]) -> int:
+def post_new_problems(home: Home, instance: dg.DagsterInstance, names: Names) -> int:
     """Posts new problems to the webhook, and returns how many. One that it refuses is tried next time."""
     if not os.environ.get(WEBHOOK_VARIABLE):
         return 0
-    return _post_once(home.path, lambda: find_problems(home, instance, names, assets), are_all=True)
+    return _post_once(home.path, lambda: find_problems(home, instance, names), are_all=True)
 
 
 @contextmanager

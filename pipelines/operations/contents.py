@@ -1,5 +1,6 @@
 """What an asset holds: its rows, coverage, first rows and data version. The UI and `status` show these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,9 @@ from duckdb import DuckDBPyConnection
 from linernotes.home import Home
 from linernotes.models.runs.registry import current_run_id
 from linernotes.runtime.digest import digest
+from linernotes.warehouse.checks import Rule
 from linernotes.warehouse.queries import records, scalar
+from linernotes.warehouse.schema import Table
 
 _PREVIEW_ROWS = 5
 # Reading these takes most of a scan, and a new vector has a new `stored_at` anyway.
@@ -31,6 +34,12 @@ class Rows:
     """An SQL expression for the share of its work that is done, and what that is a share of."""
     versioned: tuple[str, ...] = ()
     """The relations whose contents make the data version, if not the rows themselves."""
+    tables: Sequence[Table] = ()
+    """Those that it writes. Each must have unique keys."""
+    rules: Sequence[Rule] = ()
+    """Further rules for those tables."""
+    work: str | None = None
+    """What the view `refreshes` calls its work with the services."""
 
     @property
     def relation(self) -> str:
@@ -66,3 +75,9 @@ def data_version(db: DuckDBPyConnection, rows: Rows) -> str:
     """A digest of the contents. Neither a run that stores nothing nor `maintain` changes it."""
     query = "SELECT sum(hash(each)) FROM (SELECT COLUMNS(lambda c: c NOT IN {}) FROM {}) AS each"
     return digest([scalar(db, query.format(_VECTORS, each)) for each in rows.versioned or [rows.relation]])
+
+
+def describe(home: Home, rows: Rows) -> tuple[dict[str, Any], str]:
+    """The rows' metadata and data version."""
+    with connect(home) as db:
+        return {"dagster/row_count": count(db, rows)["rows"]}, data_version(db, rows)

@@ -1,14 +1,14 @@
 """Tells a run of ours that was killed from one that is alive. A killed run would hold its pool for ever."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import dagster as dg
 from filelock import Timeout
 
-from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
 from linernotes.pipelines.operations.names import Names
 from linernotes.warehouse.store import Store
 
@@ -29,14 +29,12 @@ def showing_life(store: Store, run_id: str) -> Iterator[None]:
             Path(lock.lock_file).unlink(missing_ok=True)
 
 
-def fail_killed_runs(
-    store: Store, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset] = ()
-) -> None:
-    """Fails the runs that left a free lock here, and those of our jobs or `assets` that never started.
+def fail_killed_runs(store: Store, instance: dg.DagsterInstance, names: Names) -> None:
+    """Fails the runs that left a free lock here, and those of our jobs or assets that never started.
 
     Any other run may be somebody else's, or alive on another machine.
     """
-    keys = {names.key(asset.name) for asset in assets}
+    keys = set(map(names.key, ASSET_NAMES))
     for record in instance.get_run_records(dg.RunsFilter(statuses=IN_PROGRESS)):
         run, lock = record.dagster_run, store.lock(f"run-{record.dagster_run.run_id}")
         only_our_assets = bool(run.asset_selection) and keys.issuperset(run.asset_selection or ())

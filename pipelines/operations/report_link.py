@@ -13,6 +13,13 @@ from typing import Any
 URL_VARIABLE = "LINERNOTES_REPORT_URL"
 
 
+def report_link() -> dict[str, Any]:
+    """Metadata with a link to the report, if `linernotes ui` serves it."""
+    from dagster import MetadataValue
+
+    return {"link": MetadataValue.url(url)} if (url := os.environ.get(URL_VARIABLE)) else {}
+
+
 def start_serving(report: Path) -> str:
     """Serves the report, and returns its URL. The server ends with this process, or with what replaces it."""
     lifeline, held = os.pipe()

@@ -1,6 +1,5 @@
 """Rows, coverage, freshness and failures per asset."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,7 +8,7 @@ import dagster as dg
 from linernotes.home import Home
 from linernotes.pipelines.operations import contents
 from linernotes.pipelines.operations.alerts import find_problems
-from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES, ROWS
 from linernotes.pipelines.operations.failures import last_materialized
 from linernotes.pipelines.operations.instance import explaining_damage
 from linernotes.pipelines.operations.names import Names
@@ -17,20 +16,18 @@ from linernotes.pipelines.operations.names import Names
 _NO_ROWS = dict.fromkeys(("rows", "coverage", "coverage_of"))
 
 
-def asset_status(
-    home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]
-) -> list[dict[str, Any]]:
+def asset_status(home: Home, instance: dg.DagsterInstance, names: Names) -> list[dict[str, Any]]:
     rows = []
-    problems = find_problems(home, instance, names, assets)
+    problems = find_problems(home, instance, names)
     with contents.connect(home) as db:
-        for asset in assets:
+        for asset in ASSET_NAMES:
             with explaining_damage(home):
-                succeeded = last_materialized(instance, names.key(asset.name))
-            failure = "; ".join(problem.text for problem in problems if problem.asset == asset.name)
+                succeeded = last_materialized(instance, names.key(asset))
+            failure = "; ".join(problem.text for problem in problems if problem.asset == asset)
             rows.append(
                 {
-                    "asset": asset.name,
-                    **(contents.count(db, asset.rows) if asset.rows else _NO_ROWS),
+                    "asset": asset,
+                    **(contents.count(db, ROWS[asset]) if asset in ROWS else _NO_ROWS),
                     "materialized_at": succeeded and datetime.fromtimestamp(int(succeeded), UTC),
                     "failure": failure or None,
                 }

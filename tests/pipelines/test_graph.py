@@ -11,7 +11,6 @@ from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.training_set import read_training_set
 from linernotes.home import Home
 from linernotes.pipelines.definitions import defs
-from linernotes.pipelines.defs.refreshing.jobs import ASSETS
 from linernotes.pipelines.operations.instance import open_instance
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS

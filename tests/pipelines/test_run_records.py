@@ -10,7 +10,7 @@ import pytest
 
 from linernotes.home import Home
 from linernotes.pipelines.defs.graph import own_definitions
-from linernotes.pipelines.defs.refreshing.jobs import ASSETS
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
 from linernotes.pipelines.operations.instance import open_instance
 from linernotes.runtime.progress import progress
 from tests.samples import write_catalogue, write_jsonl
@@ -18,9 +18,7 @@ from tests.samples import write_catalogue, write_jsonl
 
 def latest(cli):
     with open_instance(Home(cli.home)) as instance:
-        events = {
-            each.name: instance.get_latest_materialization_event(dg.AssetKey(each.name)) for each in ASSETS
-        }
+        events = {each: instance.get_latest_materialization_event(dg.AssetKey(each)) for each in ASSET_NAMES}
     return {name: event.asset_materialization for name, event in events.items() if event}
 
 

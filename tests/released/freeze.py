@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 from linernotes.features.audio.encoders import audio_encoder
 from linernotes.features.tags.encoders import tag_encoder
 from linernotes.home import Home
-from linernotes.pipelines.defs.refreshing.jobs import ASSETS
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
 from linernotes.settings.encoders import AudioOptions, TagOptions
 from linernotes.settings.model_kinds import KINDS
 from linernotes.warehouse.schema import FACTS
@@ -86,7 +86,7 @@ def describe(home):
     with home.store.connect() as db:
         for view in VIEWS:
             yield "view", view.name, {"rows": db.execute(f"SELECT count(*) FROM {view.name}").fetchone()[0]}
-    yield from (("asset", asset.name, {}) for asset in ASSETS)
+    yield from (("asset", name, {}) for name in ASSET_NAMES)
     yield from (("encoder", name, {"version": version}) for name, version in encoder_versions().items())
 
 

@@ -4,13 +4,11 @@ from typing import Any
 
 import dagster as dg
 
-from linernotes.pipelines.defs.reporting.assets import REPORTED_STEPS, report
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
 from linernotes.pipelines.operations.failures import FAILS_AS_TAG
 from linernotes.pipelines.operations.names import Names
 
-STEPS = (*REPORTED_STEPS, report)
-ASSETS = [asset for step in STEPS for asset in step.assets]
-REFRESHED = [asset.name for step in STEPS if step.group in ("catalogue", "features") for asset in step.assets]
+REFRESHED = ASSET_NAMES[: ASSET_NAMES.index("training_set")]
 
 
 def own_job(
@@ -35,8 +33,6 @@ def refresh_job(names: Names) -> Any:
 
 def retrain_job(names: Names) -> Any:
     """The job for every asset after `playlists`, since an import may have followed the last refresh."""
-    selection = dg.AssetSelection.assets(
-        *(names.key(each.name) for each in ASSETS if each.name != "playlists")
-    )
+    selection = dg.AssetSelection.assets(*(names.key(each) for each in ASSET_NAMES if each != "playlists"))
     description = "Fills in what the stored playlists lack, then trains, captions, scores and audits."
     return own_job("retrain", selection, names, {FAILS_AS_TAG: "captioner"}, description)

@@ -5,7 +5,6 @@ from pathlib import Path
 import dagster as dg
 
 from linernotes.errors import SettingsMistake
-from linernotes.pipelines.defs.refreshing.jobs import ASSETS
 from linernotes.pipelines.defs.resources import open_checked
 from linernotes.pipelines.operations.alerts import post_new_problems, posting_mistakes
 from linernotes.pipelines.operations.liveness import fail_killed_runs
@@ -26,7 +25,7 @@ def watchdog(home: Path, names: Names) -> dg.SensorDefinition:
                 here = open_checked(home)
         except SettingsMistake as mistake:
             return dg.SkipReason(f"Nothing can run. {mistake}")
-        fail_killed_runs(here.store, context.instance, names, ASSETS)
-        return dg.SkipReason(f"Posted {post_new_problems(here, context.instance, names, ASSETS)} alerts.")
+        fail_killed_runs(here.store, context.instance, names)
+        return dg.SkipReason(f"Posted {post_new_problems(here, context.instance, names)} alerts.")
 
     return watch_refreshes

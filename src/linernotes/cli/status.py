@@ -30,7 +30,6 @@ def status(strict: bool, check_services: bool, home: Path | None, form: str) -> 
         ]
     else:
         from linernotes.home import locate_home
-        from linernotes.pipelines.defs.refreshing.jobs import ASSETS
         from linernotes.pipelines.defs.resources import open_checked
         from linernotes.pipelines.operations.alerts import post_new_problems, posting_mistakes
         from linernotes.pipelines.operations.instance import open_instance
@@ -40,10 +39,8 @@ def status(strict: bool, check_services: bool, home: Path | None, form: str) -> 
         with posting_mistakes(locate_home(home)):
             here = open_checked(open_home(home).path)
         with open_instance(here) as instance:
-            rows = asset_status(here, instance, Names(), ASSETS)
-            post_new_problems(
-                here, instance, Names(), ASSETS
-            )  # so that it is heard of when the daemon itself is down
+            rows = asset_status(here, instance, Names())
+            post_new_problems(here, instance, Names())  # so that it is heard of when the daemon is down
         faults = [row["failure"] for row in rows if strict and row["failure"]]
     print_records(rows, form)
     if faults:
