@@ -15,7 +15,8 @@ PACKAGES = ["pipelines", "models", "features", "warehouse"]
 ORDER = {
     "": "cli server demo captioner pipelines feature_store training_data torch_batches models home features "
     "warehouse settings runtime errors",
-    "pipelines": "definitions defs operations report study on_request deleting pages feeds refresh ingest sources",
+    "pipelines": "definitions defs operations report study on_request deleting pages "
+    "feeds refresh ingest sources",
     "pipelines.sources": "files services records",
     "models": "audit comparison runs training captioners scoring",
     "features": "search online dataset profiles audio tags text vectors",

@@ -29,11 +29,11 @@ def file_system(endpoint: str, region: str) -> ArrowFSWrapper:
 
         fs = property(lambda _: _client(endpoint, region, *credentials().values()), lambda *_: None)
 
-    return Renewing(None, skip_instance_cache=True)
+    return Renewing(_client(endpoint, region, *credentials().values()), skip_instance_cache=True)
 
 
 def credentials() -> dict[str, str]:
-    """The keys from Amazon's usual chain: the environment, a profile, or a role. All our clients get these."""
+    """The keys from Amazon's usual chain: the environment, a profile or a role. Every client gets them."""
     from botocore.exceptions import BotoCoreError, ClientError
 
     try:

@@ -15,6 +15,8 @@ from linernotes.pipelines.defs.catalogue import assets as catalogue
 from linernotes.pipelines.defs.checks import table_checks
 from linernotes.pipelines.defs.comparison.jobs import compare_job
 from linernotes.pipelines.defs.features import assets as features
+from linernotes.pipelines.defs.feeds.assets import feed_assets
+from linernotes.pipelines.defs.feeds.sensors import landing_sensor
 from linernotes.pipelines.defs.refreshing.jobs import REFRESHED, refresh_job, retrain_job
 from linernotes.pipelines.defs.refreshing.schedules import schedules
 from linernotes.pipelines.defs.refreshing.sensors import watchdog
@@ -71,11 +73,15 @@ def _definitions(home: Path, names: Names, alone: bool) -> dg.Definitions:
         for name in SECTIONS
     ]
     return dg.Definitions(
-        assets=[*sections, *dg.map_asset_specs(for_this_home, [renamed(each, names) for each in ASSETS])],
+        assets=[
+            *sections,
+            *feed_assets(home, names),
+            *dg.map_asset_specs(for_this_home, [renamed(each, names) for each in ASSETS]),
+        ],
         asset_checks=table_checks(names),
         jobs=[refresh, retrain, compare_job(names, resource)],
         schedules=schedules(home, names, timetable, refresh, retrain),
-        sensors=[watchdog(home, names)],
+        sensors=[watchdog(home, names), landing_sensor(home, names, refresh, timetable.scheduled)],
         resources={names.resource("home"): resource, names.resource("audit"): AuditRequest()},
     )
 

@@ -71,13 +71,15 @@ def _dated(feed: FeedOptions, file: FeedFile, copy: Path) -> Iterator[Playlist]:
 
 def _open_at(store: Store, source: str, time: datetime) -> set[str]:
     with store.connect() as db:
-        query = "SELECT list(playlist_id) FROM playlists_as_of(?) WHERE source = ?"
-        return set(scalar(db, query, time.isoformat(), source) or ())
+        query = """SELECT list(playlist_id) FROM playlist_history
+            WHERE source = $1 AND valid_from <= $2 AND (valid_to ISNULL OR valid_to > $2)"""
+        return set(scalar(db, query, source, time.replace(tzinfo=None)) or ())
 
 
 def _next_date(store: Store, source: str, date: datetime) -> datetime | None:
     """The date of the first good file after this one, even if that has since been written over."""
-    query = "SELECT min(observed_at) FROM stored.feed_files WHERE source = ? AND status = 'ok' AND observed_at > ?"
+    query = """SELECT min(observed_at) FROM stored.feed_files
+        WHERE source = ? AND status = 'ok' AND observed_at > ?"""
     with store.connect() as db:
         found = scalar(db, query, source, date.replace(tzinfo=None))
     return found and found.replace(tzinfo=UTC)

@@ -57,7 +57,7 @@ def unread(files: list[FeedFile], known: dict[str, Outcome]) -> list[FeedFile]:
 
 
 def refresh_feed(home: Home, feed: FeedOptions, max_loss: float) -> Refresh:
-    """Stores what is new in the feed, and records how that went. With a `max_loss` of 1, blocked files too."""
+    """Stores what is new in the feed, and records how that went. A `max_loss` of 1 takes blocked files."""
     store, taken, changed, failure = home.store, [], 0, None
     with store.lock(f"feed-{feed.name}"), tempfile.TemporaryDirectory(prefix="linernotes-") as scratch:
         known = outcomes(store, feed.name)
@@ -113,7 +113,7 @@ def _find(
 def _take(
     home: Home, feed: FeedOptions, file: FeedFile, last: Outcome | None, scratch: Path, max_loss: float
 ) -> tuple[Outcome | None, int]:
-    """Stores a file if it is good. Returns its outcome, unless it changed meanwhile, and its new snapshots."""
+    """Stores a good file. Returns its outcome, or None if it changed meanwhile, and how much was new."""
     outcome, staged = Outcome(feed.name, file.path, file.date, "bad"), None
     is_remote = file.path.startswith(S3)
     copy = scratch / Path(file.path).name if is_remote else path_from_text(file.path)
@@ -126,7 +126,7 @@ def _take(
             checksum = hashlib.file_digest(content, "sha256").hexdigest()
         outcome = replace(outcome, fingerprint=file.fingerprint, checksum=checksum)
         if last and (last.status, last.checksum) == ("ok", checksum):
-            return replace(last, fingerprint=file.fingerprint), 0
+            return replace(outcome, status="ok", observed_at=file.date if feed.query else last.observed_at), 0
         staged, date, loss = stage_file(home.store, feed, file, copy, max_loss)
         outcome = replace(outcome, observed_at=date, status="blocked" if loss else "ok", detail=loss)
     except OSError as error:

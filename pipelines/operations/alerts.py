@@ -49,19 +49,25 @@ def find_problems(home: Home, instance: dg.DagsterInstance, names: Names) -> lis
         for asset, failure in failures.items()
     ]
     asset_of_work = {rows.work: asset for asset, rows in ROWS.items()}
+    feeds = [feed.name for feed in home.settings.feeds]
     with home.store.connect() as db:
+        refused = "FROM feed_files WHERE status IN ('bad', 'blocked') AND source IN ? ORDER BY source, path"
+        for file in records(db, refused, feeds):
+            text = f"The feed {file['source']} has a {file['status']} file. {file['detail']}"
+            problems.append(Problem(digest(text, file["checksum"]), "failed", "playlists", text))
         latest = "SELECT DISTINCT ON (source, work) * FROM refreshes ORDER BY source, work, stored_at DESC"
         for last in records(db, latest):
             source, asset = last["source"], asset_of_work[last["work"]]
-            if (
-                last["status"] in ("failed", "blocked")
-                and asset not in failures
-                and getattr(home.settings, source).enabled
-            ):
+            if source in feeds:  # a blocked file is named below
+                has_failed = last["status"] == "failed"
+            else:
+                is_enabled = getattr(getattr(home.settings, source, None), "enabled", False)
+                has_failed = is_enabled and last["status"] in ("failed", "blocked")
+            if has_failed and asset not in failures:
                 text = f"Fetching {last['work']} from {source} failed: {last['detail']}"
                 problems.append(Problem(f"{source}:{last['stored_at']}", "failed", asset, text))
-        for service in Services(home).playlist_services:
-            name, tried = service.name, "FROM refreshes WHERE source = ? AND work = 'playlists'"
+        for name in (*(service.name for service in Services(home).playlist_services), *feeds):
+            tried = "FROM refreshes WHERE source = ? AND work = 'playlists'"
             good = f"SELECT max(stored_at) {tried} AND status IN ('ok', 'partial')"
             first = f"SELECT min(stored_at) {tried}"
             since = scalar(db, good, name) or scalar(db, first, name) or _configured_at(home)

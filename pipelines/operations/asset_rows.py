@@ -33,7 +33,13 @@ ROWS = {
             "stored.audio_embeddings WHERE encoder LIKE 'imported:%'",
             "stored.tag_embeddings WHERE encoder LIKE 'imported:%'",
         ),
-        tables=[tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.TRACK_VALUES, tables.REFRESHES],
+        tables=[
+            tables.PLAYLIST_SNAPSHOTS,
+            tables.TRACKS,
+            tables.TRACK_VALUES,
+            tables.REFRESHES,
+            tables.FEED_FILES,
+        ],
         work="playlists",
     ),
     "dataset": Rows(

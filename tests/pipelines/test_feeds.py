@@ -6,13 +6,17 @@ import sqlite3
 import time
 from datetime import UTC, datetime
 
+import dagster as dg
 import pytest
 
 from linernotes.errors import SettingsMistake
 from linernotes.home import Home
+from linernotes.pipelines.defs.graph import dagster_definitions
 from linernotes.pipelines.feeds.listing import FeedFile, list_files
 from linernotes.pipelines.feeds.refreshing import refresh_feed
 from linernotes.pipelines.ingest.importing import import_files
+from linernotes.pipelines.operations.alerts import find_problems
+from linernotes.pipelines.operations.names import Names
 from linernotes.settings.file import read_settings, render_settings
 from tests.samples import add_feed, query
 
@@ -257,3 +261,62 @@ def test_feeds_survive_the_rendering_of_settings(fed):
     feeds = home.settings.feeds
     home.settings_file.write_text(render_settings(home.settings))
     assert read_settings(home.settings_file).feeds == feeds
+
+
+def test_a_dead_feed_is_overdue_and_a_dropped_one_is_forgotten(cli, fed):
+    home = fed()
+    land(home, "a.csv", table(1))
+    refresh(home)
+    assert refresh(home).status == "idle"
+    with dg.DagsterInstance.ephemeral() as instance:
+        assert not find_problems(home, instance, Names())
+        cli.configure(refresh={"overdue_after_hours": 1e-9})
+        [(good,)] = query(home.store, "SELECT stored_at FROM refreshes WHERE status = 'ok'")
+        assert [each.key for each in find_problems(Home(cli.home), instance, Names())] == [
+            f"cms:overdue:{good}"
+        ]
+        (home.path / "drop").rename(home.path / "moved")
+        refresh(home)
+        assert "from cms failed" in find_problems(home, instance, Names())[0].text
+        home.settings_file.write_text("")
+        assert not find_problems(Home(cli.home), instance, Names())
+
+
+def test_the_sensor_sees_files_land_and_a_backfill_leaves_missing_days_missing(fed):
+    home = fed()
+    for day in (1, 2, 4):
+        land(home, f"2026-03-0{day}.csv", table(day))
+    defined, key = dagster_definitions(home.path, key_prefix="music"), dg.AssetKey(["music", "feed_cms"])
+    days = defined.get_assets_def(key)
+    assert (days.partitions_def.get_first_partition_key(), days.backfill_policy) == (
+        "2026-03-01",
+        dg.BackfillPolicy.single_run(),
+    )
+    with dg.DagsterInstance.ephemeral() as instance:
+
+        def tick():
+            return defined.get_sensor_def("music_watch_feeds")(dg.build_sensor_context(instance=instance))
+
+        def backfill(last):
+            tags = {
+                "dagster/asset_partition_range_start": "2026-03-01",
+                "dagster/asset_partition_range_end": last,
+            }
+            return dg.materialize(
+                [days], None, instance, defined.resources, raise_on_error=False, tags=tags
+            ).success
+
+        request = tick()
+        assert not backfill("2026-03-04") and backfill("2026-03-02")
+        assert instance.get_materialized_partitions(key) == {"2026-03-01", "2026-03-02", "2026-03-04"}
+        assert isinstance(tick(), dg.SkipReason)
+        land(home, "2026-03-03.csv", table(3))
+        assert tick().run_key != request.run_key
+        assert (
+            defined.resolve_job_def("music_refresh")
+            .execute_in_process(
+                request.run_config, instance, asset_selection=[dg.AssetKey(["music", "playlists"])]
+            )
+            .success
+        )
+        assert "2026-03-03" in instance.get_materialized_partitions(key)

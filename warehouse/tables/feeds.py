@@ -12,7 +12,7 @@ _OWN = {
     ),
     "file.status": (
         "VARCHAR",
-        "`ok`; `bad`; `blocked` if too much would have been lost; `removed` once a bad or blocked file is gone.",
+        "`ok`; `bad`; `blocked` if too much would have been lost; `removed` once such a file is gone.",
     ),
     "checksum": ("VARCHAR", "The SHA-256 of the file's bytes."),
 }

@@ -8,8 +8,10 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.stored import update_dataset
+from linernotes.pipelines.defs.feeds.assets import mark_days
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import step
+from linernotes.pipelines.feeds.refreshing import refresh_feed
 from linernotes.pipelines.ingest.importing import import_files, import_vectors
 from linernotes.pipelines.operations.changes import setting
 from linernotes.pipelines.refresh.playlists import refresh_playlists
@@ -36,19 +38,24 @@ class PlaylistsConfig(dg.Config):
     source: str = "files"
     encoder: str = ""
     accept_losses: bool = False
+    only_feeds: bool = False
 
 
 @dg.asset(
     kinds={"deltalake"},
     code_version=source_digest(
-        "pipelines.ingest", "pipelines.sources", "pipelines.refresh.playlists", "features.text"
+        "pipelines.ingest",
+        "pipelines.sources",
+        "pipelines.feeds",
+        "pipelines.refresh.playlists",
+        "features.text",
     ),
     pool="services",
     check_specs=[_NO_MASS_LOSS],
 )
 @step(always=True)
 def playlists(home: HomeResource, config: PlaylistsConfig) -> dg.MaterializeResult:
-    """Playlists with their tracks and history, fetched from the services or imported from files."""
+    """Playlists with their tracks and history, fetched from services and feeds or imported from files."""
     files = [
         list(map(Path, paths))
         for paths in (
@@ -69,14 +76,18 @@ def playlists(home: HomeResource, config: PlaylistsConfig) -> dg.MaterializeResu
         added = asdict(import_files(home.open(), config.source, *files))
         details = {f"new_{name}": count for name, count in added.items()}
     else:
-        details, losses = _refresh(home, 1 if config.accept_losses else home.settings.refresh.max_loss)
+        details, losses = _refresh(home, config)
     kept = dg.AssetCheckResult(check_name=_NO_MASS_LOSS.name, passed=not losses, description=losses)
     return dg.MaterializeResult(metadata=details, check_results=[kept])
 
 
-def _refresh(home: HomeResource, max_loss: float) -> tuple[dict[str, Any], str | None]:
-    """Refreshes each enabled service. Returns how each went, and what the blocked ones would have lost."""
-    refreshes = [refresh_playlists(home.store, each, max_loss) for each in home.services().playlist_services]
+def _refresh(home: HomeResource, config: PlaylistsConfig) -> tuple[dict[str, Any], str | None]:
+    """Refreshes each service and feed. Returns how each went, and what the blocked ones would have lost."""
+    max_loss = 1 if config.accept_losses else home.settings.refresh.max_loss
+    services = () if config.only_feeds else home.services().playlist_services
+    refreshes = [refresh_playlists(home.store, each, max_loss) for each in services]
+    refreshes += [refresh_feed(home.open(), each, max_loss) for each in home.settings.feeds]
+    mark_days(dg.AssetExecutionContext.get().instance, home)
     if refreshes and all(refresh.status == "failed" for refresh in refreshes):
         raise LinernotesError("; ".join(str(refresh.detail) for refresh in refreshes))
     details: dict[str, Any] = {}

@@ -1,0 +1,1 @@
+"""Feeds in Dagster: their days, and the sensor that sees files land."""

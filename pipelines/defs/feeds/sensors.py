@@ -1,0 +1,43 @@
+"""The sensor that starts a refresh when a feed's files land."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from linernotes.errors import LinernotesError
+from linernotes.home import Home
+from linernotes.pipelines.feeds.listing import finished, list_files
+from linernotes.pipelines.feeds.refreshing import outcomes, unread
+from linernotes.pipelines.operations.liveness import IN_PROGRESS
+from linernotes.pipelines.operations.names import Names
+from linernotes.runtime.digest import digest
+
+
+def landing_sensor(path: Path, names: Names, refresh: Any, is_on: bool) -> dg.SensorDefinition:
+    @dg.sensor(
+        name=names.of("watch_feeds"),
+        job=refresh,
+        minimum_interval_seconds=60,
+        default_status=dg.DefaultSensorStatus.RUNNING if is_on else dg.DefaultSensorStatus.STOPPED,
+    )
+    def watch_feeds(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Starts a refresh of the feeds when one has a new or changed file."""
+        busy = dg.RunsFilter(job_name=refresh.name, statuses=[dg.DagsterRunStatus.QUEUED, *IN_PROGRESS])
+        if context.instance.get_run_records(busy, limit=1):
+            return dg.SkipReason(f"The last {refresh.name} has not finished.")
+        home, landed = Home(path), []
+        for feed in (each for each in home.settings.feeds if each.path):
+            with suppress(LinernotesError, OSError):  # the next refresh reports it, and other feeds go on
+                files = finished(unread(list_files(home, feed), outcomes(home.store, feed.name)), feed)
+                landed += [(feed.name, file.path, file.fingerprint) for file in files]
+        if not landed:
+            return dg.SkipReason("No file has landed.")
+        return dg.RunRequest(
+            digest(landed, time.time() // 3600),  # files that a run could not take are tried once an hour
+            run_config={"ops": {names.of("playlists"): {"config": {"only_feeds": True}}}},
+        )
+
+    return watch_feeds
