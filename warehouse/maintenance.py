@@ -38,8 +38,8 @@ class Outcome:
     problems: list[str] = field(default_factory=list)
 
 
-def maintain(store: Store, keep_days: int, set_aside: bool = False) -> list[Outcome]:
-    """Verifies, compacts and vacuums the tables.
+def maintain(store: Store, keep_days: int, set_aside: bool = False, tidy: bool = True) -> list[Outcome]:
+    """Verifies the tables and, if `tidy`, compacts and vacuums them.
 
     A table with a problem is left as it is. `set_aside` first moves its damaged files to `damaged/`.
     """
@@ -49,6 +49,8 @@ def maintain(store: Store, keep_days: int, set_aside: bool = False) -> list[Outc
         written = [table for table in TABLES if table.name in store.layout.versions()]
         pinned = _pinned_versions(store) or {}
         outcomes = [_verify(store, table, pinned.get(table.name, set()), set_aside) for table in written]
+        if not tidy:
+            return outcomes
         sound = [outcome for outcome in outcomes if not outcome.problems]
         for outcome in sound:
             _compact(store, outcome)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,12 @@ from linernotes.pipelines.defs.comparison.jobs import compare_job
 from linernotes.pipelines.defs.features import assets as features
 from linernotes.pipelines.defs.refreshing.jobs import REFRESHED, refresh_job, retrain_job
 from linernotes.pipelines.defs.refreshing.schedules import schedules
-from linernotes.pipelines.defs.refreshing.sensors import watchdog
+from linernotes.pipelines.defs.refreshing.sensors import updater, watchdog
+from linernotes.pipelines.defs.refreshing.upkeep import upkeep_job
 from linernotes.pipelines.defs.renaming import renamed
 from linernotes.pipelines.defs.reporting import assets as reporting
 from linernotes.pipelines.defs.resources import AuditRequest, HomeResource
+from linernotes.pipelines.defs.steps import UPSTREAM
 from linernotes.pipelines.operations.asset_rows import ROWS
 from linernotes.pipelines.operations.changes import SECTIONS, setting
 from linernotes.pipelines.operations.names import Names
@@ -59,11 +62,14 @@ def _definitions(home: Path, names: Names, alone: bool) -> dg.Definitions:
     def for_this_home(spec: dg.AssetSpec) -> dg.AssetSpec:
         name = spec.key.path[-1]
         spec = spec.merge_attributes(metadata=_schema(ROWS[name].view) if name in ROWS else report_link())
+        spec = spec.merge_attributes(metadata={UPSTREAM: sorted(_upstream(name))})
+        if alone and spec.deps:  # in another project, their sensors would start our runs
+            spec = spec.replace_attributes(automation_condition=dg.AutomationCondition.eager())
         # A model is as fresh as it needs to be until enough has changed.
         return spec.replace_attributes(freshness_policy=fresh) if name in REFRESHED else spec
 
     resource = HomeResource(path=str(home), alone=alone, key_prefix=list(names.prefix))
-    refresh, retrain = refresh_job(names), retrain_job(names)
+    jobs = refresh_job(names), retrain_job(names), upkeep_job(names)
     sections = [
         dg.AssetSpec(
             setting(name, names), group_name=names.of("settings"), description=f"[{name}] in linernotes.toml."
@@ -73,11 +79,19 @@ def _definitions(home: Path, names: Names, alone: bool) -> dg.Definitions:
     return dg.Definitions(
         assets=[*sections, *dg.map_asset_specs(for_this_home, [renamed(each, names) for each in ASSETS])],
         asset_checks=table_checks(names),
-        jobs=[refresh, retrain, compare_job(names, resource)],
-        schedules=schedules(home, names, timetable, refresh, retrain),
-        sensors=[watchdog(home, names)],
+        jobs=[*jobs, compare_job(names, resource)],
+        schedules=schedules(home, names, timetable, *jobs),
+        sensors=[watchdog(home, names), *[updater(names)] * alone],
         resources={names.resource("home"): resource, names.resource("audit"): AuditRequest()},
     )
+
+
+@cache
+def _upstream(name: str) -> set[str]:
+    """The names of all that an asset is made from. A step's context knows only its direct dependencies."""
+    specs = (spec for asset in ASSETS for spec in asset.specs if spec.key.path[-1] == name)
+    direct = {dep.asset_key.path[-1] for spec in specs for dep in spec.deps}
+    return direct.union(*map(_upstream, direct))
 
 
 def _schema(name: str) -> dict[str, Any]:

@@ -1,13 +1,15 @@
 """What steps are given to work with."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import dagster as dg
 from pydantic import PrivateAttr
 
+from linernotes.errors import LinernotesError
 from linernotes.home import Home
+from linernotes.pipelines.operations.changes import observe_settings
 from linernotes.pipelines.operations.liveness import showing_life
 from linernotes.pipelines.operations.names import OWN_JOB_TAG, Names
 from linernotes.pipelines.operations.timetable import check_timetable
@@ -39,6 +41,9 @@ class HomeResource(dg.ConfigurableResource):
         """Holds the lock that shows that the run is alive, unless the run has other people's steps."""
         run = context.run
         is_ours = run and (self.alone or OWN_JOB_TAG in run.tags)
+        if context.instance:
+            with suppress(LinernotesError, OSError):  # the first step fails with the cause
+                observe_settings(self.settings, context.instance, self.names)
         with showing_life(Store(Path(self.path)), run.run_id) if run and is_ours else nullcontext():
             yield self
 

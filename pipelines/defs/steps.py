@@ -13,20 +13,26 @@ from linernotes.home import Home
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.operations import contents
 from linernotes.pipelines.operations.asset_rows import ROWS
+from linernotes.pipelines.operations.changes import ROWS_TAG, counts
 from linernotes.pipelines.operations.deletions import finish_deleting
 from linernotes.pipelines.operations.failures import Failure, record_failures, record_success
+from linernotes.pipelines.operations.inputs import input_state, stored_state, written_by
 from linernotes.pipelines.operations.names import ON_REQUEST_TAG
-from linernotes.pipelines.operations.run_log import logging_to
+from linernotes.pipelines.operations.remembering import keep, recall
+from linernotes.pipelines.operations.report_link import report_link
+from linernotes.pipelines.operations.run_log import Forwarder, logging_to
 from linernotes.runtime.causes import one_line, plain_cause
 from linernotes.warehouse.store import Store
 
+UPSTREAM = "upstream"
 Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext | dg.OpExecutionContext
 
 
-def step(always: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def step(always: bool = False, outside: Callable[..., object] = lambda *_: ()) -> Callable[[Any], Any]:
     """Goes under `@dg.asset`, on a function that takes `home`. It is skipped while its inputs stay the same.
 
-    `always` is for a step that reads what no table or setting shows, such as a service.
+    `always` is for a step that asks a service. `outside` takes the context and the home, and gives the state
+    of anything else that the step reads, or None if it must run.
     """
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -34,10 +40,29 @@ def step(always: bool = False) -> Callable[[Callable[..., Any]], Callable[..., A
         def run(*args: Any, **given: Any) -> Iterator[dg.MaterializeResult]:
             context, home = dg.AssetExecutionContext.get(), given["home"]
             assets = [key.path[-1] for key in context.assets_def.keys]
-            with explaining(context, home, assets):
-                with filling(home.open(), function.__name__):
+            with explaining(context, home, assets) as log, filling(here := home.open(), function.__name__):
+                lineage = {
+                    name for spec in context.assets_def.specs for name in spec.metadata.get(UPSTREAM, ())
+                }
+                options = (each for name, each in given.items() if name not in ("context", "home"))
+                is_plain = (
+                    lineage
+                    and not always
+                    and all(each.model_dump() == type(each)().model_dump() for each in options)
+                )
+                state = None
+                if is_plain and (beyond := outside(context, home)) is not None:
+                    state = input_state(here, [*lineage, *assets]) | {"outside": beyond}
+                if state and (said := recall(here, function.__name__, state)):
+                    made = list(map(_repeated, said))
+                else:
+                    keep(here, function.__name__, None, None)
                     made = function(*args, **given)
                     made = [made] if isinstance(made, dg.MaterializeResult) else list(made)
+                    if state and not log.has_warned:  # what was warned of is tried, and said, again
+                        # All else keeps its state from before the work, since an import may land during it.
+                        state |= stored_state(here, written_by(assets) - written_by(lineage - {*assets}))
+                        keep(here, function.__name__, state, [_said(context, each) for each in made])
                 results = [_with_rows(context, home, each) for each in made]
             yield from results
 
@@ -46,29 +71,62 @@ def step(always: bool = False) -> Callable[[Callable[..., Any]], Callable[..., A
     return decorate
 
 
+def _said(context: dg.AssetExecutionContext, made: Any) -> str:
+    """A result as it reads when the step is skipped: nothing is new, and nothing was trained or scored."""
+    metadata = {
+        name: False if value is True else 0 if name.startswith("new_") else value
+        for name, value in (made.metadata or {}).items()
+        if value is not None
+    }
+    checks = [[each.check_name, each.passed, each.description, each.severity] for each in made.check_results]
+    version = made.data_version and made.data_version.value
+    return dg.serialize_value([made.asset_key or context.asset_key, metadata, version, checks])
+
+
+def _repeated(said: str) -> dg.MaterializeResult:
+    parts: Any = dg.deserialize_value(said)
+    key, metadata, version, checks = parts
+    return dg.MaterializeResult(
+        asset_key=key,
+        metadata=metadata | {"unchanged": True},
+        data_version=version and dg.DataVersion(version),
+        check_results=[
+            dg.AssetCheckResult(check_name=name, passed=passed, description=found, severity=severity)
+            for name, passed, found, severity in checks
+        ],
+    )
+
+
 def _with_rows(context: dg.AssetExecutionContext, home: HomeResource, made: Any) -> dg.MaterializeResult:
-    asset = (made.asset_key or context.asset_key).path[-1]
+    asset, here, version = (made.asset_key or context.asset_key).path[-1], home.open(), None
     metadata = {name: value for name, value in (made.metadata or {}).items() if value is not None}
-    of_rows, version = contents.describe(home.open(), ROWS[asset]) if asset in ROWS else ({}, None)
+    if rows := ROWS.get(asset):
+        metadata, version = counts(here, rows) | metadata, contents.data_version(here, rows)
+        if first := contents.first_rows(here, rows):  # as a table, since Markdown could hold a link
+            schema = dg.TableSchema([dg.TableColumn(name) for name in first[0]])
+            metadata["preview"] = dg.MetadataValue.table(list(map(dg.TableRecord, first)), schema)
+    elif asset == "report":
+        metadata |= report_link()
     record_success(home.store, asset)
     for check in made.check_results:
         record_check(context, home.store, asset, check)
     return dg.MaterializeResult(
         asset_key=home.names.key(asset),
-        metadata=of_rows | metadata,
+        metadata=metadata,
         data_version=made.data_version or (dg.DataVersion(version) if version else None),
         check_results=made.check_results,
+        tags={ROWS_TAG: version} if version else None,
     )
 
 
 @contextmanager
 def explaining(
     context: Context, home: HomeResource, assets: Sequence[str] = (), check: str | None = None
-) -> Iterator[None]:
+) -> Iterator[Forwarder]:
     """Within the block, the run's log gets our warnings and progress, and a failure's plain cause."""
-    with logging_to(context.log):
+    with logging_to(context.log) as log:
         try:
-            yield
+            yield log
         except Exception as error:
             cause = (
                 plain_cause(error)

@@ -14,7 +14,8 @@ _OF_CURRENT_MODEL: dict[str, Any] = {"where": "run_id = getvariable('run')", "of
 
 def _results(analysis: str) -> Rows:
     preview, where = "audit, measure, annotator, value", f"analysis = '{analysis}'"
-    return Rows("audit_results", preview, where=where, of="every audit")
+    shared = [tables.AUDIT_RESULTS, tables.AUDIT_MAPS]
+    return Rows("audit_results", preview, where=where, of="every audit", also_writes=shared)
 
 
 ROWS = {
@@ -34,6 +35,7 @@ ROWS = {
             "stored.tag_embeddings WHERE encoder LIKE 'imported:%'",
         ),
         tables=[tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.TRACK_VALUES, tables.REFRESHES],
+        also_writes=[tables.TRACK_ALIASES],
         work="playlists",
     ),
     "dataset": Rows(

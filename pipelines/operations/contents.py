@@ -4,23 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from duckdb import DuckDBPyConnection
-
 from linernotes.home import Home
 from linernotes.models.runs.registry import current_run_id
+from linernotes.pipelines.operations.remembering import commits, keep, names_in, recall
 from linernotes.runtime.digest import digest
+from linernotes.runtime.terminal import cell_text
 from linernotes.warehouse.checks import Rule
-from linernotes.warehouse.queries import records, scalar
+from linernotes.warehouse.queries import records
 from linernotes.warehouse.schema import Table
+from linernotes.warehouse.tables import TABLES
 
-_PREVIEW_ROWS = 5
+_PREVIEW_ROWS, _PREVIEW_CHARACTERS = 5, 120
 # Reading these takes most of a scan, and a new vector has a new `stored_at` anyway.
 _VECTORS = "('embedding', 'tag_probabilities', 'music')"
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Where an asset's rows are. Its SQL may use the variables `audio`, `tags` and `run`: see `connect`."""
+    """Where an asset's rows are. Its SQL may use the variables `audio`, `tags` and `run`: see `ask`."""
 
     view: str
     preview: str
@@ -38,6 +39,8 @@ class Rows:
     """Those that it writes. Each must have unique keys."""
     rules: Sequence[Rule] = ()
     """Further rules for those tables."""
+    also_writes: Sequence[Table] = ()
+    """Tables that it shares, or that are not checked."""
     work: str | None = None
     """What the view `refreshes` calls its work with the services."""
 
@@ -50,34 +53,51 @@ def share(condition: str, relation: str) -> str:
     return f"(SELECT avg(({condition})::INT) FROM {relation})"
 
 
-def connect(home: Home) -> DuckDBPyConnection:
-    """A connection whose variables name the encoders' versions and the current model's run."""
-    db = home.store.connect()
-    current = {"audio": home.encoders.audio, "tags": home.encoders.tags, "run": current_run_id(home.store)}
-    for name, value in current.items():
-        db.execute(f"SET VARIABLE {name} = ?", [value])
-    return db
+def ask(home: Home, query: str, as_text: bool = False) -> list[dict[str, Any]]:
+    """The query's answer, which is kept until a table that it reads changes.
+
+    The variables `audio`, `tags` and `run` name the encoders' versions and the current model's run.
+    """
+    words, encoders = names_in(query), home.encoders
+    variables = {"audio": encoders.audio, "tags": encoders.tags, "run": current_run_id(home.store)}
+    variables = {name: value for name, value in variables.items() if f"getvariable('{name}')" in query}
+    state = [
+        commits(home, [table.name for table in TABLES if table.name in words]),
+        variables,
+        encoders.audio,
+    ]
+    if (answer := recall(home, digest(query), state)) is None:
+        with home.store.connect() as db:
+            for name, value in variables.items():
+                db.execute(f"SET VARIABLE {name} = ?", [value])
+            answer = records(db, query)
+        if as_text:
+            answer = [{name: _cell(value) for name, value in row.items()} for row in answer]
+        keep(home, digest(query), state, answer)
+    return answer
 
 
-def count(db: DuckDBPyConnection, rows: Rows) -> dict[str, Any]:
+def _cell(value: Any) -> str:
+    text = cell_text(value)
+    return text if len(text) <= _PREVIEW_CHARACTERS else text[: _PREVIEW_CHARACTERS - 1] + "…"
+
+
+def count(home: Home, rows: Rows) -> dict[str, Any]:
     """The number of rows and the coverage."""
     covered, of = rows.coverage or ("NULL", None)
-    [counted] = records(db, f"SELECT count(*) AS rows, {covered} AS coverage FROM {rows.relation}")
+    [counted] = ask(home, f"SELECT count(*) AS rows, {covered} AS coverage FROM {rows.relation}")
     return counted | {"coverage_of": of}
 
 
-def first_rows(db: DuckDBPyConnection, rows: Rows) -> list[dict[str, Any]]:
+def first_rows(home: Home, rows: Rows) -> list[dict[str, Any]]:
     order = f"ORDER BY {rows.order}" if rows.order else ""
-    return records(db, f"SELECT {rows.preview} FROM {rows.relation} {order} LIMIT {_PREVIEW_ROWS}")
+    return ask(
+        home, f"SELECT {rows.preview} FROM {rows.relation} {order} LIMIT {_PREVIEW_ROWS}", as_text=True
+    )
 
 
-def data_version(db: DuckDBPyConnection, rows: Rows) -> str:
+def data_version(home: Home, rows: Rows) -> str:
     """A digest of the contents. Neither a run that stores nothing nor `maintain` changes it."""
-    query = "SELECT sum(hash(each)) FROM (SELECT COLUMNS(lambda c: c NOT IN {}) FROM {}) AS each"
-    return digest([scalar(db, query.format(_VECTORS, each)) for each in rows.versioned or [rows.relation]])
-
-
-def describe(home: Home, rows: Rows) -> tuple[dict[str, Any], str]:
-    """The rows' metadata and data version."""
-    with connect(home) as db:
-        return {"dagster/row_count": count(db, rows)["rows"]}, data_version(db, rows)
+    query = "SELECT sum(hash(each)) AS sum FROM (SELECT COLUMNS(lambda c: c NOT IN {}) FROM {}) AS each"
+    sums = (ask(home, query.format(_VECTORS, each)) for each in rows.versioned or [rows.relation])
+    return digest([row["sum"] for [row] in sums])

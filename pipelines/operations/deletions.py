@@ -1,7 +1,9 @@
 """Deleting from a home, with Dagster's history of it."""
 
 import logging
+import shutil
 from collections.abc import Callable
+from contextlib import suppress
 
 from duckdb import DuckDBPyConnection
 
@@ -10,6 +12,7 @@ from linernotes.home import DELETING_FILE, Home
 from linernotes.pipelines.deleting.carrying_out import delete, finish, nothing_else_writing
 from linernotes.pipelines.deleting.plan import Plan, recall_replaced_rows
 from linernotes.pipelines.deleting.reach import extend_purge
+from linernotes.pipelines.operations import remembering
 
 log = logging.getLogger("linernotes")
 
@@ -29,6 +32,14 @@ def delete_from(
                 extend_purge(home.store, db, plan)
         agree(plan)
         delete(home, plan, _erase_history)
+    if (home.path / "dagster").exists():
+        from linernotes.pipelines.operations.changes import report_changed_rows
+        from linernotes.pipelines.operations.instance import explaining_damage, open_instance
+        from linernotes.pipelines.operations.names import Names
+
+        # The deletion is done even if the history is out of reach. The sensor then reports it later.
+        with suppress(LinernotesError), open_instance(home) as instance, explaining_damage(home):
+            report_changed_rows(home, instance, Names())
 
 
 def finish_deleting(home: Home) -> None:
@@ -41,4 +52,5 @@ def finish_deleting(home: Home) -> None:
 def _erase_history(home: Home, plan: Plan) -> None:
     from linernotes.pipelines.operations.history import erase_from_history
 
+    shutil.rmtree(home.path / remembering.FOLDER, ignore_errors=True)
     erase_from_history(home, plan.texts, None if plan.is_text_lost else plan.own_words)

@@ -12,19 +12,20 @@ from linernotes.runtime.terminal import printable
 PROGRESS_SECONDS = 30.0
 
 
-class _Forwarder(logging.Handler):
+class Forwarder(logging.Handler):
     def __init__(self, run_log: logging.Logger) -> None:
         super().__init__()
-        self._run_log = run_log
+        self._run_log, self.has_warned = run_log, False
 
     def emit(self, record: logging.LogRecord) -> None:
+        self.has_warned |= record.levelno >= logging.WARNING
         self._run_log.log(record.levelno, printable(record.getMessage()))
 
 
 @contextmanager
-def logging_to(run_log: logging.Logger) -> Iterator[None]:
+def logging_to(run_log: logging.Logger) -> Iterator[Forwarder]:
     """Within the block, the run's log gets what we log, and a line of progress every half minute."""
-    log, forwarder = logging.getLogger("linernotes"), _Forwarder(run_log)
+    log, forwarder = logging.getLogger("linernotes"), Forwarder(run_log)
     level, done, started = log.level, threading.Event(), time.monotonic()
 
     def tell_progress() -> None:
@@ -37,7 +38,7 @@ def logging_to(run_log: logging.Logger) -> Iterator[None]:
     log.setLevel(level or logging.INFO)
     teller.start()
     try:
-        yield
+        yield forwarder
     finally:
         done.set()
         teller.join()

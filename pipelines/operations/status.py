@@ -1,5 +1,6 @@
 """Rows, coverage, freshness and failures per asset."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -16,20 +17,21 @@ from linernotes.pipelines.operations.names import Names
 _NO_ROWS = dict.fromkeys(("rows", "coverage", "coverage_of"))
 
 
-def asset_status(home: Home, instance: dg.DagsterInstance, names: Names) -> list[dict[str, Any]]:
+def asset_status(
+    home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[str] = ASSET_NAMES
+) -> list[dict[str, Any]]:
     rows = []
     problems = find_problems(home, instance, names)
-    with contents.connect(home) as db:
-        for asset in ASSET_NAMES:
-            with explaining_damage(home):
-                succeeded = last_materialized(instance, names.key(asset))
-            failure = "; ".join(problem.text for problem in problems if problem.asset == asset)
-            rows.append(
-                {
-                    "asset": asset,
-                    **(contents.count(db, ROWS[asset]) if asset in ROWS else _NO_ROWS),
-                    "materialized_at": succeeded and datetime.fromtimestamp(int(succeeded), UTC),
-                    "failure": failure or None,
-                }
-            )
+    for asset in assets:
+        with explaining_damage(home):
+            succeeded = last_materialized(instance, names.key(asset))
+        failure = "; ".join(problem.text for problem in problems if problem.asset == asset)
+        rows.append(
+            {
+                "asset": asset,
+                **(contents.count(home, ROWS[asset]) if asset in ROWS else _NO_ROWS),
+                "materialized_at": succeeded and datetime.fromtimestamp(int(succeeded), UTC),
+                "failure": failure or None,
+            }
+        )
     return rows

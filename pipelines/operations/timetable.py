@@ -13,7 +13,7 @@ from linernotes.settings.refresh import RefreshOptions
 
 
 def check_timetable(file: Path, options: RefreshOptions) -> None:
-    for name in ("cron", "retrain_cron"):
+    for name in ("cron", "retrain_cron", "upkeep_cron"):
         try:
             dg.ScheduleDefinition(job_name="any", cron_schedule=getattr(options, name))
         except dg.DagsterInvalidDefinitionError as error:

@@ -11,6 +11,7 @@ from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.training_set import read_training_set
 from linernotes.home import Home
 from linernotes.pipelines.definitions import defs
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
 from linernotes.pipelines.operations.instance import open_instance
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PREVIEWS
@@ -20,14 +21,15 @@ from tests.samples import write_catalogue, write_jsonl, write_tone
 def test_every_asset_is_described_checked_and_connected():
     with dg.DagsterInstance.ephemeral():
         graph = defs.resolve_asset_graph()
-    assert {key.to_user_string() for key in graph.get_all_asset_keys()} == {asset.name for asset in ASSETS}
+    made = [node for node in graph.asset_nodes if node.is_materializable]
+    assert {node.key.to_user_string() for node in made} == set(ASSET_NAMES)
     assert all(node.description for node in graph.asset_nodes)
-    assert {node.key.path[0] for node in graph.asset_nodes if "query" not in node.metadata} == {"report"}
-    unchecked = {node.key.to_user_string() for node in graph.asset_nodes if not node.check_keys}
+    assert {node.key.path[0] for node in made if "query" not in node.metadata} == {"report"}
+    unchecked = {node.key.to_user_string() for node in made if not node.check_keys}
     assert unchecked == {"report", "audit_categories", "audit_retrieval"}
     warning = [key.name for key in graph.asset_check_keys if not graph.get_check_spec(key).blocking]
     assert warning == ["author_not_given_away"]
-    assert dg.AssetSelection.assets("report").upstream().resolve(graph) == graph.get_all_asset_keys()
+    assert dg.AssetSelection.assets("report").upstream().resolve(graph) == {node.key for node in made}
 
 
 def test_a_stock_client_sees_predictions_beside_the_editors_captions(trained):

@@ -80,7 +80,9 @@ def test_every_definition_has_a_description_and_every_asset_a_code_version(tmp_p
     defs = own_definitions(tmp_path)
     assert all(each.description for each in (*defs.schedules, *defs.sensors, *defs.jobs))
     with dg.DagsterInstance.ephemeral():
-        assert all(spec.code_version for spec in defs.resolve_all_asset_specs())
+        assert all(
+            spec.code_version for spec in defs.resolve_all_asset_specs() if spec.group_name != "settings"
+        )
 
 
 def test_warnings_progress_and_a_plain_cause_reach_the_run_log(cli, tmp_path, monkeypatch):

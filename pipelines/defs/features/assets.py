@@ -13,11 +13,16 @@ from linernotes.models.runs.caption_issues import find_caption_issues
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import step
 from linernotes.pipelines.operations.changes import setting
+from linernotes.pipelines.operations.contents import ask
 from linernotes.pipelines.refresh.albums import look_up_albums
 from linernotes.pipelines.refresh.aliases import match_tracks
+from linernotes.pipelines.refresh.audio_sources import audio_source
 from linernotes.pipelines.refresh.descriptions import Described, describe_embedded_tracks
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
+from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
+from linernotes.runtime.digest import digest
 from linernotes.runtime.source_code import source_digest
+from linernotes.runtime.threads import map_in_threads
 from linernotes.warehouse import tables
 
 log = logging.getLogger("linernotes")
@@ -44,6 +49,20 @@ class AudioConfig(dg.Config):
     backfill: bool = False
 
 
+def _audio_files(_: dg.AssetExecutionContext, home: HomeResource) -> list[str] | None:
+    """The fingerprints of the tracks' own audio files. None if a service or a retry is due."""
+    here = home.open()
+    if home.settings.deezer.enabled or ask(here, "SELECT 1 FROM previews WHERE status = 'retry' LIMIT 1"):
+        return None
+    tracks = ask(here, "SELECT track_id, audio_path FROM tracks WHERE audio_path != '' ORDER BY track_id")
+
+    def fingerprints(start: int) -> str:
+        sources = (audio_source(here, track, None) for track in tracks[start : start + 256])
+        return digest([source and source.fingerprint for source in sources])
+
+    return sorted(map_in_threads(fingerprints, range(0, len(tracks), 256), REQUEST_THREADS))
+
+
 @dg.multi_asset(
     specs=[
         dg.AssetSpec(
@@ -64,7 +83,7 @@ class AudioConfig(dg.Config):
     ),
     pool="services",
 )
-@step(always=True)
+@step(outside=_audio_files)
 def audio(home: HomeResource, config: AudioConfig) -> tuple[dg.MaterializeResult, dg.MaterializeResult]:
     """Audio streams through one step: it is fetched, decoded, embedded, described and let go."""
     here, described = home.open(), Described()

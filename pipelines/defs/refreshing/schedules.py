@@ -6,6 +6,7 @@ from typing import Any
 import dagster as dg
 
 from linernotes.models.runs.registry import share_changed
+from linernotes.pipelines.defs.refreshing.jobs import REFRESHED
 from linernotes.pipelines.defs.resources import open_checked
 from linernotes.pipelines.operations.alerts import posting_mistakes
 from linernotes.pipelines.operations.liveness import IN_PROGRESS
@@ -15,7 +16,7 @@ from linernotes.warehouse.queries import scalar
 
 
 def schedules(
-    home: Path, names: Names, options: RefreshOptions, refresh: Any, retrain: Any
+    home: Path, names: Names, options: RefreshOptions, refresh: Any, retrain: Any, upkeep: Any
 ) -> list[dg.ScheduleDefinition]:
     status = dg.DefaultScheduleStatus.RUNNING if options.scheduled else dg.DefaultScheduleStatus.STOPPED
     shared: dict[str, Any] = {"default_status": status, "execution_timezone": "UTC"}
@@ -57,8 +58,16 @@ def schedules(
                 return dg.SkipReason("There are no playlists yet.")
         if changed is not None and changed >= here.settings.refresh.retrain_after_change:
             return dg.RunRequest(tags=tags)
+        untrained = [*REFRESHED, "suggested_captions", "report"]
         return dg.RunRequest(
-            asset_selection=[names.key("suggested_captions"), names.key("report")], tags=tags
+            asset_selection=[names.key(each) for each in untrained if each != "playlists"], tags=tags
         )
 
-    return [refresh_playlists, retrain_when_changed]
+    weekly_upkeep = dg.ScheduleDefinition(
+        name=names.of("weekly_upkeep"),
+        description="Looks for damage in the tables and models.",
+        job=upkeep,
+        cron_schedule=options.upkeep_cron,
+        **shared,
+    )
+    return [refresh_playlists, retrain_when_changed, weekly_upkeep]

@@ -1,12 +1,15 @@
-"""The sensor that watches our runs."""
+"""The sensors that watch our runs and assets."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
 
-from linernotes.errors import SettingsMistake
+from linernotes.errors import LinernotesError, SettingsMistake
 from linernotes.pipelines.defs.resources import open_checked
 from linernotes.pipelines.operations.alerts import post_new_problems, posting_mistakes
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
+from linernotes.pipelines.operations.changes import observe_settings, report_changed_rows
 from linernotes.pipelines.operations.liveness import fail_killed_runs
 from linernotes.pipelines.operations.names import Names
 
@@ -14,8 +17,8 @@ from linernotes.pipelines.operations.names import Names
 def watchdog(home: Path, names: Names) -> dg.SensorDefinition:
     @dg.sensor(
         name=names.of("watch_refreshes"),
-        description="Marks Linernotes' own killed runs as failed, and posts its failed or overdue refreshes "
-        "to $LINERNOTES_WEBHOOK_URL.",
+        description="Marks Linernotes' own killed runs as failed, notes changed settings and rows, "
+        "and posts failed or overdue refreshes to $LINERNOTES_WEBHOOK_URL.",
         minimum_interval_seconds=60,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
@@ -26,6 +29,19 @@ def watchdog(home: Path, names: Names) -> dg.SensorDefinition:
         except SettingsMistake as mistake:
             return dg.SkipReason(f"Nothing can run. {mistake}")
         fail_killed_runs(here.store, context.instance, names)
+        observe_settings(here.settings, context.instance, names)
+        # A run that is at work reports its own rows. A damaged table fails the next run.
+        if not any((home / "locks").glob("run-*.lock")):
+            with suppress(LinernotesError):
+                report_changed_rows(here, context.instance, names)
         return dg.SkipReason(f"Posted {post_new_problems(here, context.instance, names)} alerts.")
 
     return watch_refreshes
+
+
+def updater(names: Names) -> dg.SensorDefinition:
+    return dg.AutomationConditionSensorDefinition(
+        names.of("update_when_changed"),
+        target=dg.AssetSelection.assets(*map(names.key, ASSET_NAMES)),
+        description="When an asset or a setting changes, brings all that follows from it up to date.",
+    )

@@ -7,8 +7,10 @@ import dagster as dg
 from linernotes.home import Home
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import step
+from linernotes.pipelines.operations.alerts import find_problems
+from linernotes.pipelines.operations.asset_rows import ROWS
 from linernotes.pipelines.operations.names import Names
-from linernotes.pipelines.operations.report_link import report_link
+from linernotes.pipelines.operations.remembering import commits
 from linernotes.pipelines.operations.status import asset_status
 from linernotes.runtime.source_code import source_digest
 
@@ -17,7 +19,12 @@ def report_on(home: Home, instance: dg.DagsterInstance, names: Names, out: Path 
     """Writes the report, and returns its path."""
     from linernotes.pipelines.report.page import write_report
 
-    return write_report(home, asset_status(home, instance, names), out)
+    return write_report(home, asset_status(home, instance, names, list(ROWS)), out)
+
+
+def _standing(context: dg.AssetExecutionContext, home: HomeResource) -> object:
+    problems = find_problems(home.open(), context.instance, home.names)
+    return [[problem.text for problem in problems], commits(home.open(), ["refreshes"])]
 
 
 @dg.asset(
@@ -33,8 +40,8 @@ def report_on(home: Home, instance: dg.DagsterInstance, names: Names, out: Path 
     kinds={"html"},
     code_version=source_digest("pipelines.report", "pipelines.pages"),
 )
-@step(always=True)
+@step(outside=_standing)
 def report(context: dg.AssetExecutionContext, home: HomeResource) -> dg.MaterializeResult:
     """One self-contained HTML page on the scores, the captions, the filter, coverage and the audits."""
     path = report_on(home.open(), context.instance, home.names)
-    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(path), **report_link()})
+    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(path)})

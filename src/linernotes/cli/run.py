@@ -1,11 +1,14 @@
 """`linernotes run`."""
 
 from pathlib import Path
+from textwrap import wrap
 
 import click
 
 from linernotes.cli.shared_flags import format_option, home_option, open_home
 from linernotes.runtime.terminal import print_records
+
+_DETAILS_WIDTH = 60
 
 
 @click.command()
@@ -26,4 +29,11 @@ def run(assets: tuple[str, ...], accept_losses: bool, backfill: bool, home: Path
 
     with posting_mistakes(locate_home(home)):
         results = materialize(open_home(home), assets, accept_losses=accept_losses, backfill=backfill)
-    print_records(summarise(results), form)
+    rows = summarise(results)
+    if form == "table":  # long details go on in the rows below
+        rows = [
+            (dict.fromkeys(row) if at else row) | {"details": line}
+            for row in rows
+            for at, line in enumerate(wrap(row["details"], _DETAILS_WIDTH) or [""])
+        ]
+    print_records(rows, form)

@@ -40,4 +40,6 @@ def _hand_over(command: list[str], environment: dict[str, str]) -> NoReturn:
     if sys.platform == "win32":
         signal.signal(signal.SIGINT, lambda *_: None)  # the child gets Ctrl-C too, and stops in its own time
         sys.exit(subprocess.call(command, env=environment))
+    # A shell's `&` has Ctrl-C ignored, and Dagster treats SIGTERM as it finds Ctrl-C treated.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(command[0], command, environment)

@@ -12,11 +12,15 @@ class RefreshOptions(Options):
     A failed or overdue refresh is posted to $LINERNOTES_WEBHOOK_URL, if that is set."""
 
     scheduled: bool = False
-    """Start with both schedules on. They can also be switched in Dagster's UI."""
+    """Start with the schedules on. They can also be switched in Dagster's UI."""
     cron: str = "0 3 * * *"
     """When playlists, audio and tags are refreshed, in UTC."""
     retrain_cron: str = "0 6 * * *"
     """When to see whether enough has changed to train again."""
+    upkeep_cron: str = "0 1 * * 0"
+    """When the tables and models are verified."""
+    upkeep_tidies: bool = False
+    """Whether that also merges small files and deletes what nothing needs, as `maintain` does."""
     retrain_after_change: float = Field(default=0.2, ge=0)
     """Train again once this share of the training and validation playlists is new, changed or gone."""
     overdue_after_hours: float = Field(default=36, gt=0, le=10**6)

@@ -26,6 +26,7 @@ from dagster._core.scheduler.instigation import (
 from linernotes.home import Home
 from linernotes.pipelines.defs.graph import own_definitions
 from linernotes.pipelines.defs.refreshing.jobs import refresh_job
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
 from linernotes.pipelines.operations.instance import dagster_folder, open_instance
 from linernotes.pipelines.operations.names import Names
 from tests.pipelines.refresh.scenario import populate
@@ -103,9 +104,11 @@ def test_retraining_waits_until_enough_has_changed(trained):
         with open_instance(home) as instance:
             context = dg.build_schedule_context(instance, repository_def=defs.get_repository_def())
             [request] = defs.resolve_schedule_def("retrain_when_changed").evaluate_tick(context).run_requests
-        return request.asset_selection
+        return request.asset_selection and {key.path[-1] for key in request.asset_selection}
 
-    for count, selection in [(2, [dg.AssetKey("suggested_captions"), dg.AssetKey("report")]), (20, None)]:
+    untrained = {*ASSET_NAMES[1 : ASSET_NAMES.index("training_set")], "suggested_captions", "report"}
+    assert {"audio_embeddings", "playlist_profiles"} < untrained
+    for count, selection in [(2, untrained), (20, None)]:
         add(home.store, [apart(f"new{number}") for number in range(count)])
         trained("run", "dataset")
         assert requested() == selection
