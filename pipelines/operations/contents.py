@@ -98,6 +98,6 @@ def first_rows(home: Home, rows: Rows) -> list[dict[str, Any]]:
 
 def data_version(home: Home, rows: Rows) -> str:
     """A digest of the contents. Neither a run that stores nothing nor `maintain` changes it."""
-    query = "SELECT sum(hash(each)) AS sum FROM (SELECT COLUMNS(lambda c: c NOT IN {}) FROM {}) AS each"
+    query = "SELECT sum(hash(each))::TEXT AS n FROM (SELECT COLUMNS(lambda c: c NOT IN {}) FROM {}) AS each"
     sums = (ask(home, query.format(_VECTORS, each)) for each in rows.versioned or [rows.relation])
-    return digest([row["sum"] for [row] in sums])
+    return digest([row["n"] and int(row["n"]) for [row] in sums])

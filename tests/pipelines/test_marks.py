@@ -33,7 +33,7 @@ def marked(cli, after_a_tick=True):
 
 def test_a_setting_new_captions_and_a_delete_mark_what_follows_from_them(trained):
     assert marked(trained) == set()
-    trained.configure(scoring={"resamples": 7})
+    trained.configure(scoring={"markers": True})
     assert marked(trained) == {"scores"}
 
     before = latest(trained, "playlists")["dagster/row_count"].value
