@@ -6,54 +6,23 @@ import shutil
 import tempfile
 import time
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
+from linernotes.pipelines.feeds.ledger import Known, Outcome, outcomes, unread
 from linernotes.pipelines.feeds.listing import S3, FeedFile, fingerprint_of, finished, list_files
 from linernotes.pipelines.feeds.reading import stage_file
 from linernotes.pipelines.refresh.tally import Refresh
 from linernotes.runtime.causes import one_line
 from linernotes.runtime.paths import path_from_text
 from linernotes.settings.feeds import FeedOptions
-from linernotes.warehouse.queries import records
-from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import FEED_FILES, REFRESHES
 
 log = logging.getLogger("linernotes")
 
 _LONGEST_WAIT_SECONDS = 10
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A row of `feed_files`. A file without a fingerprint is tried again by the next run."""
-
-    source: str
-    path: str
-    observed_at: datetime
-    status: str
-    detail: str | None = None
-    fingerprint: str | None = None
-    checksum: str | None = None
-
-
-def outcomes(store: Store, source: str) -> dict[str, Outcome]:
-    with store.connect() as db:
-        rows = records(
-            db, "SELECT * EXCLUDE (stored_at) FROM feed_files WHERE source = ? ORDER BY path", source
-        )
-    return {
-        row["path"]: Outcome(**row | {"observed_at": row["observed_at"].replace(tzinfo=UTC)}) for row in rows
-    }
-
-
-def unread(files: list[FeedFile], known: dict[str, Outcome]) -> list[FeedFile]:
-    return [
-        each for each in files if each.path not in known or known[each.path].fingerprint != each.fingerprint
-    ]
 
 
 def refresh_feed(home: Home, feed: FeedOptions, max_loss: float) -> Refresh:
@@ -76,25 +45,20 @@ def refresh_feed(home: Home, feed: FeedOptions, max_loss: float) -> Refresh:
                 changed += count
                 if outcome.detail:
                     log.warning("%s", outcome.detail)
-        gone = [
-            each for each in known.values() if each.path not in present and each.status in ("bad", "blocked")
-        ]
+        gone = [each for each in known.values() if each.detail and each.path not in present]
         ended = (replace(each, status="removed", detail=None, fingerprint=None) for each in gone)
         store.append(FEED_FILES, FEED_FILES.rows(map(asdict, ended)))
     counts = Counter(each.status for each in taken)
     good = "idle" if not counts["ok"] else "partial" if counts["bad"] else "ok"
     status = "failed" if failure else "blocked" if counts["blocked"] else good
     detail = failure or " ".join([each.detail for each in taken if each.detail][:3]) or None
-    refresh = Refresh(
-        feed.name, "playlists", status, detail, counts["ok"], len(taken) - counts["ok"], changed
-    )
+    refused = len(taken) - counts["ok"]
+    refresh = Refresh(feed.name, "playlists", status, detail, counts["ok"], refused, changed)
     store.append(REFRESHES, REFRESHES.rows([asdict(refresh)]))
     return refresh
 
 
-def _find(
-    home: Home, feed: FeedOptions, known: dict[str, Outcome], scratch: Path
-) -> tuple[list[FeedFile], set[str]]:
+def _find(home: Home, feed: FeedOptions, known: Known, scratch: Path) -> tuple[list[FeedFile], set[str]]:
     """The files to take now, and the paths of all."""
     if feed.query:
         from linernotes.pipelines.feeds.database import save_result

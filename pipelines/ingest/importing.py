@@ -69,11 +69,7 @@ def import_files(
     loss = playlists and mass_loss(home.store, source, staged, home.settings.refresh.max_loss)
     added = staged.store(home.store, is_import=True)
     if loss and added.playlists:
-        log.warning(
-            "With this import, %s loses %s. Was a file cut short? `playlist_history` has what was before",
-            source,
-            loss,
-        )
+        log.warning("%s loses %s. Was a file cut short? `playlist_history` has the old ones", source, loss)
     if added.playlists:
         if apart := playlist_ids.set_apart:
             log.warning(

@@ -53,17 +53,15 @@ def find_problems(home: Home, instance: dg.DagsterInstance, names: Names) -> lis
     with home.store.connect() as db:
         refused = "FROM feed_files WHERE status IN ('bad', 'blocked') AND source IN ? ORDER BY source, path"
         for file in records(db, refused, feeds):
+            problems = [p for p in problems if not p.text.startswith(f"no_mass_loss: {file['detail']}")]
             text = f"The feed {file['source']} has a {file['status']} file. {file['detail']}"
             problems.append(Problem(digest(text, file["checksum"]), "failed", "playlists", text))
         latest = "SELECT DISTINCT ON (source, work) * FROM refreshes ORDER BY source, work, stored_at DESC"
         for last in records(db, latest):
             source, asset = last["source"], asset_of_work[last["work"]]
-            if source in feeds:  # a blocked file is named below
-                has_failed = last["status"] == "failed"
-            else:
-                is_enabled = getattr(getattr(home.settings, source, None), "enabled", False)
-                has_failed = is_enabled and last["status"] in ("failed", "blocked")
-            if has_failed and asset not in failures:
+            is_enabled = source in feeds or getattr(getattr(home.settings, source, None), "enabled", False)
+            faults = ("failed",) if source in feeds else ("failed", "blocked")  # files are named above
+            if last["status"] in faults and asset not in failures and is_enabled:
                 text = f"Fetching {last['work']} from {source} failed: {last['detail']}"
                 problems.append(Problem(f"{source}:{last['stored_at']}", "failed", asset, text))
         for name in (*(service.name for service in Services(home).playlist_services), *feeds):

@@ -159,8 +159,8 @@ def test_deleted_and_purged_playlists_stay_out(cli, fed):
     home = fed()
     land(home, "2026-03-01.csv", table(1))
     refresh(home)
-    cli("delete", "--playlist", "p0", "--yes")
-    cli("delete", "--playlist", "p1", "--purge", "--yes")
+    cli("delete", "--playlist", "p0")
+    cli("delete", "--playlist", "p1", "--purge")
     land(home, "2026-03-02.csv", table(2))
     assert refresh(home).status == "ok"
     assert query(home.store, "SELECT min(playlist_id), count(*) FROM playlists") == [("p2", 4)]
@@ -295,7 +295,7 @@ def test_the_sensor_sees_files_land_and_a_backfill_leaves_missing_days_missing(f
     with dg.DagsterInstance.ephemeral() as instance:
 
         def tick():
-            return defined.get_sensor_def("music_watch_feeds")(dg.build_sensor_context(instance=instance))
+            return defined.resolve_sensor_def("music_watch_feeds")(dg.build_sensor_context(instance=instance))
 
         def backfill(last):
             tags = {

@@ -1,13 +1,42 @@
-"""The days (UTC) that a feed has data for."""
+"""What is known of a feed: the outcome of each file, and the days (UTC) that came."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
-from linernotes.pipelines.feeds.listing import S3, list_files
+from linernotes.pipelines.feeds.listing import S3, FeedFile, list_files
 from linernotes.settings.feeds import FeedOptions
+from linernotes.warehouse.queries import records
 from linernotes.warehouse.store import Store
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A row of `feed_files`. A file without a fingerprint is tried again by the next run."""
+
+    source: str
+    path: str
+    observed_at: datetime
+    status: str
+    detail: str | None = None
+    fingerprint: str | None = None
+    checksum: str | None = None
+
+
+Known = dict[str, Outcome]
+
+
+def outcomes(store: Store, source: str) -> Known:
+    query = "SELECT * EXCLUDE (stored_at) FROM feed_files WHERE source = ?"
+    with store.connect() as db:
+        return {row["path"]: Outcome(**row) for row in records(db, query, source)}
+
+
+def unread(files: list[FeedFile], known: Known) -> list[FeedFile]:
+    seen = {(each.path, each.fingerprint) for each in known.values()}
+    return [file for file in files if (file.path, file.fingerprint) not in seen]
 
 
 def days_that_came(store: Store, source: str) -> set[str]:
