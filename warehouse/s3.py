@@ -13,6 +13,7 @@ from upath.implementations.cloud import S3Path
 from linernotes.errors import LinernotesError
 
 _KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+_CHOOSE_THE_KEYS = (*_KEYS, "AWS_PROFILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE")
 
 
 def s3_path(url: str, endpoint: str, region: str) -> S3Path:
@@ -37,16 +38,14 @@ def credentials() -> dict[str, str]:
     from botocore.exceptions import BotoCoreError, ClientError
 
     try:
-        keys = _chain(
-            *(each for each in os.environ.items() if each[0].startswith("AWS_"))
-        ).get_frozen_credentials()
+        keys = _chain(*map(os.environ.get, _CHOOSE_THE_KEYS)).get_frozen_credentials()
     except (BotoCoreError, ClientError) as error:
         raise LinernotesError(f"S3 needs credentials: {error}") from error
     return {name: value for name, value in zip(_KEYS, keys, strict=False) if value}
 
 
 @cache
-def _chain(*_environment: tuple[str, str]) -> Any:
+def _chain(*_environment: str | None) -> Any:
     from botocore.session import Session
 
     if not (found := Session().get_credentials()):

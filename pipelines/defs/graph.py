@@ -78,16 +78,14 @@ def _definitions(home: Path, names: Names, alone: bool) -> dg.Definitions:
         )
         for name in SECTIONS
     ]
+    landing = landing_sensor(home, names, timetable.scheduled)
+    own = dg.map_asset_specs(for_this_home, [renamed(each, names) for each in ASSETS])
     return dg.Definitions(
-        assets=[
-            *sections,
-            *feed_assets(home, names),
-            *dg.map_asset_specs(for_this_home, [renamed(each, names) for each in ASSETS]),
-        ],
+        assets=[*sections, *feed_assets(home, names), *own],
         asset_checks=table_checks(names),
         jobs=[*jobs, compare_job(names, resource)],
         schedules=schedules(home, names, timetable, *jobs),
-        sensors=[watchdog(home, names), landing_sensor(home, names, timetable), *[updater(names)] * alone],
+        sensors=[watchdog(home, names), landing, *[updater(names)] * alone],
         resources={names.resource("home"): resource, names.resource("audit"): AuditRequest()},
     )
 

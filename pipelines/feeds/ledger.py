@@ -12,7 +12,7 @@ from linernotes.warehouse.queries import records
 from linernotes.warehouse.store import Store
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outcome:
     """A row of `feed_files`. A file without a fingerprint is tried again by the next run."""
 

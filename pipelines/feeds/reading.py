@@ -27,31 +27,28 @@ def stage_file(
     staged, track_ids = Staged(Barrier.of(store)), TrackIds(store)
     # Folders that differ only in a date are one, so their files continue one history.
     origin = origin_of(Path("/", DATE.sub("", str(Path(file.path).parent)), copy.name))
-    listed: dict[str, datetime | None] = {}
+    listed: set[tuple[str, datetime]] = set()
     with store.connect() as db:
         playlist_ids = PlaylistIds(db, feed.name)
         for found in _dated(feed, file, copy):
             playlist = playlist_ids.of(track_ids.in_playlist(replace(found, origin=origin)))
             staged.add_playlist(feed.name, playlist)
             if not playlist.is_catalogue:
-                listed[playlist.id] = max(
-                    filter(None, (playlist.observed_at, listed.get(playlist.id))), default=None
-                )
+                listed.add((playlist.id, playlist.observed_at or file.date))
     refuse_other_songs(store, feed.name, staged.parts(TRACKS), staged.parts(PLAYLIST_SNAPSHOTS))
-    date = max((each or file.date for each in listed.values()), default=file.date)
+    ids, date = {each for each, _ in listed}, max((at for _, at in listed), default=file.date)
 
-    def close(ids: set[str], at: datetime) -> None:
-        for each in sorted(ids):
+    def close(absent: set[str], at: datetime) -> None:
+        for each in sorted(absent):
             staged.add_playlist(feed.name, Playlist(each, (), observed_at=at, gone=True, origin=origin))
 
     if feed.complete and listed:
-        # A query shows the present, whatever dates its rows have.
-        at = file.date if feed.query else date
-        close(_open_at(store, feed.name, at) - listed.keys(), at)
+        at = file.date if feed.query else date  # a query shows the present, whatever its rows' dates
+        close(_open_at(store, feed.name, at) - ids, at)
     loss = mass_loss(store, feed.name, staged, max_loss)
     if feed.complete and feed.path and (following := _next_date(store, feed.name, date)):
         # What a late file lists, and the next one did not, must not become current.
-        close(listed.keys() - _open_at(store, feed.name, following), following)
+        close(ids - _open_at(store, feed.name, following), following)
     return staged, date, loss and f"{feed.name} would lose {loss}. {HOW_TO_ACCEPT}"
 
 
@@ -61,9 +58,8 @@ def _dated(feed: FeedOptions, file: FeedFile, copy: Path) -> Iterator[Playlist]:
         return track if audio == track.audio_path else replace(track, audio_path=audio)
 
     date = None if feed.query else file.date  # undated, a playlist is stored only if it changed
-    is_ahead = file.date > datetime.now(UTC) + timedelta(days=1)
     for playlist in read_playlists(copy):
-        if is_ahead and not playlist.observed_at:  # it would stay current over every later file
+        if (playlist.observed_at or file.date) > datetime.now(UTC) + timedelta(days=1):
             raise LinernotesError(f"{file.path}: its date, {date:%Y-%m-%d}, is in the future")
         tracks = tuple(map(beside_the_file, playlist.tracks)) if file.path.startswith(S3) else playlist.tracks
         yield replace(playlist, tracks=tracks, observed_at=playlist.observed_at or date)

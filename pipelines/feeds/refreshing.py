@@ -30,21 +30,18 @@ def refresh_feed(home: Home, feed: FeedOptions, max_loss: float) -> Refresh:
     store, taken, changed, failure = home.store, [], 0, None
     with store.lock(f"feed-{feed.name}"), tempfile.TemporaryDirectory(prefix="linernotes-") as scratch:
         known = outcomes(store, feed.name)
-        if max_loss >= 1:
-            known = {path: each for path, each in known.items() if each.status != "blocked"}
+        for each in known.values():
+            each.fingerprint = None if max_loss >= 1 and each.status == "blocked" else each.fingerprint
         try:
             due, present = _find(home, feed, known, Path(scratch))
         except (LinernotesError, OSError) as error:
             due, present, failure = [], set(known), one_line(error)
-            log.warning("The feed %s cannot be read: %s", feed.name, failure)
         for file in due:
             outcome, count = _take(home, feed, file, known.get(file.path), Path(scratch), max_loss)
             if outcome:
                 store.append(FEED_FILES, FEED_FILES.rows([asdict(outcome)]))
                 taken.append(outcome)
                 changed += count
-                if outcome.detail:
-                    log.warning("%s", outcome.detail)
         gone = [each for each in known.values() if each.detail and each.path not in present]
         ended = (replace(each, status="removed", detail=None, fingerprint=None) for each in gone)
         store.append(FEED_FILES, FEED_FILES.rows(map(asdict, ended)))
@@ -52,6 +49,8 @@ def refresh_feed(home: Home, feed: FeedOptions, max_loss: float) -> Refresh:
     good = "idle" if not counts["ok"] else "partial" if counts["bad"] else "ok"
     status = "failed" if failure else "blocked" if counts["blocked"] else good
     detail = failure or " ".join([each.detail for each in taken if each.detail][:3]) or None
+    if detail:
+        log.warning("The feed %s: %s", feed.name, detail)
     refused = len(taken) - counts["ok"]
     refresh = Refresh(feed.name, "playlists", status, detail, counts["ok"], refused, changed)
     store.append(REFRESHES, REFRESHES.rows([asdict(refresh)]))

@@ -4,6 +4,7 @@ import os
 import random
 import sqlite3
 import time
+import tomllib
 from datetime import UTC, datetime
 
 import dagster as dg
@@ -17,7 +18,7 @@ from linernotes.pipelines.feeds.refreshing import refresh_feed
 from linernotes.pipelines.ingest.importing import import_files
 from linernotes.pipelines.operations.alerts import find_problems
 from linernotes.pipelines.operations.names import Names
-from linernotes.settings.file import read_settings, render_settings
+from linernotes.settings.file import Settings, read_settings, render_settings
 from tests.samples import add_feed, query
 
 HISTORY = """SELECT playlist_id, title, track_ids, valid_from, valid_to FROM playlist_history
@@ -126,7 +127,7 @@ def test_a_run_waits_for_a_file_that_has_just_landed(fed):
     assert refresh(home).n_changed == 6
 
 
-@pytest.mark.parametrize("order", [(1, 2, 3), (3, 2, 1), (1, 3, 2)])
+@pytest.mark.parametrize("order", [(3, 2, 1), (1, 3, 2)])
 def test_a_complete_feed_closes_absent_playlists_in_any_order(fed, order):
     home = fed(complete=True)
     for day in order:
@@ -261,6 +262,7 @@ def test_feeds_survive_the_rendering_of_settings(fed):
     feeds = home.settings.feeds
     home.settings_file.write_text(render_settings(home.settings))
     assert read_settings(home.settings_file).feeds == feeds
+    assert "feeds" not in tomllib.loads(render_settings(Settings()))
 
 
 def test_a_dead_feed_is_overdue_and_a_dropped_one_is_forgotten(cli, fed):

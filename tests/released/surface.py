@@ -12,13 +12,15 @@ import linernotes
 from linernotes.cli.main import main
 from linernotes.models.captioners.publishing import Suggestion
 from linernotes.pipelines.defs.graph import own_definitions
+from linernotes.settings.feeds import FeedOptions
 from linernotes.settings.file import Settings
 from linernotes.settings.model_kinds import KINDS
 from linernotes.warehouse.views import MACROS, VIEWS
 
 PAGE = Path(__file__).parents[2] / "docs/public-surface.md"
 INTERNAL_COLUMNS = {
-    "content_hash", "inputs_hash", "scored_hash", "fingerprint", "artist_key", "album_key", "song_key",
+    "content_hash", "inputs_hash", "scored_hash", "fingerprint", "checksum", "artist_key",
+    "album_key", "song_key",
 }  # fmt: skip
 
 
@@ -45,6 +47,8 @@ def offered():
         for name, method in vars(owner).items()
         if not name.startswith("_")
     }
+    sections = {name: options for name, options in Settings() if name != "feeds"}
+    sections["[feeds]"] = FeedOptions(name="any", path="any")
     return {
         "Commands": {
             name: [
@@ -58,7 +62,7 @@ def offered():
             ]
             for name, command in commands(main)
         },
-        "Settings": {f"[{name}]": list(type(options).model_fields) for name, options in Settings()},
+        "Settings": {f"[{name}]": list(type(options).model_fields) for name, options in sections.items()},
         "Assets and their checks": {
             node.key.to_user_string(): sorted(key.name for key in node.check_keys) for node in nodes
         },

@@ -13,16 +13,13 @@ from linernotes.pipelines.feeds.listing import finished, list_files
 from linernotes.pipelines.operations.liveness import IN_PROGRESS
 from linernotes.pipelines.operations.names import Names
 from linernotes.runtime.digest import digest
-from linernotes.settings.refresh import RefreshOptions
 
 
-def landing_sensor(path: Path, names: Names, options: RefreshOptions) -> dg.SensorDefinition:
+def landing_sensor(path: Path, names: Names, is_on: bool) -> dg.SensorDefinition:
     @dg.sensor(
         name=names.of("watch_feeds"),
         job_name=(refresh := names.of("refresh")),
-        default_status=dg.DefaultSensorStatus.RUNNING
-        if options.scheduled
-        else dg.DefaultSensorStatus.STOPPED,
+        default_status=dg.DefaultSensorStatus("RUNNING" if is_on else "STOPPED"),
     )
     def watch_feeds(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Starts a refresh of the feeds when one has a new or changed file."""

@@ -46,14 +46,10 @@ class Settings(Options):
     feeds: tuple[FeedOptions, ...] = ()
 
     @model_validator(mode="after")
-    def _each_source_has_its_own_name(self) -> Self:
+    def _sections_agree(self) -> Self:
         names = ["deezer", "spotify", "discogs", *(feed.name.replace("-", "_") for feed in self.feeds)]
         if len(set(names)) < len(names):
             raise ValueError("each feed needs a `name` that no other feed or service has")
-        return self
-
-    @model_validator(mode="after")
-    def _a_language_model_has_a_server(self) -> Self:
         if "llm" in (self.model.name, *self.comparison.models) and not (self.llm.base_url and self.llm.model):
             raise ValueError("the model llm needs `base_url` and `model` under [llm]")
         return self
@@ -77,10 +73,8 @@ def render_settings(settings: Settings) -> str:
     document = tomlkit.document()
     document.add(tomlkit.comment("Linernotes settings. Relative paths start at this folder."))
     for name, options in settings:
-        if name == "feeds":  # left out if empty, since `feeds = []` would forbid a later [[feeds]]
-            document.update(
-                {name: [feed.model_dump(exclude_defaults=True) for feed in options]} if options else {}
-            )
+        if name == "feeds":  # `feeds = []` would forbid a later [[feeds]], so none gives no line
+            document.add(name, tomlkit.items.AoT([tomlkit.item(feed.model_dump()) for feed in options]))
             continue
         section = tomlkit.table()
         _comment(section, options.__doc__)
