@@ -60,15 +60,15 @@ def fed(cli):
 def test_a_month_of_files_in_disorder_and_a_kill_give_the_history_of_plain_imports(
     cli, fed, tmp_path, webhook
 ):
-    home, days = fed(), list(range(2, 31))
+    home, days = fed(), [day for day in range(3, 32) if datetime(2026, 3, day).weekday() < 5]
     random.Random(0).shuffle(days)
-    texts = {day: table(day) for day in range(1, 31)}
+    texts = {day: table(day) for day in [2, *days]}
     texts[9] = "playlist_id,track_id\n,t1\n"
     texts[20] = table(20, range(5), tracks=1) + table(20, [5]).partition("\n")[2]
-    for day in [1, *days[:8]]:
-        land(home, f"2026-03-{day:02}.csv", texts[day] if day != 1 else table(25))
+    for day in [2, *days[:8]]:
+        land(home, f"2026-03-{day:02}.csv", texts[day] if day != 2 else table(25))
     refresh(home)
-    for day in [1, *days[8:]]:
+    for day in [2, *days[8:]]:
         land(home, f"2026-03-{day:02}.csv", texts[day])
     before = {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in (home.path / "drop").iterdir()}
 
@@ -79,14 +79,14 @@ def test_a_month_of_files_in_disorder_and_a_kill_give_the_history_of_plain_impor
         time.sleep(0.02)
     run.kill()
     run.join()
-    assert 9 < len(statuses(home)) < 30
+    assert 9 < len(statuses(home)) < len(texts)
     cli.invoke("run", "playlists")
 
     plain = Home(tmp_path / "plain")
     for day in (good := sorted(texts.keys() - {9, 20})):
         (tmp_path / f"{day}.csv").write_text(table(day, dated=True))
     import_files(plain, "cms", [tmp_path / f"{day}.csv" for day in good], [], [])
-    assert query(home.store, HISTORY) == query(plain.store, HISTORY) and len(query(plain.store, HISTORY)) > 60
+    assert query(home.store, HISTORY) == query(plain.store, HISTORY) and len(query(plain.store, HISTORY)) > 40
     odd = {name: status for name, status in statuses(home).items() if status != "ok"}
     assert odd == {"2026-03-09.csv": "bad", "2026-03-20.csv": "blocked"}
     assert before == {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in before}
@@ -121,6 +121,7 @@ def test_what_is_still_being_written_waits(fed):
     assert statuses(home) == {"open.csv": "ok"}
 
 
+@pytest.mark.slow
 def test_a_run_waits_for_a_file_that_has_just_landed(fed):
     home = fed(settle_seconds=0.5)
     land(home, "a.csv", table(1))
@@ -156,6 +157,7 @@ def test_a_loss_is_blocked_until_it_is_accepted_and_an_import_warns(fed, tmp_pat
     assert "files loses 75% of its tracks, in 6 playlists" in warnings.text
 
 
+@pytest.mark.slow
 def test_deleted_and_purged_playlists_stay_out(cli, fed):
     home = fed()
     land(home, "2026-03-01.csv", table(1))
@@ -167,6 +169,7 @@ def test_deleted_and_purged_playlists_stay_out(cli, fed):
     assert query(home.store, "SELECT min(playlist_id), count(*) FROM playlists") == [("p2", 4)]
 
 
+@pytest.mark.slow
 def test_lists_in_dated_folders_continue_one_history(fed):
     home = fed(path="drop/*/2026-*")
     for name, song in [

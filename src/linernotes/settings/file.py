@@ -72,10 +72,7 @@ def read_settings(path: Path) -> Settings:
 def render_settings(settings: Settings) -> str:
     document = tomlkit.document()
     document.add(tomlkit.comment("Linernotes settings. Relative paths start at this folder."))
-    for name, options in settings:
-        if name == "feeds":  # `feeds = []` would forbid a later [[feeds]], so none gives no line
-            document.add(name, tomlkit.items.AoT([tomlkit.item(feed.model_dump()) for feed in options]))
-            continue
+    for name, options in (each for each in settings if each[0] != "feeds"):
         section = tomlkit.table()
         _comment(section, options.__doc__)
         for key, value in options.model_dump(mode="json").items():
@@ -86,6 +83,8 @@ def render_settings(settings: Settings) -> str:
             else:
                 section.add(key, value)
         document.add(name, section)
+    if settings.feeds:  # `feeds = []` would forbid a later [[feeds]]
+        document["feeds"] = [feed.model_dump() for feed in settings.feeds]
     return tomlkit.dumps(document)
 
 
