@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from warnings import catch_warnings
 
 import dagster as dg
 
@@ -17,7 +18,8 @@ from linernotes.settings.file import read_settings
 
 
 def feed_assets(path: Path, names: Names) -> list[dg.AssetsDefinition]:
-    with suppress(LinernotesError, OSError):  # a mistake in the settings must not stop Dagster from loading
+    # A mistake in the settings must not stop Dagster from loading. Its backfill policies are in beta.
+    with suppress(LinernotesError, OSError), catch_warnings(action="ignore", category=dg.BetaWarning):
         return [_days_of(Home(path), feed, names) for feed in read_settings(path / SETTINGS_FILE).feeds]
     return []
 
