@@ -9,7 +9,7 @@ from pydantic import PrivateAttr
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
-from linernotes.pipelines.operations.changes import observe_settings
+from linernotes.pipelines.operations.changes import report_settings
 from linernotes.pipelines.operations.liveness import showing_life
 from linernotes.pipelines.operations.names import OWN_JOB_TAG, Names
 from linernotes.pipelines.operations.timetable import check_timetable
@@ -43,7 +43,7 @@ class HomeResource(dg.ConfigurableResource):
         is_ours = run and (self.alone or OWN_JOB_TAG in run.tags)
         if context.instance:
             with suppress(LinernotesError, OSError):  # the first step fails with the cause
-                observe_settings(self.settings, context.instance, self.names)
+                report_settings(self.settings, context.instance, self.names)
         with showing_life(Store(Path(self.path)), run.run_id) if run and is_ours else nullcontext():
             yield self
 

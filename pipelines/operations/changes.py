@@ -21,13 +21,12 @@ def setting(section: str, names: Names | None = None) -> dg.AssetKey:
     return (names or Names()).key(f"{section}_settings")
 
 
-def observe_settings(settings: Settings, instance: dg.DagsterInstance, names: Names) -> None:
+def report_settings(settings: Settings, instance: dg.DagsterInstance, names: Names) -> None:
     """Gives each changed section a new data version, which marks the assets that read it."""
     for section in SECTIONS:
         key, version = setting(section, names), digest(getattr(settings, section).model_dump_json())
-        seen = [each.asset_observation for each in instance.fetch_observations(key, limit=1).records]
-        if not any(each and each.tags.get(_VERSION_TAG) == version for each in seen):
-            instance.report_runless_asset_event(dg.AssetObservation(key, tags={_VERSION_TAG: version}))
+        if _last_tags(instance, key).get(_VERSION_TAG) != version:
+            instance.report_runless_asset_event(dg.AssetMaterialization(key, tags={_VERSION_TAG: version}))
 
 
 def report_changed_rows(home: Home, instance: dg.DagsterInstance, names: Names) -> None:
@@ -36,8 +35,7 @@ def report_changed_rows(home: Home, instance: dg.DagsterInstance, names: Names) 
     The event has no preview, since a purge finds text only in runs.
     """
     for asset, rows in ROWS.items():
-        event = instance.get_latest_materialization_event(names.key(asset))
-        tags = dict(event.asset_materialization.tags or {}) if event and event.asset_materialization else {}
+        tags = _last_tags(instance, names.key(asset))
         if ROWS_TAG in tags and (version := contents.data_version(home, rows)) != tags[ROWS_TAG]:
             instance.report_runless_asset_event(
                 dg.AssetMaterialization(
@@ -48,6 +46,11 @@ def report_changed_rows(home: Home, instance: dg.DagsterInstance, names: Names) 
                     tags=tags | {ROWS_TAG: version, _VERSION_TAG: version},
                 )
             )
+
+
+def _last_tags(instance: dg.DagsterInstance, key: dg.AssetKey) -> dict[str, str]:
+    event = instance.get_latest_materialization_event(key)
+    return dict(event.asset_materialization.tags or {}) if event and event.asset_materialization else {}
 
 
 def counts(home: Home, rows: contents.Rows) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from linernotes.errors import LinernotesError, SettingsMistake
 from linernotes.pipelines.defs.resources import open_checked
 from linernotes.pipelines.operations.alerts import post_new_problems, posting_mistakes
 from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
-from linernotes.pipelines.operations.changes import observe_settings, report_changed_rows
+from linernotes.pipelines.operations.changes import report_changed_rows, report_settings
 from linernotes.pipelines.operations.liveness import fail_killed_runs
 from linernotes.pipelines.operations.names import Names
 
@@ -29,7 +29,7 @@ def watchdog(home: Path, names: Names) -> dg.SensorDefinition:
         except SettingsMistake as mistake:
             return dg.SkipReason(f"Nothing can run. {mistake}")
         fail_killed_runs(here.store, context.instance, names)
-        observe_settings(here.settings, context.instance, names)
+        report_settings(here.settings, context.instance, names)
         # A run that is at work reports its own rows. A damaged table fails the next run.
         if not any((home / "locks").glob("run-*.lock")):
             with suppress(LinernotesError):
