@@ -37,7 +37,7 @@ def test_a_setting_new_captions_and_a_delete_mark_what_follows_from_them(trained
     assert marked(trained) == {"scores"}
 
     before = latest(trained, "playlists")["dagster/row_count"].value
-    trained("delete", "--playlist", "p0", "--yes")
+    trained("delete", "--playlist", "p0")
     assert {"dataset", "audit_captions", "report"} <= marked(trained, after_a_tick=False)
     shown = latest(trained, "playlists")
     assert shown["dagster/row_count"].value == before - 1 and "preview" not in shown
