@@ -63,6 +63,7 @@ def _definitions(home: Path, names: Names, alone: bool) -> dg.Definitions:
         name = spec.key.path[-1]
         spec = spec.merge_attributes(metadata=_schema(ROWS[name].view) if name in ROWS else report_link())
         spec = spec.merge_attributes(metadata={UPSTREAM: sorted(_upstream(name))})
+        spec = spec.replace_attributes(kinds=spec.kinds | {"deltalake"}) if name in ROWS else spec
         if alone and spec.deps:  # in another project, their sensors would start our runs
             spec = spec.replace_attributes(automation_condition=dg.AutomationCondition.eager())
         # A model is as fresh as it needs to be until enough has changed.

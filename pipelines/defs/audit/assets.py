@@ -27,7 +27,7 @@ from linernotes.warehouse.queries import scalar
 
 log = logging.getLogger("linernotes")
 
-
+_WARN = dg.AssetCheckSeverity.WARN
 _TEXT_GIVES_LITTLE_AWAY = dg.AssetCheckSpec(
     "author_not_given_away",
     asset="audit_authorship",
@@ -37,7 +37,6 @@ _TEXT_GIVES_LITTLE_AWAY = dg.AssetCheckSpec(
 
 @dg.asset(
     deps=["playlists", "dataset", "audio_embeddings", "tag_embeddings", setting("audit")],
-    kinds={"deltalake"},
     code_version=source_digest("pipelines.ingest.audit_captions"),
 )
 @step()
@@ -66,17 +65,14 @@ def audit_captions(home: HomeResource, audit: AuditRequest) -> dg.MaterializeRes
 
 
 @dg.asset(
-    deps=["audit_captions", setting("audit")],
-    kinds={"deltalake", "pytorch"},
-    code_version=source_digest("features.text"),
+    deps=["audit_captions", setting("audit")], kinds={"pytorch"}, code_version=source_digest("features.text")
 )
 @step()
 def text_embeddings(home: HomeResource, audit: AuditRequest) -> dg.MaterializeResult:
     """One BERT vector per distinct audited caption."""
+    name = audit.name_in(home.settings)
     with home.store.connect() as db:
-        texts = scalar(
-            db, "SELECT list(caption) FROM audit_captions WHERE audit = ?", audit.name_in(home.settings)
-        )
+        texts = scalar(db, "SELECT list(caption) FROM audit_captions WHERE audit = ?", name)
     encoder = TextEncoder(home.settings.audit.text_model)
     try:
         added = embed_new_texts(home.store, encoder, texts or [])
@@ -89,9 +85,7 @@ def text_embeddings(home: HomeResource, audit: AuditRequest) -> dg.MaterializeRe
     )
 
 
-@dg.asset(
-    deps=["audit_captions", setting("audit")], kinds={"deltalake"}, code_version=source_digest("models.audit")
-)
+@dg.asset(deps=["audit_captions", setting("audit")], code_version=source_digest("models.audit"))
 @step()
 def audit_categories(home: HomeResource, audit: AuditRequest) -> dg.MaterializeResult:
     """What each author writes about: tempo, instruments, mood, genre, audio quality and theme."""
@@ -119,16 +113,11 @@ def audit_authorship(home: HomeResource, audit: AuditRequest) -> dg.MaterializeR
         {f"f1_{each.space}": each.f1 for each in (finding.text, finding.music) if each} if finding else {}
     )
     found = str(finding or f"Not checked. {skipped or 'There are no two authors to compare'}.")
+    check = dg.AssetCheckResult(
+        passed=not given_away, check_name=_TEXT_GIVES_LITTLE_AWAY.name, description=found, severity=_WARN
+    )
     return dg.MaterializeResult(
-        metadata={"analysed": analysed, **scores, "skipped": skipped},
-        check_results=[
-            dg.AssetCheckResult(
-                check_name=_TEXT_GIVES_LITTLE_AWAY.name,
-                passed=not given_away,
-                description=found,
-                severity=dg.AssetCheckSeverity.WARN,
-            )
-        ],
+        metadata={"analysed": analysed, **scores, "skipped": skipped}, check_results=[check]
     )
 
 
@@ -138,14 +127,11 @@ def audit_authorship(home: HomeResource, audit: AuditRequest) -> dg.MaterializeR
 @step()
 def audit_retrieval(home: HomeResource, audit: AuditRequest) -> dg.MaterializeResult:
     """Recall at 10 of dual encoders that learned from one author, from all, and from all but one."""
-    analysed = stored.audit_retrieval(home.store, audit.name_in(home.settings), home.settings.audit)
+    name = audit.name_in(home.settings)
+    analysed = stored.audit_retrieval(home.store, name, home.settings.audit)
     with home.store.connect() as db:
         query = "SELECT count(*) FROM audit_results WHERE audit = ? AND analysis = 'retrieval'"
-        nothing = (
-            None
-            if scalar(db, query, audit.name_in(home.settings))
-            else "Too few captions have a vector for their music"
-        )
+        nothing = None if scalar(db, query, name) else "Too few captions have a vector for their music"
     return dg.MaterializeResult(
         metadata={"analysed": analysed, "skipped": _why_skipped(home, audit) or nothing}
     )

@@ -25,7 +25,6 @@ _CAPTIONING_CODE = ["models.captioners", "models.runs.predicting"]
 
 @dg.asset(
     deps=["dataset", "audio_embeddings", "tag_embeddings", "playlist_profiles", setting("dataset")],
-    kinds={"deltalake"},
     code_version=source_digest("features.dataset"),
 )
 @step()
@@ -71,7 +70,6 @@ def captioner(home: HomeResource) -> dg.MaterializeResult:
 
 @dg.asset(
     deps=["captioner", "dataset", "playlist_profiles", setting("llm")],
-    kinds={"deltalake"},
     code_version=source_digest(*_CAPTIONING_CODE),
 )
 @step()
@@ -86,7 +84,6 @@ def predictions(home: HomeResource) -> dg.MaterializeResult:
 
 @dg.asset(
     deps=["captioner", "dataset", "playlist_profiles", setting("llm")],
-    kinds={"deltalake"},
     code_version=source_digest(*_CAPTIONING_CODE),
 )
 @step()
@@ -99,7 +96,6 @@ def suggested_captions(home: HomeResource) -> dg.MaterializeResult:
 
 @dg.asset(
     deps=["predictions", setting("scoring")],
-    kinds={"deltalake"},
     code_version=source_digest("models.scoring", "models.runs.scoring"),
 )
 @step()

@@ -39,7 +39,6 @@ class PlaylistsConfig(dg.Config):
 
 
 @dg.asset(
-    kinds={"deltalake"},
     code_version=source_digest(
         "pipelines.ingest", "pipelines.sources", "pipelines.refresh.playlists", "features.text"
     ),
@@ -87,7 +86,7 @@ def _refresh(home: HomeResource, max_loss: float) -> tuple[dict[str, Any], str |
 
 @dg.asset(
     deps=["playlists", setting("dataset")],
-    kinds={"deltalake", "duckdb"},
+    kinds={"duckdb"},
     code_version=source_digest("features.dataset", "features.text"),
 )
 @step()

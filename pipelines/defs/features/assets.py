@@ -30,7 +30,6 @@ log = logging.getLogger("linernotes")
 
 @dg.asset(
     deps=["dataset"],
-    kinds={"deltalake"},
     code_version=source_digest("pipelines.refresh.aliases", "pipelines.sources.services"),
     pool="services",
 )
@@ -68,13 +67,12 @@ def _audio_files(_: dg.AssetExecutionContext, home: HomeResource) -> list[str] |
         dg.AssetSpec(
             "previews",
             deps=["playlists", "dataset", "track_aliases", setting("audio")],
-            kinds={"deltalake"},
             description="Whether each track's audio could be had and, if not, why.",
         ),
         dg.AssetSpec(
             "audio_embeddings",
             deps=["previews", setting("audio")],
-            kinds={"deltalake", "numpy"},
+            kinds={"numpy"},
             description="One vector per track, from the first 30 s of its audio, with its tempo and key.",
         ),
     ],
@@ -103,15 +101,12 @@ def audio(home: HomeResource, config: AudioConfig) -> tuple[dg.MaterializeResult
         "descriptors": " ".join(each.provider for each in own) or None,
         "failed": "; ".join(f"{name} on {count}" for name, count in described.faults.items()) or None,
     }
-    counts = {f"new_{status}": count for status, count in tried.items()}
-    return dg.MaterializeResult(asset_key="previews", metadata=counts), dg.MaterializeResult(
-        asset_key="audio_embeddings", metadata=details
-    )
+    previews = dg.MaterializeResult(asset_key="previews", metadata={f"new_{k}": n for k, n in tried.items()})
+    return previews, dg.MaterializeResult(asset_key="audio_embeddings", metadata=details)
 
 
 @dg.asset(
     deps=["playlists", "dataset", "track_aliases"],
-    kinds={"deltalake"},
     code_version=source_digest("pipelines.refresh.albums", "pipelines.sources.services"),
     pool="services",
 )
@@ -122,9 +117,7 @@ def track_tags(home: HomeResource) -> dg.MaterializeResult:
     return dg.MaterializeResult(metadata={f"{name}_lookups": count for name, count in answered.items()})
 
 
-@dg.asset(
-    deps=["track_tags", setting("tags")], kinds={"deltalake"}, code_version=source_digest("features.tags")
-)
+@dg.asset(deps=["track_tags", setting("tags")], code_version=source_digest("features.tags"))
 @step()
 def tag_embeddings(home: HomeResource) -> dg.MaterializeResult:
     """One vector per distinct tag word."""
@@ -141,9 +134,7 @@ def tag_embeddings(home: HomeResource) -> dg.MaterializeResult:
 
 
 @dg.asset(
-    deps=["playlists", "track_tags", "audio_embeddings"],
-    kinds={"deltalake"},
-    code_version=source_digest("features.profiles"),
+    deps=["playlists", "track_tags", "audio_embeddings"], code_version=source_digest("features.profiles")
 )
 @step()
 def playlist_profiles(home: HomeResource) -> dg.MaterializeResult:
@@ -154,7 +145,6 @@ def playlist_profiles(home: HomeResource) -> dg.MaterializeResult:
 
 @dg.asset(
     deps=["playlist_profiles"],
-    kinds={"deltalake"},
     code_version=source_digest("models.runs.caption_issues", "models.captioners.checking"),
 )
 @step()

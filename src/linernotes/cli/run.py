@@ -34,6 +34,6 @@ def run(assets: tuple[str, ...], accept_losses: bool, backfill: bool, home: Path
         rows = [
             (dict.fromkeys(row) if at else row) | {"details": line}
             for row in rows
-            for at, line in enumerate(wrap(row["details"], _DETAILS_WIDTH) or [""])
+            for at, line in enumerate(wrap(row["details"], _DETAILS_WIDTH, break_on_hyphens=False) or [""])
         ]
     print_records(rows, form)
