@@ -42,7 +42,6 @@ class PlaylistsConfig(dg.Config):
 
 
 @dg.asset(
-    kinds={"deltalake"},
     code_version=source_digest(
         "pipelines.ingest",
         "pipelines.sources",
@@ -98,7 +97,7 @@ def _refresh(home: HomeResource, config: PlaylistsConfig) -> tuple[dict[str, Any
 
 @dg.asset(
     deps=["playlists", setting("dataset")],
-    kinds={"deltalake", "duckdb"},
+    kinds={"duckdb"},
     code_version=source_digest("features.dataset", "features.text"),
 )
 @step()
