@@ -38,7 +38,7 @@ def input_state(home: Home, lineage: Collection[str]) -> dict[str, Any]:
     unowned = {table.name for table in TABLES} - written_by(ASSET_NAMES)
     stored = (unowned | written_by(lineage)) - {"refreshes"}  # a log, which every refresh adds to
     others = {name for name in SECTIONS if setting(name).path[-1] not in lineage}
-    settings = home.settings.model_dump(mode="json", exclude_unset=True, exclude=others)
+    settings = home.settings.model_dump(mode="json", exclude_unset=True, exclude={*others, "feeds"})
     named = [value for section in settings.values() for value in section.values() if isinstance(value, str)]
     own_code = [*settings.get("audio", {}).get("descriptors", ()), settings.get("model", {}).get("name", "")]
     return stored_state(home, stored) | {

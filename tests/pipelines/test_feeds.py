@@ -320,7 +320,9 @@ def test_the_sensor_sees_files_land_and_a_backfill_leaves_missing_days_missing(f
         assert (
             defined.resolve_job_def("music_refresh")
             .execute_in_process(
-                request.run_config, instance, asset_selection=[dg.AssetKey(["music", "playlists"])]
+                request.run_config,
+                instance,
+                asset_selection=[dg.AssetKey(["music", name]) for name in ("playlists", "dataset")],
             )
             .success
         )
