@@ -28,7 +28,7 @@ OTHER = {"id": "2", "title": "Other", "tracks": [{"title": "Plain", "artists": [
 # Columns of text that hold only our own words, digests, or the names of settings.
 NOT_PEOPLES = """
 deleted of_playlist of_source service method scope kind provider origin name status fingerprint
-content_hash fixed_split work encoder encoder_version split test_set dropped_reason inputs_hash
+content_hash checksum fixed_split work encoder encoder_version split test_set dropped_reason inputs_hash
 training_set_id table_versions audio_encoder tag_encoder run_id run_ids model decoder modalities
 settings code_version device stopped_by part metric scorer scored_hash novel_parts subset file_hash
 audit music_basis space analysis measure isrc album_id strands lead_genres genres decades origins themes
