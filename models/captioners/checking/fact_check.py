@@ -1,11 +1,12 @@
 """Finds what a caption claims, and holds each claim against the playlist's profile."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
+from functools import cache
 
 import regex
 
-from linernotes.features.profiles.artist_notes import note_on
+from linernotes.features.profiles.artist_notes import note_on, plain_sound
 from linernotes.features.profiles.profile import Profile
 from linernotes.features.profiles.vocabulary import decades_in, pattern, plain, vocabulary
 from linernotes.features.text.captions import Caption
@@ -14,6 +15,7 @@ from linernotes.models.captioners.checking.judging import fact_for, judge, n_tra
 from linernotes.models.captioners.checking.mentions import Mention, Text
 
 ASKED = "as the title or hint says"
+_ADDITION = regex.compile(r" - | [(\[]")
 _YEAR = regex.compile(r"\b(?:19|20)\d\d\b")
 _DECADE = regex.compile(r"\b(?:(?:19|20)?\d0s|fifties|sixties|seventies|eighties|nineties|noughties)\b")
 
@@ -21,7 +23,7 @@ Found = Iterator[tuple[Claim, Mention]]
 
 
 class FactCheck:
-    def __init__(self, known_artists: Collection[str] = ()) -> None:
+    def __init__(self, known_artists: Container[str] = ()) -> None:
         """`known_artists` are the home's, in plain words. They tell an artist from another name."""
         self._known_artists = known_artists
 
@@ -78,11 +80,12 @@ class FactCheck:
         artists = {
             name.removeprefix("the "): fact for name, fact in artists.items() if name.count(" ") > 1
         } | artists
-        titles = {plain(each) for title in profile.track_titles for each in (title, bare_title(title))}
+        # Most texts can name no song, and reading the titles would be most of their check.
+        titles = cache(lambda: {plain(each) for t in profile.track_titles for each in (t, bare_title(t))})
         for mention in text.take_quoted():
-            if any(title.startswith(plain(mention.written)) for title in titles):
+            if any(title.startswith(plain(mention.written)) for title in titles()):
                 yield Claim("song", mention.written, Support.SUPPORTED, "among the tracks"), mention
-            elif titles and mention.written[0].isupper() and text.stands(mention, "song"):
+            elif titles() and mention.written[0].isupper() and text.stands(mention, "song"):
                 yield (
                     Claim("song", mention.written, Support.RULED_OUT, "no track has this title", 0.9),
                     mention,
@@ -92,29 +95,38 @@ class FactCheck:
             else:
                 yield Claim("outside", mention.written), mention
         # A sound goes first, since another artist's name may be one of its words.
-        sounds = {
-            plain(sound): name for name, sound in zip(profile.lead_artists, profile.lead_sounds, strict=False)
-        }
-        for mention in text.take_phrases(
-            {words for words in sounds if " " in words and not vocabulary().is_term(words)}
-        ):
-            reason = f"the note on {sounds[mention.words]}"
-            yield Claim("sound", mention.written, Support.SUPPORTED, reason), mention
+        yield from _sounds(text, profile)
         for mention in text.take_names(artists):
             fact = artists[mention.words]
             share = fact.share if profile.holds(fact) else None
             yield Claim("artist", fact.name, Support.SUPPORTED, f"on {n_tracks(fact.tracks)}", share), mention
-        for mention in text.take_titles(titles):
+        for mention in text.take_titles(titles()) if text.may_name_a_title() else ():
             yield Claim("song", mention.written, Support.SUPPORTED, "among the tracks"), mention
-        in_titles = {word for title in titles for word in title.split()}  # such as a remixer or a composer
         for mention in text.take_other_artists(self._known_artists, own_words):
+            in_titles = {word for title in titles() for word in title.split()}  # such as a remixer
             is_in_a_title = set(mention.words.split()) <= in_titles and any(
-                mention.words in each for each in titles
+                mention.words in each for each in titles()
             )
             is_absent = profile.artists and not (is_in_a_title or text.stands(mention, "compared"))
             support = Support.RULED_OUT if is_absent else Support.UNVERIFIED
             sureness = (1 if note_on(mention.written) else 0.95) if is_absent else None
             yield Claim("artist", mention.written, support, "no track credits this artist", sureness), mention
+
+
+def _sounds(text: Text, profile: Profile) -> Found:
+    """The notes' phrases for the lead artists. Together they speak for those artists' strands."""
+    whose = {
+        plain(each): at
+        for at, sound in enumerate(profile.lead_sounds)
+        for each in (sound, *(plain_sound(sound) or ())[:1])
+        if " " in each and not vocabulary().is_term(plain(each))
+    }
+    mentions = text.take_phrases(whose)
+    traits = {trait for each in mentions for trait in profile.lead_traits[whose[each.words]].split("; ")}
+    sureness = profile.least(profile.together([each for each in profile.strands if each.name in traits]))
+    for each in mentions:
+        reason = f"the note on {profile.lead_artists[whose[each.words]]}"
+        yield Claim("sound", each.written, Support.SUPPORTED, reason, sureness), each
 
 
 def _beside_artists(claim: Claim, profile: Profile) -> Claim:
@@ -129,7 +141,7 @@ def _beside_artists(claim: Claim, profile: Profile) -> Claim:
 
 def bare_title(title: str) -> str:
     """A song's title without additions such as "- Remastered" or "(feat. X)"."""
-    return regex.split(r" - | [(\[]", title)[0].strip()
+    return _ADDITION.split(title)[0].strip()
 
 
 def _descriptions(text: Text, profile: Profile) -> Found:

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from typing import Any
 
 import dagster as dg
 
@@ -94,14 +95,16 @@ def audio(home: HomeResource, config: AudioConfig) -> tuple[dg.MaterializeResult
     if failed := tried.total() - tried["ok"]:
         log.warning("%d of %d clips gave no vector: the `previews` view says why", failed, tried.total())
     described.warn()
-    details = {
+    details: dict[str, Any] = {
         "new_vectors": tried["ok"],
         "encoder": here.audio_encoder.version,
         "new_described": described.tracks or None,
         "descriptors": " ".join(each.provider for each in own) or None,
         "failed": "; ".join(f"{name} on {count}" for name, count in described.faults.items()) or None,
     }
-    previews = dg.MaterializeResult(asset_key="previews", metadata={f"new_{k}": n for k, n in tried.items()})
+    previews: Any = dg.MaterializeResult(
+        asset_key="previews", metadata={f"new_{k}": n for k, n in tried.items()}
+    )
     return previews, dg.MaterializeResult(asset_key="audio_embeddings", metadata=details)
 
 
