@@ -1,5 +1,7 @@
 """The checks of each asset's tables. One that fails names the offending rows, and stops later assets."""
 
+from typing import Any
+
 import dagster as dg
 
 from linernotes.pipelines.defs.steps import explaining, record_check
@@ -38,7 +40,7 @@ def _check(asset: str, rule: Rule, names: Names) -> dg.AssetChecksDefinition:
                 for table, rows in broken.items()
                 for row in (rows or [])[:_ROWS_NAMED]
             ]
-            metadata = {
+            metadata: dict[str, Any] = {
                 "offending": count,
                 "offending_rows": dg.MetadataValue.json(named),
                 "tables_scanned": sum(rows is not None for rows in broken.values()),
