@@ -1,17 +1,20 @@
 """What steps are given to work with."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import dagster as dg
 from pydantic import PrivateAttr
 
+from linernotes.errors import LinernotesError
 from linernotes.home import Home
+from linernotes.pipelines.operations.changes import report_settings
 from linernotes.pipelines.operations.liveness import showing_life
-from linernotes.pipelines.operations.names import OWN_JOB_TAG
+from linernotes.pipelines.operations.names import OWN_JOB_TAG, Names
 from linernotes.pipelines.operations.timetable import check_timetable
 from linernotes.pipelines.sources.services.clients import Services
+from linernotes.settings.file import Settings
 from linernotes.warehouse.store import Store
 
 
@@ -29,6 +32,8 @@ class HomeResource(dg.ConfigurableResource):
     alone: bool = False
     """Whether the code location has only our definitions, so that each of its runs is ours."""
 
+    key_prefix: list[str] = []  # noqa: RUF012
+
     _services: Services | None = PrivateAttr(None)
 
     @contextmanager
@@ -36,6 +41,9 @@ class HomeResource(dg.ConfigurableResource):
         """Holds the lock that shows that the run is alive, unless the run has other people's steps."""
         run = context.run
         is_ours = run and (self.alone or OWN_JOB_TAG in run.tags)
+        if context.instance:
+            with suppress(LinernotesError, OSError):  # the first step fails with the cause
+                report_settings(self.settings, context.instance, self.names)
         with showing_life(Store(Path(self.path)), run.run_id) if run and is_ours else nullcontext():
             yield self
 
@@ -44,6 +52,21 @@ class HomeResource(dg.ConfigurableResource):
         if self._services is None:
             self._services = Services(open_checked(self.path))
         return self._services
+
+    def open(self) -> Home:
+        return self.services().home
+
+    @property
+    def store(self) -> Store:
+        return self.open().store
+
+    @property
+    def settings(self) -> Settings:
+        return self.open().settings
+
+    @property
+    def names(self) -> Names:
+        return Names(tuple(self.key_prefix))
 
 
 class AuditRequest(dg.ConfigurableResource):
@@ -59,6 +82,6 @@ class AuditRequest(dg.ConfigurableResource):
     is_wanted: bool = False
     """Whether the run names an asset of the audit, and so may download its model."""
 
-    def name_in(self, home: Home) -> str:
+    def name_in(self, settings: Settings) -> str:
         of_file = Path(Path(self.file).name.removesuffix(".gz")).stem
-        return self.name or of_file or f"playlists by {self.by or home.settings.audit.playlists_by}"
+        return self.name or of_file or f"playlists by {self.by or settings.audit.playlists_by}"

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from linernotes.errors import LinernotesError
@@ -22,7 +23,7 @@ from linernotes.pipelines.on_request.new_captions import (
     write_captions,
 )
 from linernotes.pipelines.review.decisions import Decisions, Key
-from linernotes.pipelines.sources.files.pasted_list import read_pasted_text
+from linernotes.pipelines.sources.files.playlist_files import read_playlists
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.settings.captions import ENGLISH
 from linernotes.warehouse.queries import records, sql_file
@@ -68,7 +69,9 @@ class Desk:
         return row | self._offer(given, wishes) | {"seen": latest and latest.stored_at}
 
     def paste(self, text: str, language: str, hint: str | None) -> Row:
-        playlist = read_pasted_text(text)
+        with TemporaryDirectory() as folder:
+            (file := Path(folder, "The pasted list.txt")).write_text(text, "utf-8", "replace")
+            playlist, *_ = read_playlists(file)
         _, [given] = inputs_of_new(self._writer(), [playlist])
         tracks = [{"artist": track.artist, "title": track.title} for track in playlist.tracks]
         return {"tracks": tracks} | self._offer(

@@ -65,7 +65,7 @@ def test_every_command_works_in_its_home(cli, released, tmp_path, quick_settings
         tried.add(arguments[0])
         return cli(*arguments).stdout
 
-    tried, file = {"ui", "serve", "demo", "login"}, write_catalogue(tmp_path)
+    tried, file = {"ui", "serve", "review", "demo", "login"}, write_catalogue(tmp_path)
     cli.configure(**quick_settings, audit={"text_model": str(tiny_bert), "seeds": 1})
     cli.configure(model={"name": "linernotes"}, training={"max_epochs": 2})
     homes = {"LINERNOTES_HOME": str(cli.home), "DAGSTER_HOME": str(cli.home / "dagster")}
