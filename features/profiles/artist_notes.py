@@ -36,9 +36,9 @@ def note_key(name: str) -> str:
 def _lines() -> dict[str, str]:
     """Each artist's line. Only the few that a request needs are parsed."""
     lines = (files(__package__) / "lexicon" / "artists.txt").read_text(encoding="utf-8").splitlines()
-    return {
-        note_key(line.partition("|")[0]): line for line in lines if line.count("|") == 6 and line[:2] != "# "
-    }
+    lines = [line for line in lines if line.count("|") == 6 and line[:2] != "# "]
+    keys = note_key("\n".join([line.partition("|")[0] for line in lines]))  # in one call, for a quick start
+    return dict(zip(keys.split("\n"), lines, strict=True))
 
 
 def is_noted(name: str) -> bool:

@@ -1,5 +1,6 @@
 """The genres, feels, themes and occasions that a profile can hold, read from `lexicon/`."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
@@ -80,9 +81,9 @@ class Quality:
 
 
 @cache
-def pattern(alternatives: str) -> regex.Pattern[str]:
-    """Compiles alternatives that match whole words. With none, it matches nothing."""
-    return regex.compile(rf"\b(?:{_one_line(alternatives)})\b" if alternatives else "(?!)")
+def pattern(alternatives: str) -> re.Pattern[str]:
+    """Matches whole plain words, or with no alternatives nothing. `re` compiles faster than `regex`."""
+    return re.compile(rf"(?<![^ ,])(?:{_one_line(alternatives)})(?![^ ,])" if alternatives else "(?!)")
 
 
 def _one_line(text: str) -> str:
@@ -197,12 +198,12 @@ class Vocabulary:
         return self.family(parents[0]) if parents else name
 
     @cached_property
-    def said_genres(self) -> regex.Pattern[str]:
+    def said_genres(self) -> re.Pattern[str]:
         """A pattern that finds the longest name of a genre in plain text."""
         return pattern("|".join(sorted(self.spellings, key=len, reverse=True)))
 
     @cached_property
-    def any_theme_in_title(self) -> regex.Pattern[str]:
+    def any_theme_in_title(self) -> re.Pattern[str]:
         return pattern("|".join(theme.titles for theme in self.themes.values() if theme.titles))
 
 

@@ -1,10 +1,12 @@
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption, caption_words
+from linernotes.models.captioners.checking.hints import Request
 from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.composing.wording import SLOT, frame_of, wordings
 from linernotes.models.captioners.publishing import Publisher
@@ -129,6 +131,49 @@ def test_a_hint_is_never_inverted_or_dropped_without_a_word(hint, said, unsaid, 
     assert said in captions[0].description and (note or "") in captions[0].evidence
     assert note or "left out" not in captions[0].evidence
     assert not [each for each in captions if re.search(unsaid, f"{each.title} {each.description}".lower())]
+
+
+@pytest.mark.parametrize(
+    ("hint", "wanted", "unwanted"),
+    [
+        ("anything but rock", [], ["rock"]),
+        ("nothing but rock", ["rock"], []),
+        ("non-stop disco", ["disco"], []),
+        ("no rock, pop or jazz", [], ["rock", "pop", "jazz"]),
+        ("no rock, more jazz", ["jazz"], ["rock"]),
+        ("less rock more jazz", ["jazz"], ["rock"]),
+        ("no more jazz", [], ["jazz"]),
+        ("jazz instead of rock", ["jazz"], ["rock"]),
+        ("skip the jazz. Upbeat but jazz-free!", ["upbeat"], ["jazz"]),
+        ("please don’t call it sad", [], ["wistful"]),
+        ("nothing by Dr. Dre", [], ["Dr. Dre"]),
+        ("No Doubt", ["No Doubt"], []),
+        ("without vocals", [], ["vocals"]),
+    ],
+)
+def test_a_denial_is_read_in_any_form(hint, wanted, unwanted):
+    request = Request.of(inputs_of(tracks(artists=["Dr. Dre", "No Doubt"]), hint=hint))
+    assert [claim.name for claim in request.wanted] == wanted
+    assert request.unwanted >= set(unwanted) and bool(request.unwanted) == bool(unwanted)
+    assert request.unwanted.isdisjoint(wanted)
+
+
+def test_a_title_can_deny_a_mood():
+    sad = tracks(["folk", "sad"])
+    assert "wistful" in " ".join(each.evidence for each in written(sad, 5, title="Mine"))
+    assert "wistful" not in " ".join(each.evidence for each in written(sad, 5, title="Not Too Sad"))
+
+
+def test_artists_are_named_without_their_sounds_and_traits_but_not_at_any_length():
+    given = inputs_of(tracks(["jazz"], artists=["Long " * 200, *ARTISTS]))
+    older = replace(given, profile=replace(given.profile, lead_sounds=[], lead_traits=[]))
+    for captions in Publisher(composer(), ENCODERS).alternatives([given, older], 3):
+        assert "Amber Kite" in captions[0].description
+        assert all("Long" not in each.description for each in captions)
+
+
+def test_a_genre_inside_a_word_of_another_script_is_no_claim():
+    assert not Request.of(inputs_of(tracks(), hint="৴rock นี้jazz")).wanted
 
 
 def test_a_title_that_the_tracks_bear_out_raises_the_confidence():

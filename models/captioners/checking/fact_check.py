@@ -16,8 +16,8 @@ from linernotes.models.captioners.checking.mentions import Mention, Text
 
 ASKED = "as the title or hint says"
 _ADDITION = regex.compile(r" - | [(\[]")
-_YEAR = regex.compile(r"\b(?:19|20)\d\d\b")
-_DECADE = regex.compile(r"\b(?:(?:19|20)?\d0s|fifties|sixties|seventies|eighties|nineties|noughties)\b")
+_YEAR = pattern(r"(?:19|20)\d\d")
+_DECADE = pattern(r"(?:19|20)?\d0s|fifties|sixties|seventies|eighties|nineties|noughties")
 
 Found = Iterator[tuple[Claim, Mention]]
 

@@ -1,5 +1,6 @@
 """Finds names and terms in one part of a caption, and remembers which words have been accounted for."""
 
+import re
 from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass
 from operator import add
@@ -14,7 +15,7 @@ _ENDS_A_SENTENCE = regex.compile(r"[.!?:;|–—…\"“(\n]|\s-\s|\p{So}")
 _QUOTED = regex.compile(r"[“\"]([^“”\"]+)[”\"]")
 _BETWEEN_NAMES = regex.compile(r",? (?:and|&|or|to) |, | ?[/+] ?")
 _PAUSE = regex.compile("[,;:.!?] ")
-_LONGEST_NAME = 9
+_LONGEST_NAME, _LONGEST_CONTEXT = 9, 150  # in words, and in characters
 _TAKEN = "\0"
 
 
@@ -47,12 +48,11 @@ class Text:
     def stands(self, mention: Mention, context: str) -> bool:
         """Whether the words around a mention are of a context in `lexicon/words.toml`, such as `hedged`."""
         before, after = vocabulary().contexts[context]
-        lead = (
-            regex.split(r"[.!?;:]\s|,\s(?=but\b)", self._text[: mention.start])[-1].lower().replace("’", "'")
-        )
-        return bool(before.search(lead) or after.match(self._text[mention.end :].lower().replace("’", "'")))
+        lead = regex.split(r"[.!?;:]\s|,\s(?=but\b)", self._text[: mention.start][-_LONGEST_CONTEXT:])[-1]
+        lead, rest = (each.lower().replace("’", "'") for each in (lead, self._text[mention.end :]))
+        return bool(before.search(lead) or after.match(rest))
 
-    def take(self, terms: regex.Pattern[str]) -> list[Mention]:
+    def take(self, terms: re.Pattern[str]) -> list[Mention]:
         """Takes a pattern's matches out of the plain words, and returns them."""
         joined = self._joined = self._joined or "".join(map(add, self._gaps, self._words))
         if not terms.search(joined):

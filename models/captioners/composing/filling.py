@@ -13,23 +13,7 @@ from linernotes.models.captioners.checking.fact_check import bare_title
 from linernotes.models.captioners.composing.subject import LED, SOLO, Artist, Subject
 from linernotes.models.captioners.composing.wording import SLOT, Wording, wordings
 
-_SMALL_WORDS = {
-    "a",
-    "an",
-    "and",
-    "at",
-    "by",
-    "for",
-    "from",
-    "in",
-    "n",
-    "of",
-    "on",
-    "the",
-    "to",
-    "with",
-    "without",
-}
+_SMALL_WORDS = regex.compile("an?|and|at|by|for|from|in|n|of|on|the|to|with|without")
 _TAKES_AN = regex.compile(r"(?!Euro)[aeioAEIO8]|u(?!ni)|R&B")
 _SHORT_IN_A_TITLE = (
     "classical music",
@@ -75,7 +59,7 @@ class Filled:
     def words(self) -> list[str]:
         """Its telling words, apart from names and genres."""
         rest = vocabulary().said_genres.sub("", self._plain).split()
-        return [word.removesuffix("s") for word in rest if word not in _SMALL_WORDS and len(word) > 2]
+        return [word.removesuffix("s") for word in rest if len(word) > 2 and not _SMALL_WORDS.fullmatch(word)]
 
 
 class Filler:
@@ -216,6 +200,5 @@ def _sound(artist: Artist, genre: str | None, used: set[str]) -> str:
 
 
 def _title_case(text: str) -> str:
-    return regex.sub(
-        r"(?<![\w'’])\p{Ll}+", lambda word: word[0] if word[0] in _SMALL_WORDS else word[0].capitalize(), text
-    )
+    words = regex.compile(r"(?<![\w'’])\p{Ll}+")
+    return words.sub(lambda word: word[0] if _SMALL_WORDS.fullmatch(word[0]) else word[0].capitalize(), text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from statistics import fmean
 
 from linernotes.features.dataset.inputs import PlaylistInputs
@@ -27,6 +27,7 @@ _SPURIOUS = {
 _SHARE_OF_A_PART, _SHARE_OF_A_BILLED_PART = 0.1, 0.14
 _LAST_OF_A_PAIR = "1980s"  # later artists' peak years straddle two decades, though a list may be of one year
 _SURENESS_OF_A_REQUEST = 0.8
+_LONGEST_NAME = 150
 
 
 @dataclass(frozen=True)
@@ -99,11 +100,9 @@ class Subject:
 
     def _artists(self, asked: set[str]) -> list[Artist]:
         profile = self.profile
-        listed = zip(profile.lead_artists, profile.lead_sounds, profile.lead_traits, strict=False)
+        listed = zip_longest(profile.lead_artists, profile.lead_sounds, profile.lead_traits, fillvalue="")
         artists = [Artist(name, sound, frozenset(traits.split("; "))) for name, sound, traits in listed]
-        if sum(each.name.count(", ") for each in artists) >= len(
-            artists
-        ):  # whole credits, as a paste has them
+        if sum(each.name.count(", ") for each in artists) >= len(artists):  # whole credits, as in a paste
             artists = [Artist(each.name.split(", ")[0], each.sound, each.traits) for each in artists]
         if self.sure.keys() & {"nature sounds", "white noise"}:  # whose credits are not worth naming
             return []
@@ -113,11 +112,9 @@ class Subject:
             self.sure[SOLO if is_solo(profile) else LED], asked = max(top.share, 0.8), {top.name}
             if all(each.name != top.name for each in artists):
                 artists.append(Artist(top.name, "", frozenset()))
-        if (
-            leads and "classical" in self.sure
-        ):  # one phrase cannot cover a composer's operas, songs and symphonies
+        if leads and "classical" in self.sure:  # one phrase cannot cover a composer's operas and songs
             artists = [Artist(each.name, "", each.traits) for each in artists]
-        barred = self.request.unwanted
+        barred = self.request.unwanted | {each.name for each in artists if len(each.name) > _LONGEST_NAME}
         return sorted(
             (each for each in artists if not barred & {each.name, *each.traits, *plain(each.sound).split()}),
             key=lambda each: each.name not in asked,
