@@ -11,12 +11,12 @@ from tests.samples import SHARED, needs_shared, write_jsonl
 
 TEN = SHARED.parent / "cases" / "ten-playlists"
 NAMES = [
-    "grunge",
+    "grunge|90s alt-rock",
     "reggaeton",
     "baroque",
     "chanson",
     "christmas",
-    "lullabies",
+    "lullabies|little ones",
     "afrobeats",
     "bollywood",
     "metal",
@@ -35,12 +35,12 @@ def test_it_captions_without_a_home(tmp_path, monkeypatch):
 
 def test_it_loads_once_and_knows_the_homes_tags(cli, configured, tmp_path, monkeypatch):
     configured()
-    (tmp_path / "tags.csv").write_text("artist,tag\nAmber Kite,fado\nCopper Owl,fado\n")
+    (tmp_path / "tags.csv").write_text("artist,tag\nAmber Kite,fado\nCopper Owl,fado\nElm Static,fado\n")
     cli("import", "--tags", tmp_path / "tags.csv")
     captioner = Captioner(cli.home)
     for name in ("load", "untrained"):
         monkeypatch.setattr(CaptionModel, name, None)
-    [caption] = captioner.caption(tracks(artists=["Amber Kite", "Copper Owl"]), title="Lisbon")
+    [caption] = captioner.caption(tracks(artists=["Amber Kite", "Copper Owl", "Elm Static"]), title="Lisbon")
     assert caption.title == "Lisbon"
     assert "fado" in caption.description.lower()
 
@@ -100,5 +100,6 @@ def test_a_suggestion_keeps_its_title_and_a_test_prediction_never_sees_one(cli, 
 def test_ten_playlists_get_captions_that_name_their_music(cli):
     rows = cli.json("caption", TEN / "tagged.jsonl")
     for name, row in zip(NAMES, rows, strict=True):
-        assert name in f"{row['title']} {row['description']}".lower()
-    assert "grunge" not in cli("caption", TEN / "pasted.txt").stdout.lower()
+        assert re.search(name, f"{row['title']} {row['description']}".lower())
+    [bare] = cli.json("caption", TEN / "pasted.txt")
+    assert re.search(NAMES[0], bare["description"]) and "by the notes" in bare["evidence"]

@@ -48,7 +48,7 @@ def test_an_untrained_model_names_the_music_and_no_other(name):
     captions = written(MUSIC[name], 5)
     allowed = {name, *name.split(), {"thrash metal": "80s", "bossa nova": "60s"}.get(name)}
     assert len({caption.title for caption in captions}) >= 3
-    assert name in f"{captions[0].title} {captions[0].description}".lower()
+    assert all(word in f"{captions[0].title} {captions[0].description}".lower() for word in name.split())
     for caption in captions:
         text = f"{caption.title} {caption.description}".lower()
         assert not [

@@ -15,13 +15,7 @@ from linernotes.models.captioners.composing.wording import SLOT, Wording, wordin
 
 _SMALL_WORDS = regex.compile("an?|and|at|by|for|from|in|n|of|on|the|to|with|without")
 _TAKES_AN = regex.compile(r"(?!Euro)[aeioAEIO8]|u(?!ni)|R&B")
-_SHORT_IN_A_TITLE = (
-    "classical music",
-    "dance music",
-    "electronic music",
-    "experimental music",
-    "Latin music",
-)
+_SHORT_IN_A_TITLE = {f"{it} music" for it in ("classical", "dance", "electronic", "experimental", "Latin")}
 _TRIED = 4
 """How many of the foremost artists may be passed over for one with a sound."""
 _LONGEST_SONG = 32

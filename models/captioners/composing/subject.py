@@ -45,14 +45,8 @@ class Subject:
     def __init__(self, playlist: PlaylistInputs) -> None:
         profile, known = playlist.profile, vocabulary()
         self.profile, self.request = profile, Request.of(playlist)
-        facts = [
-            *profile.genres,
-            *profile.decades,
-            *profile.origins,
-            *profile.themes,
-            *profile.feel,
-            *profile.occasions,
-        ]
+        kinds = ("genres", "decades", "origins", "themes", "feel", "occasions")
+        facts = [fact for kind in kinds for fact in getattr(profile, kind)]
         self._facts = {fact.name: fact for fact in facts if not self.request.bars(fact.name)}
         self.sure = {
             name: low for name, fact in self._facts.items() if (low := profile.least(fact)) >= SHARE_OF_MOST

@@ -1,5 +1,7 @@
 """`linernotes caption`."""
 
+import atexit
+import gc
 from pathlib import Path
 
 import click
@@ -34,3 +36,4 @@ def caption(
     from linernotes.pipelines.on_request.new_captions import Wishes, caption_request
 
     print_records(caption_request(open_home(home), request, Wishes(count, style, title, hint)), form)
+    atexit.register(gc.freeze)  # no table was written, so the exit need not walk every object
