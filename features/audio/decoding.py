@@ -1,8 +1,9 @@
 """Decodes the start of an audio file to mono at 16 kHz."""
 
-from collections.abc import Iterator
+import io
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -79,6 +80,24 @@ def decode_sound(file: BinaryIO, metered: bool = True) -> Sound:
             return _first_sound(_resampled(part, stream.layout, stream.rate, metered) for part in parts)
     except (av.FFmpegError, ValueError, OSError) as error:
         raise UnusableAudio("undecodable", "it is damaged or not audio") from error
+
+
+def open_part(open_file: Callable[[], BinaryIO], start: float, stop: float) -> BinaryIO:
+    """The audio from `start` to `stop` seconds as a WAV file, of a minute at most."""
+    import av
+    import soundfile
+
+    stop, part = min(stop, start + 2 * CLIP_SECONDS), io.BytesIO()
+    try:
+        with open_file() as file, open_container(file) as container:
+            container.seek(int(max(0, start - 1) * av.time_base))
+            before_stop = takewhile(lambda frame: (frame.time or 0) < stop, _frames(container))
+            if not (frames := [frame for frame in before_stop if (frame.time or 0) >= start]):
+                raise UnusableAudio("too_short", f"the file has no audio from {start:g} s on")
+            soundfile.write(part, _channels(frames).T, frames[0].sample_rate, "FLOAT", format="WAV")
+    except (av.FFmpegError, ValueError, OSError, OverflowError) as error:
+        raise UnusableAudio("undecodable", "it is damaged or not audio") from error
+    return io.BytesIO(part.getvalue())
 
 
 def _first_sound(stretches: Iterator[Sound]) -> Sound:

@@ -2,24 +2,19 @@
 
 from pathlib import Path
 
-from linernotes.features.audio.decoding import open_container
+from tinytag import TinyTag, TinyTagException
 
 _LONGEST_TAG = 1000
 
 
 def read_file_tags(path: Path) -> dict[str, str]:
-    """The file's tags under FFmpeg's names, and `duration_ms`. Empty if it cannot be read."""
-    import av
-
+    """The file's tags under tinytag's names, and `duration_ms`. Several values are joined with ";"."""
     try:
-        with path.open("rb") as file, open_container(file) as container:
-            # Ogg keeps them in the stream.
-            tagged = [container.metadata, *(stream.metadata for stream in container.streams.audio[:1])]
-            length = {"duration_ms": str(container.duration // 1000)} if (container.duration or 0) > 0 else {}
-    except (av.FFmpegError, ValueError, OSError):
+        tags = TinyTag.get(path)
+    except (TinyTagException, OSError):
         return {}
-    return length | {
-        name.lower(): text.encode(errors="replace").decode()[:_LONGEST_TAG].strip()
-        for tags in reversed(tagged)
-        for name, text in tags.items()
+    return {"duration_ms": str(int(1000 * tags.duration)) if tags.duration else ""} | {
+        name: (";".join(texts) if name in ("artist", "albumartist", "genre") else texts[0])[:_LONGEST_TAG]
+        for name, texts in tags.as_dict().items()
+        if isinstance(texts, list)
     }

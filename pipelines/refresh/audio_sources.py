@@ -2,12 +2,13 @@
 
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from linernotes.errors import LinernotesError
-from linernotes.features.audio.decoding import UnusableAudio
+from linernotes.features.audio.decoding import UnusableAudio, open_part
 from linernotes.features.audio.descriptors import Descriptor, chosen_descriptors
 from linernotes.features.audio.interface import AudioEncoder
 from linernotes.features.audio.streaming import Clip, Outcome, embed_clips, file_clip, s3_clip
@@ -16,7 +17,7 @@ from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
 from linernotes.pipelines.sources.services.deezer import Deezer, UnknownTrack, is_id
 from linernotes.pipelines.sources.services.http import ServiceError
 from linernotes.runtime.atomic import replacing
-from linernotes.runtime.paths import is_url, path_from_text
+from linernotes.runtime.paths import PART, is_url, path_from_text
 from linernotes.warehouse.storage import Storage
 
 DEEZER = "deezer"
@@ -34,6 +35,11 @@ def audio_source(home: Home, track: dict[str, Any], deezer: Deezer | None) -> So
     """Finds the audio for a row of `tracks`: its own file, a preview that was kept, or Deezer's."""
     track_id = track["track_id"]
     if location := track["audio_path"]:
+        if (part := PART.search(location)) and (
+            whole := audio_source(home, track | {"audio_path": location[: part.start()]}, None)
+        ):
+            opened = partial(open_part, whole.clip.open, float(part[1]), float(part[2] or "inf"))
+            return Source(replace(whole.clip, open=opened), f"{part[0]} {whole.fingerprint}")
         if location.startswith("s3://"):
             return _s3_source(track_id, location, home.store.layout.storage)
         if is_url(location) and not location.startswith("file:"):

@@ -19,22 +19,27 @@ _POSITION = re.compile(r"(?:\d{1,2}-)?\d{1,3}(?:\s*[.-]\s+|\.(?=\D))|(?:\d{1,2}-
 _NOT_AN_ARTIST = re.compile(
     r"(?i)music|my music|media|home|users?|downloads|compilations|various artists|\w:|\.*|/"
 )
+_TRACK_PAGE = re.compile(r"/(?:track|song|recording)s?/|[?&]v=|youtu\.be/|soundcloud\.com/")
+_ESCAPE = re.compile(r"%(?:2[\dA-Fa-f]|3[A-F]|5[B-D]|[C-Fc-f][\dA-Fa-f]%[89ABab])")  # but not "100%Fun"
+
+
+def legible(label: str) -> str:
+    """A player's text without percent escapes, as VLC writes them, or invisible marks of direction."""
+    return re.sub("[\u200b\u200e\u200f\u202a-\u202e]", "", unquote(label) if _ESCAPE.search(label) else label)
 
 
 def split_label(label: str) -> dict[str, Any]:
     """Splits "Artist - Title" into a track's fields."""
-    *artist, title = re.split(r"\s[-–—]\s", label.strip(), maxsplit=1)
+    *artist, title = re.split(r"\s[-–—]\s", legible(label).strip(), maxsplit=1)
     return {"artists": credited(artist[0]) if artist else [], "title": title}
 
 
-def is_stream(location: str, duration_ms: int | None) -> bool:
-    """Whether a location is a radio station, which has neither a length nor a file's name."""
+def is_stream(location: str, fields: Mapping[str, Any]) -> bool:
+    """Whether an entry is a radio station, which has no length, album, file's name or track's page."""
     is_file = PurePosixPath(location.partition("?")[0]).suffix.lower() in AUDIO_SUFFIXES
-    return (
-        is_url(location)
-        and location.lower().startswith(("http", "mms", "rt"))
-        and not (duration_ms or is_file)
-    )
+    is_track = is_file or (fields.get("title") and _TRACK_PAGE.search(location))
+    is_described = any(map(fields.get, ("duration_ms", "album", "is_track")))
+    return bool(re.match(r"(?i)(?:http|mms|rt)\w*://", location)) and not (is_track or is_described)
 
 
 def located_track(folder: Path, location: str, fields: Mapping[str, Any]) -> Track:
@@ -44,7 +49,9 @@ def located_track(folder: Path, location: str, fields: Mapping[str, Any]) -> Tra
     """
     given = {name: value for name, value in fields.items() if value and value != [""]}
     if location.startswith("s3://"):
-        return build_track(_named_by_path(location, given) | given | {"audio": location}, folder)
+        return build_track(
+            _named_by_path(location, given) | given | {"audio": location + _part(given)}, folder
+        )
     for spelling in (location, unquote(location)):
         path = values.path_from(folder, spelling, "location")
         if path and not is_url(path) and os.path.isfile(file := as_on_disk(Path(path))):  # noqa: PTH113
@@ -55,20 +62,27 @@ def located_track(folder: Path, location: str, fields: Mapping[str, Any]) -> Tra
 
 def file_track(file: Path, given: Mapping[str, Any]) -> Track:
     """The track of an audio file, named by `given`, or else by its tags or its name."""
-    tags = {} if {"title", "artists"} <= given.keys() else read_file_tags(file)
+    tags = {} if {"title", "artists"} <= given.keys() and not _part(given) else read_file_tags(file)
+    end = given.get("stop") or int(tags.get("duration_ms") or 0)
     own = {
         "title": tags.get("title"),
-        "artists": credited(tags.get("artist") or tags.get("album_artist")),
+        "artists": credited(tags.get("artist") or tags.get("albumartist")),
         "album": tags.get("album"),
-        "isrc": tags.get("isrc") or tags.get("tsrc"),
+        "isrc": tags.get("isrc"),
         "tags": tags.get("genre"),
-        "year": tags.get("date") or tags.get("year"),
-        "duration_ms": tags.get("duration_ms"),
+        "year": tags.get("year"),
+        "duration_ms": max(0, end - given.get("start", 0)),
     }
     known = {name: value for name, value in own.items() if value and value != [""]} | dict(given)
     name = os.fsencode(file.name).decode(errors="replace")
     track = build_track(_named_by_path(name, known) | known, file.parent)
-    return replace(track, audio_path=path_as_text(file))
+    return replace(track, audio_path=path_as_text(file) + _part(given))
+
+
+def _part(given: Mapping[str, Any]) -> str:
+    """The end of an address that plays from `start` to `stop`, which are in milliseconds."""
+    start, stop = given.get("start", 0), given.get("stop")
+    return f"#t={start / 1000}" + (f",{stop / 1000}" if stop else "") if start or stop else ""
 
 
 def _named_by_path(location: str, known: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,15 +1,19 @@
-"""The playlist files of media players: M3U, PLS, XSPF and JSPF. Each is one playlist."""
+"""The playlist files of media players: M3U, PLS, cue sheets, XSPF and JSPF. Each is one playlist."""
 
+import html
 import logging
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.located_tracks import is_stream, located_track, split_label
+from linernotes.pipelines.sources.files.located_tracks import is_stream, legible, located_track, split_label
 from linernotes.pipelines.sources.files.playlist_fields import (
     MADE_UP_ID,
     build_playlist,
@@ -24,6 +28,10 @@ log = logging.getLogger("linernotes")
 
 _EXTINF = re.compile(r"""(?i)#EXTINF:\s*(-?[\d.]*+)(?:[^,"]|"[^"]*+")*+,?(.*)""")
 _M3U_FIELDS = {"#EXTALB": "album", "#EXTART": "artists", "#EXTGENRE": "tags"}
+_VLC_TIME = re.compile(r"\b(start|stop)-time=([\d.]+)")
+_CUE_LINE = re.compile(r'\s*(?:REM )?(INDEX 0?1|\w+)\s+(?:"(.*)"|(.*?)(?: WAVE| MP3| AIFF)?\s*$)')
+_CUE_FIELDS = {"TITLE": "title", "PERFORMER": "artists", "GENRE": "tags", "DATE": "year", "ISRC": "isrc"}
+_XSPF_NAMES, _XSPF_LINKS = ("title", "creator", "album"), ("location", "identifier")
 _PLS_LINE = re.compile(r"(?i)(file|title|length)(\d{1,9})\s*=(.*)")
 
 Entry = tuple[int, str, Mapping[str, Any]]
@@ -43,7 +51,16 @@ def read_m3u(path: Path) -> Iterator[tuple[int, Playlist]]:
                 label = {name: value for name, value in split_label(found[2]).items() if value}
                 fields |= label | {"duration_ms": values.playing_time(found[1])}
             elif directive.upper() in _M3U_FIELDS:
-                fields.setdefault(_M3U_FIELDS[directive.upper()], text)
+                fields.setdefault(_M3U_FIELDS[directive.upper()], legible(text))
+            elif directive.upper() == "#EXTVLCOPT":
+                fields |= _vlc_times(text)
+            elif directive.upper() == "#EXTVDJ":
+                said = {
+                    name: legible(html.unescape(each)) for name, each in re.findall(r"<(\w+)>([^<]*)", text)
+                }
+                title = said.get("title", "") + (f" ({said['remix']})" if said.get("remix") else "")
+                fields |= {"title": title, "artists": credited(said.get("artist"))}
+                fields.setdefault("duration_ms", values.playing_time(said.get("songlength")))
             elif directive.upper() == "#PLAYLIST":
                 about["title"] = text.strip()
             elif line and not line.startswith("#"):
@@ -51,6 +68,37 @@ def read_m3u(path: Path) -> Iterator[tuple[int, Playlist]]:
                 fields = {}
 
     yield 1, _playlist(path, _tracks(path, entries()), about)
+
+
+def _vlc_times(options: str) -> dict[str, int]:
+    return {name: values.playing_time(seconds) or 0 for name, seconds in _VLC_TIME.findall(options)}
+
+
+def read_cue(path: Path) -> Iterator[tuple[int, Playlist]]:
+    """Reads a cue sheet. A track ends where the next one in its file starts."""
+    album: dict[str, Any] = {}
+    file, fields, tracks = "", album, []
+    for number, line in enumerate(read_lines(path), start=1):
+        with at_line(path, number):
+            found = _CUE_LINE.match(values.text(line, "the line") or "")
+        command, text = (found[1].upper(), found[2] or found[3] or "") if found else ("", "")
+        if command == "FILE":  # a rip is often compressed after its sheet was written
+            names = (text, *(text.rpartition(".")[0] + suffix for suffix in sorted(AUDIO_SUFFIXES)))
+            file = next((name for name in names if os.path.isfile(path.parent / name)), text)  # noqa: PTH113
+        elif command == "TRACK":
+            fields = album | {"album": album.get("title"), "title": f"Track {len(tracks) + 1}"}
+        elif command in _CUE_FIELDS:
+            fields[_CUE_FIELDS[command]] = credited(text) if command == "PERFORMER" else text
+        elif command.endswith("1") and (time := re.fullmatch(r"(\d+:\d\d):(\d\d)", text)):
+            fields["start"] = (values.playing_time(time[1]) or 0) + int(time[2]) * 1000 // 75  # CD frames
+            tracks.append((number, file, fields))
+    for (_, file, fields), (_, next_file, following) in pairwise(tracks):
+        if file == next_file:
+            fields |= {
+                "stop": following["start"],
+                "duration_ms": max(0, following["start"] - fields["start"]),
+            }
+    yield 1, _playlist(path, _tracks(path, tracks), {"title": album.get("title")})
 
 
 def read_pls(path: Path) -> Iterator[tuple[int, Playlist]]:
@@ -80,7 +128,10 @@ def xspf_playlist(path: Path, root: Element) -> Playlist:
     def fields(element: Element) -> dict[str, Any]:
         return {child.tag.rpartition("}")[2]: (child.text or "").strip() for child in reversed(element)}
 
-    tracks = [fields(track) for track in root.iterfind("{*}trackList/{*}track")]
+    tracks = [
+        fields(track) | {"vlc": " ".join(each.text or "" for each in track.iterfind(".//{*}option"))}
+        for track in root.iterfind("{*}trackList/{*}track")
+    ]
     return jspf_playlist(path, fields(root) | {"track": tracks})
 
 
@@ -88,13 +139,21 @@ def jspf_playlist(path: Path, document: Mapping[str, Any]) -> Playlist:
     def entry(track: Any) -> Entry:
         if not isinstance(track, Mapping):
             raise BadValue("a track should be a JSON object")
+        title, creator, album = (legible(values.text(track.get(name), name) or "") for name in _XSPF_NAMES)
+        location, known_as = (next(iter(values.texts(track.get(name), name)), "") for name in _XSPF_LINKS)
         fields = {
-            "title": track.get("title"),
-            "artists": credited(track.get("creator")),
-            "album": track.get("album"),
+            "title": title,
+            "artists": credited(creator),
+            "album": album,
             "duration_ms": track.get("duration"),
         }
-        return 1, next(iter(values.texts(track.get("location"), "location")), ""), fields
+        if not title and known_as and (not location or is_stream(location, {})):
+            is_isrc, name = "isrc" in known_as.lower(), re.split("[:/]", known_as.rstrip("/"))[-1]
+            location, fields["isrc" if is_isrc else "id"] = (
+                "",
+                name if is_isrc or "spotify" in known_as else known_as,
+            )
+        return 1, location, fields | _vlc_times(str(track.get("vlc"))) | {"is_track": bool(title and creator)}
 
     with at_line(path, 1):
         if not isinstance(listed := document.get("track", []), list):
@@ -112,7 +171,7 @@ def _tracks(path: Path, entries: Iterable[Entry]) -> list[Track]:
     tracks, streams = [], 0
     for line, location, fields in entries:
         with at_line(path, line):
-            if is_stream(location, fields.get("duration_ms")) and not fields.get("album"):
+            if is_stream(location, fields):
                 streams += 1
             else:
                 tracks.append(located_track(path.parent, location, fields))

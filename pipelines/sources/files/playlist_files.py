@@ -10,7 +10,7 @@ from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.pipelines.sources.files.audio_folders import read_audio
 from linernotes.pipelines.sources.files.grids import PARQUET_SUFFIXES, parquet_columns, parquet_rows
 from linernotes.pipelines.sources.files.pasted_list import read_pasted_list
-from linernotes.pipelines.sources.files.player_lists import read_m3u, read_pls
+from linernotes.pipelines.sources.files.player_lists import read_cue, read_m3u, read_pls
 from linernotes.pipelines.sources.files.playlist_json import playlists_from, read_json_playlists
 from linernotes.pipelines.sources.files.playlist_tables import read_playlist_table
 from linernotes.pipelines.sources.files.tables import NoHeader
@@ -42,6 +42,7 @@ _READERS: dict[str, Callable[[Path, bool], Found]] = {
     **dict.fromkeys(PARQUET_SUFFIXES, _read_parquet),
     ".txt": _read_text,
     **dict.fromkeys((".m3u", ".m3u8"), lambda path, _: read_m3u(path)),
+    ".cue": lambda path, _: read_cue(path),
     ".pls": lambda path, _: read_pls(path),
     **dict.fromkeys((".xml", ".xspf"), lambda path, _: read_xml(path)),
 }

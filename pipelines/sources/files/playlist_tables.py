@@ -1,17 +1,21 @@
 """Playlists in a table with a row per track: ours, Apple Music's, Rekordbox's, TuneMyMusic's or Takeout's."""
 
+import logging
 import marshal
 import re
 import tempfile
+import tomllib
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from importlib.resources import files
+from itertools import chain, islice
 from pathlib import Path
 
 from linernotes.pipelines.sources.files import exportify, values
-from linernotes.pipelines.sources.files.located_tracks import located_track
+from linernotes.pipelines.sources.files.located_tracks import located_track, split_label
 from linernotes.pipelines.sources.files.playlist_fields import (
     MADE_UP_ID,
     build_playlist,
@@ -22,6 +26,8 @@ from linernotes.pipelines.sources.files.playlist_fields import (
 from linernotes.pipelines.sources.files.tables import FileTable, Header, Row, names_of, open_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Playlist, Track, catalogue
+
+log = logging.getLogger("linernotes")
 
 _MORE_ARTISTS = {f"artist_{number}": (f"artist_name_{number}",) for number in range(2, 11)}
 _COLUMNS = {
@@ -41,23 +47,11 @@ _COLUMNS = {
     "year": ("release_year",),
     "audio": (),
 }
-# Other programs' headers. The first of each is read, unless one of ours above means the same.
-_OTHER_COLUMNS = {
-    "artist": ("artist_name_1", "creator", "artiste", "artista", "interpret", "künstler"),
-    "audio": ("audio_path",),
-    "genre": ("genres",),
-    "time": ("length", "duration"),
-    "bpm": ("tempo",),
-    "location": ("path", "file"),
-    **_MORE_ARTISTS,
-}
-# Beside a `playlist_id` these could mean the playlist, or would change the ids of tracks that are stored.
-_COLUMNS_WITHOUT_PLAYLIST_ID = {
-    "playlist_title": ("playlist",),
-    "track_title": ("name", "song_name", "titel", "titre", "nom", "título", "nombre"),
-    "track_id": ("spotify_id", "track_uri", "video_id"),
-    "type": (),
-}
+_OTHERS = tomllib.loads(files(__package__).joinpath("columns.toml").read_text("utf-8"))
+_OTHER_COLUMNS = _OTHERS["always"] | _MORE_ARTISTS
+_NEEDS = "columns such as artist and track_title (or title, song or name), or track_id, isrc or audio"
+_DATE = re.compile(r"\d{1,4}([./-]) ?\d\d?\1 ?\d{1,4}")
+_TIME_OF_DAY = re.compile(r"(?i)(\d+):(\d\d)(?::00(?: [AP]M)?| [AP]M)")
 _NAMES_A_TRACK = {"track_title", "track_id", "isrc", "audio", "location"}
 _OPTIONAL = {*_COLUMNS, *_OTHER_COLUMNS} - {"playlist_id", "playlist_title", "track_title", "artist"}
 _PLAYLIST_FIELDS = {
@@ -78,9 +72,7 @@ class _Draft:
 
 
 def read_playlist_table(path: Path, as_catalogue: bool = False) -> Iterator[tuple[int, Playlist]]:
-    table = open_table(
-        path, partial(_recognise, as_catalogue=as_catalogue), "columns such as artist and track_title"
-    )
+    table = open_table(path, partial(_recognise, as_catalogue=as_catalogue), _NEEDS)
     if "title" in table.header:
         yield 1, exportify.read_exportify(table)
     elif as_catalogue:
@@ -91,6 +83,9 @@ def read_playlist_table(path: Path, as_catalogue: bool = False) -> Iterator[tupl
 
 
 def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> Header | None:
+    # In Italian and Portuguese, "Tempo" is the length.
+    clocks = {cell for cell, below in zip(cells, first_row, strict=False) if ":" in below}
+    cells = ["time" if cell in clocks and cell.lower() == "tempo" else cell for cell in cells]
     header = names_of(cells, _COLUMNS)
     spelled = [cell.lower() for cell in cells]
     # Beside a track's own title, a bare "title" is the playlist's. A bare "track" may be a number.
@@ -104,7 +99,7 @@ def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> He
         raise BadValue("the column `title` could be either: call it playlist_title or track_title")
     further: list[Mapping[str, Sequence[str]]] = [
         _OTHER_COLUMNS,
-        {} if has_ids else _COLUMNS_WITHOUT_PLAYLIST_ID,
+        {} if has_ids else _OTHERS["without_playlist_id"],
         {"track_id": ("id",)} if as_catalogue else {},
     ]
     for columns in further:
@@ -118,11 +113,30 @@ def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> He
 
 
 def _track_rows(table: FileTable) -> Iterator[tuple[int, Row]]:
-    if "playlist_id" in table.header:  # other programs' exports have dozens
+    # Other programs' exports have dozens, which matter only if one may be the artist.
+    if "playlist_id" in table.header or "artist" not in table.header:
         table.warn_of_unread_columns()
-    return (
-        (line, row) for line, row in table.rows(_OPTIONAL) if row.get("type", "").lower() not in _NOT_TRACKS
-    )
+    rows = (each for each in table.rows(_OPTIONAL) if each[1].get("type", "").lower() not in _NOT_TRACKS)
+    head, unread = list(islice(rows, 100)), []
+    is_history = bool({"playtime", "deck"} & set(table.header))
+    if len(head) > 1 and not {"artist", "deck", "track_id", "audio"} & (first := head[0][1]).keys():
+        start = first.get("start_time", "") if is_history else ""
+        if _DATE.match(start) or _DATE.fullmatch(first.get("track_title", "")):
+            log.warning("%s, line %d: skipped a DJ's session, which is no track", table.path, head.pop(0)[0])
+    # A spreadsheet takes 3:35 for a time of day, and saves 03:35:00. Then no length has seconds.
+    clocks = [_TIME_OF_DAY.fullmatch(row["time"]) for _, row in head if "time" in row]
+    is_shifted = all(clocks) and any(int(each[1]) for each in clocks if each)
+    for line, row in chain(head, rows):
+        if is_history and "artist" not in row and (named := split_label(row.get("track_title", "")))["title"]:
+            row |= {"artist": ";".join(named["artists"]), "track_title": named["title"]}
+        if "time" in row and "duration_ms" not in row:
+            row["duration_ms"] = str(_length(row["time"], is_shifted) or "")
+            unread += [(line, row["time"])] * bool(not row["duration_ms"] and row["time"].strip("-0:"))
+        yield line, row
+    if unread:
+        log.warning(
+            "%s, line %d: the length %r is not like 3:35 (%d in all)", table.path, *unread[0], len(unread)
+        )
 
 
 def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
@@ -184,7 +198,6 @@ def _track(table: FileTable, line: int, row: Row) -> Track:
             "tags": [*_labels_in(row.get("tags"), "tags"), *_labels_in(row.get("genre"), "genre")]
             if "tags" in table.header or "genre" in table.header
             else None,
-            "duration_ms": row.get("duration_ms") or _length(row.get("time")),
         }
         if "bpm" in row:
             with suppress(BadValue):
@@ -199,7 +212,11 @@ def _bare_id(track_id: str | None) -> str | None:
     return re.sub("^spotify:(?:track:|local:.*)", "", track_id or "") or None
 
 
-def _length(written: str | None) -> int | None:
+def _length(written: str, is_shifted: bool) -> int | None:
     """A track's length in milliseconds. A number above three hours of seconds is taken as milliseconds."""
+    if (clock := _TIME_OF_DAY.fullmatch(written)) and (is_shifted or int(clock[1]) > 1):
+        written = f"{int(clock[1]) % 12 if 'AM' in written else clock[1]}:{clock[2]}"
+    if re.fullmatch(r"\d[.,]\d+", written):  # 3.35 is minutes, with either seconds or hundredths
+        return None
     length = values.playing_time(written)
-    return length // 1000 if length and length > 10_000_000 and ":" not in str(written) else length
+    return length // 1000 if length and length > 10_000_000 and re.fullmatch(r"[\d.]+", written) else length

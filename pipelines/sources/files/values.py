@@ -27,16 +27,9 @@ _COMMA_BETWEEN_LABELS = re.compile(r"(?i),(?!\s*(?:&|and\s))(?!(?<=\bfolk,)\s*wo
 _BRACKETED = re.compile(r"\[[^\[\]]*\]")
 COMMA_BETWEEN_ARTISTS = r",(?! |\d{3})"
 """Exportify's bare comma, which "Earth, Wind & Fire" and "10,000 Maniacs" do not have."""
-_BOOLEANS = {
-    "true": True,
-    "yes": True,
-    "y": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "n": False,
-    "0": False,
-}
+_BOOLEANS = {word: word[0] in "ty1" for word in ("true", "yes", "y", "1", "false", "no", "n", "0")}
+_SECONDS_IN = {"h": 3600, "ms": 0.001, "m": 60, "'": 60, "′": 60, "s": 1, '"': 1, "″": 1, "": 1}
+_AMOUNT = re.compile(rf"(\d{{1,9}}+(?:\.\d+)?+) ?({'|'.join(_SECONDS_IN)})(?:(?<=[hms])[a-z]*+\.?)?[ ,]*+")
 
 
 class Ambiguous(BadValue):
@@ -84,7 +77,7 @@ def path_from(folder: Path, value: Any, name: str) -> str | None:
     if not (written and written.strip()):
         return None
     written = written.strip()
-    if local := re.match("(?i)file://(?:localhost)?", written):
+    if local := re.match("(?i)file:(?://(?:localhost)?|(?=/))(?:/(?=[a-z](?::|%3A)))?", written):
         written = unquote(written[local.end() :])
     elif is_url(written):
         return written
@@ -150,10 +143,16 @@ def milliseconds(value: Any, name: str) -> int | None:
 
 
 def playing_time(written: str | None) -> int | None:
-    """Reads "215", "3:35" or "1:03:35" as milliseconds. Anything else, such as a player's -1, is None."""
-    if not (written and re.fullmatch(r"\d{1,6}(?::\d\d){0,2}(?:\.\d+)?", written := written.strip())):
-        return None
-    return round(1000 * sum(float(part) * 60**at for at, part in enumerate(written.split(":")[::-1]))) or None
+    """Reads "215", "3:35", "1:03:35", "215s" or "3 min 35" as milliseconds. A player's -1 is None."""
+    written = re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", (written or "").strip().lower().removeprefix("pt"))
+    written = written.replace("millis", "ms").replace("''", '"').replace("’", "'")
+    if clock := re.fullmatch(r"(\d{1,6}(?::\d\d){1,2}(?:\.\d+)?)(?: ?min)?", written):
+        seconds = sum(float(part) * 60**at for at, part in enumerate(clock[1].split(":")[::-1]))
+    else:
+        amounts = [] if _AMOUNT.sub("", written) else _AMOUNT.findall(written)
+        has_units = all(unit for _, unit in amounts[:-1])
+        seconds = sum(float(amount) * _SECONDS_IN[unit] for amount, unit in amounts if has_units)
+    return round(1000 * seconds) or None
 
 
 def number(value: Any, name: str, decimal_comma: bool = False) -> float | None:

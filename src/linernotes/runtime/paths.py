@@ -6,6 +6,9 @@ from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote_to_bytes
 
+PART = re.compile(r"#t=(\d+(?:\.\d+)?)(?:,(\d+(?:\.\d+)?))?$")
+"""Ends the address of a part of a file, as a W3C media fragment: `set.mp3#t=32,64`, in seconds."""
+
 
 def user_path(path: Path | str) -> Path:
     """Expands `~`, but leaves a name such as `~draft` alone, for which `Path.expanduser` raises."""
@@ -33,5 +36,5 @@ def path_as_text(path: Path) -> str:
 
 
 def path_from_text(text: str) -> Path:
-    is_uri = text.startswith("file://")
+    is_uri, text = text.startswith("file://"), PART.sub("", text)
     return as_on_disk(Path(os.fsdecode(unquote_to_bytes(text.removeprefix("file://"))) if is_uri else text))
