@@ -22,11 +22,10 @@ def read_audio(path: Path, as_catalogue: bool = False) -> Iterator[tuple[int, Pl
     for sheet in sorted(path.rglob("[!.]*.[cC][uU][eE]")):
         try:
             cut = [each for each in next(read_cue(sheet))[1].tracks if PART.search(each.audio_path or "")]
+            for file, own in groupby(cut, lambda each: path_from_text(str(each.audio_path)).resolve()):
+                parts[file] = list(own)
         except LinernotesError as error:
             logging.getLogger("linernotes").warning("Ignoring a cue sheet: %s", error)
-            continue
-        by_file = groupby(cut, lambda each: path_from_text(str(each.audio_path)).resolve())
-        parts |= {file: list(own) for file, own in by_file}
     tracks = (each for file in map(Path.resolve, files) for each in parts.get(file) or [file_track(file, {})])
     with at_line(path, 1):
         if as_catalogue:

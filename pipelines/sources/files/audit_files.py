@@ -9,17 +9,12 @@ from linernotes.errors import LinernotesError
 from linernotes.models.audit.categories import THEME, phrase
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.caption_tables import read_caption_table
+from linernotes.pipelines.sources.files.tables import HEADERS
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 
 log = logging.getLogger("linernotes")
 
-COLUMNS = {
-    "id": ("ytid",),
-    "author": ("author_id", "annotator", "annotator_id"),
-    "caption": (),
-    "aspects": ("aspect_list",),
-    "audio": ("audio_path",),
-}
+COLUMNS = HEADERS["audit"]
 
 
 @dataclass(frozen=True)

@@ -37,9 +37,9 @@ def split_label(label: str) -> dict[str, Any]:
 def is_stream(location: str, fields: Mapping[str, Any]) -> bool:
     """Whether an entry is a radio station, which has no length, album, file's name or track's page."""
     is_file = PurePosixPath(location.partition("?")[0]).suffix.lower() in AUDIO_SUFFIXES
-    is_track = is_file or (fields.get("title") and _TRACK_PAGE.search(location))
-    is_described = any(map(fields.get, ("duration_ms", "album", "is_track")))
-    return bool(re.match(r"(?i)(?:http|mms|rt)\w*://", location)) and not (is_track or is_described)
+    is_page = fields.get("title") and _TRACK_PAGE.search(location)
+    is_described = any(map(fields.get, ("duration_ms", "album", "creator")))
+    return bool(re.match(r"(?i)(?:http|mms|rt)\w*://", location)) and not (is_file or is_page or is_described)
 
 
 def located_track(folder: Path, location: str, fields: Mapping[str, Any]) -> Track:
@@ -49,9 +49,8 @@ def located_track(folder: Path, location: str, fields: Mapping[str, Any]) -> Tra
     """
     given = {name: value for name, value in fields.items() if value and value != [""]}
     if location.startswith("s3://"):
-        return build_track(
-            _named_by_path(location, given) | given | {"audio": location + _part(given)}, folder
-        )
+        given["audio"] = location + _part(given)
+        return build_track(_named_by_path(location, given) | given, folder)
     for spelling in (location, unquote(location)):
         path = values.path_from(folder, spelling, "location")
         if path and not is_url(path) and os.path.isfile(file := as_on_disk(Path(path))):  # noqa: PTH113

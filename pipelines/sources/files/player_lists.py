@@ -31,7 +31,8 @@ _M3U_FIELDS = {"#EXTALB": "album", "#EXTART": "artists", "#EXTGENRE": "tags"}
 _VLC_TIME = re.compile(r"\b(start|stop)-time=([\d.]+)")
 _CUE_LINE = re.compile(r'\s*(?:REM )?(INDEX 0?1|\w+)\s+(?:"(.*)"|(.*?)(?: WAVE| MP3| AIFF)?\s*$)')
 _CUE_FIELDS = {"TITLE": "title", "PERFORMER": "artists", "GENRE": "tags", "DATE": "year", "ISRC": "isrc"}
-_XSPF_NAMES, _XSPF_LINKS = ("title", "creator", "album"), ("location", "identifier")
+_ELEMENT = re.compile(r"<(\w+)>([^<]*)")
+_SERVICE = re.compile(r"(?i)^.*(?:spotify(?:\.com)?[:/]track|isrc)[:/]+|\?si=.*")
 _PLS_LINE = re.compile(r"(?i)(file|title|length)(\d{1,9})\s*=(.*)")
 
 Entry = tuple[int, str, Mapping[str, Any]]
@@ -55,9 +56,7 @@ def read_m3u(path: Path) -> Iterator[tuple[int, Playlist]]:
             elif directive.upper() == "#EXTVLCOPT":
                 fields |= _vlc_times(text)
             elif directive.upper() == "#EXTVDJ":
-                said = {
-                    name: legible(html.unescape(each)) for name, each in re.findall(r"<(\w+)>([^<]*)", text)
-                }
+                said = {name: html.unescape(each) for name, each in _ELEMENT.findall(legible(text))}
                 title = said.get("title", "") + (f" ({said['remix']})" if said.get("remix") else "")
                 fields |= {"title": title, "artists": credited(said.get("artist"))}
                 fields.setdefault("duration_ms", values.playing_time(said.get("songlength")))
@@ -94,10 +93,7 @@ def read_cue(path: Path) -> Iterator[tuple[int, Playlist]]:
             tracks.append((number, file, fields))
     for (_, file, fields), (_, next_file, following) in pairwise(tracks):
         if file == next_file:
-            fields |= {
-                "stop": following["start"],
-                "duration_ms": max(0, following["start"] - fields["start"]),
-            }
+            fields |= {"stop": (stop := following["start"]), "duration_ms": max(0, stop - fields["start"])}
     yield 1, _playlist(path, _tracks(path, tracks), {"title": album.get("title")})
 
 
@@ -139,21 +135,12 @@ def jspf_playlist(path: Path, document: Mapping[str, Any]) -> Playlist:
     def entry(track: Any) -> Entry:
         if not isinstance(track, Mapping):
             raise BadValue("a track should be a JSON object")
-        title, creator, album = (legible(values.text(track.get(name), name) or "") for name in _XSPF_NAMES)
-        location, known_as = (next(iter(values.texts(track.get(name), name)), "") for name in _XSPF_LINKS)
-        fields = {
-            "title": title,
-            "artists": credited(creator),
-            "album": album,
-            "duration_ms": track.get("duration"),
-        }
-        if not title and known_as and (not location or is_stream(location, {})):
-            is_isrc, name = "isrc" in known_as.lower(), re.split("[:/]", known_as.rstrip("/"))[-1]
-            location, fields["isrc" if is_isrc else "id"] = (
-                "",
-                name if is_isrc or "spotify" in known_as else known_as,
-            )
-        return 1, location, fields | _vlc_times(str(track.get("vlc"))) | {"is_track": bool(title and creator)}
+        said = {key: legible(values.text(track.get(key), key) or "") for key in ("title", "creator", "album")}
+        fields = said | {"artists": credited(said["creator"]), "duration_ms": track.get("duration")}
+        location, uri = ((*values.texts(track.get(name), name), "")[0] for name in ("location", "identifier"))
+        if uri and not said["title"] and (not location or is_stream(location, {})):
+            location, fields["isrc" if "isrc" in uri.lower() else "id"] = "", _SERVICE.sub("", uri)
+        return 1, location, fields | _vlc_times(str(track.get("vlc")))
 
     with at_line(path, 1):
         if not isinstance(listed := document.get("track", []), list):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.pipelines.sources.files import values
@@ -48,7 +49,8 @@ def _known(name: str | None) -> str | None:
 
 
 def _year_tag(given: Any) -> tuple[str, ...]:
-    year = given is not None and Album.year_in(values.text(given, "year"))
+    written = normalize("NFKC", values.text(given, "year") or "")
+    year = Album.year_in(re.sub(r"^(\d)[,.' ](?=\d{3}$)", r"\1", written))  # a spreadsheet's 1,999
     return (str(year),) if year else ()
 
 

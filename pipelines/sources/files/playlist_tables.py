@@ -4,13 +4,11 @@ import logging
 import marshal
 import re
 import tempfile
-import tomllib
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from importlib.resources import files
 from itertools import chain, islice
 from pathlib import Path
 
@@ -23,32 +21,14 @@ from linernotes.pipelines.sources.files.playlist_fields import (
     check_length,
     name_of_file,
 )
-from linernotes.pipelines.sources.files.tables import FileTable, Header, Row, names_of, open_table
+from linernotes.pipelines.sources.files.tables import HEADERS, FileTable, Header, Row, names_of, open_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Playlist, Track, catalogue
 
 log = logging.getLogger("linernotes")
 
 _MORE_ARTISTS = {f"artist_{number}": (f"artist_name_{number}",) for number in range(2, 11)}
-_COLUMNS = {
-    "playlist_id": (),
-    "playlist_title": ("playlist_name",),
-    "description": ("playlist_description",),
-    "owner": (),
-    "snapshot_date": (),
-    "train_only": (),
-    "track_id": (),
-    "track_title": ("track_name", "track", "song", "song_title", "title"),
-    "artist": ("artists", "artist_name", "artist_name(s)"),
-    "album": ("album_name", "album_title"),
-    "isrc": (),
-    "duration_ms": (),
-    "tags": (),
-    "year": ("release_year",),
-    "audio": (),
-}
-_OTHERS = tomllib.loads(files(__package__).joinpath("columns.toml").read_text("utf-8"))
-_OTHER_COLUMNS = _OTHERS["always"] | _MORE_ARTISTS
+_COLUMNS, _OTHER_COLUMNS = HEADERS["playlists"], HEADERS["other_programs"] | _MORE_ARTISTS
 _NEEDS = "columns such as artist and track_title (or title, song or name), or track_id, isrc or audio"
 _DATE = re.compile(r"\d{1,4}([./-]) ?\d\d?\1 ?\d{1,4}")
 _TIME_OF_DAY = re.compile(r"(?i)(\d+):(\d\d)(?::00(?: [AP]M)?| [AP]M)")
@@ -83,11 +63,12 @@ def read_playlist_table(path: Path, as_catalogue: bool = False) -> Iterator[tupl
 
 
 def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> Header | None:
-    # In Italian and Portuguese, "Tempo" is the length.
-    clocks = {cell for cell, below in zip(cells, first_row, strict=False) if ":" in below}
-    cells = ["time" if cell in clocks and cell.lower() == "tempo" else cell for cell in cells]
-    header = names_of(cells, _COLUMNS)
     spelled = [cell.lower() for cell in cells]
+    header = names_of(cells, _COLUMNS)
+    # In Italian and Portuguese, "Tempo" is the length. Apple Music gives it in seconds, beside the size.
+    tempo = dict(zip(spelled, first_row, strict=False)).get("tempo")
+    if tempo and (":" in tempo or {"dimensioni", "tamanho"} & set(spelled)):
+        header[spelled.index("tempo")] = "time"
     # Beside a track's own title, a bare "title" is the playlist's. A bare "track" may be a number.
     if header.count("track_title") > 1 and "title" in spelled and "track" not in spelled:
         header[spelled.index("title")] = "playlist_title"
@@ -99,7 +80,7 @@ def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> He
         raise BadValue("the column `title` could be either: call it playlist_title or track_title")
     further: list[Mapping[str, Sequence[str]]] = [
         _OTHER_COLUMNS,
-        {} if has_ids else _OTHERS["without_playlist_id"],
+        {} if has_ids else HEADERS["without_playlist_id"],
         {"track_id": ("id",)} if as_catalogue else {},
     ]
     for columns in further:
@@ -117,9 +98,9 @@ def _track_rows(table: FileTable) -> Iterator[tuple[int, Row]]:
     if "playlist_id" in table.header or "artist" not in table.header:
         table.warn_of_unread_columns()
     rows = (each for each in table.rows(_OPTIONAL) if each[1].get("type", "").lower() not in _NOT_TRACKS)
-    head, unread = list(islice(rows, 100)), []
+    head, unread = list(islice(rows, 100)), list[int]()
     is_history = bool({"playtime", "deck"} & set(table.header))
-    if len(head) > 1 and not {"artist", "deck", "track_id", "audio"} & (first := head[0][1]).keys():
+    if head and not {"artist", "deck", "playlist_id", "track_id", "audio"} & (first := head[0][1]).keys():
         start = first.get("start_time", "") if is_history else ""
         if _DATE.match(start) or _DATE.fullmatch(first.get("track_title", "")):
             log.warning("%s, line %d: skipped a DJ's session, which is no track", table.path, head.pop(0)[0])
@@ -131,12 +112,11 @@ def _track_rows(table: FileTable) -> Iterator[tuple[int, Row]]:
             row |= {"artist": ";".join(named["artists"]), "track_title": named["title"]}
         if "time" in row and "duration_ms" not in row:
             row["duration_ms"] = str(_length(row["time"], is_shifted) or "")
-            unread += [(line, row["time"])] * bool(not row["duration_ms"] and row["time"].strip("-0:"))
+            if not row["duration_ms"] and row["time"].strip("-0:"):
+                unread.append(line)
         yield line, row
     if unread:
-        log.warning(
-            "%s, line %d: the length %r is not like 3:35 (%d in all)", table.path, *unread[0], len(unread)
-        )
+        log.warning("%s: lengths not like 3:35 or 215 are left out, in the lines %s", table.path, unread[:20])
 
 
 def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
@@ -154,9 +134,8 @@ def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
                         f"playlist {playlist_id!r} has a `snapshot_date` here but none on its first row"
                     )
                 if not (draft := drafts.get((playlist_id, date))):
-                    draft = drafts[playlist_id, date] = _Draft(
-                        line, {"id": playlist_id, "snapshot_date": date}
-                    )
+                    known = {"id": playlist_id, "snapshot_date": date}
+                    draft = drafts[playlist_id, date] = _Draft(line, known)
                 for column, name in _PLAYLIST_FIELDS.items():
                     if column in row and draft.fields.setdefault(name, row[column]) != row.pop(column):
                         raise BadValue(f"`{column}` differs from an earlier row of playlist {playlist_id!r}")
@@ -216,7 +195,9 @@ def _length(written: str, is_shifted: bool) -> int | None:
     """A track's length in milliseconds. A number above three hours of seconds is taken as milliseconds."""
     if (clock := _TIME_OF_DAY.fullmatch(written)) and (is_shifted or int(clock[1]) > 1):
         written = f"{int(clock[1]) % 12 if 'AM' in written else clock[1]}:{clock[2]}"
-    if re.fullmatch(r"\d[.,]\d+", written):  # 3.35 is minutes, with either seconds or hundredths
+    if re.fullmatch(r"\d[.,]\d\d?", written):  # 3.35 is minutes, with either seconds or hundredths
         return None
+    with suppress(BadValue):  # a bare number, however it is formatted
+        written = str(values.milliseconds(written, "length"))
     length = values.playing_time(written)
-    return length // 1000 if length and length > 10_000_000 and re.fullmatch(r"[\d.]+", written) else length
+    return length // 1000 if length and length > 10_000_000 and written.isdigit() else length

@@ -2,9 +2,11 @@
 
 import logging
 import re
+import tomllib
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 
 from linernotes.errors import LinernotesError
@@ -14,6 +16,7 @@ from linernotes.pipelines.sources.files.values import NO_VALUE
 
 log = logging.getLogger("linernotes")
 
+HEADERS = tomllib.loads(files(__package__).joinpath("columns.toml").read_text("utf-8"))
 Row = dict[str, str]
 Header = list[str | None]
 """Our name for each column, or None for one that is not read."""

@@ -6,25 +6,15 @@ from pathlib import Path
 
 from linernotes.features.text.names import name_key
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.tables import Header, Row, names_of, open_table
+from linernotes.pipelines.sources.files.tables import HEADERS, Header, Row, names_of, open_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Tag
 
 log = logging.getLogger("linernotes")
 
-_COLUMNS = {
-    "tag": (),
-    "kind": (),
-    "artist": ("artist_name",),
-    "album": ("album_name", "album_title"),
-    "track_title": ("title", "track", "track_name", "song", "song_title"),
-    "track_id": (),
-    "observed_at": ("snapshot_date", "date"),
-}
-
 
 def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
-    header = names_of(cells, _COLUMNS)
+    header = names_of(cells, HEADERS["tags"])
     return header if "tag" in header and {"artist", "track_id"} & set(header) else None
 
 

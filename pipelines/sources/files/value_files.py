@@ -7,37 +7,20 @@ from pathlib import Path
 
 from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.tables import Header, names_of, open_table
+from linernotes.pipelines.sources.files.tables import HEADERS, Header, names_of, open_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Value
 
 log = logging.getLogger("linernotes")
 
-_KEYS = {"track_id": (), "date": ("observed_at", "snapshot_date")}
-# A song can be called "1999", and an artist "311".
-_NEVER_NUMBERS = {
-    "title",
-    "track",
-    "track_title",
-    "track_name",
-    "name",
-    "artist",
-    "artists",
-    "album",
-    "isrc",
-    "id",
-}
 _POINT_MAY_GROUP = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _POINT_IS_NO_DECIMAL = re.compile(r"-?(?:[\d.]+,(?:\d\d?|\d{4,})|0,\d+|\d{1,3}(?:\.\d{3}){2,})%?")
 
 
 def _recognise(cells: list[str], _first_row: list[str]) -> Header | None:
-    keys = names_of(cells, _KEYS)
+    keys = names_of(cells, HEADERS["values"])
     names = (key or values.value_name(cell) for key, cell in zip(keys, cells, strict=True))
-    header = [
-        name if name and name not in _NEVER_NUMBERS and not name.startswith("unnamed_") else None
-        for name in names
-    ]
+    header = [name if name and name != "name" and not name.startswith("unnamed_") else None for name in names]
     return header if "track_id" in keys and len(cells) > 1 else None
 
 

@@ -8,6 +8,7 @@ import warnings
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from dateutil import parser
@@ -28,7 +29,7 @@ _BRACKETED = re.compile(r"\[[^\[\]]*\]")
 COMMA_BETWEEN_ARTISTS = r",(?! |\d{3})"
 """Exportify's bare comma, which "Earth, Wind & Fire" and "10,000 Maniacs" do not have."""
 _BOOLEANS = {word: word[0] in "ty1" for word in ("true", "yes", "y", "1", "false", "no", "n", "0")}
-_SECONDS_IN = {"h": 3600, "ms": 0.001, "m": 60, "'": 60, "′": 60, "s": 1, '"': 1, "″": 1, "": 1}
+_SECONDS_IN = {"h": 3600, "ms": 0.001, "m": 60, "'": 60, "s": 1, '"': 1, "": 1}
 _AMOUNT = re.compile(rf"(\d{{1,9}}+(?:\.\d+)?+) ?({'|'.join(_SECONDS_IN)})(?:(?<=[hms])[a-z]*+\.?)?[ ,]*+")
 
 
@@ -144,8 +145,8 @@ def milliseconds(value: Any, name: str) -> int | None:
 
 def playing_time(written: str | None) -> int | None:
     """Reads "215", "3:35", "1:03:35", "215s" or "3 min 35" as milliseconds. A player's -1 is None."""
-    written = re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", (written or "").strip().lower().removeprefix("pt"))
-    written = written.replace("millis", "ms").replace("''", '"').replace("’", "'")
+    written = re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", normalize("NFKC", written or "").strip().lower())
+    written = re.sub("[’′]", "'", written).replace("''", '"').replace("millis", "ms").removeprefix("pt")
     if clock := re.fullmatch(r"(\d{1,6}(?::\d\d){1,2}(?:\.\d+)?)(?: ?min)?", written):
         seconds = sum(float(part) * 60**at for at, part in enumerate(clock[1].split(":")[::-1]))
     else:
@@ -160,7 +161,7 @@ def number(value: Any, name: str, decimal_comma: bool = False) -> float | None:
     written = text(value, name)
     if written is None or written in NO_VALUE or written == "-":
         return None
-    written = re.sub(r"[\s']", "", written.replace("−", "-").removeprefix("'"))
+    written = re.sub(r"[\s']", "", normalize("NFKC", written).replace("−", "-").removeprefix("'"))
     if not decimal_comma and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", written):
         raise Ambiguous(f"`{name}` is {written}, whose comma could mean thousands or decimals: use a point")
     marks = re.findall("[.,]", written)

@@ -96,10 +96,16 @@ def test_lengths_are_read_as_they_were_meant(tmp_path, cells, seconds):
     assert [each.duration_ms / 1000 for each in tracks_in(tmp_path, "a.xlsx", book)] == seconds
 
 
+@pytest.mark.parametrize("row", ["1,999;1,269;120", "1.999;1.269E+03;120,0", "１９９９;１２６９;１２０"])
+def test_formatted_numbers_keep_their_value(tmp_path, row):
+    [track] = tracks_in(tmp_path, "a.csv", f"title;year;length;bpm\nNeon;{row}\n")
+    assert (track.tags, track.duration_ms, track.values) == (("1999",), 1_269_000, (("tempo", 120),))
+
+
 def test_a_length_that_is_not_read_is_reported(tmp_path, caplog):
     found = tracks_in(tmp_path, "a.csv", "title,length\nA,3.35\nB,long\nC,3 35\nD,-\n")
     assert [each.duration_ms for each in found] == [None] * 4
-    assert "line 2: the length '3.35' is not like 3:35 (3 in all)" in caplog.text
+    assert "are left out, in the lines [2, 3, 4]" in caplog.text
 
 
 def test_all_artists_and_genres_of_an_id3_tag_are_kept(tmp_path):
