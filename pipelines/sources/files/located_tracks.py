@@ -62,15 +62,14 @@ def located_track(folder: Path, location: str, fields: Mapping[str, Any]) -> Tra
 def file_track(file: Path, given: Mapping[str, Any]) -> Track:
     """The track of an audio file, named by `given`, or else by its tags or its name."""
     tags = {} if {"title", "artists"} <= given.keys() and not _part(given) else read_file_tags(file)
-    end = given.get("stop") or int(tags.get("duration_ms") or 0)
     own = {
         "title": tags.get("title"),
         "artists": credited(tags.get("artist") or tags.get("albumartist")),
         "album": tags.get("album"),
         "isrc": tags.get("isrc"),
         "tags": tags.get("genre"),
-        "year": tags.get("year"),
-        "duration_ms": max(0, end - given.get("start", 0)),
+        "year": tags.get("year") or tags.get("date"),
+        "duration_ms": max(0, (given.get("stop") or int(tags.get("duration_ms", 0))) - given.get("start", 0)),
     }
     known = {name: value for name, value in own.items() if value and value != [""]} | dict(given)
     name = os.fsencode(file.name).decode(errors="replace")

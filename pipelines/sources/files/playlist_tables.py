@@ -5,7 +5,7 @@ import marshal
 import re
 import tempfile
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -78,12 +78,8 @@ def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> He
         return exported
     if "title" in spelled and "description" in header and "playlist_title" not in header and not as_catalogue:
         raise BadValue("the column `title` could be either: call it playlist_title or track_title")
-    further: list[Mapping[str, Sequence[str]]] = [
-        _OTHER_COLUMNS,
-        {} if has_ids else HEADERS["without_playlist_id"],
-        {"track_id": ("id",)} if as_catalogue else {},
-    ]
-    for columns in further:
+    usual = {} if has_ids else HEADERS["without_playlist_id"]
+    for columns in (_OTHER_COLUMNS, usual, {"track_id": ("id",)} if as_catalogue else {}):
         for at, name in enumerate(names_of(cells, columns)):
             if name and not header[at] and name not in header:
                 header[at] = name

@@ -108,13 +108,14 @@ def test_a_length_that_is_not_read_is_reported(tmp_path, caplog):
     assert "are left out, in the lines [2, 3, 4]" in caplog.text
 
 
-def test_all_artists_and_genres_of_an_id3_tag_are_kept(tmp_path):
+@pytest.mark.parametrize("name", ["a.mp3", "misnamed.m4a"])
+def test_all_artists_and_genres_of_an_id3_tag_are_kept(tmp_path, name):
     said = {b"TIT2": "Neon", b"TPE1": "Eve\0AC/DC", b"TCON": "Fado\0Jazz", b"TDRC": "1999-03-01"}
     frames = b"".join(
         key + (len(text) + 1).to_bytes(4) + b"\0\0\3" + text.encode() for key, text in said.items()
     )
     soundfile.write(sound := io.BytesIO(), tone(), SAMPLE_RATE, format="MP3")
-    [track] = tracks_in(tmp_path, "a.mp3", b"ID3\4\0\0" + len(frames).to_bytes(4) + frames + sound.getvalue())
+    [track] = tracks_in(tmp_path, name, b"ID3\4\0\0" + len(frames).to_bytes(4) + frames + sound.getvalue())
     assert (track.artists, track.tags) == (("Eve", "AC/DC"), ("Fado", "Jazz", "1999"))
     assert track.duration_ms == pytest.approx(3200, abs=200)
 
