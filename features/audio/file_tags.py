@@ -1,25 +1,25 @@
 """What an audio file says about itself."""
 
+from contextlib import suppress
 from pathlib import Path
+
+from tinytag import TinyTag, TinyTagException
 
 from linernotes.features.audio.decoding import open_container
 
-_LONGEST_TAG = 1000
+_LONGEST_TAG, _SEVERAL = 1000, ("artist", "albumartist", "genre")
 
 
 def read_file_tags(path: Path) -> dict[str, str]:
-    """The file's tags under FFmpeg's names, and `duration_ms`. Empty if it cannot be read."""
+    """The file's tags under tinytag's names, and `duration_ms`. Several values are joined with ";"."""
     import av
 
-    try:
-        with path.open("rb") as file, open_container(file) as container:
-            # Ogg keeps them in the stream.
-            tagged = [container.metadata, *(stream.metadata for stream in container.streams.audio[:1])]
-            length = {"duration_ms": str(container.duration // 1000)} if (container.duration or 0) > 0 else {}
-    except (av.FFmpegError, ValueError, OSError):
-        return {}
-    return length | {
-        name.lower(): text.encode(errors="replace").decode()[:_LONGEST_TAG].strip()
-        for tags in reversed(tagged)
-        for name, text in tags.items()
-    }
+    found = {}
+    # FFmpeg gives the length, since tinytag's is wrong for raw AAC. Neither is told the name, which may lie.
+    with suppress(av.FFmpegError, ValueError, OSError), path.open("rb") as raw, open_container(raw) as audio:
+        found["duration_ms"] = str(max(0, audio.duration or 0) // 1000)
+    with suppress(TinyTagException, OSError), path.open("rb") as file:
+        for name, texts in TinyTag.get(file_obj=file, duration=False).as_dict().items():
+            if isinstance(texts, list):
+                found.setdefault(name, ";".join(texts if name in _SEVERAL else texts[:1])[:_LONGEST_TAG])
+    return found
