@@ -80,7 +80,8 @@ def suggest_captions(writer: Writer, chat: Chat) -> int:
             for key in zip(*(listed[name].to_pylist() for name in ("source", "playlist_id")), strict=True)
         ]
         rows = _rows(db, writer, listed, requests)
-        query = "SELECT source, playlist_id, description FROM caption_reviews WHERE decision = 'rejected' AND NOT is_undone"
+        query = """SELECT source, playlist_id, description FROM caption_reviews
+            WHERE decision = 'rejected' AND NOT is_undone"""
         rejected = set(db.sql(query).fetchall())
         new = set(_fill_from_stored(db, writer, SUGGESTED_CAPTIONS, rows))
         for at, row in enumerate(rows):

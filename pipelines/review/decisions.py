@@ -46,8 +46,8 @@ class Decisions:
         """
         if (latest := self.latest(key)) and latest.stored_at != seen:
             raise DecidedMeanwhile(
-                f"{latest.reviewer or 'Someone else'} decided this playlist first ({latest.decision}), so yours "
-                "was not stored"
+                f"{latest.reviewer or 'Someone else'} decided this playlist first ({latest.decision}), "
+                "so yours was not stored"
             )
         self._store.append(
             CAPTION_REVIEWS, CAPTION_REVIEWS.rows([dict(zip(_READ, key, strict=False)) | decision])

@@ -125,7 +125,7 @@ class Desk:
         return writers[run_id]
 
     def _read(self, source: str, playlist_id: str, anew: bool = False) -> PlaylistInputs:
-        """The playlist as it was last shown, so that checks and decisions are quick. A deletion outdates that."""
+        """The playlist as last shown, so that checks and decisions are quick. A deletion outdates that."""
         key = source, playlist_id, self.home.store.layout.version(DELETIONS.name)
         if anew or not (found := self._shown.get(key)):
             found = inputs_of_stored(self._writer(), source, playlist_id)

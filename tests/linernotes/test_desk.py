@@ -115,7 +115,8 @@ def test_twenty_playlists_are_reviewed_by_keyboard_and_exactly_those_approved_ar
         row["playlist_id"]: (row["title"], row["description"].lstrip("'")) for row in exported
     } == approved
     assert cli.sql(
-        "SELECT count(*), sum(is_edited::INT), any_value(reviewer) FROM caption_reviews WHERE decision = 'approved' AND NOT is_undone"
+        "SELECT count(*), sum(is_edited::INT), any_value(reviewer) FROM caption_reviews "
+        "WHERE decision = 'approved' AND NOT is_undone"
     ) == [(19, 1, "Ed")]
 
 
