@@ -19,7 +19,7 @@ log = logging.getLogger("linernotes")
 
 _CAPTIONED = pa.schema(
     dict.fromkeys(("source", "playlist_id", "caption", "masked_caption", "hashed_split"), pa.string())
-    | {"n_words": pa.int64()}
+    | {"n_words": pa.int64(), "is_approved": pa.bool_()}
 )
 _ORIGINALS = pa.schema(dict.fromkeys(("playlist_id", "original"), pa.string()))
 
@@ -27,11 +27,7 @@ _ORIGINALS = pa.schema(dict.fromkeys(("playlist_id", "original"), pa.string()))
 def build_dataset(db: DuckDBPyConnection, options: DatasetOptions) -> pa.Table:
     """The rows of `dataset` for the playlists that `db` shows."""
     create_artist_shares(db, "playlists")
-    described = records(
-        db,
-        """SELECT source, playlist_id, coalesce(title, '') AS title, description, ranked_artists
-        FROM playlists JOIN artist_shares USING (source, playlist_id) WHERE description IS NOT NULL""",
-    )
+    described = records(db, sql_file(__name__, "captions"))
     for row in described:
         caption = Caption(row["title"], row["description"])
         row["caption"] = str(caption)

@@ -10,7 +10,7 @@ from linernotes.warehouse import tables
 from linernotes.warehouse.memos import Memo, commits
 from linernotes.warehouse.store import Store
 
-_MADE_FROM = (tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.TRACK_ALIASES, tables.DATASET)
+_MADE_FROM = ("playlist_snapshots", "tracks", "track_aliases", "caption_reviews")
 
 
 def update_dataset(store: Store, options: DatasetOptions) -> dict[str, int]:
@@ -23,8 +23,7 @@ def update_dataset(store: Store, options: DatasetOptions) -> dict[str, int]:
         versions = dict(layout.versions())
         if _built(store, versions, options).read():
             return versions
-        read = (table.name for table in _MADE_FROM if table is not tables.DATASET)
-        with verified(layout, store.snapshot(versions), read).connect() as db:
+        with verified(layout, store.snapshot(versions), _MADE_FROM).connect() as db:
             rows = build_dataset(db, options)
         if store.replace(tables.DATASET, rows):
             versions[name] = layout.version(name)
@@ -33,6 +32,6 @@ def update_dataset(store: Store, options: DatasetOptions) -> dict[str, int]:
 
 
 def _built(store: Store, versions: Mapping[str, int], options: DatasetOptions) -> Memo:
-    read = commits(store.layout, versions, (table.name for table in _MADE_FROM))
+    read = commits(store.layout, versions, (*_MADE_FROM, tables.DATASET.name))
     code = source_digest("features.dataset", "features.text")
     return Memo(store.layout, "built-dataset", read, options.model_dump_json(), code)

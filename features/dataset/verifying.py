@@ -20,6 +20,7 @@ FEATURE_TABLES = (
     "previews",
     "audio_embeddings",
     "tag_embeddings",
+    "caption_reviews",
 )
 TRAINING_TABLES = (*FEATURE_TABLES, "dataset", "playlist_profiles")
 

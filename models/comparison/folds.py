@@ -48,6 +48,7 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
         return {originals.get(key, key) for (key,) in db.execute(query).fetchall()}
 
     train_only = groups("SELECT DISTINCT playlist_id FROM stored.playlist_snapshots WHERE train_only")
+    train_only |= groups("SELECT playlist_id FROM dataset WHERE is_approved")
     tested_apart = groups("SELECT playlist_id FROM dataset WHERE test_set != 'internal'")
     folds = [Fold(number, [], [], []) for number in range(1, count + 1)]
     for row, inputs in zip(listed.to_pylist(), model_inputs(db, listed, encoders), strict=True):

@@ -20,7 +20,7 @@ from linernotes.models.runs.registry import unseen_by
 from linernotes.models.runs.writer import Writer
 from linernotes.runtime.digest import digest
 from linernotes.settings.captions import CaptionOptions
-from linernotes.warehouse.queries import records
+from linernotes.warehouse.queries import literal, records
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.tables import PREDICTIONS, SUGGESTED_CAPTIONS
 
@@ -45,7 +45,7 @@ def predict_test_set(writer: Writer, chat: Chat) -> int:
             listed = unseen_by(store, writer.run, listed)
         rows = _rows(db, writer, listed)
         if new := _fill_from_stored(db, writer, PREDICTIONS, rows):
-            publisher = Publisher(writer.model(chat), writer.encoders)
+            publisher = Publisher(writer.model(chat, is_tested=True), writer.encoders)
             for chunk, inputs in _chunks(db, writer, listed, new):
                 _fill([rows[at] for at in chunk], publisher.as_written(inputs))
             publisher.warn()
@@ -60,21 +60,19 @@ def suggest_captions(writer: Writer, chat: Chat) -> int:
 
     A playlist keeps its own title, unless another playlist has it too. The title is then only a hint.
     """
-    store, taken = writer.home.store, Taken()
+    store, rules, taken = writer.home.store, writer.home.settings.captions, Taken()
+    language = literal(rules.languages[0])
+    lacking = f"""(dropped_reason = 'no_description' OR description IS NULL) AND (source, playlist_id)
+        NOT IN (SELECT (source, playlist_id) FROM approved_captions WHERE language = {language})"""
     readable = " OR ".join(f"len({_INPUT_COLUMNS[name]}) > 0" for name in writer.modalities)
     with store.connect() as db:
-        listed = (
-            db.from_arrow(list_dataset(db, writer.encoders, "dropped_reason = 'no_description'"))
-            .filter(readable)
-            .to_arrow_table()
-        )
+        listed = db.from_arrow(list_dataset(db, writer.encoders, lacking)).filter(readable).to_arrow_table()
         titles = {
             (source, key): title
             for source, key, title in db.sql("SELECT source, playlist_id, title FROM playlists").fetchall()
         }
         for title in titles.values():
             taken.add(title)
-        rules = writer.home.settings.captions
         requests = [
             _request(titles[key], taken, rules)
             for key in zip(*(listed[name].to_pylist() for name in ("source", "playlist_id")), strict=True)

@@ -7,7 +7,9 @@ from typing import Self
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions
+from linernotes.features.profiles.stored import read_profiles
 from linernotes.home import Home
+from linernotes.models.captioners.composing.house_style import Described, House, traits_of
 from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.language_model.model import Chat, LanguageModel
@@ -18,6 +20,7 @@ from linernotes.runtime.digest import digest
 from linernotes.runtime.plugins import is_plugin
 from linernotes.runtime.source_code import source_digest
 from linernotes.settings.models import ModelOptions
+from linernotes.warehouse.queries import sql_file
 
 log = logging.getLogger("linernotes")
 
@@ -88,9 +91,22 @@ class Writer:
         checking = source_digest(*(f"models.captioners.{each}" for each in _CHECKING_CODE))
         return digest(self.run_id, self.name, server, model_code(self.name), checking)
 
-    def model(self, chat: Chat) -> CaptionModel:
-        model = self._loaded
-        return LanguageModel(model, chat) if self.name == "llm" and isinstance(model, Composer) else model
+    def model(self, chat: Chat, is_tested: bool = False) -> CaptionModel:
+        """In a test it knows only what its run learned, which holds no copy of a test playlist."""
+        if self.name == "llm" and isinstance(self._loaded, Composer):
+            return LanguageModel(self._loaded, chat, {} if is_tested else self._approved())
+        return self._loaded
+
+    def _approved(self) -> dict[str, House]:
+        """The latest approved captions of each language, read anew so that a decision counts at once."""
+        houses: dict[str, House] = {}
+        barred = [source.lower() for source in self.home.settings.dataset.test_only_sources]
+        with self.home.store.connect() as db:
+            listed = db.sql(sql_file(__name__, "examples"), params=[barred]).to_arrow_table()
+            for row, profile in zip(listed.to_pylist(), read_profiles(db, listed), strict=True):
+                example = Described(caption=row["caption"], traits=traits_of(profile), author=row["owner"])
+                houses.setdefault(row["language"], House()).described.append(example)
+        return houses
 
     @cached_property
     def _loaded(self) -> CaptionModel:

@@ -127,7 +127,8 @@ ROWS = {
         coverage=(
             share(
                 "(source, playlist_id) IN (SELECT (source, playlist_id) FROM suggested_captions)",
-                "dataset WHERE dropped_reason = 'no_description'",
+                "dataset ANTI JOIN approved_captions USING (source, playlist_id) "
+                "WHERE dropped_reason = 'no_description'",
             ),
             "undescribed playlists",
         ),

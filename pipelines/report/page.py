@@ -38,6 +38,7 @@ def write_report(home: Home, assets: list[dict[str, Any]], out: Path | None = No
             ],
             "issues": records(db, _sql("issues"), MAX_LISTED),
             "map": playlist_map(db, MAX_LISTED),
+            "approvals": records(db, _sql("approvals")),
             "gaps": records(db, _sql("gaps")),
             "refreshes": records(db, _sql("refreshes")),
             "comparison": comparison_tables(db),

@@ -67,6 +67,7 @@ _OWN = {
     "n_words": ("BIGINT", "The number of words in the title and description."),
     "ranked_artists": ("VARCHAR[]", "The main artists, most frequent first; ties go by name."),
     "artist_shares": ("FLOAT[]", "The share of tracks by each of the first ten, padded with zeros."),
+    "is_approved": ("BOOLEAN", "Whether `caption` is an approved one, which is only ever in `train`."),
 }
 
 DATASET = Table(
@@ -75,7 +76,7 @@ DATASET = Table(
     key=("source", "playlist_id"),
     columns=columns(
         "source playlist_id split test_set dropped_reason caption masked_caption n_tracks n_words "
-        "ranked_artists artist_shares fewest_tracks most_tracks most_words stored_at",
+        "ranked_artists artist_shares fewest_tracks most_tracks most_words stored_at is_approved",
         _OWN,
     ),
     on_delete=WHEN_ITS_PLAYLIST_CHANGES,

@@ -2,10 +2,11 @@
 CREATE OR REPLACE TEMP TABLE alone AS
 WITH measured AS (
     SELECT *, list_contains($test_only::VARCHAR[], lower(source)) AS test_only,
+        (source, playlist_id) IN (SELECT (source, playlist_id) FROM captioned WHERE is_approved) AS has_approved,
         bool_or(list_contains($held_out::VARCHAR[], owner)) OVER (PARTITION BY playlist_id) AS held_out
     FROM playlists
     JOIN artist_shares USING (source, playlist_id)
-    LEFT JOIN captioned USING (source, playlist_id)
+    LEFT JOIN (FROM captioned WHERE NOT is_approved) USING (source, playlist_id)
 ), cut_offs AS (
     SELECT
         source,
@@ -23,7 +24,9 @@ WITH measured AS (
         bool_or(NOT list_contains($test_only::VARCHAR[], lower(source)) AND description IS NOT NULL) AS trainable
     FROM stored.playlist_snapshots GROUP BY playlist_id
 ), judged AS (
-    SELECT *, CASE
+    SELECT *, coalesce(n_words, 0) = 0 AND n_tracks > 0 AND has_approved AND held_out IS NOT TRUE AND NOT test_only
+        AND coalesce(fixed_split, 'train') = 'train' AS only_approved, CASE
+        WHEN only_approved THEN NULL  -- an editor has judged it
         WHEN coalesce(n_words, 0) = 0 THEN 'no_description'
         WHEN held_out AND ever_train_only THEN 'held_out_editor'
         WHEN list_contains(fixed_by, source) THEN NULL  -- it comes filtered, with its split
@@ -36,16 +39,16 @@ WITH measured AS (
 )
 SELECT
     source, playlist_id, dropped_reason, caption, masked_caption, n_tracks, n_words, ranked_artists,
-    artist_shares, fewest_tracks, most_tracks, most_words,
+    artist_shares, fewest_tracks, most_tracks, most_words, only_approved,
     CASE
         WHEN dropped_reason IS NOT NULL THEN NULL
         WHEN held_out THEN 'test'
         WHEN fixed_split IS NOT NULL THEN replace(fixed_split, 'external', 'test')
         WHEN test_only THEN 'test'
-        WHEN ever_train_only THEN 'train'
+        WHEN ever_train_only OR only_approved THEN 'train'
         ELSE hashed_split
     END AS split,
-    coalesce(held_out OR fixed_split IS NOT NULL OR test_only OR ever_train_only, false) AS is_bound,
+    coalesce(held_out OR fixed_split IS NOT NULL OR test_only OR ever_train_only, false) AND NOT only_approved AS is_bound,
     CASE
         WHEN test_only OR fixed_split = 'external' THEN 'external'
         ELSE if(held_out, 'unseen_editors', 'internal')

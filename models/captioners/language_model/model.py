@@ -1,11 +1,12 @@
 """Writes through a language model on an OpenAI-compatible server, with one call for each playlist."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.text.captions import Caption
+from linernotes.models.captioners.composing.house_style import House
 from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.interface import Drafts
 from linernotes.models.captioners.language_model.answer import captions_in
@@ -13,6 +14,7 @@ from linernotes.models.captioners.language_model.brief import Message, brief
 from linernotes.models.captioners.taken import Taken
 from linernotes.runtime.progress import progress
 from linernotes.runtime.threads import map_in_threads
+from linernotes.settings.captions import ENGLISH
 
 _EXAMPLES = 4
 _FEWEST_ASKED = 2  # so that one that is refused, or whose title is taken, costs no second call
@@ -30,9 +32,9 @@ class LanguageModel(Composer):
 
     reads_any_hint = writes_any_language = True
 
-    def __init__(self, composer: Composer, chat: Chat) -> None:
+    def __init__(self, composer: Composer, chat: Chat, approved: Mapping[str, House] | None = None) -> None:
         super().__init__(composer.recipe, composer.house)
-        self.stand_in, self._chat = composer, chat
+        self.stand_in, self._chat, self._approved = composer, chat, approved or {}
 
     def drafts(
         self,
@@ -43,7 +45,10 @@ class LanguageModel(Composer):
     ) -> Iterator[Drafts]:
         def ask(at: int) -> tuple[int, list[Caption], str]:
             playlist = playlists[at]
-            examples = self.house.nearest(playlist.profile, _EXAMPLES, playlist.style)
+            own = playlist.language != ENGLISH and self._approved.get(playlist.language)
+            houses = [own] if own else [self._approved.get(ENGLISH, House()), self.house]
+            near = (house.nearest(playlist.profile, _EXAMPLES, playlist.style) for house in houses)
+            examples = list(dict.fromkeys(each for found in near for each in found))[:_EXAMPLES]
             try:
                 answer = self._chat(
                     brief(playlist, examples, max(count, _FEWEST_ASKED)),

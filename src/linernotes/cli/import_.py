@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from linernotes.cli.shared_flags import PATH, home_option, open_home
 from linernotes.errors import LinernotesError
@@ -21,6 +22,7 @@ from linernotes.errors import LinernotesError
 @click.option(
     "--encoder", default="", metavar="NAME", help="Stores --vectors under the encoder imported:NAME."
 )
+@click.option("--captions", type=PATH, help="A table of decisions: playlist_id, title, description.")
 @home_option
 def import_files(
     files: tuple[Path, ...],
@@ -31,18 +33,26 @@ def import_files(
     values: tuple[Path, ...],
     vectors: tuple[Path, ...],
     encoder: str,
+    captions: Path | None,
     home: Path | None,
 ) -> None:
     """Add playlists from tables, JSON, players' and services' exports, pasted lists or folders of audio.
 
     `-` reads lines of "artist - title" from standard input. A bad line adds nothing.
     """
-    if bool(files or tracks or tags or aliases or values) == bool(vectors):
+    if bool(files or tracks or tags or aliases or values) + bool(vectors) + bool(captions) != 1:
         raise LinernotesError(
-            "Name playlist files, --tracks, --tags, --aliases or --values; or else --vectors, on its own"
+            "Name playlist files, --tracks, --tags, --aliases or --values; or only --vectors or --captions"
         )
     if not source.strip():
         raise LinernotesError("--source is empty")
+    if captions:
+        from linernotes.pipelines.review.decision_files import import_decisions
+
+        is_named = click.get_current_context().get_parameter_source("source") != ParameterSource.DEFAULT
+        count = import_decisions(open_home(home), captions, source if is_named else "")
+        click.echo(f"Stored {count:,} new decisions.")
+        return
     from linernotes.pipelines.defs.launching import import_into
 
     if vectors:

@@ -15,7 +15,7 @@ from typing import Any
 FORMATS = ("table", "csv", "json")
 # C0, C1, and the marks that turn the direction of the text that follows.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _TABLE_ROWS = 1000
 _LIST_ITEMS = 8
 
@@ -74,7 +74,7 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(plain, list | dict):
         return _json(plain)
     # A spreadsheet would run this as a formula. The apostrophe makes it text.
-    return f"'{plain}" if isinstance(plain, str) and _FORMULA.match(plain) else plain
+    return f"'{plain}" if isinstance(plain, str) and FORMULA.match(plain) else plain
 
 
 def _print_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
