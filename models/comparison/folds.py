@@ -1,7 +1,6 @@
 """Deals the kept playlists into folds by id, with copies in the fold of their original."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -52,7 +51,9 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
     tested_apart = groups("SELECT playlist_id FROM dataset WHERE test_set != 'internal'")
     folds = [Fold(number, [], [], []) for number in range(1, count + 1)]
     for row, inputs in zip(listed.to_pylist(), model_inputs(db, listed, encoders), strict=True):
-        member = _member(row, Example.of(row, inputs))
+        hashed = digest([row[name] for name in TOLD_APART_BY], inputs.profile.to_row())
+        example = Example.of(row, inputs)
+        member = Member(row["source"], row["playlist_id"], row["test_set"] or "internal", example, hashed)
         group = originals.get(member.playlist_id, member.playlist_id)
         if group in tested_apart:
             folds[0].test.append(member)
@@ -67,14 +68,3 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
             "Import more playlists with descriptions, or lower `folds` under [comparison]"
         )
     return folds
-
-
-def _member(row: dict[str, Any], example: Example) -> Member:
-    told_apart_by = [row[name] for name in TOLD_APART_BY]
-    return Member(
-        row["source"],
-        row["playlist_id"],
-        row["test_set"] or "internal",
-        example,
-        digest(told_apart_by, example.inputs.profile.to_row()),
-    )

@@ -67,10 +67,7 @@ def suggest_captions(writer: Writer, chat: Chat) -> int:
     readable = " OR ".join(f"len({_INPUT_COLUMNS[name]}) > 0" for name in writer.modalities)
     with store.connect() as db:
         listed = db.from_arrow(list_dataset(db, writer.encoders, lacking)).filter(readable).to_arrow_table()
-        titles = {
-            (source, key): title
-            for source, key, title in db.sql("SELECT source, playlist_id, title FROM playlists").fetchall()
-        }
+        titles = dict(db.sql("SELECT (source, playlist_id), title FROM playlists").fetchall())
         for title in titles.values():
             taken.add(title)
         requests = [
@@ -109,19 +106,12 @@ def _rows(
     db: DuckDBPyConnection, writer: Writer, listed: pa.Table, requests: Sequence[object] = ()
 ) -> list[Row]:
     """A row for each playlist, with a digest of all that its caption depends on."""
-    query = "SELECT source, playlist_id, inputs_hash FROM playlist_profiles"
-    profiles, version = (
-        {(source, key): hashed for source, key, hashed in db.sql(query).fetchall()},
-        writer.version,
-    )
+    query = "SELECT (source, playlist_id), inputs_hash FROM playlist_profiles"
+    profiles, version = dict(db.sql(query).fetchall()), writer.version
     rows = listed.select(["source", "playlist_id", "test_set", "caption", "inputs_hash"]).to_pylist()
     for at, row in enumerate(rows):
-        inputs_hash = digest(
-            row["inputs_hash"],
-            profiles.get((row["source"], row["playlist_id"])),
-            repr(requests[at : at + 1]),
-            version,
-        )
+        profile = profiles.get((row["source"], row["playlist_id"]))
+        inputs_hash = digest(row["inputs_hash"], profile, repr(requests[at : at + 1]), version)
         row |= {"run_id": writer.run_id, "model": writer.name, "inputs_hash": inputs_hash}
     return rows
 

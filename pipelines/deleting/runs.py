@@ -31,11 +31,8 @@ def note_runs(store: Store, plan: Plan) -> None:
     knowing, stored = _runs_that_know(store, plan), {folder.name for folder in run_folders(_models(store))}
     with store.connect() as db:
         recorded = scalar(db, "SELECT list(run_id) FROM training_runs") or ()
-        # A language model is shown these under any run.
-        shown = db.sql(
-            "SELECT source, playlist_id FROM caption_reviews WHERE decision = 'approved'"
-        ).fetchall()
-    if plan.changed_playlists.isdisjoint(shown):
+        shown = db.sql("SELECT source, playlist_id FROM caption_reviews WHERE track_ids NOTNULL").fetchall()
+    if plan.changed_playlists.isdisjoint(shown):  # a language model sees approved captions under any run
         plan.unknowing_runs = {UNTRAINED, *recorded} - knowing
     plan.runs_to_remove, plan.rebuildable_runs = sorted(knowing & stored), rebuildable_runs(store)
 

@@ -17,7 +17,7 @@ from linernotes.warehouse.tables import CAPTION_REVIEWS
 
 _NEEDED = ("playlist_id", "title", "description")
 _GUARD = re.compile(f"^'(?={FORMULA.pattern})")  # which our CSV puts before a formula
-_COLUMNS = dict.fromkeys((*_NEEDED, "source", "language", "decision"), ())
+_COLUMNS = {**dict.fromkeys((*_NEEDED, "source"), ()), "language": ("lang",), "decision": ("status",)}
 
 Row = dict[str, Any]
 
@@ -45,7 +45,7 @@ def import_decisions(home: Home, path: Path, source: str = "") -> int:
     return count
 
 
-def _decision(cells: Row, held: dict[str, list[str]], languages: tuple[str, ...]) -> Row:
+def _decision(cells: Row, held: Row, languages: tuple[str, ...]) -> Row:
     row: Row = {name: values.text(_GUARD.sub("", cell), name) for name, cell in cells.items()}
     for name, known in (("decision", ("approved", "rejected")), ("language", languages)):
         row[name] = (row.get(name) or known[0]).lower()

@@ -110,7 +110,7 @@ def test_an_approved_caption_only_trains_and_moves_no_other_playlist(configured,
     for name in runs:
         (home.path / "models" / name).mkdir(parents=True)
     note_runs(store, plan := Plan(purge=True, changed_playlists={("files", bare)}))
-    assert plan.runs_to_remove == ["b" * 16]
+    assert plan.runs_to_remove == ["b" * 16] and not plan.unknowing_runs
 
 
 def test_a_language_model_is_shown_approved_captions_at_once(configured, table):
