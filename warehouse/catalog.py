@@ -53,10 +53,8 @@ def create_stored_views(
     faults = dict(unreadable)
     for table in tables:
         body = read_files(db, table, files.get(table.name, ()))
-        if as_of and "observed_at" in table.key:
-            body = f"FROM ({body}) WHERE observed_at IS NULL OR observed_at <= TIMESTAMP '{as_of:%F %T.%f}'"
-        if as_of and "decision" in table.key:
-            body = f"FROM ({body}) WHERE stored_at <= TIMESTAMP '{as_of:%F %T.%f}'"
+        if as_of and (time := "stored_at" if "decision" in table.key else "observed_at") in table.key:
+            body = f"FROM ({body}) WHERE {time} IS NULL OR {time} <= TIMESTAMP '{as_of:%F %T.%f}'"
         if as_of and "ended_at" in table.schema.names:
             ended = f"if(ended_at <= TIMESTAMP '{as_of:%F %T.%f}', ended_at, NULL)"
             body = f"SELECT * REPLACE ({ended} AS ended_at) FROM ({body})"

@@ -30,6 +30,9 @@ class EncoderVersions:
     def of(cls, training_set: Mapping[str, Any]) -> "EncoderVersions":
         return cls(training_set["audio_encoder"], training_set["tag_encoder"], training_set["audio_tags"])
 
+    def as_row(self) -> dict[str, Any]:
+        return {"audio_encoder": self.audio, "tag_encoder": self.tags, "audio_tags": self.audio_tags}
+
 
 @dataclass(frozen=True)
 class PlaylistInputs:
@@ -47,9 +50,7 @@ class PlaylistInputs:
     profile: Profile = field(default_factory=Profile)
     rules: CaptionOptions = field(default_factory=CaptionOptions)  # the house's: never in a test
     language: str = ENGLISH
-    rejected: frozenset[tuple[str, str]] = (
-        frozenset()
-    )  # the language and description of what editors turned down
+    rejected: frozenset[tuple[str, str]] = frozenset()  # by editors: each a language and a description
 
     @property
     def asked(self) -> str:
@@ -68,12 +69,7 @@ def list_inputs(db: DuckDBPyConnection, playlists: str, encoders: EncoderVersion
     Tracks and words come sorted, so the order of a playlist's tracks changes nothing.
     """
     create_artist_shares(db, playlists)
-    parameters = {
-        "playlists": playlists,
-        "audio_encoder": encoders.audio,
-        "tag_encoder": encoders.tags,
-        "audio_tags": encoders.audio_tags,
-    }
+    parameters = {"playlists": playlists, **encoders.as_row()}
     return db.sql(sql_file(__name__, "inputs"), params=parameters).to_arrow_table()
 
 

@@ -104,9 +104,7 @@ def _pin(store: Store, encoders: EncoderVersions, versions: Mapping[str, int]) -
     row = {
         "training_set_id": found["id"],
         "table_versions": json.dumps(versions, sort_keys=True),
-        "audio_encoder": encoders.audio,
-        "tag_encoder": encoders.tags,
-        "audio_tags": encoders.audio_tags,
+        **encoders.as_row(),
         "n_train": found["train"],
         "n_validation": found["validation"],
     }
@@ -125,10 +123,8 @@ def read_training_set(store: Store, training_set_id: str) -> TrainingSet:
     if not rows:
         raise LinernotesError(f"The training set {training_set_id} is in another home, or was lost")
     [row] = rows
-    versions = json.loads(row["table_versions"])
-    return TrainingSet(
-        training_set_id, versions, EncoderVersions.of(row), row["n_train"], row["n_validation"]
-    )
+    versions, encoders = json.loads(row["table_versions"]), EncoderVersions.of(row)
+    return TrainingSet(training_set_id, versions, encoders, row["n_train"], row["n_validation"])
 
 
 def require_every_split(db: DuckDBPyConnection) -> None:

@@ -10,18 +10,8 @@ from linernotes.errors import LinernotesError
 from linernotes.warehouse.layout import Layout
 from linernotes.warehouse.snapshot import Snapshot
 
-FEATURE_TABLES = (
-    "deletions",
-    "playlist_snapshots",
-    "tracks",
-    "track_aliases",
-    "tags",
-    "track_values",
-    "previews",
-    "audio_embeddings",
-    "tag_embeddings",
-    "caption_reviews",
-)
+_CATALOGUE = ("deletions", "playlist_snapshots", "tracks", "track_aliases", "tags", "track_values")
+FEATURE_TABLES = (*_CATALOGUE, "previews", "audio_embeddings", "tag_embeddings", "caption_reviews")
 TRAINING_TABLES = (*FEATURE_TABLES, "dataset", "playlist_profiles")
 
 # A process hashes an untouched file once, so that a small change to a large table stays cheap.

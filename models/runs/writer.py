@@ -49,9 +49,8 @@ class Writer:
         if run and pointers.pinned and not run.needs_naming:
             return cls(home, run, run.model)
         if named == "llm":  # it takes the house style of a run that has one
-            return cls(
-                home, run if run and run.model != "rule" and run.modalities == ["profile"] else None, named
-            )
+            has_style = run and run.model != "rule" and run.modalities == ["profile"]
+            return cls(home, run if has_style else None, named)
         if named == "rule" or is_plugin(named):
             return cls(home, run if run and run.model == named else None, named)
         if run and is_plugin(run.model):  # a user's code runs only while the settings name it
@@ -85,9 +84,8 @@ class Writer:
     @property
     def version(self) -> str:
         """A digest of everything but the playlist that could change a caption."""
-        server = (
-            self.home.settings.llm.model_dump(include={"base_url", "model"}) if self.name == "llm" else None
-        )
+        llm = self.home.settings.llm
+        server = llm.model_dump(include={"base_url", "model"}) if self.name == "llm" else None
         checking = source_digest(*(f"models.captioners.{each}" for each in _CHECKING_CODE))
         return digest(self.run_id, self.name, server, model_code(self.name), checking)
 

@@ -18,7 +18,6 @@ from linernotes.warehouse.tables import CAPTION_REVIEWS
 _NEEDED = ("playlist_id", "title", "description")
 _GUARD = re.compile(f"^'(?={FORMULA.pattern})")  # which our CSV puts before a formula
 _COLUMNS = {**dict.fromkeys((*_NEEDED, "source"), ()), "language": ("lang",), "decision": ("status",)}
-
 Row = dict[str, Any]
 
 

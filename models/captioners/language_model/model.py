@@ -5,7 +5,6 @@ from typing import Protocol
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
-from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.composing.house_style import House
 from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.interface import Drafts
@@ -43,7 +42,7 @@ class LanguageModel(Composer):
         count: int,
         taken: Taken | None = None,
     ) -> Iterator[Drafts]:
-        def ask(at: int) -> tuple[int, list[Caption], str]:
+        def ask(at: int) -> tuple[int, Drafts]:
             playlist = playlists[at]
             own = playlist.language != ENGLISH and self._approved.get(playlist.language)
             houses = [own] if own else [self._approved.get(ENGLISH, House()), self.house]
@@ -55,16 +54,13 @@ class LanguageModel(Composer):
                     lambda text: any(captions_in(text, playlist.title)),
                 )
             except LinernotesError as error:
-                return at, [], str(error)
+                return at, (playlist, [], str(error))
             captions = list(captions_in(answer, playlist.title))
-            return at, captions, "" if captions else "The language model's answer held no caption"
+            return at, (playlist, captions, "" if captions else "The language model's answer held no caption")
 
-        answers = []
+        answers = {}
         with progress("Captioning", len(playlists), "playlists", leave=False) as bar:
-            for answer in map_in_threads(ask, range(len(playlists)), self._chat.concurrent_calls):
-                answers.append(answer)
+            for at, answer in map_in_threads(ask, range(len(playlists)), self._chat.concurrent_calls):
+                answers[at] = answer
                 bar.update()
-        return (
-            (playlists[at], captions, fault)
-            for at, captions, fault in sorted(answers, key=lambda each: each[0])
-        )
+        return (answers[at] for at in range(len(playlists)))
