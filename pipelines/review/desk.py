@@ -81,18 +81,24 @@ class Desk:
     def check(self, key: Key, caption: Caption) -> list[Row]:
         """What speaks against an edit, the gravest first."""
         given = self._read(*key[:2])
-        found = [{"is_grave": True, "text": text} for text in broken_limits(self._rules, **vars(caption))]
         claims = FactCheck(is_english=key[2] == ENGLISH).claims(caption, given.profile)
-        for support in (Support.RULED_OUT, Support.UNVERIFIED):
-            texts = (
-                f"{each.name} is {support.value}: {each.reason}" for each in claims if each.support is support
-            )
-            found += [
-                {"is_grave": support is Support.RULED_OUT, "text": text} for text in dict.fromkeys(texts)
-            ]
-        return found + [{"is_grave": False, "text": "Only names are checked in this language"}] * (
-            key[2] != ENGLISH
-        )
+        grave = [
+            *broken_limits(self._rules, **vars(caption)),
+            *(
+                f"{each.name} is ruled out: {each.reason}"
+                for each in claims
+                if each.support is Support.RULED_OUT
+            ),
+        ]
+        unverified = dict.fromkeys(each.name for each in claims if each.support is Support.UNVERIFIED)
+        notes = [
+            unverified and f"Not verified: {', '.join(unverified)}",
+            key[2] != ENGLISH and "Only names are checked in this language",
+        ]
+        return [
+            {"is_grave": text in grave, "text": text}
+            for text in dict.fromkeys(grave + [*filter(None, notes)])
+        ]
 
     def decide(self, key: Key, decision: Row, seen: datetime | None) -> datetime:
         self._language(key[2])
