@@ -97,7 +97,7 @@ class Desk:
         ]
         return [
             {"is_grave": text in grave, "text": text}
-            for text in dict.fromkeys(grave + [*filter(None, notes)])
+            for text in dict.fromkeys([*grave, *filter(None, notes)])
         ]
 
     def decide(self, key: Key, decision: Row, seen: datetime | None) -> datetime:
