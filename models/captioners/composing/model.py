@@ -124,7 +124,10 @@ class Composer(CaptionModel):
                 style.apply(caption, title.filled.names + description.filled.names),
                 {name: sum(each.get(name, 0) for each in parts) for part in parts for name in part},
             )
-        yield bare_caption(playlist), {}
+        bare = bare_caption(playlist)
+        if subject.artists and not used:  # every wording needs more than one unknown artist
+            yield Caption(bare.title, f"{bare.description[:-1]}, with {subject.artists[0].name}."), {}
+        yield bare, {}
 
 
 def _given(title: str) -> Offer:
