@@ -2,9 +2,12 @@
 
 import glob
 import re
+import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
+from importlib import resources
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -75,18 +78,29 @@ def shapes_public_views(table: Table) -> bool:
     return "dimensions" in table.schema.names
 
 
-def create_macros(db: DuckDBPyConnection, audio_version: str | None) -> None:
+def create_macros(
+    db: DuckDBPyConnection, audio_version: str | None, changed: Sequence[Table] = TABLES
+) -> None:
     """Creates or replaces the macros, with their comments. They compare one audio version's vectors.
 
     None takes the version with the most vectors, for a store that has no settings.
     """
-    has_views = scalar(
-        db, "FROM duckdb_schemas() WHERE schema_name = 'stored' AND database_name = current_database()"
-    )
+    stored = db.sql("""SELECT view_name, rtrim(sql[instr(sql, ' AS ') + 4:], ';') FROM duckdb_views()
+        WHERE schema_name = 'stored' AND database_name = current_database()""").fetchall()
     for macro in MACROS:
         body = _sql(macro.name, audio_version)
-        if has_views is not None:  # an export has tables, which cost nothing until they are read
+        if stored:  # an export has tables, which cost nothing until they are read
             body = re.sub(r"(\w+) /\* if needed \*/", lambda found: _if_needed(found[1]), body)
+            # DuckDB looks for a macro's views in the caller's database, which is another if ours is attached.
+            body = _with_its_views(body, audio_version)
+            if not any(f"stored.{table.name}" in body for table in changed):
+                continue
+            read = [
+                f"stored_{name} AS NOT MATERIALIZED ({sql})"
+                for name, sql in stored
+                if f"stored.{name}" in body
+            ]
+            body = f"WITH {', '.join(read)} FROM " + re.sub(r"\bstored\.", "stored_", body)
         db.execute(f"CREATE OR REPLACE MACRO {macro.signature} AS TABLE {body}")
         db.execute(f"COMMENT ON MACRO TABLE {macro.name} IS {literal(macro.doc)}")
 
@@ -134,7 +148,24 @@ def read_files(db: DuckDBPyConnection, table: Table, files: Sequence[str]) -> st
 def _sql(name: str, audio_version: str | None = None) -> str:
     """The text of `sql/<name>.sql`, with its gaps filled."""
     text = sql_file(__name__, name).replace("/* 256 × avg(part[i]) */", _MEANS)
+    text = re.sub(r"\$(genres|junk|qualifiers)\b", lambda gap: _lexicon()[gap[1]], text)
     return text.replace("$audio_version", literal(audio_version) if audio_version else _COMMONEST_VERSION)
+
+
+@cache
+def _lexicon() -> dict[str, str]:
+    """The profiles' lexicon as SQL constants, so that a client without our code knows the same genres."""
+    folder = resources.files("linernotes") / "features" / "profiles" / "lexicon"
+    *genres, toml = (
+        (folder / name).read_text("utf-8") for name in ("genres.txt", "translations.txt", "words.toml")
+    )
+    words = tomllib.loads(toml)
+    qualifiers = [words["fillers"], *map(str.lower, words["origins"]), *words["origins"].values()]
+    return {
+        "genres": literal("".join(genres)),
+        "junk": literal(words["junk"].replace("\n", "")),
+        "qualifiers": f"string_split({literal(' '.join(qualifiers))}, ' ')",
+    }
 
 
 def _if_needed(name: str) -> str:
@@ -142,12 +173,18 @@ def _if_needed(name: str) -> str:
 
     DuckDB computes a view's joins and windows even for a branch of a query that gives no rows.
     """
-    used: dict[str, str] = {}
+    return re.sub(r"stored\.\w+", r"(FROM \g<0> WHERE EXISTS (FROM needed))", _with_its_views(f"FROM {name}"))
+
+
+def _with_its_views(query: str, audio_version: str | None = None) -> str:
+    """A query as a subquery that defines each public view that it reads."""
+    used: list[str] = []
     for view in reversed(VIEWS):
-        if view.name == name or re.search(rf"(FROM|JOIN) {view.name}\b", " ".join(used.values())):
-            used[view.name] = f"{view.name} AS NOT MATERIALIZED (FROM {_view_source(view)})"
-    query = f"(WITH {', '.join(reversed(used.values()))} FROM {name})"
-    return re.sub(r"stored\.\w+", r"(FROM \g<0> WHERE EXISTS (FROM needed))", query)
+        if re.search(rf"(FROM|JOIN) {view.name}\b", " ".join([query, *used])):
+            names = ", ".join(f'"{column.name}"' for column in view.columns)
+            source = f"SELECT {names} FROM {_view_source(view, audio_version)}"
+            used.insert(0, f"{view.name} AS NOT MATERIALIZED ({source})")
+    return f"(WITH {', '.join(used)} FROM ({query}))"
 
 
 def _view_source(view: View, audio_version: str | None = None) -> str:

@@ -80,7 +80,7 @@ def _publish(layout: Layout, places: list[tuple[Path, Path]], force: bool, audio
     is_whole = False
     if changed and not any(map(catalog.shapes_public_views, changed)):
         with suppress(duckdb.Error):  # the present file is damaged
-            is_whole = _update(layout, database, changed, versions)
+            is_whole = _update(layout, database, changed, versions, audio_version)
     is_whole = is_whole or _build(Snapshot.of(layout, versions, audio_version), database)
     # While a table is damaged the file is built each time, so that a restored one is seen.
     write_atomically(record, json.dumps([frame(database), versions]) if is_whole else "")
@@ -98,7 +98,13 @@ def _build(snapshot: Snapshot, database: Path) -> bool:
     return is_whole
 
 
-def _update(layout: Layout, database: Path, changed: Sequence[Table], versions: Mapping[str, int]) -> bool:
+def _update(
+    layout: Layout,
+    database: Path,
+    changed: Sequence[Table],
+    versions: Mapping[str, int],
+    audio_version: str | None,
+) -> bool:
     """Replaces only the changed tables' views, in a copy. It is much quicker than a new file."""
     snapshot = Snapshot.of(
         layout, {each.name: versions[each.name] for each in changed if each.name in versions}
@@ -106,6 +112,7 @@ def _update(layout: Layout, database: Path, changed: Sequence[Table], versions: 
     with layout.storage.connect() as db, _new_database(db, database, from_copy=True):
         is_whole = catalog.create_stored_views(db, changed, snapshot.files, snapshot.unreadable)
         catalog.add_comments(db, "VIEW", _stored(changed))
+        catalog.create_macros(db, audio_version, changed)
     return is_whole
 
 

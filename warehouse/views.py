@@ -13,13 +13,16 @@ _OWN = {
     "audio_status": ("VARCHAR", "The track's status in `previews`, or `pending` before it is tried."),
     "tag_status": (
         "VARCHAR",
-        "`ok`; `audio_only`; `no_match` if its album was looked up in vain; or `not_looked_up`.",
+        "`ok`; `audio_only`; `no_match` if its album was looked up in vain; or `not_looked_up`. A year is no tag here.",
     ),
     "tag.scope": ("VARCHAR", "Whose tag it is: the `track`'s own, its `album`'s or its `artist`'s."),
     "year": ("BIGINT", "The earliest year among the track's and its album's tags: a reissue's is later."),
     "audio_tag.position": ("BIGINT", "The tag's place in `tag_probabilities`, from 1."),
     "probability": ("FLOAT", "How likely the audio network finds the tag, from 0 to 1."),
     "mean.embedding": ("FLOAT[]", "The mean over its distinct tracks."),
+    "embedding_tracks": ("BIGINT", "The number of tracks on which the mean rests."),
+    "genre": ("VARCHAR", "The genre's name in our lexicon, such as `deep house`."),
+    "family": ("VARCHAR", "The broadest genre above it, such as `electronic`, or else itself."),
     "term": ("VARCHAR", "`tag …` or `artist …`; `track …` for a track without an artist."),
 }
 _PLAYLIST = (
@@ -44,15 +47,16 @@ _SHAPED = (
         "The tracks of each current playlist.",
         columns("source playlist_id position track_id", _OWN),
     ),
-    View(
-        "playlist_changes",
-        "Each track that joined or left a playlist after its first version. A new order is no change.",
-        columns("source playlist_id changed_at track_id change", _OWN),
-    ),
     _like(
         tables.TRACKS, "Each track of a catalogue or of any playlist's history, and their matches on Deezer."
     ),
     _like(tables.TRACK_ALIASES, "Which track each one was matched to. They share a vector and tags."),
+    View(
+        "playlist_changes",
+        "Each track that joined or left a playlist after its first version. A new order is no change, "
+        "nor is a new id for the same song: one with the same ISRC, match, or artist and title.",
+        columns("source playlist_id changed_at track_id change", _OWN),
+    ),
     _like(tables.ALBUM_LOOKUPS, "What each provider last said about each album."),
     View(
         "previews",
@@ -76,6 +80,11 @@ _SHAPED = (
         columns("track_id kind tag provider words tag.observed_at tag.scope", _OWN),
     ),
     View(
+        "track_genres",
+        "A row per track and genre, however its tags spell it. The audio's tags count only if no other does.",
+        columns("track_id genre family", _OWN),
+    ),
+    View(
         "track_years",
         "The year of each track that has a year among its tags.",
         columns("track_id year", _OWN),
@@ -94,7 +103,7 @@ _SHAPED = (
     View(
         "playlist_vectors",
         "The mean audio vector of each playlist that has audio, by the audio encoder in the settings.",
-        columns("source playlist_id mean.embedding", _OWN),
+        columns("source playlist_id mean.embedding embedding_tracks", _OWN),
     ),
     View(
         "playlist_terms",

@@ -32,7 +32,9 @@ COLUMNS = [
     "embedding",
     "tag_probabilities",
     "values",
+    "value_providers",
 ]
+_FACTS = ("tags", "values", "value_providers")
 _VECTORS_AT_ONCE = 16_384
 
 
@@ -75,8 +77,9 @@ def write_layer(db: DuckDBPyConnection, folder: Path, version: str, ids: list[st
         rest = pa.nulls(rows.num_rows - heard.num_rows, heard[name].type)
         rows = rows.append_column(name, pa.chunked_array([*heard[name].chunks, rest]))
     every_row = np.arange(rows.num_rows)
-    for name in ("tags", "values"):
-        facts = db.sql(sql_file(__name__, name), params=[NOW]).to_arrow_table()
+    tags, values = (db.sql(sql_file(__name__, name), params=[NOW]).to_arrow_table() for name in _FACTS[:2])
+    providers = values.drop_columns("value").rename_columns({"provider": "value"})
+    for name, facts in zip(_FACTS, (tags, values.drop_columns("provider"), providers), strict=True):
         offsets = np.searchsorted(facts["row"].to_numpy(), np.arange(rows.num_rows + 1))
         write_arrow(folder / f"{name}.arrow", facts.drop_columns("row"))
         np.save(folder / f"{name}.npy", offsets)
@@ -110,7 +113,7 @@ class TrackLayer:
         stored = map_arrow(folder / "tracks.arrow")
         self.ids, self.same_as, self.subjects = stored["track_id"], stored["same_as"], stored["subjects"]
         self.lookup = Lookup(folder, self.ids)
-        self.facts = {name: _facts(folder, name) for name in ("tags", "values")}
+        self.facts = {name: _facts(folder, name) for name in _FACTS}
         self.n_vectors = stored.num_rows - stored["length"].null_count
         self.lengths = stored["length"][: self.n_vectors].to_numpy(False)
         numbers = np.frombuffer(map_bytes(folder / "vectors.f32"), np.float32)

@@ -22,6 +22,7 @@ def count_profile(tracks: Sequence[TrackFacts]) -> Profile:
     count = min(len(named), _SAMPLE_TRACKS)
     sample = [named[at * len(named) // count] for at in range(count)]
     genres = _voted([(track.genres, track.genre_basis) for track in tracks if track.genres])
+    tempos = _tempos(tracks)
     profile = Profile(
         n_tracks=len(tracks),
         genres=genres,
@@ -32,7 +33,8 @@ def count_profile(tracks: Sequence[TrackFacts]) -> Profile:
         themes=_themes(tracks),
         feel=_feel(tracks),
         occasions=_facts([dict.fromkeys(track.occasions, 1) for track in tracks], "tags"),
-        tempo=_tempo(tracks),
+        tempo=round(median(tempos), 1) if tempos else None,
+        tempo_tracks=len(tempos),
         sample_artists=[track.artists[0] if track.artists else "" for track in sample],
         sample_titles=[track.title or "" for track in sample],
         track_titles=[track.title or "" for track in named],
@@ -103,13 +105,12 @@ def _themes(tracks: Sequence[TrackFacts]) -> list[Fact]:
     return _ranked(strongest.values())
 
 
-def _tempo(tracks: Sequence[TrackFacts]) -> float | None:
-    """The median tempo. Tempos from audio count only if too few are given and enough tracks have a beat."""
+def _tempos(tracks: Sequence[TrackFacts]) -> list[float]:
+    """The tracks' tempos. Those from audio count only if too few are given and enough tracks have a beat."""
     given = [track.values["tempo"] for track in tracks if track.values.get("tempo", 0) > 0]
     every = [tempo for track in tracks if (tempo := {**track.heard, **track.values}.get("tempo", 0)) > 0]
     is_enough = Profile(len(tracks)).rests_on_enough
-    tempos = every if is_enough(len(every)) and not is_enough(len(given)) else given
-    return round(median(tempos), 1) if tempos else None
+    return every if is_enough(len(every)) and not is_enough(len(given)) else given
 
 
 def _feel(tracks: Sequence[TrackFacts]) -> list[Fact]:

@@ -53,6 +53,7 @@ class Profile:
     lead_traits: list[str] = field(default_factory=list)
     """For each of them, their genres, decades, origin and feels, parted by semicolons."""
     tempo: float | None = None
+    tempo_tracks: int = 0
     sample_artists: list[str] = field(default_factory=list)
     sample_titles: list[str] = field(default_factory=list)
     """Of some tracks from all through the playlist, in step with `sample_artists`."""

@@ -6,16 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-import regex
-
 from linernotes.features.profiles.artist_notes import Note, note_for_credits, note_on
 from linernotes.features.profiles.tag_meanings import meaning_of
 from linernotes.features.profiles.vocabulary import plain, vocabulary
 
-# A reissue's year says nothing of when the music was made.
-_REISSUE = regex.compile(
-    r"\b(?:remaster\w*|anniversary|greatest hits|best of|anthology|collection|essential)\b"
-)
+_YEARS_AFTER_THE_PEAK_THAT_MARK_A_REISSUE = 10
 _OURS = "audio."
 _WEIGHT_OF_AUDIO = 0.85
 _WEIGHT_OF_AN_ARTISTS_FEEL = 0.7
@@ -65,7 +60,8 @@ def track_facts(row: Mapping[str, Any]) -> TrackFacts:
     known, artists = vocabulary(), row["artists"] or []
     tags = tuple(tuple(tag.split("\x1f")) for tag in row["tags"] or ())
     titles = [plain(text) for text in (row["title"], row["album"]) if text]
-    facts = dict(vars(_known_facts(tags, tuple(artists), any(map(_REISSUE.search, titles)))))
+    is_reissue = any(signs.search(plain(row.get(name) or "")) for name, signs in known.reissues.items())
+    facts = dict(vars(_known_facts(tags, tuple(artists), is_reissue)))
     themes = frozenset(theme for words in titles for theme in _themes_in(words))
     if artists:  # such recordings are credited to names like "Rain Sounds"
         themes |= {"nature sounds", "soundscapes"}.intersection(_themes_in(plain(artists[0])))
@@ -124,7 +120,8 @@ def _with_note(facts: TagFacts, note: Note, has_own_genres: bool) -> TagFacts:
         for name in known.lineage(genre) if not has_own_genres or narrowest & {*known.lineage(genre)} else ():
             genres[name] = max(genres.get(name, 0), facts.genres.get(name, 0), weight)
     years = Counter(f"{year // 10}0s" for year in range(note.first_year, note.last_year + 1))
-    has_year = facts.decades and facts.decade_basis == "years"
+    too_late = str(note.last_year + _YEARS_AFTER_THE_PEAK_THAT_MARK_A_REISSUE)
+    has_year = facts.decades and facts.decade_basis == "years" and min(facts.decades) < too_late
     feels = {name: 1.0 for name, feel in known.feels.items() if {name, *feel.moods} & {*note.moods}}
     opposed = {name for felt in facts.feels for name in known.feels[felt].against} if has_own_genres else ()
     return replace(
@@ -156,15 +153,14 @@ def _tag_facts(tags: tuple[Tag, ...], artist: str, is_reissue: bool) -> TagFacts
     by_audio = not (named[False] or unlisted)
     weights = dict(_genre_weights(tuple(named[by_audio].items()), tuple(unlisted)))
     own = [meaning for meaning, whose in meanings if whose in ("track", "album")]
-    years = [meaning.year for meaning in own if meaning.year]
+    # A reissue's year says nothing of when the music was made.
+    years = [each.year for each in own if each.year and not (is_reissue and each.year >= 1990)]
     decade = (
         f"{min(years) // 10}0s" if years else min((each.decade for each in own if each.decade), default="")
     )
-    if is_reissue and decade >= "1990s":
-        decade = ""
     of_artist = {each.decade for each, whose in meanings if each.decade and whose == "artist"}
     return TagFacts(
-        n_tags=len(tags),
+        n_tags=sum(not meaning.year for meaning, _ in meanings),
         genres={name: weight * _WEIGHT_OF_AUDIO for name, weight in weights.items()} if by_audio else weights,
         genre_basis="audio" if by_audio else "tags",
         decades={decade: 1.0} if decade else {name: 1 / len(of_artist) for name in sorted(of_artist)},

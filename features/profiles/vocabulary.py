@@ -89,6 +89,10 @@ def _one_line(text: str) -> str:
     return text.replace("\n", "")
 
 
+def _lines(name: str) -> list[str]:
+    return regex.findall(r"(?m)^[^#\n].*", (_LEXICON / name).read_text(encoding="utf-8"))
+
+
 class Vocabulary:
     def __init__(self) -> None:
         self.genres: dict[str, Genre] = {}
@@ -96,11 +100,16 @@ class Vocabulary:
         """A genre's name by each plain way of saying it."""
         self.genre_tags: dict[str, str] = {}
         """The same, with the further tags that mean it."""
-        for line in (_LEXICON / "genres.txt").read_text(encoding="utf-8").splitlines():
-            if line and not line.startswith("#"):
-                self._add_genre(line)
+        for line in _lines("genres.txt"):
+            self._add_genre(line)
+        for name, others in (line.split(" | ") for line in _lines("translations.txt")):
+            self.genre_tags |= dict.fromkeys(map(plain, others.split(",")), name)
+        self.genre_tags = {
+            tag.replace(" ", ""): name for tag, name in self.genre_tags.items()
+        } | self.genre_tags
         words = tomllib.loads((_LEXICON / "words.toml").read_text(encoding="utf-8"))
         self.junk, self.fillers = pattern(words["junk"]), set(words["fillers"].split())
+        self.reissues = {field: pattern(each) for field, each in words["reissues"].items()}
         self.origins = {
             word: name
             for name, others in words["origins"].items()

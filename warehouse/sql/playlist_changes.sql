@@ -10,6 +10,15 @@ WITH versions AS (
     SELECT source, playlist_id, changed_at, unnest(held || before) AS track_id,
         unnest(repeat(['added'], len(held)) || repeat(['removed'], len(before))) AS change
     FROM versions WHERE before IS NOT NULL AND held != before
+), moved AS (
+    SELECT source, playlist_id, changed_at, track_id, any_value(change) AS change
+    FROM entries GROUP BY source, playlist_id, changed_at, track_id HAVING count(*) = 1
+), named AS (
+    SELECT moved.*, unnest([coalesce(same_as, track_id), isrc, regexp_replace(song_key, ' [-(\[][^:(]*remaster[^:]*$', '')]) AS song
+    FROM moved LEFT JOIN tracks USING (track_id) LEFT JOIN track_aliases USING (track_id)
 )
-SELECT source, playlist_id, changed_at, track_id, any_value(change) AS change
-FROM entries GROUP BY source, playlist_id, changed_at, track_id HAVING count(*) = 1
+-- A song that leaves under one id and joins under another has stayed.
+SELECT source, playlist_id, changed_at, track_id, change FROM (
+    SELECT *, min(change) OVER same != max(change) OVER same AS stayed FROM named WHERE song != ''
+    WINDOW same AS (PARTITION BY source, playlist_id, changed_at, song)
+) GROUP BY source, playlist_id, changed_at, track_id, change HAVING NOT bool_or(stayed)

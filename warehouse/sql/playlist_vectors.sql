@@ -5,8 +5,9 @@ WITH sounds AS (
     JOIN audio_embeddings USING (track_id)
     WHERE encoder_version = $audio_version
 ), means AS (
-    SELECT source, playlist_id, start, any_value(n) AS n, [/* 256 × avg(part[i]) */]::FLOAT[] AS part
+    SELECT source, playlist_id, start, any_value(n) AS n, count(*) AS tracks, [/* 256 × avg(part[i]) */]::FLOAT[] AS part
     FROM (SELECT *, embedding[start + 1:start + 256] AS part FROM sounds) GROUP BY source, playlist_id, start
 )
-SELECT source, playlist_id, flatten(list(part ORDER BY start))[:any_value(n)] AS embedding
+SELECT source, playlist_id, flatten(list(part ORDER BY start))[:any_value(n)] AS embedding,
+    any_value(tracks) AS embedding_tracks
 FROM means GROUP BY source, playlist_id

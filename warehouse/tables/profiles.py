@@ -39,6 +39,7 @@ _OWN = {
     ),
     "occasions": (FACTS, "What its tracks' own tags say that they are for, such as `workout`."),
     "tempo": ("DOUBLE", "The median tempo, in beats a minute."),
+    "tempo_tracks": ("BIGINT", "The number of tracks on which `tempo` rests."),
     "sample_titles": ("VARCHAR[]", "The titles of up to 30 tracks from all through the playlist."),
     "sample_artists": ("VARCHAR[]", "Those tracks' main artists."),
     "profile.inputs_hash": (
@@ -90,7 +91,7 @@ PLAYLIST_PROFILES = Table(
     columns=columns(
         "source playlist_id profile.n_tracks lead_genres lead_artists genres decades origins "
         "profile.artists themes feel occasions tempo sample_artists sample_titles content_hash "
-        "profile.inputs_hash stored_at strands lead_sounds lead_traits track_titles",
+        "profile.inputs_hash stored_at strands lead_sounds lead_traits track_titles tempo_tracks",
         _OWN,
     ),
     on_delete=WHEN_ITS_PLAYLIST_CHANGES,

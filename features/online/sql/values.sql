@@ -5,7 +5,7 @@ FROM (
             PARTITION BY row, name ORDER BY provider = 'file' DESC, since DESC, stored_at DESC, provider DESC
             ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
         ), $1 + 1) AS until,
-        value
+        value, provider
     FROM track_values JOIN numbered USING (track_id)
 )
 WHERE since < until ORDER BY row, name, since

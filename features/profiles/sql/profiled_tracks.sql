@@ -20,6 +20,6 @@ WITH wanted AS MATERIALIZED (
     SELECT track_id, list(name ORDER BY name) AS value_names, list(value ORDER BY name) AS "values"
     FROM latest GROUP BY track_id
 )
-SELECT track_id, title, artists, album, tags, value_names, "values",
-    hash(title, artists, album, tags, value_names, "values") AS facts_hash
+SELECT track_id, title, artists, album, album_artist, tags, value_names, "values",
+    hash(title, artists, album, album_artist, tags, value_names, "values") AS facts_hash
 FROM wanted LEFT JOIN tracks USING (track_id) LEFT JOIN tagged USING (track_id) LEFT JOIN measured USING (track_id)
