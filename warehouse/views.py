@@ -13,7 +13,8 @@ _OWN = {
     "audio_status": ("VARCHAR", "The track's status in `previews`, or `pending` before it is tried."),
     "tag_status": (
         "VARCHAR",
-        "`ok`; `audio_only`; `no_match` if its album was looked up in vain; or `not_looked_up`. A year is no tag here.",
+        "`ok`; `audio_only`; `no_match` if its album was looked up in vain; or `not_looked_up`. "
+        "A year alone does not count as a tag.",
     ),
     "tag.scope": ("VARCHAR", "Whose tag it is: the `track`'s own, its `album`'s or its `artist`'s."),
     "year": ("BIGINT", "The earliest year among the track's and its album's tags: a reissue's is later."),
@@ -57,6 +58,7 @@ _SHAPED = (
         "nor is a new id for the same song: one with the same ISRC, match, or artist and title.",
         columns("source playlist_id changed_at track_id change", _OWN),
     ),
+    _like(tables.FEED_FILES, "Each file of each feed, and what last became of it."),
     _like(tables.ALBUM_LOOKUPS, "What each provider last said about each album."),
     View(
         "previews",

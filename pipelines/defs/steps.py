@@ -1,9 +1,8 @@
-"""How a subject's `assets.py` declares its work, and what surrounds that work when it runs."""
+"""What surrounds an asset's function when it runs: its lock, its log, its failures and its rows' metadata."""
 
-import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -11,111 +10,145 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
-from linernotes.pipelines.defs.resources import AuditRequest, HomeResource
-from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.defs.resources import HomeResource
+from linernotes.pipelines.operations import contents
+from linernotes.pipelines.operations.asset_rows import ROWS
+from linernotes.pipelines.operations.changes import ROWS_TAG, counts
 from linernotes.pipelines.operations.deletions import finish_deleting
-from linernotes.pipelines.operations.failures import Failure, record_failures
-from linernotes.pipelines.operations.names import ON_REQUEST_TAG, Names
-from linernotes.pipelines.operations.run_log import logging_to
-from linernotes.pipelines.sources.services.clients import Services
+from linernotes.pipelines.operations.failures import Failure, record_failures, record_success
+from linernotes.pipelines.operations.inputs import input_state, stored_state, written_by
+from linernotes.pipelines.operations.names import ON_REQUEST_TAG
+from linernotes.pipelines.operations.remembering import keep, recall
+from linernotes.pipelines.operations.report_link import report_link
+from linernotes.pipelines.operations.run_log import Forwarder, logging_to
 from linernotes.runtime.causes import one_line, plain_cause
 from linernotes.warehouse.store import Store
 
+UPSTREAM = "upstream"
 Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext | dg.OpExecutionContext
 
 
-@dataclass(frozen=True)
-class Work:
-    """What a step's function is given."""
+def step(always: bool = False, outside: Callable[..., object] = lambda *_: ()) -> Callable[[Any], Any]:
+    """Goes under `@dg.asset`, on a function that takes `home`. It is skipped while its inputs stay the same.
 
-    context: Context
-    names: Names
-    services: Services
-
-    @property
-    def home(self) -> Home:
-        return self.services.home
-
-    @property
-    def audit(self) -> AuditRequest:
-        return getattr(self.context.resources, self.names.resource("audit"))
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """A check that a step makes as it works. One that does not block only warns."""
-
-    name: str
-    description: str
-    blocking: bool = True
-
-
-@dataclass(frozen=True)
-class Made:
-    """What a step says about one of its assets."""
-
-    details: Mapping[str, Any] = field(default_factory=dict)
-    verdicts: Mapping[Verdict, tuple[bool, str | None]] = field(default_factory=dict)
-    """For each, whether it passed, and what was found."""
-    version: str | None = None
-    """The data version, where the asset's rows do not give it."""
-
-
-@dataclass(frozen=True)
-class Step:
-    function: Callable[..., Made | Sequence[Made]]
-    assets: Sequence[Asset]
-    code: Sequence[str]
-    pool: str | None
-    config: type[dg.Config] | None
-    verdicts: Sequence[Verdict]
-
-    @property
-    def name(self) -> str:
-        return self.function.__name__
-
-    @property
-    def group(self) -> str:
-        """The step's asset group, which is the name of its folder."""
-        return self.function.__module__.split(".")[-2]
-
-
-def makes(
-    *assets: Asset,
-    code: Sequence[str],
-    pool: str | None = None,
-    config: type[dg.Config] | None = None,
-    verdicts: Sequence[Verdict] = (),
-) -> Callable[[Callable[..., Made | Sequence[Made]]], Step]:
-    """Declares the function that fills these assets. `code` names the modules that make their code version.
-
-    The function takes a `Work`, and then the `config` if there is one. It returns a `Made` per asset.
+    `always` is for a step that asks a service. `outside` takes the context and the home, and gives the state
+    of anything else that the step reads, or None if it must run.
     """
-    return lambda function: Step(function, assets, code, pool, config, verdicts)
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(function)
+        def run(*args: Any, **given: Any) -> Iterator[dg.MaterializeResult]:
+            context, home = dg.AssetExecutionContext.get(), given["home"]
+            assets = [key.path[-1] for key in context.assets_def.keys]
+            with explaining(context, home, assets) as log, filling(here := home.open(), function.__name__):
+                lineage = {
+                    name for spec in context.assets_def.specs for name in spec.metadata.get(UPSTREAM, ())
+                }
+                options = (each for name, each in given.items() if name not in ("context", "home"))
+                is_plain = (
+                    lineage
+                    and not always
+                    and all(each.model_dump() == type(each)().model_dump() for each in options)
+                )
+                state = None
+                if is_plain and (beyond := outside(context, home)) is not None:
+                    state = input_state(here, [*lineage, *assets]) | {"outside": beyond}
+                if state and (said := recall(here, function.__name__, state)):
+                    made = list(map(_repeated, said))
+                else:
+                    keep(here, function.__name__, None, None)
+                    made = function(*args, **given)
+                    made = [made] if isinstance(made, dg.MaterializeResult) else list(made)
+                    if state and not log.has_warned:  # what was warned of is tried, and said, again
+                        # All else keeps its state from before the work, since an import may land during it.
+                        state |= stored_state(here, written_by(assets) - written_by(lineage - {*assets}))
+                        keep(here, function.__name__, state, [_said(context, each) for each in made])
+                results = [_with_rows(context, home, each) for each in made]
+            yield from results
+
+        return run
+
+    return decorate
+
+
+def _said(context: dg.AssetExecutionContext, made: Any) -> str:
+    """A result as it reads when the step is skipped: nothing is new, and nothing was trained or scored."""
+    metadata = {
+        name: False if value is True else 0 if name.startswith("new_") else value
+        for name, value in (made.metadata or {}).items()
+        if value is not None
+    }
+    checks = [[each.check_name, each.passed, each.description, each.severity] for each in made.check_results]
+    version = made.data_version and made.data_version.value
+    return dg.serialize_value([made.asset_key or context.asset_key, metadata, version, checks])
+
+
+def _repeated(said: str) -> dg.MaterializeResult:
+    parts: Any = dg.deserialize_value(said)
+    key, metadata, version, checks = parts
+    return dg.MaterializeResult(
+        asset_key=key,
+        metadata=metadata | {"unchanged": True},
+        data_version=version and dg.DataVersion(version),
+        check_results=[
+            dg.AssetCheckResult(check_name=name, passed=passed, description=found, severity=severity)
+            for name, passed, found, severity in checks
+        ],
+    )
+
+
+def _with_rows(context: dg.AssetExecutionContext, home: HomeResource, made: Any) -> dg.MaterializeResult:
+    asset, here, version = (made.asset_key or context.asset_key).path[-1], home.open(), None
+    metadata = {name: value for name, value in (made.metadata or {}).items() if value is not None}
+    if rows := ROWS.get(asset):
+        metadata, version = counts(here, rows) | metadata, contents.data_version(here, rows)
+        if first := contents.first_rows(here, rows):  # as a table, since Markdown could hold a link
+            schema = dg.TableSchema([dg.TableColumn(name) for name in first[0]])
+            metadata["preview"] = dg.MetadataValue.table(list(map(dg.TableRecord, first)), schema)
+    elif asset == "report":
+        metadata |= report_link()
+    record_success(home.store, asset)
+    for check in made.check_results:
+        record_check(context, home.store, asset, check)
+    return dg.MaterializeResult(
+        asset_key=home.names.key(asset),
+        metadata=metadata,
+        data_version=made.data_version or (dg.DataVersion(version) if version else None),
+        check_results=made.check_results,
+        tags={ROWS_TAG: version} if version else None,
+    )
 
 
 @contextmanager
-def working(
-    context: Context, names: Names, assets: Sequence[str] = (), check: str | None = None
-) -> Iterator[Work]:
-    """Opens the home. The run's log gets our warnings and progress, and a failure's plain cause."""
-    resource: HomeResource = getattr(context.resources, names.resource("home"))
-    with logging_to(context.log):
+def explaining(
+    context: Context, home: HomeResource, assets: Sequence[str] = (), check: str | None = None
+) -> Iterator[Forwarder]:
+    """Within the block, the run's log gets our warnings and progress, and a failure's plain cause."""
+    with logging_to(context.log) as log:
         try:
-            yield Work(context, names, resource.services())
+            yield log
         except Exception as error:
             cause = (
                 plain_cause(error)
                 or f"An unexpected fault, whose trace is in Dagster's log: {one_line(error)}"
             )
-            context.log.log(logging.ERROR, cause)
+            context.log.error(cause)
             with suppress(OSError, LinernotesError):  # such as a full disk, which the cause then names
-                record_failure(context, Store(Path(resource.path)), assets, cause, check)
+                _record_failure(context, Store(Path(home.path)), assets, cause, check)
             raise dg.Failure(cause) from error
 
 
-def record_failure(
-    context: Context, store: Store, assets: Sequence[str], cause: str, check: str | None = None
+def record_check(context: Context, store: Store, asset: str, result: dg.AssetCheckResult) -> None:
+    name = result.check_name
+    if result.passed:
+        record_success(store, asset, name)
+    elif result.severity == dg.AssetCheckSeverity.ERROR:
+        context.log.error(f"Check {name} failed on {asset}: {result.description}")
+        _record_failure(context, store, [asset], f"{name}: {result.description}", name)
+
+
+def _record_failure(
+    context: Context, store: Store, assets: Sequence[str], cause: str, check: str | None
 ) -> None:
     if ON_REQUEST_TAG not in context.run.tags:
         run_id = context.run.run_id

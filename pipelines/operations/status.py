@@ -9,7 +9,7 @@ import dagster as dg
 from linernotes.home import Home
 from linernotes.pipelines.operations import contents
 from linernotes.pipelines.operations.alerts import find_problems
-from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES, ROWS
 from linernotes.pipelines.operations.failures import last_materialized
 from linernotes.pipelines.operations.instance import explaining_damage
 from linernotes.pipelines.operations.names import Names
@@ -18,21 +18,20 @@ _NO_ROWS = dict.fromkeys(("rows", "coverage", "coverage_of"))
 
 
 def asset_status(
-    home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]
+    home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[str] = ASSET_NAMES
 ) -> list[dict[str, Any]]:
     rows = []
-    problems = find_problems(home, instance, names, assets)
-    with contents.connect(home) as db:
-        for asset in assets:
-            with explaining_damage(home):
-                succeeded = last_materialized(instance, names.key(asset.name))
-            failure = "; ".join(problem.text for problem in problems if problem.asset == asset.name)
-            rows.append(
-                {
-                    "asset": asset.name,
-                    **(contents.count(db, asset.rows) if asset.rows else _NO_ROWS),
-                    "materialized_at": succeeded and datetime.fromtimestamp(int(succeeded), UTC),
-                    "failure": failure or None,
-                }
-            )
+    problems = find_problems(home, instance, names)
+    for asset in assets:
+        with explaining_damage(home):
+            succeeded = last_materialized(instance, names.key(asset))
+        failure = "; ".join(problem.text for problem in problems if problem.asset == asset)
+        rows.append(
+            {
+                "asset": asset,
+                **(contents.count(home, ROWS[asset]) if asset in ROWS else _NO_ROWS),
+                "materialized_at": succeeded and datetime.fromtimestamp(int(succeeded), UTC),
+                "failure": failure or None,
+            }
+        )
     return rows

@@ -1,5 +1,6 @@
 import pytest
 
+from linernotes.features.profiles.vocabulary import vocabulary
 from tests.models.music import CALM, LOUD, profile_of, tracks
 from tests.samples import write_jsonl
 
@@ -57,6 +58,49 @@ def test_a_dozen_tagged_tracks_speak_for_a_hundred():
 def test_a_reissues_year_is_not_the_musics():
     assert profile_of(tracks(["1984"])).share("decades", "1980s") == 1
     assert not profile_of(tracks(["2011"], title="Take {} - 2011 Remaster")).decades
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"album": "Sixty Smashes of the '70s"},
+        {"album": "Les Années 80"},
+        {"album": "Sides 1961-1971"},
+        {"album": "Grandes Éxitos"},
+        {"album": "Glitter", "album_artist": "Various Artists"},
+        {"album": "Glitter", "album_artist": "Verschiedene Interpreten"},
+    ],
+)
+def test_a_compilations_year_is_not_the_musics(fields):
+    assert not profile_of(tracks(["2013"], **fields)).decades
+    assert profile_of(tracks(["2013", "70s"], **fields)).share("decades", "1970s") == 1
+
+
+def test_a_year_long_after_an_artists_peak_is_a_reissues():
+    [decade] = profile_of(tracks(["2013"], artists=["Otis Redding"])).decades
+    assert (decade.name, decade.basis) == ("1960s", "notes")
+    assert profile_of(tracks(["1970"], artists=["Otis Redding"])).share("decades", "1970s") == 1
+    assert profile_of(tracks(["2013"], title="Essential {}", album="Glitter")).share("decades", "2010s") == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "genre"),
+    [
+        ("Classique|Classical|Klassik|Música clásica|クラシック|Классическая музыка", "classical"),
+        ("Bandes originales de films|Colonne sonore|Filmmusik", "film music"),
+        ("Rock progressif|Rock progresivo|Rock progressif français", "progressive rock"),
+    ],
+)
+def test_a_genre_is_one_in_every_language(names, genre):
+    profile = profile_of([track for name in names.split("|") for track in tracks([name], 4)])
+    assert profile.lead_genres == [genre]
+    assert {(fact.name, fact.share) for fact in profile.genres} == {
+        (each, 1) for each in vocabulary().lineage(genre)
+    }
+
+
+def test_a_track_with_only_a_year_is_not_tagged():
+    assert profile_of(tracks(["calm"], 4) + tracks(["1999"], 8)).fact("feel", "calm").known == 4
 
 
 def test_themes_come_from_track_and_album_titles():

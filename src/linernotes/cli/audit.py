@@ -60,7 +60,7 @@ def audit(
     request = AuditRequest(name=name.strip(), by=by or "", columns=columns, is_wanted=True, **given)
     run_audit(here, request)
     with here.store.connect() as db:
-        section = audit_section(db, request.name_in(here), here.settings.audit)
+        section = audit_section(db, request.name_in(here.settings), here.settings.audit)
         if form == "table":
             click.echo(f"{section.finding}\n")
             print_records(rows_by_author(section), form)
