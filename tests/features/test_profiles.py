@@ -1,8 +1,11 @@
+import av
 import pytest
 
+from linernotes.features.profiles.stored import compute_profiles
 from linernotes.features.profiles.vocabulary import vocabulary
+from linernotes.pipelines.sources.files.playlist_tables import read_playlist_table
 from tests.models.music import CALM, LOUD, profile_of, tracks
-from tests.samples import write_jsonl
+from tests.samples import add, tone, write_jsonl
 
 
 @pytest.mark.parametrize(
@@ -143,3 +146,25 @@ def test_stored_profiles_follow_tags_and_values_and_nothing_else_is_counted_agai
     query = """SELECT lead_genres[1], decades[1].name, feel[1].name, tempo
         FROM playlist_profiles ORDER BY playlist_id"""
     assert cli.sql(query) == [("fado", "1960s", "calm", 80), ("techno", None, "energetic", None)]
+
+
+def test_original_years_and_compilations_are_read_from_files(store, tmp_path):
+    def profile_from(path):
+        add(store, [each for _, each in read_playlist_table(path)])
+        with store.connect() as db:
+            return compute_profiles(db, "playlists")["files", path.stem]
+
+    for name, own in (("a.flac", "ORIGINALDATE"), ("b.mp3", "TDOR"), ("c.flac", "compilation")):
+        with av.open(tmp_path / name, "w") as file:
+            file.metadata.update({"date": "2013", own: "1" if own == "compilation" else "1966-05-01"})
+            stream = file.add_stream(name.partition(".")[2], 16_000)
+            frame = av.AudioFrame.from_ndarray(tone(0.5)[None], "flt", "mono")
+            frame.sample_rate = 16_000
+            file.mux([*stream.encode(frame), *stream.encode()])
+    (tmp_path / "mix.csv").write_text(
+        "title,artist,year,Original Year,Album Artist,location\n"
+        + "".join(f"{name},,,,,{name}\n" for name in ("a.flac", "b.mp3", "c.flac"))
+        + "Four,Uma Reed,2013,1968,,\nFive,Jo Wren,2013,,Various Artists,\n"
+    )
+    [decade] = profile_from(tmp_path / "mix.csv").decades
+    assert (decade.name, decade.tracks, decade.known) == ("1960s", 3, 3)

@@ -212,7 +212,7 @@ def test_a_stock_client_gets_the_cookbooks_answers_from_a_home_and_its_export(cl
     predictions = cli.sql("SELECT playlist_id, prediction, title || ' ' || description FROM predictions")
     answers = stock_client(cli.home / "linernotes.duckdb", recipes)
     for recipe, answer, rows in zip(recipes, answers, worked_out(tmp_path, splits, predictions), strict=True):
-        assert rows and answer == rows[:20], recipe
+        assert rows and answer == (rows[:20] if "LIMIT 20" in recipe else rows), recipe
 
     shutil.rmtree(cli.home)
     assert stock_client(tmp_path / "copy.duckdb", recipes) == answers

@@ -38,7 +38,7 @@ _OWN = {
     "song_key": ("VARCHAR", "The normalised `artist :: title`. Song tags join on it."),
     "service": ("VARCHAR", "`deezer` or `spotify`, for a track that was fetched. Null for an imported one."),
     "album_id": ("VARCHAR", "The album's id with its service, such as `deezer:302127`."),
-    "album_artist": ("VARCHAR", "The album's main artist, where the service names one."),
+    "album_artist": ("VARCHAR", "The album's main artist, where its source names one."),
     "release_key": ("VARCHAR", "The `album_id`, else the `album_key`. An album is looked up once under it."),
     "in_catalogue": (
         "BOOLEAN",

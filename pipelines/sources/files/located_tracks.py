@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.features.audio.file_tags import read_file_tags
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.playlist_fields import build_track, credited
+from linernotes.pipelines.sources.files.playlist_fields import VARIOUS, build_track, credited
 from linernotes.pipelines.sources.records import Track
 from linernotes.runtime.paths import as_on_disk, is_url, path_as_text
 
@@ -19,6 +19,7 @@ _POSITION = re.compile(r"(?:\d{1,2}-)?\d{1,3}(?:\s*[.-]\s+|\.(?=\D))|(?:\d{1,2}-
 _NOT_AN_ARTIST = re.compile(
     r"(?i)music|my music|media|home|users?|downloads|compilations|various artists|\w:|\.*|/"
 )
+_ORIGINAL_DATES = ("originaldate", "originalyear", "tdor", "tory", "tor", "originalreleaseyear")
 _TRACK_PAGE = re.compile(r"/(?:track|song|recording)s?/|[?&]v=|youtu\.be/|soundcloud\.com/")
 _ESCAPE = re.compile(r"%(?:2[\dA-Fa-f]|3[A-F]|5[B-D]|[C-Fc-f][\dA-Fa-f]%[89ABab])")  # but not "100%Fun"
 
@@ -69,7 +70,11 @@ def file_track(file: Path, given: Mapping[str, Any]) -> Track:
         "album": tags.get("album"),
         "isrc": tags.get("isrc"),
         "tags": tags.get("genre"),
+        "album_artist": VARIOUS
+        if "1" in map(tags.get, ("compilation", "tcmp", "cpil"))
+        else tags.get("albumartist"),
         "year": tags.get("year"),
+        "original_year": next(filter(None, map(tags.get, _ORIGINAL_DATES)), None),
         "duration_ms": max(0, end - given.get("start", 0)),
     }
     known = {name: value for name, value in own.items() if value and value != [""]} | dict(given)

@@ -14,6 +14,7 @@ from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Tr
 
 MADE_UP_ID = "made-up id"
 """The field for an id that is only a title or a file's name."""
+VARIOUS = "Various Artists"
 
 _AUDIO_SUFFIXES = tuple(AUDIO_SUFFIXES)
 _UNKNOWN = re.compile(r"(?i)[<\[(]?unknown(?: artist| album)[>\])]?|[<\[]unknown[>\]]|undefined")
@@ -32,9 +33,11 @@ def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
         title=values.text(get("title"), "title"),
         artists=tuple(filter(_known, values.texts(get("artists") or get("artist"), "artists"))),
         album=_known(values.text(filled(get("album")), "album")),
+        album_artist=_known(values.text(filled(get("album_artist")), "album_artist")),
         isrc=plain_isrc(values.text(filled(get("isrc")), "isrc")) if "isrc" in fields else None,
         duration_ms=values.milliseconds(get("duration_ms"), "duration_ms"),
-        tags=values.labels(get("tags"), "tags") + _year_tag(filled(get("year")) or get("release_year")),
+        tags=values.labels(get("tags"), "tags")
+        + (_year_tag(filled(get("original_year"))) or _year_tag(filled(get("year")) or get("release_year"))),
         audio_path=audio,
         values=_values(get("values")) if "values" in fields else (),
         has_no_tags=get("tags") in ([], ""),

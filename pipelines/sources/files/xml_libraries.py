@@ -16,6 +16,7 @@ from linernotes.pipelines.sources.files.located_tracks import located_track
 from linernotes.pipelines.sources.files.player_lists import xspf_playlist
 from linernotes.pipelines.sources.files.playlist_fields import (
     MADE_UP_ID,
+    VARIOUS,
     build_playlist,
     check_length,
     credited,
@@ -86,6 +87,7 @@ def _track(path: Path, named: Mapping[str, Any], length: int | None, bpm: Any) -
         "title": named.get("Name"),
         "artists": credited(named.get("Artist") or named.get("Album Artist")),
         "album": named.get("Album"),
+        "album_artist": VARIOUS if named.get("Compilation") else named.get("Album Artist"),
         "tags": [named.get("Genre")],
         "year": named.get("Year"),
         "duration_ms": length,
