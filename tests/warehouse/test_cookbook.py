@@ -159,7 +159,7 @@ def worked_out(folder, splits, predictions):
     rows = []
     for key, ids in now.items():
         silent, bare = len(ids) - len(heard[key]), sum(tracks[each]["tags"] == ["1999"] for each in ids)
-        rows.append([titles[key], len(ids), silent, bare, "no_audio" if silent else None])
+        rows.append([titles[key], len(ids), silent, bare, "no_preview" if silent else None])
     yield sorted(rows, key=lambda row: (-(row[2] + row[3]) / row[1], -row[1], row[0]))
 
     rows = [
