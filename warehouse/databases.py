@@ -4,7 +4,7 @@ import atexit
 import json
 import logging
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -79,8 +79,9 @@ def _publish(layout: Layout, places: list[tuple[Path, Path]], force: bool, audio
             return database
     is_whole = False
     if changed and not any(map(catalog.shapes_public_views, changed)):
+        latest = {each.name: versions[each.name] for each in changed if each.name in versions}
         with suppress(duckdb.Error):  # the present file is damaged
-            is_whole = _update(layout, database, changed, versions, audio_version)
+            is_whole = _update(Snapshot.of(layout, latest, audio_version), database, changed)
     is_whole = is_whole or _build(Snapshot.of(layout, versions, audio_version), database)
     # While a table is damaged the file is built each time, so that a restored one is seen.
     write_atomically(record, json.dumps([frame(database), versions]) if is_whole else "")
@@ -98,21 +99,12 @@ def _build(snapshot: Snapshot, database: Path) -> bool:
     return is_whole
 
 
-def _update(
-    layout: Layout,
-    database: Path,
-    changed: Sequence[Table],
-    versions: Mapping[str, int],
-    audio_version: str | None,
-) -> bool:
+def _update(snapshot: Snapshot, database: Path, changed: Sequence[Table]) -> bool:
     """Replaces only the changed tables' views, in a copy. It is much quicker than a new file."""
-    snapshot = Snapshot.of(
-        layout, {each.name: versions[each.name] for each in changed if each.name in versions}
-    )
-    with layout.storage.connect() as db, _new_database(db, database, from_copy=True):
+    with snapshot.storage.connect() as db, _new_database(db, database, from_copy=True):
         is_whole = catalog.create_stored_views(db, changed, snapshot.files, snapshot.unreadable)
         catalog.add_comments(db, "VIEW", _stored(changed))
-        catalog.create_macros(db, audio_version, changed)
+        catalog.create_macros(db, snapshot.audio_version, changed)
     return is_whole
 
 

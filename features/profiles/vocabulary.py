@@ -104,9 +104,8 @@ class Vocabulary:
             self._add_genre(line)
         for name, others in (line.split(" | ") for line in _lines("translations.txt")):
             self.genre_tags |= dict.fromkeys(map(plain, others.split(",")), name)
-        self.genre_tags = {
-            tag.replace(" ", ""): name for tag, name in self.genre_tags.items()
-        } | self.genre_tags
+        unspaced = {tag.replace(" ", ""): name for tag, name in self.genre_tags.items()}
+        self.genre_tags = unspaced | self.genre_tags
         words = tomllib.loads((_LEXICON / "words.toml").read_text(encoding="utf-8"))
         self.junk, self.fillers = pattern(words["junk"]), set(words["fillers"].split())
         self.reissues = {field: pattern(each) for field, each in words["reissues"].items()}

@@ -198,7 +198,7 @@ def worked_out(folder, splits, predictions):
 
 
 def test_a_stock_client_gets_the_cookbooks_answers_from_a_home_and_its_export(cli, configured, tmp_path):
-    configured(audio={"encoder": "imported:mine"})
+    configured(audio={"encoder": "imported:mine"}, dataset={"validation_share": 0.4})
     write_inputs(tmp_path)
     cli("import", tmp_path / "playlists.jsonl", "--values", tmp_path / "values.csv")
     cli("import", "--vectors", tmp_path / "vectors.npz", "--encoder", "mine")

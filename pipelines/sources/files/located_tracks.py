@@ -64,15 +64,14 @@ def file_track(file: Path, given: Mapping[str, Any]) -> Track:
     """The track of an audio file, named by `given`, or else by its tags or its name."""
     tags = {} if {"title", "artists"} <= given.keys() and not _part(given) else read_file_tags(file)
     end = given.get("stop") or int(tags.get("duration_ms") or 0)
+    is_compilation = "1" in map(tags.get, ("compilation", "tcmp", "cpil"))
     own = {
         "title": tags.get("title"),
         "artists": credited(tags.get("artist") or tags.get("albumartist")),
         "album": tags.get("album"),
         "isrc": tags.get("isrc"),
         "tags": tags.get("genre"),
-        "album_artist": VARIOUS
-        if "1" in map(tags.get, ("compilation", "tcmp", "cpil"))
-        else tags.get("albumartist"),
+        "album_artist": VARIOUS if is_compilation else tags.get("albumartist"),
         "year": tags.get("year"),
         "original_year": next(filter(None, map(tags.get, _ORIGINAL_DATES)), None),
         "duration_ms": max(0, end - given.get("start", 0)),
