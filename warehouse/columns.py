@@ -15,6 +15,10 @@ _SHARED = {
     "owner": ("VARCHAR", "The account or editor that keeps the playlist."),
     "train_only": ("BOOLEAN", "Whether the playlist is kept out of validation and test."),
     "track_ids": ("VARCHAR[]", "The playlist's tracks, in order."),
+    "followers": (
+        "BIGINT",
+        "How many follow the playlist, by the source's last count. Null if it gave none.",
+    ),
     "n_tracks": ("BIGINT", "The number of tracks, repeats included."),
     "observed_at": ("TIMESTAMP", "When the source showed this version of the playlist (UTC)."),
     "content_hash": ("VARCHAR", "A digest of the text, owner and tracks, by which changes are seen."),

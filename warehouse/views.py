@@ -38,7 +38,8 @@ _SHAPED = (
         "Every version of every playlist, with the time span in which it held.",
         columns(f"{_PLAYLIST} valid_from valid_to", _OWN),
     ),
-    View("playlists", "Each playlist as it is now.", columns(_PLAYLIST, _OWN)),
+    _like(tables.PLAYLIST_FOLLOWERS, "Each playlist's followers over time. A count holds until the next."),
+    View("playlists", "Each playlist as it is now.", columns(f"{_PLAYLIST} followers", _OWN)),
     View(
         "playlist_tracks",
         "The tracks of each current playlist.",

@@ -27,6 +27,7 @@ from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import (
     ALBUM_LOOKUPS,
     DELETIONS,
+    PLAYLIST_FOLLOWERS,
     PLAYLIST_SNAPSHOTS,
     TAGS,
     TRACK_ALIASES,
@@ -44,6 +45,7 @@ _DEALT_BY = (
     (TAGS, "subject"),
     (TRACK_VALUES, "track_id"),
     (ALBUM_LOOKUPS, "release_key"),
+    (PLAYLIST_FOLLOWERS, "playlist_id"),
     (PLAYLIST_SNAPSHOTS, "playlist_id"),
 )
 # Spotify writes these for what it could not measure. Stored, they would hide what we measure.
@@ -58,6 +60,7 @@ class Added:
     tags: int
     aliases: int = 0
     values: int = 0
+    follower_counts: int = 0
 
 
 class Staged:
@@ -80,6 +83,8 @@ class Staged:
                 self._barred_playlists += 1
                 return
             self._add(PLAYLIST_SNAPSHOTS, snapshot)
+            if playlist.followers is not None:
+                self._add(PLAYLIST_FOLLOWERS, snapshot | {"followers": playlist.followers})
         file = playlist.origin and mark_of("file", source, playlist.origin)
         origin = file if playlist.is_catalogue else mark_of("playlist", source, playlist.id)
         for track in playlist.tracks:
@@ -194,6 +199,7 @@ class Staged:
             added[TAGS],
             added[TRACK_ALIASES],
             added[TRACK_VALUES],
+            added[PLAYLIST_FOLLOWERS],
         )
 
     def _restore_deleted(self, store: Store) -> None:

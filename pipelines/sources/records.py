@@ -61,6 +61,7 @@ class Playlist:
     train_only: bool = False
     gone: bool = False
     fixed_split: str | None = None
+    followers: int | None = None
     is_catalogue: bool = False
     """Whether it only carries tracks that belong to no playlist."""
     id_is_made_up: bool = field(default=False, compare=False)

@@ -1,7 +1,7 @@
 """Reading a home's features, now or as of a time."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
 from numbers import Integral
@@ -91,6 +91,30 @@ class FeatureStore:
         playlists = self._passing_index(self._playlist_recipe, snapshot, ids, utc(as_of))
         return playlists.features(ids, source, self._passing_index(self._track_recipe, snapshot, held))
 
+    def playlist_batches(self, *, as_of: Time | None = None, batch_size: int = 32) -> Iterator[pa.Table]:
+        """All playlists of now or of `as_of`, a few at a time. `tracks` has their `track_features`, in order.
+
+        What is stored after this call changes no batch.
+        """
+        size, when, store = _count(batch_size, "batch_size"), utc(as_of), self._home.store
+        snapshot = verified(store.layout, store.snapshot(), ("playlist_snapshots", "playlist_followers"))
+        tracks = self._tracks.current() or self._passing_index(self._track_recipe, snapshot, None)
+
+        def batches() -> Iterator[pa.Table]:
+            query = """SELECT source, playlist_id, title, description, owner, followers, observed_at,
+                train_only, track_ids FROM playlists ORDER BY source, playlist_id"""
+            with snapshot.connect(when) as db:
+                for batch in db.sql(query).to_arrow_reader(size):
+                    ids = batch["track_ids"].values.to_pylist()
+                    rows = tracks.features(ids, microseconds(when, len(ids)) if when else None)
+                    entries = pa.StructArray.from_arrays(
+                        [each.combine_chunks() for each in rows.columns], rows.column_names
+                    )
+                    nested = pa.ListArray.from_arrays(batch["track_ids"].offsets, entries)
+                    yield pa.table(batch.append_column("tracks", nested))
+
+        return batches()
+
     def similar_tracks(self, track_id: str, k: int = 10) -> pa.Table:
         """The `k` tracks that sound most like this one or, if it has no audio, are tagged most alike."""
         track_id, k = str(track_id), _count(k)
@@ -143,12 +167,12 @@ class FeatureStore:
         return Searcher(self._home.store)
 
     def _passing_index(
-        self, recipe: Recipe[Loaded], snapshot: Snapshot, ids: list[str], as_of: datetime | None = None
+        self, recipe: Recipe[Loaded], snapshot: Snapshot, ids: list[str] | None, as_of: datetime | None = None
     ) -> Loaded:
-        """A temporary index of these ids alone, for a read-only home or for an earlier time."""
+        """A temporary index of these ids, or of all, for a read-only home or for an earlier time."""
         verified(self._home.store.layout, snapshot, recipe.tables)
         with tempfile.TemporaryDirectory(prefix="linernotes-") as folder, snapshot.connect(as_of) as db:
-            recipe.write(db, Path(folder), list(dict.fromkeys(ids)))
+            recipe.write(db, Path(folder), ids and list(dict.fromkeys(ids)))
             return recipe.load([Path(folder)])
 
     def _stored_version(self, view: str, encoder: str) -> str:
@@ -175,7 +199,7 @@ def _listed(ids: Iterable[str]) -> list[str]:
     return [ids] if isinstance(ids, str) else list(map(str, ids))
 
 
-def _count(k: int) -> int:
+def _count(k: int, name: str = "k") -> int:
     if not isinstance(k, Integral) or k < 1:
-        raise LinernotesError(f"k is {k!r}: ask for one result or more")
+        raise LinernotesError(f"{name} is {k!r}: ask for one result or more")
     return int(k)

@@ -78,6 +78,17 @@ def test_a_read_as_of_a_time_equals_a_naive_replay(tmp_path_factory, arrivals, d
         found = FeatureStore(cli.home).playlist_features(["p", "q"], as_of=day(today))
         rows = found.select(["playlist_id", "description", "track_ids", "tag_words"]).to_pylist()
         assert [tuple(row.values()) for row in rows] == expected
+        batches = FeatureStore(cli.home).playlist_batches(as_of=day(today), batch_size=1)
+        assert expected == [
+            (
+                row["playlist_id"],
+                row["description"],
+                [track["track_id"] for track in row["tracks"]],
+                sorted({tag for track in row["tracks"] for tag in track["tags"] or ()}),
+            )
+            for batch in batches
+            for row in batch.to_pylist()
+        ]
         macro = "SELECT playlist_id, description, track_ids FROM playlists_as_of(?) ORDER BY 1"
         assert query_published(store, macro, f"2021-03-0{today}") == [row[:3] for row in expected]
 

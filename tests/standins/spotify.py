@@ -78,7 +78,8 @@ class SpotifyStandIn(StandIn):
                     {"error": {"status": 401, "message": "Valid user authentication required"}}, 401
                 )
             return self._page([dict.fromkeys(self.entry_keys, item) for item in items], request)
-        return refusal(403) if rest else Response(head)
+        asked = request.query.get("fields", ",".join(head)).split(",")
+        return refusal(403) if rest else Response({key: head[key] for key in asked if key in head})
 
     def _page(self, rows, request):
         offset, limit = int(request.query.get("offset", 0)), int(request.query.get("limit", 20))

@@ -10,6 +10,7 @@ from linernotes.warehouse.tables.audits import (
 )
 from linernotes.warehouse.tables.catalogue import (
     ALBUM_LOOKUPS,
+    PLAYLIST_FOLLOWERS,
     PLAYLIST_SNAPSHOTS,
     REFRESHES,
     TAGS,
@@ -41,6 +42,7 @@ TABLES = (
     TAGS,
     TRACK_VALUES,
     ALBUM_LOOKUPS,
+    PLAYLIST_FOLLOWERS,
     PLAYLIST_SNAPSHOTS,
     REFRESHES,
     AUDIO_EMBEDDINGS,

@@ -23,6 +23,7 @@ _OWN = {
         "VARCHAR",
         "A split that came with the data: `train`, `validation`, `test` or `external`.",
     ),
+    "count.observed_at": ("TIMESTAMP", "When the source showed this count (UTC)."),
     "track.title": ("VARCHAR", "The track's title."),
     "artist": ("VARCHAR", "The main artist."),
     "artists": ("VARCHAR[]", "All credited artists, the main one first."),
@@ -133,6 +134,14 @@ ALBUM_LOOKUPS = Table(
     columns=columns("lookup.provider release_key stored_at lookup.status album_artist fingerprint", _OWN),
     on_delete=(GoesWith("release", "release_key"),),
     text=Text(own="album_artist"),
+)
+PLAYLIST_FOLLOWERS = Table(
+    "playlist_followers",
+    "A playlist's number of followers at one time. Of two rows for one time, the later stored holds.",
+    key=("source", "playlist_id", "observed_at", "stored_at"),
+    columns=columns("source playlist_id count.observed_at stored_at followers", _OWN),
+    on_delete=WITH_ITS_PLAYLIST,
+    text=Text(own="playlist_id"),
 )
 PLAYLIST_SNAPSHOTS = Table(
     "playlist_snapshots",

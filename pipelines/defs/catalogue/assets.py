@@ -36,7 +36,13 @@ PLAYLISTS = Asset(
             "stored.tag_embeddings WHERE encoder LIKE 'imported:%'",
         ),
     ),
-    tables=[tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.TRACK_VALUES, tables.REFRESHES],
+    tables=[
+        tables.PLAYLIST_SNAPSHOTS,
+        tables.PLAYLIST_FOLLOWERS,
+        tables.TRACKS,
+        tables.TRACK_VALUES,
+        tables.REFRESHES,
+    ],
     work="playlists",
 )
 DATASET = Asset(

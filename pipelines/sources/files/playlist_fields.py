@@ -74,6 +74,7 @@ def build_playlist(fields: Mapping[str, Any], tracks: Sequence[Track] = ()) -> P
         owner=values.text(values.filled(fields.get("owner")), "owner"),
         observed_at=values.moment(values.filled(fields.get("snapshot_date")), "snapshot_date"),
         train_only=values.boolean(fields.get("train_only"), "train_only"),
+        followers=values.count(fields.get("followers"), "followers"),
         id_is_made_up=not stated,
     )
 

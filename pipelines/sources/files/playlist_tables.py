@@ -31,6 +31,7 @@ _COLUMNS = {
     "owner": (),
     "snapshot_date": (),
     "train_only": (),
+    "followers": ("playlist_followers", "num_followers"),
     "track_id": (),
     "track_title": ("track_name", "track", "song", "song_title", "title"),
     "artist": ("artists", "artist_name", "artist_name(s)"),
@@ -65,6 +66,7 @@ _PLAYLIST_FIELDS = {
     "description": "description",
     "owner": "owner",
     "train_only": "train_only",
+    "followers": "followers",
 }
 _NOT_TRACKS = {"artist", "album", "podcast", "episode"}  # in TuneMyMusic's column Type
 _artists_in, _labels_in = lru_cache(1024)(values.artists), lru_cache(1024)(values.labels)  # such cells repeat
@@ -111,6 +113,8 @@ def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> He
         for at, name in enumerate(names_of(cells, columns)):
             if name and not header[at] and name not in header:
                 header[at] = name
+    if "followers" in spelled and not {"playlist_id", "playlist_title"} & set(header):
+        header[spelled.index("followers")] = None  # in a plain list of tracks, they are each artist's
     named = set(filter(None, header))
     # A lone word, such as "Song", is more likely the first line of a pasted list.
     is_enough = len(named) > 1 or (named & {"track_id", "isrc", "audio"})

@@ -52,6 +52,7 @@ def _api_playlist(path: Path, head: Mapping[str, Any], page: Mapping[str, Any]) 
         "title": head.get("name"),
         "description": head.get("description"),
         "owner": (head.get("owner") or {}).get("id"),
+        "followers": head.get("followers"),
     }
     return _playlist(about, [replace(track, service=None) for track in tracks_on_page(page)])
 
@@ -60,9 +61,8 @@ def _account_playlists(listed: list[Any]) -> Iterator[Playlist]:
     """The playlists of an account's export, with their names as ids. Empty ones are left out."""
     for name, each in zip(numbered_apart(each["name"] or "Untitled" for each in listed), listed, strict=True):
         if tracks := [track for item in each["items"] if (track := _account_track(item))]:
-            yield _playlist(
-                {MADE_UP_ID: name, "title": each["name"], "description": each.get("description")}, tracks
-            )
+            about = {MADE_UP_ID: name, "title": each["name"], "description": each.get("description")}
+            yield _playlist(about | {"followers": each.get("numberOfFollowers")}, tracks)
 
 
 def _account_track(item: Mapping[str, Any]) -> Track | None:

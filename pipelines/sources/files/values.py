@@ -175,6 +175,16 @@ def number(value: Any, name: str, decimal_comma: bool = False) -> float | None:
     return found
 
 
+def count(value: Any, name: str) -> int | None:
+    """A whole number, with or without thousands separators. Spotify's is under `total`."""
+    written = text(filled(value.get("total") if isinstance(value, dict) else value), name)
+    if written is None or written == "-":
+        return None
+    if not (whole := re.fullmatch(r"(\d{1,3}(?:[,.'\s]\d{3}){1,4}|\d{1,15})(?:[.,]00?)?", written)):
+        raise BadValue(f"`{name}` should be a whole number, such as 1200, not {_show(value)}")
+    return int(re.sub(r"\D", "", whole[1]))
+
+
 def value_name(header: str) -> str:
     """The name of a column of numbers in `track_values`: "Time Signature" gives `time_signature`."""
     name = "_".join(re.findall(r"\w+", header.lower()))

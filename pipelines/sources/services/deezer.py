@@ -101,6 +101,7 @@ class _Playlist(Reply):
 
 class _WholePlaylist(_Playlist):
     description: str | None
+    fans: int | None = Field(default=None, ge=0, lt=10**15)
     tracks: _Page[_Track] | None = None
 
 
@@ -200,7 +201,8 @@ class Deezer:
             tracks = self._tracks(playlist_id)
         if head.nb_tracks and not tracks:
             raise ServiceError(f"Deezer lists no tracks for playlist {playlist_id}, which should have some")
-        return Playlist(playlist_id, tuple(tracks), head.title, head.description or None, head.owner.id)
+        about = head.title, head.description or None, head.owner.id
+        return Playlist(playlist_id, tuple(tracks), *about, followers=head.fans)
 
     def _tracks(self, playlist_id: str) -> list[Track]:
         path, tracks = f"/playlist/{playlist_id}", list[Track]()

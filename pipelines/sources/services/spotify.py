@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import requests
-from pydantic import Field, model_validator
+from pydantic import AliasPath, Field, model_validator
 
 from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Track, plain_isrc
 from linernotes.pipelines.sources.services.http import (
@@ -100,6 +100,7 @@ class _Listed(Reply):
 class _Playlist(_Listed):
     name: str
     description: str | None = None
+    followers: int | None = Field(None, ge=0, lt=10**15, validation_alias=AliasPath("followers", "total"))
 
 
 def tracks_on_page(page: Any) -> list[Track]:
@@ -148,7 +149,7 @@ class Spotify:
         """Fetches a playlist. Returns None only if Spotify credibly says that it does not exist."""
         try:
             head = self._call(
-                _Playlist, lambda client: client.playlist(playlist_id, "id,name,description,owner")
+                _Playlist, lambda client: client.playlist(playlist_id, "id,name,description,owner,followers")
             )
         except _Refused as error:
             if error.status != 404:
@@ -176,7 +177,8 @@ class Spotify:
                 else "It shows some apps only their owner's playlists"
             )
             raise Withheld(f"{error} for the tracks of {playlist_id}. {cause}") from error
-        return Playlist(playlist_id, tuple(tracks), head.name, head.description or None, head.owner.id)
+        about = head.name, head.description or None, head.owner.id
+        return Playlist(playlist_id, tuple(tracks), *about, followers=head.followers)
 
     def _items(self, shape: type[_Page[ItemT]], first: Callable[[Any], Any]) -> Iterator[ItemT]:
         def fetch(link: str) -> _Page[ItemT]:

@@ -61,6 +61,8 @@ def import_files(
     )
     if values:
         click.echo(f"Added or updated {added['new_values']:,} values.")
+    if counts := added["new_follower_counts"]:
+        click.echo(f"Added or updated {counts:,} counts of followers.")
     if aliases:
         click.echo(f"Corrected {added['new_aliases']:,} matches.")
     click.echo(
