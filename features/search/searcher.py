@@ -20,7 +20,7 @@ from linernotes.warehouse.store import Store
 
 _LONGEST_TEXT = 1000
 # A commit to any other table makes the index check itself.
-_UNREAD = {
+_UNREAD = {"playlist_followers", 
     table.name
     for table in (
         tables.DATASET,

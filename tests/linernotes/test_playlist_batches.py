@@ -50,6 +50,7 @@ def test_batches_have_every_playlist_as_it_was_with_its_tracks_in_order(home, ha
     )
     store = FeatureStore(home.path)
     past, present = store.playlist_batches(as_of="2026-03-01", batch_size=2), store.playlist_batches()
+    at_the_call = store.track_features(["t0", "t2"]).to_pylist()
     add(home.store, [playlist("after the call", observed_at=EARLY)])
 
     batches = [batch.to_pylist() for batch in past]
@@ -61,7 +62,7 @@ def test_batches_have_every_playlist_as_it_was_with_its_tracks_in_order(home, ha
     assert (a["followers"], b["followers"], len(b["tracks"]), empty["tracks"]) == (5, None, 1, [])
 
     [(a, *others)] = (batch.to_pylist() for batch in present)
-    assert a["tracks"] == store.track_features(["t0", "t2"]).to_pylist()
+    assert a["tracks"] == at_the_call
     assert (a["followers"], dict(a["tracks"][0]["values"]), len(others)) == (50, {"tempo": 120}, 3)
 
 

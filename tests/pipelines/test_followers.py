@@ -100,8 +100,8 @@ def test_delete_and_purge_reach_followers(cli, configured):
         for count, name in enumerate(("deleted", "zyxpurged", "kept"))
     ]
     add(store, given)
-    cli("delete", "--playlist", "deleted", "--yes")
-    cli("delete", "--playlist", "zyxpurged", "--purge", "--yes")
+    cli("delete", "--playlist", "deleted")
+    cli("delete", "--playlist", "zyxpurged", "--purge")
     add(store, given)
     assert query(store, HISTORY) == [(2,)]
     assert not traces(cli.home, "zyxpurged")
