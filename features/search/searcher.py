@@ -20,9 +20,10 @@ from linernotes.warehouse.store import Store
 
 _LONGEST_TEXT = 1000
 # A commit to any other table makes the index check itself.
-_UNREAD = {"playlist_followers", 
+_UNREAD = {
     table.name
     for table in (
+        tables.PLAYLIST_FOLLOWERS,
         tables.DATASET,
         tables.PLAYLIST_PROFILES,
         tables.PREDICTIONS,
