@@ -96,7 +96,7 @@ def test_a_change_of_followers_alone_makes_nothing_again(configured):
 def test_delete_and_purge_reach_followers(cli, configured):
     store = configured().store
     given = [
-        apart(name, title=name, description=None, followers=count)
+        playlist(name, title=name, description=None, followers=count)
         for count, name in enumerate(("deleted", "zyxpurged", "kept"))
     ]
     add(store, given)
