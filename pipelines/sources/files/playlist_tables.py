@@ -1,17 +1,19 @@
 """Playlists in a table with a row per track: ours, Apple Music's, Rekordbox's, TuneMyMusic's or Takeout's."""
 
+import logging
 import marshal
 import re
 import tempfile
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from itertools import chain, islice
 from pathlib import Path
 
 from linernotes.pipelines.sources.files import exportify, values
-from linernotes.pipelines.sources.files.located_tracks import located_track
+from linernotes.pipelines.sources.files.located_tracks import located_track, split_label
 from linernotes.pipelines.sources.files.playlist_fields import (
     MADE_UP_ID,
     build_playlist,
@@ -19,46 +21,17 @@ from linernotes.pipelines.sources.files.playlist_fields import (
     check_length,
     name_of_file,
 )
-from linernotes.pipelines.sources.files.tables import FileTable, Header, Row, names_of, open_table
+from linernotes.pipelines.sources.files.tables import HEADERS, FileTable, Header, Row, names_of, open_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
 from linernotes.pipelines.sources.records import Playlist, Track, catalogue
 
+log = logging.getLogger("linernotes")
+
 _MORE_ARTISTS = {f"artist_{number}": (f"artist_name_{number}",) for number in range(2, 11)}
-_COLUMNS = {
-    "playlist_id": (),
-    "playlist_title": ("playlist_name",),
-    "description": ("playlist_description",),
-    "owner": (),
-    "snapshot_date": (),
-    "train_only": (),
-    "followers": ("playlist_followers", "num_followers"),
-    "track_id": (),
-    "track_title": ("track_name", "track", "song", "song_title", "title"),
-    "artist": ("artists", "artist_name", "artist_name(s)"),
-    "album": ("album_name", "album_title"),
-    "isrc": (),
-    "duration_ms": (),
-    "tags": (),
-    "year": ("release_year",),
-    "audio": (),
-}
-# Other programs' headers. The first of each is read, unless one of ours above means the same.
-_OTHER_COLUMNS = {
-    "artist": ("artist_name_1", "creator", "artiste", "artista", "interpret", "künstler"),
-    "audio": ("audio_path",),
-    "genre": ("genres",),
-    "time": ("length", "duration"),
-    "bpm": ("tempo",),
-    "location": ("path", "file"),
-    **_MORE_ARTISTS,
-}
-# Beside a `playlist_id` these could mean the playlist, or would change the ids of tracks that are stored.
-_COLUMNS_WITHOUT_PLAYLIST_ID = {
-    "playlist_title": ("playlist",),
-    "track_title": ("name", "song_name", "titel", "titre", "nom", "título", "nombre"),
-    "track_id": ("spotify_id", "track_uri", "video_id"),
-    "type": (),
-}
+_COLUMNS, _OTHER_COLUMNS = HEADERS["playlists"], HEADERS["other_programs"] | _MORE_ARTISTS
+_NEEDS = "columns such as artist and track_title (or title, song or name), or track_id, isrc or audio"
+_DATE = re.compile(r"\d{1,4}([./-]) ?\d\d?\1 ?\d{1,4}")
+_TIME_OF_DAY = re.compile(r"(?i)(\d+):(\d\d)(?::00(?: [AP]M)?| [AP]M)")
 _NAMES_A_TRACK = {"track_title", "track_id", "isrc", "audio", "location"}
 _OPTIONAL = {*_COLUMNS, *_OTHER_COLUMNS} - {"playlist_id", "playlist_title", "track_title", "artist"}
 _PLAYLIST_FIELDS = {
@@ -80,9 +53,7 @@ class _Draft:
 
 
 def read_playlist_table(path: Path, as_catalogue: bool = False) -> Iterator[tuple[int, Playlist]]:
-    table = open_table(
-        path, partial(_recognise, as_catalogue=as_catalogue), "columns such as artist and track_title"
-    )
+    table = open_table(path, partial(_recognise, as_catalogue=as_catalogue), _NEEDS)
     if "title" in table.header:
         yield 1, exportify.read_exportify(table)
     elif as_catalogue:
@@ -93,8 +64,12 @@ def read_playlist_table(path: Path, as_catalogue: bool = False) -> Iterator[tupl
 
 
 def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> Header | None:
-    header = names_of(cells, _COLUMNS)
     spelled = [cell.lower() for cell in cells]
+    header = names_of(cells, _COLUMNS)
+    # In Italian and Portuguese, "Tempo" is the length. Apple Music gives it in seconds, beside the size.
+    tempo = dict(zip(spelled, first_row, strict=False)).get("tempo")
+    if tempo and (":" in tempo or {"dimensioni", "tamanho"} & set(spelled)):
+        header[spelled.index("tempo")] = "time"
     # Beside a track's own title, a bare "title" is the playlist's. A bare "track" may be a number.
     if header.count("track_title") > 1 and "title" in spelled and "track" not in spelled:
         header[spelled.index("title")] = "playlist_title"
@@ -104,12 +79,8 @@ def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> He
         return exported
     if "title" in spelled and "description" in header and "playlist_title" not in header and not as_catalogue:
         raise BadValue("the column `title` could be either: call it playlist_title or track_title")
-    further: list[Mapping[str, Sequence[str]]] = [
-        _OTHER_COLUMNS,
-        {} if has_ids else _COLUMNS_WITHOUT_PLAYLIST_ID,
-        {"track_id": ("id",)} if as_catalogue else {},
-    ]
-    for columns in further:
+    usual = {} if has_ids else HEADERS["without_playlist_id"]
+    for columns in (_OTHER_COLUMNS, usual, {"track_id": ("id",)} if as_catalogue else {}):
         for at, name in enumerate(names_of(cells, columns)):
             if name and not header[at] and name not in header:
                 header[at] = name
@@ -122,11 +93,29 @@ def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> He
 
 
 def _track_rows(table: FileTable) -> Iterator[tuple[int, Row]]:
-    if "playlist_id" in table.header:  # other programs' exports have dozens
+    # Other programs' exports have dozens, which matter only if one may be the artist.
+    if "playlist_id" in table.header or "artist" not in table.header:
         table.warn_of_unread_columns()
-    return (
-        (line, row) for line, row in table.rows(_OPTIONAL) if row.get("type", "").lower() not in _NOT_TRACKS
-    )
+    rows = (each for each in table.rows(_OPTIONAL) if each[1].get("type", "").lower() not in _NOT_TRACKS)
+    head, unread = list(islice(rows, 100)), list[int]()
+    is_history = bool({"playtime", "deck"} & set(table.header))
+    if head and not {"artist", "deck", "playlist_id", "track_id", "audio"} & (first := head[0][1]).keys():
+        start = first.get("start_time", "") if is_history else ""
+        if _DATE.match(start) or _DATE.fullmatch(first.get("track_title", "")):
+            log.warning("%s, line %d: skipped a DJ's session, which is no track", table.path, head.pop(0)[0])
+    # A spreadsheet takes 3:35 for a time of day, and saves 03:35:00. Then no length has seconds.
+    clocks = [_TIME_OF_DAY.fullmatch(row["time"]) for _, row in head if "time" in row]
+    is_shifted = all(clocks) and any(int(each[1]) for each in clocks if each)
+    for line, row in chain(head, rows):
+        if is_history and "artist" not in row and (named := split_label(row.get("track_title", "")))["title"]:
+            row |= {"artist": ";".join(named["artists"]), "track_title": named["title"]}
+        if "time" in row and "duration_ms" not in row:
+            row["duration_ms"] = str(_length(row["time"], is_shifted) or "")
+            if not row["duration_ms"] and row["time"].strip("-0:"):
+                unread.append(line)
+        yield line, row
+    if unread:
+        log.warning("%s: lengths not like 3:35 or 215 are left out, in the lines %s", table.path, unread[:20])
 
 
 def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
@@ -144,9 +133,8 @@ def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
                         f"playlist {playlist_id!r} has a `snapshot_date` here but none on its first row"
                     )
                 if not (draft := drafts.get((playlist_id, date))):
-                    draft = drafts[playlist_id, date] = _Draft(
-                        line, {"id": playlist_id, "snapshot_date": date}
-                    )
+                    known = {"id": playlist_id, "snapshot_date": date}
+                    draft = drafts[playlist_id, date] = _Draft(line, known)
                 for column, name in _PLAYLIST_FIELDS.items():
                     if column in row and draft.fields.setdefault(name, row[column]) != row.pop(column):
                         raise BadValue(f"`{column}` differs from an earlier row of playlist {playlist_id!r}")
@@ -188,7 +176,6 @@ def _track(table: FileTable, line: int, row: Row) -> Track:
             "tags": [*_labels_in(row.get("tags"), "tags"), *_labels_in(row.get("genre"), "genre")]
             if "tags" in table.header or "genre" in table.header
             else None,
-            "duration_ms": row.get("duration_ms") or _length(row.get("time")),
         }
         if "bpm" in row:
             with suppress(BadValue):
@@ -203,7 +190,13 @@ def _bare_id(track_id: str | None) -> str | None:
     return re.sub("^spotify:(?:track:|local:.*)", "", track_id or "") or None
 
 
-def _length(written: str | None) -> int | None:
+def _length(written: str, is_shifted: bool) -> int | None:
     """A track's length in milliseconds. A number above three hours of seconds is taken as milliseconds."""
+    if (clock := _TIME_OF_DAY.fullmatch(written)) and (is_shifted or int(clock[1]) > 1):
+        written = f"{int(clock[1]) % 12 if 'AM' in written else clock[1]}:{clock[2]}"
+    if re.fullmatch(r"\d[.,]\d\d?", written):  # 3.35 is minutes, with either seconds or hundredths
+        return None
+    with suppress(BadValue):  # a bare number, however it is formatted
+        written = str(values.milliseconds(written, "length"))
     length = values.playing_time(written)
-    return length // 1000 if length and length > 10_000_000 and ":" not in str(written) else length
+    return length // 1000 if length and length > 10_000_000 and written.isdigit() else length
