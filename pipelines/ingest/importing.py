@@ -47,7 +47,8 @@ def import_files(
     staged, ids = Staged(Barrier.of(home.store, is_import=True)), TrackIds(home.store)
     released = [path for path in playlists if path.is_dir() and release.release_parts(path)]
     found = chain(
-        _read([path for path in playlists if path not in released]), _read(tracks, as_catalogue=True)
+        _read([path for path in playlists if path not in released], ids),
+        _read(tracks, ids, as_catalogue=True),
     )
     with home.store.connect() as db:
         playlist_ids = PlaylistIds(db, source)
@@ -79,10 +80,10 @@ def import_files(
     return added
 
 
-def _read(paths: Sequence[Path], as_catalogue: bool = False) -> Iterator[Playlist]:
+def _read(paths: Sequence[Path], ids: TrackIds, as_catalogue: bool = False) -> Iterator[Playlist]:
     for path in paths:
         origin = origin_of(path)
-        yield from (replace(playlist, origin=origin) for playlist in read_playlists(path, as_catalogue))
+        yield from (replace(one, origin=origin) for one in read_playlists(path, as_catalogue, ids.has_artist))
 
 
 def import_vectors(home: Home, paths: Sequence[Path], name: str) -> int:

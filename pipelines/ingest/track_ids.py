@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from linernotes.features.text.names import name_key
@@ -12,6 +13,7 @@ from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.pipelines.sources.services.discogs_names import album_name
 from linernotes.runtime.digest import digest
 from linernotes.runtime.paths import is_url, path_from_text
+from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.store import Store
 
 _MOST_COMPARED = 100  # further namesakes are told apart by a digest of their details alone
@@ -61,6 +63,14 @@ class TrackIds:
         """`among` are the plain ids that will be asked about, if they are known and few."""
         self._store, self._among = store, among
         self._songs: dict[str, list[_Song]] | None = None
+
+    def has_artist(self, name: str) -> bool:
+        return name_key(name) in self._artists
+
+    @cached_property
+    def _artists(self) -> set[str]:
+        with self._store.connect() as db:
+            return set(scalar(db, "SELECT list(DISTINCT artist_key) FROM tracks WHERE artist NOTNULL") or ())
 
     def in_playlist(self, playlist: Playlist) -> Playlist:
         if all(track.id for track in playlist.tracks):

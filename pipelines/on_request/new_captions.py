@@ -71,7 +71,8 @@ def caption_request(home: Home, request: str, wishes: Wishes) -> list[dict[str, 
     """Captions each playlist that the request names. Returns rows of `playlist_id` and a suggestion."""
     writer, services, path = Writer.of(home), Services(home), Path(request)
     if request == "-" or path.exists():
-        playlists = [each for each in read_playlists(path) if not each.is_catalogue]
+        found = read_playlists(path, stored=TrackIds(home.store).has_artist)
+        playlists = [each for each in found if not each.is_catalogue]
         ids, inputs = inputs_of_new(writer, playlists, Services(home, _ATTEMPTS))
     elif linked := services.deezer.playlist_id_in(request):
         if (playlist := services.deezer.playlist(linked)) is None:

@@ -23,8 +23,9 @@ _NOT_AN_ARTIST = re.compile(
 
 def split_label(label: str) -> dict[str, Any]:
     """Splits "Artist - Title" into a track's fields."""
-    *artist, title = re.split(r"\s[-–—]\s", label.strip(), maxsplit=1)
-    return {"artists": credited(artist[0]) if artist else [], "title": title}
+    *artist, title = re.split(dash := r"\s[-–—]\s", label := label.strip(), maxsplit=1)
+    parts = artist and re.split(dash, label)
+    return {"artists": artist and credited(*artist), "title": title, "label": parts}
 
 
 def is_stream(location: str, duration_ms: int | None) -> bool:

@@ -4,11 +4,13 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from linernotes.pipelines.sources.files import values
+from linernotes.pipelines.sources.files.artist_side import IsStored, artist_side
 from linernotes.pipelines.sources.files.located_tracks import is_stream, located_track, split_label
 from linernotes.pipelines.sources.files.playlist_fields import (
     MADE_UP_ID,
@@ -18,7 +20,7 @@ from linernotes.pipelines.sources.files.playlist_fields import (
     name_of_file,
 )
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line, read_lines
-from linernotes.pipelines.sources.records import Playlist, Track
+from linernotes.pipelines.sources.records import MAX_TRACKS, Playlist, Track
 
 log = logging.getLogger("linernotes")
 
@@ -30,7 +32,7 @@ Entry = tuple[int, str, Mapping[str, Any]]
 """Its line, its location, and its fields."""
 
 
-def read_m3u(path: Path) -> Iterator[tuple[int, Playlist]]:
+def read_m3u(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
     about: dict[str, Any] = {}
 
     def entries() -> Iterator[Entry]:
@@ -50,10 +52,10 @@ def read_m3u(path: Path) -> Iterator[tuple[int, Playlist]]:
                 yield number, line, fields
                 fields = {}
 
-    yield 1, _playlist(path, _tracks(path, entries()), about)
+    yield 1, _playlist(path, _tracks(path, _artist_first(path, entries(), stored)), about)
 
 
-def read_pls(path: Path) -> Iterator[tuple[int, Playlist]]:
+def read_pls(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
     entries: dict[int, dict[str, Any]] = defaultdict(dict)
     for number, line in enumerate(read_lines(path), start=1):
         if found := _PLS_LINE.match(line.strip()):
@@ -71,7 +73,7 @@ def read_pls(path: Path) -> Iterator[tuple[int, Playlist]]:
         )
         for _, each in sorted(entries.items())
     )
-    yield 1, _playlist(path, _tracks(path, listed), {})
+    yield 1, _playlist(path, _tracks(path, _artist_first(path, listed, stored)), {})
 
 
 def xspf_playlist(path: Path, root: Element) -> Playlist:
@@ -106,6 +108,17 @@ def jspf_playlist(path: Path, document: Mapping[str, Any]) -> Playlist:
         "owner": document.get("creator"),
     }
     return _playlist(path, tracks, about)
+
+
+def _artist_first(path: Path, entries: Iterable[Entry], stored: IsStored) -> list[Entry]:
+    """The entries, named anew if their labels are "Title - Artist", as Apple Music writes them."""
+    listed = [(line, location, dict(fields)) for line, location, fields in islice(entries, MAX_TRACKS + 1)]
+    named = [(place, fields, fields["label"]) for _, place, fields in listed if fields.get("label")]
+    sides = [[parts[end] for *_, parts in named] for end in (0, -1)]
+    if named and artist_side(path, sides, stored, [place for place, *_ in named]):
+        for _, fields, (*title, artist) in named:
+            fields |= {"title": " - ".join(title), "artists": credited(artist)}
+    return list(listed)
 
 
 def _tracks(path: Path, entries: Iterable[Entry]) -> list[Track]:

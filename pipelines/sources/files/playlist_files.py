@@ -1,12 +1,15 @@
 """Reads a playlist file in whichever format its name says."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from linernotes.errors import LinernotesError
 from linernotes.features.audio.decoding import AUDIO_SUFFIXES
+from linernotes.pipelines.sources.files.artist_side import IsStored
 from linernotes.pipelines.sources.files.audio_folders import read_audio
 from linernotes.pipelines.sources.files.grids import PARQUET_SUFFIXES, parquet_columns, parquet_rows
 from linernotes.pipelines.sources.files.pasted_list import read_pasted_list
@@ -14,21 +17,22 @@ from linernotes.pipelines.sources.files.player_lists import read_m3u, read_pls
 from linernotes.pipelines.sources.files.playlist_json import playlists_from, read_json_playlists
 from linernotes.pipelines.sources.files.playlist_tables import read_playlist_table
 from linernotes.pipelines.sources.files.tables import NoHeader
-from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, plain_suffix
+from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, plain_suffix, read_lines
 from linernotes.pipelines.sources.files.xml_libraries import read_xml
 from linernotes.pipelines.sources.records import Playlist
 
 Found = Iterator[tuple[int, Playlist]]
 
 
-def _read_text(path: Path, as_catalogue: bool) -> Found:
+def _read_text(path: Path, as_catalogue: bool, stored: IsStored) -> Found:
+    is_markdown = any(re.search(r"--[: ]*\|[: ]*--", line) for line in islice(read_lines(path), 50))
     try:
-        yield from read_playlist_table(path, as_catalogue)
+        yield from read_pasted_list(path, stored) if is_markdown else read_playlist_table(path, as_catalogue)
     except NoHeader:
-        yield from read_pasted_list(path)
+        yield from read_pasted_list(path, stored)
 
 
-def _read_parquet(path: Path, as_catalogue: bool) -> Found:
+def _read_parquet(path: Path, as_catalogue: bool, _: IsStored) -> Found:
     """Reads playlists from Parquet: a row per track, or a row per playlist with a list of `tracks`."""
     if "tracks" in (columns := parquet_columns(path)):
         return playlists_from(path, parquet_rows(path, columns), as_catalogue)
@@ -36,20 +40,20 @@ def _read_parquet(path: Path, as_catalogue: bool) -> Found:
 
 
 # The formats that can hold more tracks than a playlist are told when they are read as a catalogue.
-_READERS: dict[str, Callable[[Path, bool], Found]] = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json", ".jspf"), read_json_playlists),
-    **dict.fromkeys((".csv", ".tsv", ".xlsx"), read_playlist_table),
+_READERS: dict[str, Callable[[Path, bool, IsStored], Found]] = {
+    **dict.fromkeys((".jsonl", ".ndjson", ".json", ".jspf"), lambda *args: read_json_playlists(*args[:2])),
+    **dict.fromkeys((".csv", ".tsv", ".xlsx"), lambda *args: read_playlist_table(*args[:2])),
     **dict.fromkeys(PARQUET_SUFFIXES, _read_parquet),
     ".txt": _read_text,
-    **dict.fromkeys((".m3u", ".m3u8"), lambda path, _: read_m3u(path)),
-    ".pls": lambda path, _: read_pls(path),
-    **dict.fromkeys((".xml", ".xspf"), lambda path, _: read_xml(path)),
+    **dict.fromkeys((".m3u", ".m3u8"), lambda path, _, stored: read_m3u(path, stored)),
+    ".pls": lambda path, _, stored: read_pls(path, stored),
+    **dict.fromkeys((".xml", ".xspf"), lambda path, *_: read_xml(path)),
 }
 
 
-def _read(path: Path, as_catalogue: bool) -> Found:
+def _read(path: Path, as_catalogue: bool, stored: IsStored) -> Found:
     if path == STANDARD_INPUT:
-        return read_pasted_list(path)
+        return read_pasted_list(path, stored)
     if (path / "playlist.json").is_file():  # the layout of PlayNTell's own input
         path /= "playlist.json"
     if path.is_dir() or path.suffix.lower() in AUDIO_SUFFIXES:
@@ -58,14 +62,16 @@ def _read(path: Path, as_catalogue: bool) -> Found:
         raise LinernotesError(
             f"{path}: a playlist file's name ends in {', '.join(_READERS)}, or that and .gz"
         )
-    return _READERS[plain_suffix(path)](path, as_catalogue)
+    return _READERS[plain_suffix(path)](path, as_catalogue, stored)
 
 
-def read_playlists(path: Path, as_catalogue: bool = False) -> Iterator[Playlist]:
+def read_playlists(
+    path: Path, as_catalogue: bool = False, stored: IsStored = lambda _: False
+) -> Iterator[Playlist]:
     """Reads playlists from a file of any known format. Refuses two different ones of the same id and date."""
     seen: dict[tuple[str, datetime | None], tuple[int, int]] = {}
     line = None
-    for line, playlist in _read(path, as_catalogue):
+    for line, playlist in _read(path, as_catalogue, stored):
         if as_catalogue or playlist.is_catalogue:
             yield replace(playlist, is_catalogue=True)
             continue

@@ -25,7 +25,7 @@ _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 # Discogs has a genre "Folk, World, & Country", and no tag starts with "&".
 _COMMA_BETWEEN_LABELS = re.compile(r"(?i),(?!\s*(?:&|and\s))(?!(?<=\bfolk,)\s*world,? (?:&|and) country)")
 _BRACKETED = re.compile(r"\[[^\[\]]*\]")
-COMMA_BETWEEN_ARTISTS = r",(?! |\d{3})"
+COMMA_BETWEEN_ARTISTS = r",(?! |(?<=\d,)000|(?<=\b\d,)(?<![^,;]\d,)\d{3}\b)"
 """Exportify's bare comma, which "Earth, Wind & Fire" and "10,000 Maniacs" do not have."""
 _BOOLEANS = {
     "true": True,

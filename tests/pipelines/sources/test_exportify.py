@@ -125,6 +125,14 @@ def test_the_recorded_files_are_read():
     )
 
 
+@pytest.mark.parametrize(
+    "artists", [("Eve", "100 gecs", "2Pac"), ("Maroon 5", "070 Shake"), ("311", "10,000 Maniacs", "702")]
+)
+def test_a_bare_comma_parts_a_name_that_begins_with_a_digit(tmp_path, artists):
+    [track] = read(tmp_path, ["Track Name", "Artist Name(s)"], ["Neon", ",".join(artists)])
+    assert track.artists == artists
+
+
 def test_a_removed_track_is_skipped_and_bare_commas_part_artists(tmp_path):
     rows = [["spotify:track:abc", "Neon", "Earth, Wind & Unit,Guest", "undefined"], ["", *["undefined"] * 3]]
     assert read(tmp_path, ["Track URI", "Track Name", "Artist Name(s)", "Album Name"], *rows) == (

@@ -1,3 +1,7 @@
+import io
+import random
+from pathlib import Path
+
 import pytest
 
 from linernotes.errors import LinernotesError
@@ -48,3 +52,158 @@ def test_a_line_above_is_the_title_and_one_between_is_skipped(tmp_path, warnings
 def test_other_text_is_refused(tmp_path, text):
     with pytest.raises(LinernotesError, match="artist - title"):
         read(tmp_path, text)
+
+
+def songs(path):
+    [playlist] = read_playlists(path)
+    return [(track.artist, track.title) for track in playlist.tracks]
+
+
+@pytest.fixture(params=["file", "standard input"])
+def paste(request, tmp_path, monkeypatch):
+    def paste(text):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+        (tmp_path / "list.txt").write_text(text, encoding="utf-8")
+        return songs(tmp_path / "list.txt" if request.param == "file" else Path("-"))
+
+    return paste
+
+
+KNOWN = [
+    ("Miles Davis", "So What"), ("50 Cent", "In da Club"), ("Ben E. King", "Stand by Me"), ("Prince", "1999"),
+    ("Nujabes", "Feather"), ("Earth, Wind & Fire", "September"), ("Björk", "Jóga"), ("U2", "One"),
+    ("Jay-Z", "99 Problems"), ("AC/DC", "T.N.T."), ("The Cure", "Friday I'm in Love"), ("D12", "My Band"),
+    ("Daft Punk", "One More Time (Radio Edit)"), ("The Beatles", "Let It Be - Remastered 2009"),
+    ("Trampled by Turtles", "Wait So Long"), ("10,000 Maniacs", "These Are Days"), ("Bon Iver", "Holocene"),
+]  # fmt: skip
+POSITIONS = [
+    "",
+    "{n}. ",
+    "{n:02} ",
+    "({n}) ",
+    "#{n} ",
+    "{n} - ",
+    "{vinyl} ",
+    "{vinyl}. ",
+    "1-{n:02} ",
+    "- ",
+    "• ",
+]
+STARTS = [
+    "",
+    "",
+    "{start} ",
+    "[{start}] ",
+    "{start} - ",
+    "{start} - {end} ",
+    "({start}–{end}) ",
+    "0:{start} | ",
+]
+ENDS = ["", "", " {end}", " ({end})", " - {end}", "\t{end}", " [{start} - {end}]"]
+NAMES = [
+    "{artist} - {title}", "{title} - {artist}", "{title} — {artist}", "{artist} – {title}",
+    "{title} by {artist}",
+    '"{title}" by {artist}', "**{artist}** – *{title}*", "**{title}** by {artist}", '{artist} - “{title}”',
+    "{artist}\t{title}", "{title}\t{artist}\tGreatest Hits", "{title} / {artist}", "{artist} | {title}",
+]  # fmt: skip
+HEADINGS = ["", "Tracklist:\n", "## Night Drive\n\n", "Sure! Here are some songs - enjoy:\n\n"]
+FOOTERS = ["", "\nFollow us on Instagram - https://example.com/us", "\nEnjoy!", "\n© 2020 Night - Records"]
+
+
+def test_known_tracks_in_random_mixtures_of_forms_are_read_back(paste):
+    wrong = []
+    for seed in range(200):
+        rng = random.Random(seed)
+        tracks = rng.sample(KNOWN, rng.randint(4, 9))
+        marks = rng.sample([rng.choice(POSITIONS), rng.choice(STARTS)], 2)
+        form = "".join([*marks, rng.choice(NAMES), rng.choice(ENDS), rng.choice(["\n", "\r\n", "\n\n"])])
+        lines = [
+            form.format(
+                n=at + 1,
+                vinyl=f"{'ABC'[at // 3]}{at % 3 + 1}",
+                start=f"{4 * at:02}:00",
+                end=f"{4 * at + 3}:59",
+                artist=artist,
+                title=title,
+            )
+            for at, (artist, title) in enumerate(tracks)
+        ]
+        text = rng.choice(HEADINGS) + "".join(lines) + rng.choice(FOOTERS)
+        if paste(text) != tracks:
+            wrong.append(text)
+    assert not wrong
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Title - Artist\n|{title} - {artist}",
+        "Title - Artist\n\n|{title} - {artist}",
+        "#\tTitle\tAlbum\tArtist\n|{n}\t{title}\tShore\t{artist}",
+        "Here you go:\n\n| # | Song | Artist |\n|---|---|---|\n|\x7f {n} \x7f **{title}** \x7f {artist} \x7f",
+        "|{title}\t\t3:0{n}\t{artist}\tShore\tFolk\t0",
+        "|{artist}\tShore\t{title}",
+        "|{title} - {artist}",
+        "|{title} by {artist}",
+        '|{n}. **"{title}"** by {artist} (1999) – a calm song, loved by many',
+        '|{n}. **{artist} – "{title}"**: calm - and slow',
+        "|{n}. **{title}** – {artist}: calm and slow",
+        "|{n}. **{artist} - {title}**\n   - A calm song, and a slow one.",
+        "|{n}. {artist} - {title}\n   A calm song, and a slow one.\n   Play it late.",
+        "Various – Shore Songs\nTracklist\n|A{n}\t{artist} (2)–\t{title}\t3:0{n}",
+        "DJ Eve @ Shore - 2020\n|0{n}. [0{n}:00] {artist} - {title} [SHORE MUSIC]\nw/ ID - ID",
+        "|{artist}: {title}",
+        "|{n}.{artist} -{title}",
+    ],
+)
+def test_unknown_artists_are_read_as_sites_and_chats_write_them(paste, form):
+    tracks = [("Ada Marsh", title) for title in ("Low Tide", "Wires", "Embers")] + [("Tom Vale", "Drift")]
+    heading, _, line = form.rpartition("|")
+    lines = (line.format(n=n, artist=artist, title=title) for n, (artist, title) in enumerate(tracks, 1))
+    assert paste(heading + "\n".join(lines).replace("\x7f", "|")) == tracks
+
+
+def test_a_name_that_looks_like_a_time_stays(paste):
+    tracks = [("Jay-Z", "4:44"), ("D12", "My Band"), ("The Cure", "10:15 Saturday Night")]
+    assert paste("\n".join(map(" - ".join, tracks))) == tracks
+
+
+@pytest.mark.parametrize(
+    "text", ["0:00 - Low Tide\n3:00 - Wires", "Ada – Shore\nA1 Low Tide\nA2 Wires\nB1 Sale"]
+)
+def test_titles_without_artists_are_refused(paste, text):
+    with pytest.raises(LinernotesError, match="artist - title"):
+        paste(text)
+
+
+def test_only_real_doubt_is_reported(paste, warnings):
+    paste("So What - Miles Davis\nNaima - John Coltrane\n")
+    assert not warnings.messages
+    assert paste("Low Tide - Ada Marsh\nWires - Tom Vale\n")[0] == ("Low Tide", "Ada Marsh")
+    assert "assumed that 'Low Tide' is an artist" in warnings.text and '"Title - Artist"' in warnings.text
+
+
+@pytest.mark.parametrize("label", ["{0} - {1}", "{1} - {0}"])
+@pytest.mark.parametrize(
+    ("name", "entry"),
+    [
+        ("mix.m3u", "#EXTINF:200,{label}\r/Music/{0}/{1}/01 {1}.m4a\r"),
+        ("mix.pls", "File{n}=C:\\{0}\\{1}.mp3\nTitle{n}={label}\n"),
+    ],
+)
+def test_paths_show_which_part_of_a_label_is_the_artist(tmp_path, warnings, name, entry, label):
+    tracks = [("Ada Marsh", "Low Tide - Live"), ("Tom Vale", "Genesis")]
+    entries = (entry.format(*each, n=n, label=label.format(*each)) for n, each in enumerate(tracks, 1))
+    (tmp_path / name).write_text("".join(entries))
+    assert songs(tmp_path / name) == tracks and not warnings.messages
+
+
+def test_the_artists_of_a_home_show_which_part_is_the_artist(cli, tmp_path):
+    (tmp_path / "old.csv").write_text("artist,title\nAda Marsh,Low Tide\nTom Vale,Drift\n")
+    (tmp_path / "new.txt").write_text("Wires - Ada Marsh\nEmbers - Tom Vale\n")
+    cli("import", tmp_path / "old.csv")
+    cli("import", tmp_path / "new.txt")
+    assert cli.sql("SELECT artist, count(*) FROM tracks GROUP BY 1 ORDER BY 1") == [
+        ("Ada Marsh", 2),
+        ("Tom Vale", 2),
+    ]
