@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from linernotes.errors import SettingsMistake
 from linernotes.home import SETTINGS_FILE, Home
-from linernotes.pipelines.operations.asset import Asset
+from linernotes.pipelines.operations.asset_rows import ROWS
 from linernotes.pipelines.operations.failures import standing_failures
 from linernotes.pipelines.operations.instance import explaining_damage
 from linernotes.pipelines.operations.names import Names
@@ -41,29 +41,31 @@ class Problem:
     text: str
 
 
-def find_problems(
-    home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]
-) -> list[Problem]:
+def find_problems(home: Home, instance: dg.DagsterInstance, names: Names) -> list[Problem]:
     with explaining_damage(home):
         failures = standing_failures(home.store, instance, names)
     problems = [
         Problem(_key(home.path, failure.cause, failure.run_id), "failed", asset, failure.cause)
         for asset, failure in failures.items()
     ]
-    asset_of_work = {asset.work: asset.name for asset in assets}
+    asset_of_work = {rows.work: asset for asset, rows in ROWS.items()}
+    feeds = [feed.name for feed in home.settings.feeds]
     with home.store.connect() as db:
+        refused = "FROM feed_files WHERE status IN ('bad', 'blocked') AND source IN ? ORDER BY source, path"
+        for file in records(db, refused, feeds):
+            problems = [p for p in problems if not p.text.startswith(f"no_mass_loss: {file['detail']}")]
+            text = f"The feed {file['source']} has a {file['status']} file. {file['detail']}"
+            problems.append(Problem(digest(text, file["checksum"]), "failed", "playlists", text))
         latest = "SELECT DISTINCT ON (source, work) * FROM refreshes ORDER BY source, work, stored_at DESC"
         for last in records(db, latest):
             source, asset = last["source"], asset_of_work[last["work"]]
-            if (
-                last["status"] in ("failed", "blocked")
-                and asset not in failures
-                and getattr(home.settings, source).enabled
-            ):
+            is_enabled = source in feeds or getattr(getattr(home.settings, source, None), "enabled", False)
+            faults = ("failed",) if source in feeds else ("failed", "blocked")  # files are named above
+            if last["status"] in faults and asset not in failures and is_enabled:
                 text = f"Fetching {last['work']} from {source} failed: {last['detail']}"
                 problems.append(Problem(f"{source}:{last['stored_at']}", "failed", asset, text))
-        for service in Services(home).playlist_services:
-            name, tried = service.name, "FROM refreshes WHERE source = ? AND work = 'playlists'"
+        for name in (*(service.name for service in Services(home).playlist_services), *feeds):
+            tried = "FROM refreshes WHERE source = ? AND work = 'playlists'"
             good = f"SELECT max(stored_at) {tried} AND status IN ('ok', 'partial')"
             first = f"SELECT min(stored_at) {tried}"
             since = scalar(db, good, name) or scalar(db, first, name) or _configured_at(home)
@@ -76,11 +78,11 @@ def find_problems(
     return problems
 
 
-def post_new_problems(home: Home, instance: dg.DagsterInstance, names: Names, assets: Sequence[Asset]) -> int:
+def post_new_problems(home: Home, instance: dg.DagsterInstance, names: Names) -> int:
     """Posts new problems to the webhook, and returns how many. One that it refuses is tried next time."""
     if not os.environ.get(WEBHOOK_VARIABLE):
         return 0
-    return _post_once(home.path, lambda: find_problems(home, instance, names, assets), are_all=True)
+    return _post_once(home.path, lambda: find_problems(home, instance, names), are_all=True)
 
 
 @contextmanager

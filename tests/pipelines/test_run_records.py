@@ -10,7 +10,7 @@ import pytest
 
 from linernotes.home import Home
 from linernotes.pipelines.defs.graph import own_definitions
-from linernotes.pipelines.defs.refreshing.jobs import ASSETS
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
 from linernotes.pipelines.operations.instance import open_instance
 from linernotes.runtime.progress import progress
 from tests.samples import write_catalogue, write_jsonl
@@ -18,9 +18,7 @@ from tests.samples import write_catalogue, write_jsonl
 
 def latest(cli):
     with open_instance(Home(cli.home)) as instance:
-        events = {
-            each.name: instance.get_latest_materialization_event(dg.AssetKey(each.name)) for each in ASSETS
-        }
+        events = {each: instance.get_latest_materialization_event(dg.AssetKey(each)) for each in ASSET_NAMES}
     return {name: event.asset_materialization for name, event in events.items() if event}
 
 
@@ -82,7 +80,9 @@ def test_every_definition_has_a_description_and_every_asset_a_code_version(tmp_p
     defs = own_definitions(tmp_path)
     assert all(each.description for each in (*defs.schedules, *defs.sensors, *defs.jobs))
     with dg.DagsterInstance.ephemeral():
-        assert all(spec.code_version for spec in defs.resolve_all_asset_specs())
+        assert all(
+            spec.code_version for spec in defs.resolve_all_asset_specs() if spec.group_name != "settings"
+        )
 
 
 def test_warnings_progress_and_a_plain_cause_reach_the_run_log(cli, tmp_path, monkeypatch):

@@ -51,6 +51,10 @@ _READERS: dict[str, Callable[[Path, bool, IsStored], Found]] = {
 }
 
 
+def is_playlist_file(path: Path) -> bool:
+    return plain_suffix(path) in _READERS
+
+
 def _read(path: Path, as_catalogue: bool, stored: IsStored) -> Found:
     if path == STANDARD_INPUT:
         return read_pasted_list(path, stored)
