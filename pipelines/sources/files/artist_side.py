@@ -21,8 +21,8 @@ def artist_side(path: Path, sides: Sequence[Names], stored: IsStored, paths: Nam
     points = [sum(_points(name, stored) for name in side) for side in sides]
     for at, side in enumerate(sides[:2]):  # a third column is often the album, which repeats too
         points[at] += len(side) - len(set(side)) + sum(map(_path_points, side, paths))
-    clear = max(1.9, len(sides[0]) / 4)
-    best = max(range(len(sides)), key=lambda at: points[at] - clear * at)
+    clear = max(1.9, len(sides[0]) / 6)
+    best = max(range(len(sides)), key=lambda at: points[at] - clear * bool(at))
     # Players seldom write the title first, so with them a tie is no reason for doubt.
     if points.pop(best) - max(points) < (2 * clear if best else 0 if paths else 2):
         advice = "" if paths else ' To settle it, add the header "Title - Artist" or "Artist - Title"'

@@ -18,6 +18,7 @@ log = logging.getLogger("linernotes")
 _TIME = r"[\d?]{1,3}:[\d?]{2}(?::\d\d)?(?: ?[AP]M\b)?(?: ?(?:[-–—~/]|to) ?\d{1,3}:\d\d(?::\d\d)?)?"
 _GAP = r"[ \t|/@:~•·–—-]"
 _REWRITES = (
+    (r"\x1b\[[\d;]*m|[\u200b\u200e\u200f]", ""),  # a terminal's colours, and invisible marks
     (r"[^\S\t\n]+$|^```.*|^[-=_*:| \t]+$|(?<!\S)\[(?=[^\[\]\n]+\]\(http)", ""),  # fences, rules and links
     (r"\]\(http\S*\)|(?:[ :|>→–—-]{1,4}[(<]?)?(?:https?://|www\.)\S+", ""),
     (r"^(\d+\. .*?(?: [-–—] | by ).*+)((?:\n  (?! *(?:\d|w/)).*)*)", lambda m: m[1] + re.sub(".", "", m[2])),
@@ -25,8 +26,9 @@ _REWRITES = (
     (r'^(.{,200}?(?: [-–—] | by ).{,200}?\w\W?[*"”]{1,3}(?: \(\d{4}\))?)(?::| [-–—]|—) ?\w.*', r"\1"),
     *2 * [(r"(?<![\w*])(\*\*?|__?)(?=[^\s*_])(.{1,200}?)(?<![\s*])\1(?![\w*])", r"\2")],  # but not "F**k"
     (r"^\|(.*)\|$", lambda row: row[1].replace("|", "\t")),
+    (r'^"(.*"\t".*)"$', lambda row: row[1].replace('"\t"', "\t")),
     (r" ?[–—]?\t ?", "\t"),
-    (rf"^ | $|(?<=\S){_GAP}{{,3}}[\[(]{_TIME}[\])]$| \[[A-Z][A-Z\d &'./()-]{{3,}}\]$", ""),  # lengths, labels
+    (rf"^ |[ \t]++$|(?<=\S){_GAP}{{,3}}[\[(]{_TIME}[\])]$| \[[A-Z][A-Z\d &'./()-]{{3,}}\]$", ""),  # lengths, labels
     (r"(?i)\A(?!.*artist)([a-z].*\n\n)(?=.+\n.+\n.)", r"# \1"),  # a first line that is set apart
 )  # fmt: skip
 _NO_TRACK = re.compile(
@@ -100,14 +102,14 @@ def _names(path: Path, written: dict[int, str], stored: IsStored) -> dict[int, t
             names[at] = (sure or by[-1:])[0]
         elif at in lines and (cells[1:] or re.match(r"\W?\d", written[at].removesuffix(line))):
             rows[at] = cells[:20]
-    pairs = {at: cells for at, cells in rows.items() if cells[1:]}
+    pairs = {at: cells for at, cells in rows.items() if sum(map(bool, cells)) > 1}
     columns = list(zip_longest(*pairs.values(), fillvalue=""))
-    worded = [each for each in columns if any(map(str.isalpha, "".join(each)))]
-    if sides := worded[:3] if worded[1:] else columns[:2]:
+    worded = [each for each in columns if 2 * sum(any(map(str.isalpha, x)) for x in each) >= len(each)]
+    if sides := worded[:5] if worded[1:] else columns[:2]:
         artists = sides.pop(artist_side(path, sides, stored))
-        titles = sides[-1 if 3 * len(set(sides[0])) < 2 * len(set(sides[-1])) else 0]  # albums repeat
+        titles = max(sides, key=lambda side: min(len(set(side)), 2 * len(side) / 3))  # albums repeat
         names |= zip(pairs, zip(artists, titles, strict=True), strict=True)
-    untold = {at: ("", cells[0]) for at, cells in rows.items() if at not in pairs}  # such as "0:00 Intro"
+    untold = {at: ("", cells[0]) for at, cells in rows.items() if not cells[1:]}  # such as "0:00 Intro"
     return names | untold if len(untold) < len(names) else names
 
 

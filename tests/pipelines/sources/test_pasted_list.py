@@ -153,6 +153,9 @@ def test_known_tracks_in_random_mixtures_of_forms_are_read_back(paste):
         "Various – Shore Songs\nTracklist\n|A{n}\t{artist} (2)–\t{title}\t3:0{n}",
         "DJ Eve @ Shore - 2020\n|0{n}. [0{n}:00] {artist} - {title} [SHORE MUSIC]\nw/ ID - ID",
         "|{artist}: {title}",
+        'Report\t\t\n|"{title}"\t"3:0{n}"\t"{artist}"',
+        "曲名\tアーティスト\n|{title}\t{artist}",
+        "|\x1b[32m{n}. {artist} - \u200e{title}\x1b[0m",
         "|{n}.{artist} -{title}",
     ],
 )
