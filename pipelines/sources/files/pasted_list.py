@@ -10,6 +10,7 @@ from linernotes.errors import LinernotesError
 from linernotes.features.profiles.artist_notes import note_for_credits
 from linernotes.pipelines.sources.files.artist_side import AFTER_ARTIST, VERSION, IsStored, artist_side
 from linernotes.pipelines.sources.files.playlist_fields import check_length, name_of_file, named_track
+from linernotes.pipelines.sources.files.tables import HEADERS
 from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, at_line, read_lines
 from linernotes.pipelines.sources.records import MAX_TRACKS, Playlist
 
@@ -45,8 +46,10 @@ _NUMBER = re.compile(
 _DASH = re.compile(rf" (?:[-–—−]|--) (?!(?:\d{{4}} )?{VERSION}[^-–—]* [-–—] )|(?<=\S)[–—]|[–—](?=\S)")
 _TAB, _BY = re.compile("\t"), re.compile(" by ")
 _SEPARATORS = _DASH, _TAB, _BY, *map(re.compile, (" [|/~•·] ", ": ", " -|- "))
-_ARTIST = re.compile(r"(?i)(?:artist[aes]?|interpret|künstler|band|performer)(?: name)?(?:\(s\))?")
-_TITLE = re.compile(r"(?i)(?:song |track )?(?:title|name)|song|track|titel|titre|título")
+_HEADERS = [
+    {each.replace("_", " ") for kind in HEADERS.values() for each in (name, *kind.get(name, ()))}
+    for name in ("artist", "track_title")
+]
 _QUOTED = re.compile(r"""^(?:["“«]([^"“”»]+)["”»]|['‘](.+)['’])(?=$| [(\[])""")
 _YEAR = re.compile(r" [(\[]((?:19|20)\d\d)[)\]]$")
 
@@ -90,7 +93,7 @@ def _names(path: Path, written: dict[int, str], stored: IsStored) -> dict[int, t
         cells = [
             cell.strip() for cell in (sign if sign.search(line) else _DASH).sub("\t", line, 1).split("\t")
         ]
-        artist, title = ([n for n, cell in enumerate(cells) if x.fullmatch(cell)] for x in (_ARTIST, _TITLE))
+        artist, title = ([n for n, cell in enumerate(cells) if cell.lower() in x] for x in _HEADERS)
         by = [(line[each.end() :], line[: each.start()]) for each in _BY.finditer(line[:300])]
         sure = [x for x in by if _QUOTED.match(x[1]) or note_for_credits((AFTER_ARTIST.sub("", x[0]),))]
         is_named = by and note_for_credits(tuple(cells[:2]))  # as in "Trampled by Turtles - Codeine"

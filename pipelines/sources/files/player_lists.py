@@ -1,17 +1,20 @@
-"""The playlist files of media players: M3U, PLS, XSPF and JSPF. Each is one playlist."""
+"""The playlist files of media players: M3U, PLS, cue sheets, XSPF and JSPF. Each is one playlist."""
 
+import html
 import logging
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.artist_side import IsStored, artist_side
-from linernotes.pipelines.sources.files.located_tracks import is_stream, located_track, split_label
+from linernotes.pipelines.sources.files.located_tracks import is_stream, legible, located_track, split_label
 from linernotes.pipelines.sources.files.playlist_fields import (
     MADE_UP_ID,
     build_playlist,
@@ -26,6 +29,11 @@ log = logging.getLogger("linernotes")
 
 _EXTINF = re.compile(r"""(?i)#EXTINF:\s*(-?[\d.]*+)(?:[^,"]|"[^"]*+")*+,?(.*)""")
 _M3U_FIELDS = {"#EXTALB": "album", "#EXTART": "artists", "#EXTGENRE": "tags"}
+_VLC_TIME = re.compile(r"\b(start|stop)-time=([\d.]+)")
+_CUE_LINE = re.compile(r'\s*(?:REM )?(INDEX 0?1|\w+)\s+(?:"(.*)"|(.*?)(?: WAVE| MP3| AIFF)?\s*$)')
+_CUE_FIELDS = {"TITLE": "title", "PERFORMER": "artists", "GENRE": "tags", "DATE": "year", "ISRC": "isrc"}
+_ELEMENT = re.compile(r"<(\w+)>([^<]*)")
+_SERVICE = re.compile(r"(?i)^.*(?:spotify(?:\.com)?[:/]track|isrc)[:/]+|\?si=.*")
 _PLS_LINE = re.compile(r"(?i)(file|title|length)(\d{1,9})\s*=(.*)")
 
 Entry = tuple[int, str, Mapping[str, Any]]
@@ -45,7 +53,14 @@ def read_m3u(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
                 label = {name: value for name, value in split_label(found[2]).items() if value}
                 fields |= label | {"duration_ms": values.playing_time(found[1])}
             elif directive.upper() in _M3U_FIELDS:
-                fields.setdefault(_M3U_FIELDS[directive.upper()], text)
+                fields.setdefault(_M3U_FIELDS[directive.upper()], legible(text))
+            elif directive.upper() == "#EXTVLCOPT":
+                fields |= _vlc_times(text)
+            elif directive.upper() == "#EXTVDJ":
+                said = {name: html.unescape(each) for name, each in _ELEMENT.findall(legible(text))}
+                title = said.get("title", "") + (f" ({said['remix']})" if said.get("remix") else "")
+                fields |= {"title": title, "artists": credited(said.get("artist"))}
+                fields.setdefault("duration_ms", values.playing_time(said.get("songlength")))
             elif directive.upper() == "#PLAYLIST":
                 about["title"] = text.strip()
             elif line and not line.startswith("#"):
@@ -53,6 +68,34 @@ def read_m3u(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
                 fields = {}
 
     yield 1, _playlist(path, _tracks(path, _artist_first(path, entries(), stored)), about)
+
+
+def _vlc_times(options: str) -> dict[str, int]:
+    return {name: values.playing_time(seconds) or 0 for name, seconds in _VLC_TIME.findall(options)}
+
+
+def read_cue(path: Path) -> Iterator[tuple[int, Playlist]]:
+    """Reads a cue sheet. A track ends where the next one in its file starts."""
+    album: dict[str, Any] = {}
+    file, fields, tracks = "", album, []
+    for number, line in enumerate(read_lines(path), start=1):
+        with at_line(path, number):
+            found = _CUE_LINE.match(values.text(line, "the line") or "")
+        command, text = (found[1].upper(), found[2] or found[3] or "") if found else ("", "")
+        if command == "FILE":  # a rip is often compressed after its sheet was written
+            names = (text, *(text.rpartition(".")[0] + suffix for suffix in sorted(AUDIO_SUFFIXES)))
+            file = next((name for name in names if os.path.isfile(path.parent / name)), text)  # noqa: PTH113
+        elif command == "TRACK":
+            fields = album | {"album": album.get("title"), "title": f"Track {len(tracks) + 1}"}
+        elif command in _CUE_FIELDS:
+            fields[_CUE_FIELDS[command]] = credited(text) if command == "PERFORMER" else text
+        elif command.endswith("1") and (time := re.fullmatch(r"(\d+:\d\d):(\d\d)", text)):
+            fields["start"] = (values.playing_time(time[1]) or 0) + int(time[2]) * 1000 // 75  # CD frames
+            tracks.append((number, file, fields))
+    for (_, file, fields), (_, next_file, following) in pairwise(tracks):
+        if file == next_file:
+            fields |= {"stop": (stop := following["start"]), "duration_ms": max(0, stop - fields["start"])}
+    yield 1, _playlist(path, _tracks(path, tracks), {"title": album.get("title")})
 
 
 def read_pls(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
@@ -82,7 +125,10 @@ def xspf_playlist(path: Path, root: Element) -> Playlist:
     def fields(element: Element) -> dict[str, Any]:
         return {child.tag.rpartition("}")[2]: (child.text or "").strip() for child in reversed(element)}
 
-    tracks = [fields(track) for track in root.iterfind("{*}trackList/{*}track")]
+    tracks = [
+        fields(track) | {"vlc": " ".join(each.text or "" for each in track.iterfind(".//{*}option"))}
+        for track in root.iterfind("{*}trackList/{*}track")
+    ]
     return jspf_playlist(path, fields(root) | {"track": tracks})
 
 
@@ -90,13 +136,12 @@ def jspf_playlist(path: Path, document: Mapping[str, Any]) -> Playlist:
     def entry(track: Any) -> Entry:
         if not isinstance(track, Mapping):
             raise BadValue("a track should be a JSON object")
-        fields = {
-            "title": track.get("title"),
-            "artists": credited(track.get("creator")),
-            "album": track.get("album"),
-            "duration_ms": track.get("duration"),
-        }
-        return 1, next(iter(values.texts(track.get("location"), "location")), ""), fields
+        said = {key: legible(values.text(track.get(key), key) or "") for key in ("title", "creator", "album")}
+        fields = said | {"artists": credited(said["creator"]), "duration_ms": track.get("duration")}
+        location, uri = ((*values.texts(track.get(name), name), "")[0] for name in ("location", "identifier"))
+        if uri and not said["title"] and (not location or is_stream(location, {})):
+            location, fields["isrc" if "isrc" in uri.lower() else "id"] = "", _SERVICE.sub("", uri)
+        return 1, location, fields | _vlc_times(str(track.get("vlc")))
 
     with at_line(path, 1):
         if not isinstance(listed := document.get("track", []), list):
@@ -125,7 +170,7 @@ def _tracks(path: Path, entries: Iterable[Entry]) -> list[Track]:
     tracks, streams = [], 0
     for line, location, fields in entries:
         with at_line(path, line):
-            if is_stream(location, fields.get("duration_ms")) and not fields.get("album"):
+            if is_stream(location, fields):
                 streams += 1
             else:
                 tracks.append(located_track(path.parent, location, fields))
