@@ -29,7 +29,8 @@ _REWRITES = (
     (r"^\|(.*)\|$", lambda row: row[1].replace("|", "\t")),
     (r'^"(.*"\t".*)"$', lambda row: row[1].replace('"\t"', "\t")),
     (r" ?[–—]?\t ?", "\t"),
-    (rf"^ |[ \t]++$|(?<=\S){_GAP}{{,3}}[\[(]{_TIME}[\])]$| \[[A-Z][A-Z\d &'./()-]{{3,}}\]$", ""),  # lengths, labels
+    # A length in brackets, and a record label as 1001Tracklists writes it.
+    (rf"^ |[ \t]++$|(?<=\S){_GAP}{{,3}}[\[(]{_TIME}[\])]$| \[[A-Z][A-Z\d &'./()-]{{3,}}\]$", ""),
     (r"(?i)\A(?!.*artist)([a-z].*\n\n)(?=.+\n.+\n.)", r"# \1"),  # a first line that is set apart
 )  # fmt: skip
 _NO_TRACK = re.compile(
