@@ -26,7 +26,7 @@ _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 # Discogs has a genre "Folk, World, & Country", and no tag starts with "&".
 _COMMA_BETWEEN_LABELS = re.compile(r"(?i),(?!\s*(?:&|and\s))(?!(?<=\bfolk,)\s*world,? (?:&|and) country)")
 _BRACKETED = re.compile(r"\[[^\[\]]*\]")
-COMMA_BETWEEN_ARTISTS = r",(?! |\d{3})"
+COMMA_BETWEEN_ARTISTS = r",(?! |(?<=\d,)000|(?<=\b\d,)(?<![^,;]\d,)\d{3}\b)"
 """Exportify's bare comma, which "Earth, Wind & Fire" and "10,000 Maniacs" do not have."""
 _BOOLEANS = {word: word[0] in "ty1" for word in ("true", "yes", "y", "1", "false", "no", "n", "0")}
 _SECONDS_IN = {"h": 3600, "ms": 0.001, "m": 60, "'": 60, "s": 1, '"': 1, "": 1}
