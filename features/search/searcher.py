@@ -23,6 +23,7 @@ _LONGEST_TEXT = 1000
 _UNREAD = {
     table.name
     for table in (
+        tables.PLAYLIST_FOLLOWERS,
         tables.DATASET,
         tables.PLAYLIST_PROFILES,
         tables.PREDICTIONS,
