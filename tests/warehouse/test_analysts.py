@@ -208,7 +208,6 @@ def test_track_genres_reads_every_tag_as_the_profiles_do(store):
     assert sorted(query_published(store, "FROM track_genres")) == sorted(expected)
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("dbt"), reason="needs dbt-duckdb's `dbt` on the PATH")
 def test_dbt_builds_the_documented_source(store, tmp_path):
     tracks = [Track("a", tags=("hip hop", "Hip-Hop")), Track("b", tags=("hiphop",))]
