@@ -1,7 +1,11 @@
+import av
 import pytest
 
+from linernotes.features.profiles.stored import compute_profiles
+from linernotes.features.profiles.vocabulary import vocabulary
+from linernotes.pipelines.sources.files.playlist_tables import read_playlist_table
 from tests.models.music import CALM, LOUD, profile_of, tracks
-from tests.samples import write_jsonl
+from tests.samples import add, tone, write_jsonl
 
 
 @pytest.mark.parametrize(
@@ -59,6 +63,49 @@ def test_a_reissues_year_is_not_the_musics():
     assert not profile_of(tracks(["2011"], title="Take {} - 2011 Remaster")).decades
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"album": "Sixty Smashes of the '70s"},
+        {"album": "Les Années 80"},
+        {"album": "Sides 1961-1971"},
+        {"album": "Grandes Éxitos"},
+        {"album": "Glitter", "album_artist": "Various Artists"},
+        {"album": "Glitter", "album_artist": "Verschiedene Interpreten"},
+    ],
+)
+def test_a_compilations_year_is_not_the_musics(fields):
+    assert not profile_of(tracks(["2013"], **fields)).decades
+    assert profile_of(tracks(["2013", "70s"], **fields)).share("decades", "1970s") == 1
+
+
+def test_a_year_long_after_an_artists_peak_is_a_reissues():
+    [decade] = profile_of(tracks(["2013"], artists=["Otis Redding"])).decades
+    assert (decade.name, decade.basis) == ("1960s", "notes")
+    assert profile_of(tracks(["1970"], artists=["Otis Redding"])).share("decades", "1970s") == 1
+    assert profile_of(tracks(["2013"], title="Essential {}", album="Glitter")).share("decades", "2010s") == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "genre"),
+    [
+        ("Classique|Classical|Klassik|Música clásica|クラシック|Классическая музыка", "classical"),
+        ("Bandes originales de films|Colonne sonore|Filmmusik", "film music"),
+        ("Rock progressif|Rock progresivo|Rock progressif français", "progressive rock"),
+    ],
+)
+def test_a_genre_is_one_in_every_language(names, genre):
+    profile = profile_of([track for name in names.split("|") for track in tracks([name], 4)])
+    assert profile.lead_genres == [genre]
+    assert {(fact.name, fact.share) for fact in profile.genres} == {
+        (each, 1) for each in vocabulary().lineage(genre)
+    }
+
+
+def test_a_track_with_only_a_year_is_not_tagged():
+    assert profile_of(tracks(["calm"], 4) + tracks(["1999"], 8)).fact("feel", "calm").known == 4
+
+
 def test_themes_come_from_track_and_album_titles():
     assert profile_of(tracks(album="A Quiet Christmas")).share("themes", "Christmas") == 1
     assert profile_of(tracks(title="Rain Sounds {}")).lead_genres == ["nature sounds"]
@@ -99,3 +146,25 @@ def test_stored_profiles_follow_tags_and_values_and_nothing_else_is_counted_agai
     query = """SELECT lead_genres[1], decades[1].name, feel[1].name, tempo
         FROM playlist_profiles ORDER BY playlist_id"""
     assert cli.sql(query) == [("fado", "1960s", "calm", 80), ("techno", None, "energetic", None)]
+
+
+def test_original_years_and_compilations_are_read_from_files(store, tmp_path):
+    def profile_from(path):
+        add(store, [each for _, each in read_playlist_table(path)])
+        with store.connect() as db:
+            return compute_profiles(db, "playlists")["files", path.stem]
+
+    for name, own in (("a.flac", "ORIGINALDATE"), ("b.mp3", "TDOR"), ("c.flac", "compilation")):
+        with av.open(tmp_path / name, "w") as file:
+            file.metadata.update({"date": "2013", own: "1" if own == "compilation" else "1966-05-01"})
+            stream = file.add_stream(name.partition(".")[2], 16_000)
+            frame = av.AudioFrame.from_ndarray(tone(0.5)[None], "flt", "mono")
+            frame.sample_rate = 16_000
+            file.mux([*stream.encode(frame), *stream.encode()])
+    (tmp_path / "mix.csv").write_text(
+        "title,artist,year,Original Year,Album Artist,location\n"
+        + "".join(f"{name},,,,,{name}\n" for name in ("a.flac", "b.mp3", "c.flac"))
+        + "Four,Uma Reed,2013,1968,,\nFive,Jo Wren,2013,,Various Artists,\n"
+    )
+    [decade] = profile_from(tmp_path / "mix.csv").decades
+    assert (decade.name, decade.tracks, decade.known) == ("1960s", 3, 3)

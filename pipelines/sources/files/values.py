@@ -26,7 +26,7 @@ _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 # Discogs has a genre "Folk, World, & Country", and no tag starts with "&".
 _COMMA_BETWEEN_LABELS = re.compile(r"(?i),(?!\s*(?:&|and\s))(?!(?<=\bfolk,)\s*world,? (?:&|and) country)")
 _BRACKETED = re.compile(r"\[[^\[\]]*\]")
-COMMA_BETWEEN_ARTISTS = r",(?! |\d{3})"
+COMMA_BETWEEN_ARTISTS = r",(?! |(?<=\d,)000|(?<=\b\d,)(?<![^,;]\d,)\d{3}\b)"
 """Exportify's bare comma, which "Earth, Wind & Fire" and "10,000 Maniacs" do not have."""
 _BOOLEANS = {word: word[0] in "ty1" for word in ("true", "yes", "y", "1", "false", "no", "n", "0")}
 _SECONDS_IN = {"h": 3600, "ms": 0.001, "m": 60, "'": 60, "s": 1, '"': 1, "": 1}
@@ -173,6 +173,16 @@ def number(value: Any, name: str, decimal_comma: bool = False) -> float | None:
     if not math.isfinite(found):
         raise BadValue(f"`{name}` is too large")
     return found
+
+
+def count(value: Any, name: str) -> int | None:
+    """A whole number, with or without thousands separators. Spotify's is under `total`."""
+    written = text(filled(value.get("total") if isinstance(value, dict) else value), name)
+    if written is None or written == "-":
+        return None
+    if not (whole := re.fullmatch(r"(\d{1,3}(?:[,.'\s]\d{3}){1,4}|\d{1,15})(?:[.,]00?)?", written)):
+        raise BadValue(f"`{name}` should be a whole number, such as 1200, not {_show(value)}")
+    return int(re.sub(r"\D", "", whole[1]))
 
 
 def value_name(header: str) -> str:
