@@ -118,6 +118,7 @@ def _beside_the_rule(scorer: Scorer, rows: Rows) -> Rows:
                 scores[score.metric, score.part] |= {
                     f"{subset}_value": score.value,
                     f"{subset}_rule_value": score.rival_value,
+                    f"{subset}_p_value": score.p_value,
                 }
     return list(scores.values())
 

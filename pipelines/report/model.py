@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from linernotes.models.captioners.stored_files import is_finished
 from linernotes.models.runs.registry import folder_of
 from linernotes.pipelines.report import charts
-from linernotes.pipelines.report.verdict import Score, verdict_on
+from linernotes.pipelines.report.score_summary import Score, summarise_scores
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.store import Store
 
@@ -17,7 +17,7 @@ def model_section(store: Store, db: DuckDBPyConnection, run_id: str) -> dict[str
     """The report's section on a run. It reads only the tables, so a run whose folder is gone is shown."""
     query = "FROM stored.training_runs LEFT JOIN training_sets USING (training_set_id) WHERE run_id = ?"
     if not (runs := records(db, query, run_id)):
-        return {"run": None, "tests": {}, "verdict": None}
+        return {"run": None, "tests": {}, "summary": None}
     run: dict[str, Any] = runs[0] | {"is_gone": not is_finished(folder_of(store, run_id))}
     epochs = records(db, "FROM training_epochs WHERE run_id = ? ORDER BY epoch", run_id)
 
@@ -31,7 +31,7 @@ def model_section(store: Store, db: DuckDBPyConnection, run_id: str) -> dict[str
         "loss": curves(train="train_loss", validation="validation_loss"),
         "cider": curves(validation="validation_cider"),
         "tests": tests,
-        "verdict": verdict_on(run["model"], next(iter(tests.values()))["full"]) if tests else None,
+        "summary": summarise_scores(run["model"], next(iter(tests.values()))["full"]) if tests else None,
         "editors": records(db, sql_file(__name__, "editors"), run_id),
     }
 
@@ -49,10 +49,9 @@ def _scores(db: DuckDBPyConnection, run_id: str) -> dict[str, dict[str, dict[str
         if score["part"] == "full" and artists and artists < total:
             for subset, count in (("artist", artists), ("other", total - artists)):
                 if score[f"{subset}_value"] is not None:
-                    views[subset][score["metric"]] = dict.fromkeys(("low", "high", "p_value")) | {
+                    views[subset][score["metric"]] = dict.fromkeys(("low", "high")) | {
                         "metric": score["metric"],
                         "n_playlists": count,
-                        "value": score[f"{subset}_value"],
-                        "rule_value": score[f"{subset}_rule_value"],
+                        **{name: score[f"{subset}_{name}"] for name in ("value", "rule_value", "p_value")},
                     }
     return {test_set: dict(views) for test_set, views in tests.items()}

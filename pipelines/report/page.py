@@ -17,7 +17,7 @@ from linernotes.pipelines.report.comparison import comparison_tables
 from linernotes.pipelines.report.filtering import filter_section
 from linernotes.pipelines.report.model import model_section
 from linernotes.pipelines.report.playlist_map import playlist_map
-from linernotes.pipelines.report.verdict import SIGNIFICANT
+from linernotes.pipelines.report.score_summary import SIGNIFICANT
 from linernotes.warehouse.queries import records, sql_file
 
 MAX_LISTED = 10_000
@@ -28,18 +28,18 @@ def write_report(home: Home, assets: list[dict[str, Any]], out: Path | None = No
     """Writes the report from whatever the home holds. An empty section says what would fill it."""
     run_id = current_run_id(home.store)
     with home.store.connect() as db:
-        db.execute(_sql("standings"))
+        db.execute(sql_file(__name__, "standings"))
         content = {
-            "totals": records(db, _sql("totals"))[0],
-            "suggestions": records(db, _sql("suggestions"), MAX_LISTED),
+            "totals": records(db, sql_file(__name__, "totals"))[0],
+            "suggestions": records(db, sql_file(__name__, "suggestions"), MAX_LISTED),
             "predictions": [
                 row | {"reference": Caption.parse(row["reference"])}
-                for row in records(db, _sql("predictions"), run_id, MAX_LISTED)
+                for row in records(db, sql_file(__name__, "predictions"), run_id, MAX_LISTED)
             ],
-            "issues": records(db, _sql("issues"), MAX_LISTED),
+            "issues": records(db, sql_file(__name__, "issues"), MAX_LISTED),
             "map": playlist_map(db, MAX_LISTED),
-            "gaps": records(db, _sql("gaps")),
-            "refreshes": records(db, _sql("refreshes")),
+            "gaps": records(db, sql_file(__name__, "gaps")),
+            "refreshes": records(db, sql_file(__name__, "refreshes")),
             "comparison": comparison_tables(db),
             "audits": audit_sections(db, home.settings.audit),
             **filter_section(db, MAX_LISTED),
@@ -62,7 +62,3 @@ def write_report(home: Home, assets: list[dict[str, Any]], out: Path | None = No
     out = out or place_for(home.report_file)
     write_page(out, page)
     return out
-
-
-def _sql(name: str) -> str:
-    return sql_file(__name__, name)

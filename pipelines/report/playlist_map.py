@@ -28,6 +28,8 @@ _FEATURES = {
 class Point:
     x: float
     y: float
+    source: str
+    playlist_id: str
     title: str
     use: str
     """Its split, or undescribed, dropped or waiting."""
@@ -73,9 +75,7 @@ def playlist_map(db: DuckDBPyConnection, most: int) -> PlaylistMap | None:
     cells = db.sql('SELECT weight, "row", "column" FROM weights').to_arrow_table()
     places = _places(basis == "tags", *(column.to_numpy() for column in cells.columns))
     points = [
-        Point(
-            x, y, row["title"], row["use"], row["genre"], row["genre"] and vocabulary().family(row["genre"])
-        )
+        Point(x, y, **row, family=row["genre"] and vocabulary().family(row["genre"]))
         for (x, y), row in zip(places.tolist(), rows, strict=True)
     ]
     counts = Counter(point.family for point in points if point.family)

@@ -83,11 +83,17 @@ def _mean_pairs(first: Ratings, second: Ratings) -> np.ndarray:
 def _ratings(home: Home, files: Sequence[Path]) -> dict[tuple[str, str], Ratings]:
     """Reads the ratings, by author and criterion.
 
-    If a rater saved more than once, the later ratings count.
+    If a rater saved more than once, the last save counts, so a rating can be taken back. Saves that
+    carry no time may each hold a part, and are merged.
     """
     ratings: dict[tuple[str, str], Ratings] = defaultdict(dict)
-    saves = [(file, *_read(home, file)) for file in files]
-    for file, answers, key in sorted(saves, key=lambda save: _order_of_saving(*save[:2])):
+    saves = sorted(
+        ((file, *_read(home, file)) for file in files), key=lambda save: _order_of_saving(*save[:2])
+    )
+    latest = {(answers.study, answers.rater): answers for _, answers, _ in saves}
+    for file, answers, key in saves:
+        if (last := latest[answers.study, answers.rater]).saved_at and last is not answers:
+            continue
         overrules = False
         for each in answers.ratings:
             try:
@@ -98,7 +104,7 @@ def _ratings(home: Home, files: Sequence[Path]) -> dict[tuple[str, str], Ratings
                 given, at = ratings[author, each.criterion], (answers.study, answers.rater, each.playlist)
                 overrules |= given.get(at, each.rating) != each.rating
                 given[at] = each.rating
-        if overrules and not answers.saved_at:
+        if overrules:
             log.warning("%s seems to be its rater's later save, so its ratings replace earlier ones", file)
     if not ratings:
         raise LinernotesError("These files hold no ratings")

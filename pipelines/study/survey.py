@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from linernotes.errors import LinernotesError
 from linernotes.features.text.captions import Caption
+from linernotes.features.text.masking import mask_artists
 from linernotes.home import Home
 from linernotes.pipelines.pages.rendering import render_page
 from linernotes.pipelines.pages.writing import write_page
@@ -38,7 +39,7 @@ def key_file(home: Home, study: str) -> Path:
 def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
     """Writes the survey's page and its key. Returns the number of playlists in it."""
     with home.store.connect() as db:
-        rows = records(db, sql_file(__name__, "captions"), _TRACKS_SHOWN)
+        rows = records(db, sql_file(__name__, "captions"))
     if not rows:
         raise LinernotesError(
             "There are no test captions to rate: run `linernotes run` or `linernotes compare`"
@@ -54,7 +55,7 @@ def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
         ]:
             authors[Caption.parse(text)].append(author)
         captions = shuffler.sample(list(authors), len(authors))
-        playlists.append({"tracks": row["tracks"], "captions": captions})
+        playlists.append({"tracks": _shown_and_folded(row["tracks"] or [], captions), "captions": captions})
         key.authors.append([authors[caption] for caption in captions])
 
     study = digest(repr(playlists), key.authors)
@@ -62,3 +63,12 @@ def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
     write_atomically(key_file(home, study), key.model_dump_json())
     write_page(out, render_page(__package__, "survey", study=study, playlists=playlists, criteria=CRITERIA))
     return len(playlists)
+
+
+def _shown_and_folded(tracks: list[dict[str, Any]], captions: list[Caption]) -> list[list[dict[str, Any]]]:
+    """Splits the tracks in two. Shown are one by each artist whom a caption names, and the first others."""
+    text = "\n".join(f"{caption.title}\n{caption.description}" for caption in captions)
+    first_by = {artist: at for at, track in reversed(list(enumerate(tracks))) for artist in track["artists"]}
+    named = {at for artist, at in first_by.items() if mask_artists(text, [artist]) != text}
+    shown = sorted(range(len(tracks)), key=lambda at: at not in named)[: max(_TRACKS_SHOWN, len(named))]
+    return [[tracks[at] for at in sorted(shown)], [each for at, each in enumerate(tracks) if at not in shown]]

@@ -1,5 +1,6 @@
 """The report, in a real browser."""
 
+import math
 import shutil
 
 import numpy as np
@@ -8,8 +9,10 @@ import pytest
 from linernotes.home import Home
 from linernotes.models.audit.maps import lay_out
 from linernotes.pipelines.report.charts import histogram
-from linernotes.pipelines.report.verdict import verdict_on
+from linernotes.pipelines.report.score_summary import summarise_scores
 from linernotes.pipelines.sources.records import Track
+from linernotes.warehouse.queries import records
+from linernotes.warehouse.tables import SCORES
 from tests.samples import GENRES, HOSTILE, add, playlist, write_catalogue
 
 
@@ -37,7 +40,8 @@ def test_the_report_shows_every_part_and_keeps_a_hostile_title_as_text(trained, 
         [found] = page.locator("#suggestions li").all_inner_texts()
         page.fill("#map input", query)
         assert titles[key] in found and page.locator(".map .found").count() == 1
-        assert page.locator(".map output, .matches button").all_inner_texts() == [titles[key]] * 2
+        assert found.endswith(f"Playlist {key} in files")
+        assert page.locator(".map output, #map > .matches button").all_inner_texts() == [titles[key]] * 2
     page.fill("#map input", "")
     page.locator(".map i.train").first.hover(force=True)
     assert page.inner_text(".map output").endswith(" mix")
@@ -52,12 +56,52 @@ def test_the_report_shows_every_part_and_keeps_a_hostile_title_as_text(trained, 
     page.select_option("#map select", "use")
     assert len(colours(".map i.train")) == 1 and colours(".map i.train") != colours(".map i.test")
 
+    def assert_lists_the_nearest_to(which):
+        assert f"({which})" in page.inner_text(".nearest p")
+        places = dict(
+            page.locator(".map i").evaluate_all(
+                "dots => dots.map(i => [i.dataset.which, [i.style.left, i.style.top].map(parseFloat)])"
+            )
+        )
+        listed = [each.get_attribute("data-more").split(" · ")[0] for each in neighbours.all()]
+        gaps = {key: math.dist(place, places[which]) for key, place in places.items() if key != which}
+        assert [gaps[key] for key in listed] == pytest.approx(sorted(gaps.values())[:8])
+        return listed
+
+    neighbours = page.locator(".nearest button")
+    page.fill("#map input", "p12")  # ten playlists have its title
+    first, *_ = assert_lists_the_nearest_to("p12 in files")
+    neighbours.first.press("Enter")
+    assert_lists_the_nearest_to(first)
+    page.fill("#map input", "")
+    assert neighbours.count() == 0
+    page.locator(".map i.train").first.click(force=True)
+    assert_lists_the_nearest_to(page.get_attribute(".map .pointed", "data-which"))
+    tested = {f"Playlist {key} in files" for (key,) in trained.sql("SELECT playlist_id FROM predictions")}
+    named = page.locator("#predictions .which").all_inner_texts()
+    assert len(tested & set(named)) == min(5, len(tested))
+
+    for leave in (lambda: page.click('nav [href="#map"]'), lambda: page.goto("about:blank")):
+        page.fill("#suggestions input", "nordic")
+        page.fill("#map input", "nordic")
+        leave()
+        page.go_back()
+        for section, rows, total in [("#suggestions", "li", 3), ("#map", ".found", 0)]:
+            is_searched = page.input_value(f"{section} input")
+            assert page.locator(f"{section} {rows}").count() == (1 if is_searched else total)
+        assert page.input_value("#map select") == page.get_attribute("#map figure", "data-colours")
+
 
 def test_totals_agree_after_an_import_without_a_run_and_the_model_may_be_gone(trained, page):
     tracks = [Track("rock-0"), Track("jazz-0")]
     add(Home(trained.home).store, [playlist("new", tracks), playlist("p29", tracks, "Described at last.")])
     [(run_id,)] = trained.sql("SELECT run_id FROM training_runs")
     shutil.rmtree(trained.home / "models" / run_id)
+    store = Home(trained.home).store
+    draw = {"value": 65, "rule_value": 54, "p_value": 0.6, "n_playlists": 73, "n_artist_playlists": 9}
+    draw |= {"other_value": 11, "other_rule_value": 27, "other_p_value": 0.001}
+    with store.connect() as db:
+        store.replace(SCORES, SCORES.rows(row | draw for row in records(db, "FROM scores")), run_id)
     trained("report")
     open_report(trained, page)
 
@@ -65,7 +109,10 @@ def test_totals_agree_after_an_import_without_a_run_and_the_model_may_be_gone(tr
     assert page.locator(".tiles dd").all_inner_texts()[::2] == ["31", "0"]
     assert page.locator("#filter .meter b").all_inner_texts() == ["29", "2"]
     assert (page.locator(".map .waiting").count(), page.locator(".map .dropped").count()) == (2, 0)
-    assert "files are gone" in page.inner_text("#model") and "CIDEr" in page.inner_text("#verdict")
+    assert "files are gone" in page.inner_text("#model") and "tells little" in page.inner_text("#verdict")
+    headline = page.inner_text("#verdict .finding")
+    assert "neither" in headline and "64 that are not about one artist, a plain rule is clearly" in headline
+    assert "▼11.0" in page.inner_text(".ciders tr:has-text('The other playlists')")
 
 
 def test_an_empty_homes_report_says_what_would_fill_it(cli, page, tmp_path):
@@ -123,15 +170,16 @@ def test_without_a_trained_model_the_report_shows_suggestions_and_issues(configu
     assert description in page.inner_text("#suggestions") and not page.locator("#predictions").count()
     [(reason,)] = cli.sql("SELECT reason FROM caption_issues WHERE claim = 'techno'")
     assert f"techno: {reason}" in page.inner_text("#issues") and HOSTILE in page.inner_text("#issues")
+    assert page.inner_text("#issues .which") == "Playlist old in files"
     assert page.evaluate("window.ran") is None
 
 
 @pytest.mark.parametrize(
     ("changes", "said", "unsaid"),
     [
-        ({}, "the model comes closer", "small test"),
-        ({"rule_value": 90}, "a plain rule comes closer", "one artist"),
-        ({"p_value": 0.3, "n_playlists": 73}, "neither the model nor", "comes closer"),
+        ({}, "the model is clearly closer", "small test"),
+        ({"rule_value": 90}, "a plain rule is clearly closer", "one artist"),
+        ({"p_value": 0.3, "n_playlists": 73}, "neither the model nor", "But"),
         (
             {"n_playlists": 73},
             "small test, so the score is rough: its 95% interval is 30.0 to 120.0",
@@ -147,14 +195,21 @@ def test_without_a_trained_model_the_report_shows_suggestions_and_issues(configu
             "other 191, the model scores 70.0, and the rule 24.0",
             "Much",
         ),
+        (
+            {"n_artist_playlists": 9, "other_value": 11, "other_p_value": 0.01},
+            "rule is clearly ahead",
+            "neither",
+        ),
+        ({"n_artist_playlists": 9, "other_value": 11, "other_p_value": 0.2}, "scores 11.0", "But"),
+        ({"n_artist_playlists": 9, "other_value": 70, "other_p_value": 0.01}, "scores 70.0", "But"),
         ({"rule_value": None, "n_artist_playlists": None}, "next run will score a plain rule", "closer"),
     ],
 )
 def test_the_verdict_follows_the_scores(changes, said, unsaid):
     cider = {"value": 73.6, "low": 30, "high": 120, "rule_value": 50, "p_value": 0.01, "n_playlists": 200}
-    cider |= {"n_artist_playlists": 0, "other_value": None, "other_rule_value": 24}
-    verdict = verdict_on("playntell", {"cider": cider | changes})
-    text = " ".join([verdict.headline, *verdict.caveats])
+    cider |= {"n_artist_playlists": 0, "other_value": None, "other_rule_value": 24, "other_p_value": None}
+    summary = summarise_scores("playntell", {"cider": cider | changes})
+    text = " ".join([summary.headline, *summary.caveats])
     assert said in text and unsaid not in text
 
 

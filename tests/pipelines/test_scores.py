@@ -55,6 +55,8 @@ def test_each_score_has_the_rules_beside_it_and_artist_playlists_apart(cli):
         ("full", "distinct"): (40, 80, 50, 100, 200 / 3, 200 / 3),
     }.items():
         assert cli.sql(query.format(part, metric)) == [pytest.approx(expected)], metric
+    query = "SELECT artist_p_value, other_p_value FROM scores WHERE part = 'title' AND metric = 'rouge_l'"
+    assert cli.sql(query) == [pytest.approx((0.5, 1 - 3**-0.5))]  # two equal gaps; t = 1 on three
 
 
 @pytest.mark.slow

@@ -64,6 +64,37 @@ def test_on_a_phone_each_scale_is_one_line_and_no_path_is_shown(survey, page):
         assert len({box["y"] for box in boxes}) == 1 and min(box["height"] for box in boxes) >= 40
 
 
+def test_named_artists_are_in_view_and_captions_keep_the_tracks_they_were_written_for(survey, cli, page):
+    store = Home(cli.home).store
+    tracks = [Track(f"t{n}", f"Take {n}", (f"Unit {n}",)) for n in range(14)]
+    tracks.append(Track("duet", "Duet", ("Unit 0", "Zoë")))
+
+    def caption(model):
+        run = {"run_id": model, "model": model}
+        row = run | {
+            "source": "files",
+            "playlist_id": "mixed",
+            "reference": "<title> Unit 12 <description> A",
+        }
+        store.replace(TRAINING_RUNS, TRAINING_RUNS.rows([run]), model)
+        store.replace(
+            PREDICTIONS, PREDICTIONS.rows([row | {"prediction": "<title> B <description> zoe"}]), model
+        )
+
+    add(store, [playlist("mixed", tracks)])
+    caption("rule")
+    add(store, [playlist("mixed", [Track("new", "Imported since")])])
+    cli("study")
+    page.goto(survey.as_uri())
+    shown = [*(f"Take {n} Unit {n}" for n in (*range(8), 12)), "Duet Unit 0, Zoë"]
+    assert page.locator(".tracks li:visible").all_inner_texts() == shown
+    page.click("summary")
+    assert page.locator(".tracks li:visible").count() == 15 and "Imported since" not in page.content()
+
+    caption("nn")  # of other tracks than the rule's, so the two cannot be compared
+    assert "no test captions to rate" in cli.error("study")
+
+
 def test_two_tabs_share_their_answers_and_a_later_save_counts(survey, cli, page, tmp_path):
     second = page.context.new_page()
     for tab in (page, second):
@@ -81,6 +112,13 @@ def test_two_tabs_share_their_answers_and_a_later_save_counts(survey, cli, page,
     later = save(second, tmp_path / "a.json")
     os.utime(later, (0, 0))  # as if it had come first by mail
     assert total(cli, earlier, later) == total(cli, later, earlier) == (3, 10)
+
+    page.click('[name="0 1 appeal"][value="2"]')
+    expect(second.locator("output")).to_have_text("2 of 12 rated")
+    for key in ("ArrowDown", "ArrowRight", "ArrowUp", "ArrowUp"):
+        page.press('[name="1 0 appeal"]:checked', key)
+        assert page.get_attribute('[name="1 0 appeal"]:checked', "value") == "3"
+    assert total(cli, save(page, tmp_path / "m.json"), earlier, later) == (2, 8)
 
 
 def test_a_browser_without_storage_says_so_and_still_saves(survey, cli, page, tmp_path):

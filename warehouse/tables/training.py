@@ -38,6 +38,8 @@ _OWN = {
     "artist_rule_value": ("DOUBLE", "The rule's score on them."),
     "other_value": ("DOUBLE", "The score on the other playlists alone."),
     "other_rule_value": ("DOUBLE", "The rule's score on them."),
+    "artist_p_value": ("DOUBLE", "Of the paired test against the rule, on the artist playlists alone."),
+    "other_p_value": ("DOUBLE", "Of the paired test against the rule, on the other playlists alone."),
 }
 
 TRAINING_SETS = Table(
@@ -111,7 +113,7 @@ SCORES = Table(
     columns=columns(
         "run_id test_set part metric model value low high n_playlists scorer scored_hash stored_at "
         "rule_value rule.p_value n_artist_playlists artist_value artist_rule_value other_value "
-        "other_rule_value",
+        "other_rule_value artist_p_value other_p_value",
         _OWN,
     ),
     on_delete=STAYS,

@@ -1,6 +1,6 @@
 const PAGE = 5;
 const MORE = 50;
-const MATCHES_NAMED = 8;
+const NAMED = 8; // matches of a search, and neighbours of a playlist
 const REACH = 30; // pixels within which the pointer picks a playlist
 // Unicode does not split these into a letter and an accent.
 const LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ŧ: "t", ı: "i", æ: "ae", œ: "oe", ß: "ss", þ: "th", ς: "σ" };
@@ -61,10 +61,10 @@ function hideOverlapping(labels) {
 }
 
 function setUpMap(section) {
-  const [input, colours, count, matches, figure, map, tip] =
-    ["input", "select", ".search output", ".matches", "figure", ".map", ".map output"].map((name) => section.querySelector(name));
+  const [input, colours, count, matches, figure, map, tip, nearest] =
+    ["input", "select", ".search output", ".matches", "figure", ".map", ".map output", ".nearest"].map((name) => section.querySelector(name));
   const dots = [...map.querySelectorAll("i")].map((node) => ({ node, x: parseFloat(node.style.left), y: parseFloat(node.style.top), ...node.dataset }));
-  const search = searcher(dots, (dot) => `${dot.title} ${dot.genre}`);
+  const search = searcher(dots, (dot) => `${dot.title} ${dot.genre} ${dot.which}`);
   let found = dots;
 
   function pointAt(dot) {
@@ -73,20 +73,38 @@ function setUpMap(section) {
     if (!dot) return;
     dot.node.classList.add("pointed");
     tip.textContent = dot.title;
-    tip.dataset.more = [dot.genre, dot.node.classList[0]].filter(Boolean).join(" · ");
+    tip.dataset.more = [dot.which, dot.genre, dot.node.classList[0]].filter(Boolean).join(" · ");
     tip.style.left = `${dot.x}%`;
     tip.style.top = `${dot.y}%`;
     tip.style.transform = `translate(${dot.x > 50 ? "calc(-100% - 10px)" : "10px"}, -50%)`;
   }
 
-  function followPointer(event) {
+  function buttonFor(dot) {
+    const button = Object.assign(document.createElement("button"), { textContent: dot.title });
+    button.dataset.more = [dot.which, dot.genre].filter(Boolean).join(" · ");
+    return Object.assign(button, { onclick: () => choose(dot) });
+  }
+
+  function choose(dot) {
+    pointAt(dot);
+    const gap = (other) => Math.hypot(other.x - dot.x, other.y - dot.y);
+    const near = dot ? dots.filter((other) => other !== dot).sort((a, b) => gap(a) - gap(b)).slice(0, NAMED) : [];
+    for (const other of dots) other.node.classList.toggle("near", near.includes(other));
+    nearest.hidden = !dot;
+    nearest.firstChild.textContent = dot ? `Nearest on the map to “${dot.title}” (${dot.which})` : "";
+    const hadFocus = nearest.contains(document.activeElement);
+    nearest.lastChild.replaceChildren(...near.map(buttonFor));
+    if (hadFocus) nearest.querySelector("button")?.focus({ preventScroll: true });
+  }
+
+  function dotUnder(event) {
     const box = map.getBoundingClientRect();
-    let [nearest, reach] = [null, REACH];
-    for (const dot of found) {
+    let [closest, reach] = [null, REACH];
+    for (const dot of found === dots ? dots : dots.filter(({ node }) => node.matches(".found, .near"))) {
       const gap = Math.hypot(box.left + (dot.x * box.width) / 100 - event.clientX, box.top + (dot.y * box.height) / 100 - event.clientY);
-      if (gap < reach) [nearest, reach] = [dot, gap];
+      if (gap < reach) [closest, reach] = [dot, gap];
     }
-    pointAt(nearest);
+    return closest;
   }
 
   function find() {
@@ -96,15 +114,15 @@ function setUpMap(section) {
     for (const { node } of marked) node.classList.add("found");
     map.classList.toggle("searched", found !== dots);
     count.textContent = countOf(found, dots);
-    // The closest titles come first, and playlists that only their genre matches come last.
+    // The closest titles come first, and playlists that only their genre or id matches come last.
     const byTitle = searcher(marked, (dot) => dot.title)(input.value).sort((first, second) => first.title.length - second.title.length);
-    const named = [...new Set([...byTitle, ...marked])].slice(0, MATCHES_NAMED);
-    matches.replaceChildren(...named.map((dot) => Object.assign(document.createElement("button"), { textContent: dot.title, onclick: () => pointAt(dot) })));
-    pointAt(named[0]);
+    const named = [...new Set([...byTitle, ...marked])].slice(0, NAMED);
+    matches.replaceChildren(...named.map(buttonFor));
+    choose(named[0]);
   }
 
-  map.addEventListener("pointermove", followPointer);
-  map.addEventListener("pointerdown", followPointer);
+  map.addEventListener("pointermove", (event) => pointAt(dotUnder(event)));
+  map.addEventListener("click", (event) => choose(dotUnder(event)));
   input.addEventListener("input", find);
   colours.addEventListener("input", () => { figure.dataset.colours = colours.value; });
   new ResizeObserver(() => hideOverlapping(map.querySelectorAll("b"))).observe(map);

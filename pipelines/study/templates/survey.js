@@ -26,7 +26,11 @@ function update(change) {
   document.querySelector("output").value = `${Object.keys(state.chosen).length} of ${inputs.length / 5} rated`;
 }
 
-document.addEventListener("change", ({ target }) => update(() => { state.chosen[target.name] = Number(target.value); }));
+// These are checkboxes, since a radio button cannot be cleared, and an arrow key meant to scroll would move it.
+document.addEventListener("change", ({ target }) => update(() => {
+  if (target.checked) state.chosen[target.name] = Number(target.value);
+  else delete state.chosen[target.name];
+}));
 
 document.querySelector("#save").addEventListener("click", () => {
   update();

@@ -14,17 +14,17 @@ Score = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ScoreSummary:
     headline: str
     caveats: list[str]
 
 
-def verdict_on(model: str, scores: Mapping[str, Score]) -> Verdict:
+def summarise_scores(model: str, scores: Mapping[str, Score]) -> ScoreSummary:
     """Judges the model in words, from one test set's scores of the whole caption, given by metric."""
     if not (cider := scores.get("cider")):
-        return Verdict("One test playlist is too few to tell how good the model is.", [])
+        return ScoreSummary("One test playlist is too few to tell how good the model is.", [])
     caveats = [*_artist_playlists(model, cider), *_small_test(cider), *_fact_check(model, scores)]
-    return Verdict(_headline(model, cider), caveats)
+    return ScoreSummary(_headline(model, cider), caveats)
 
 
 def _headline(model: str, cider: Score) -> str:
@@ -36,13 +36,20 @@ def _headline(model: str, cider: Score) -> str:
             f"{tested} the model scores CIDEr {value:.1f}. "
             "The next run will score a plain rule too, to give that a scale."
         )
-    if cider["p_value"] is None or cider["p_value"] >= SIGNIFICANT:
-        reading = "neither the model nor a plain rule is clearly closer to the editors' wording"
-    elif value > rule:
-        reading = "the model comes closer to the editors' wording than a plain rule does"
-    else:
-        reading = "a plain rule comes closer to the editors' wording than the model does"
-    return f"{tested}, {reading}. The model scores CIDEr {value:.1f}, and the rule {rule:.1f}."
+    whole, others = _leader(cider), _leader(cider, "other_")
+    headline = f"{tested}, {whole or 'neither the model nor a plain rule'} is clearly closer to the editors' "
+    headline += f"wording. The model scores CIDEr {value:.1f}, and the rule {rule:.1f}."
+    if others and others != whole:  # a few artist playlists can hide the gap, or reverse it
+        count = cider["n_playlists"] - cider["n_artist_playlists"]
+        headline += f" But on the {count:,} that are not about one artist, {others} is clearly ahead."
+    return headline
+
+
+def _leader(cider: Score, subset: str = "") -> str | None:
+    """Who scores higher, if the paired test bears the gap out."""
+    if cider[f"{subset}p_value"] is None or cider[f"{subset}p_value"] >= SIGNIFICANT:
+        return None
+    return "the model" if cider[f"{subset}value"] > cider[f"{subset}rule_value"] else "a plain rule"
 
 
 def _artist_playlists(model: str, cider: Score) -> Iterator[str]:
