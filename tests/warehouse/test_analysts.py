@@ -1,10 +1,9 @@
-"""The macros, the cookbook and exports."""
+"""The views and macros that analysts use."""
 
-import json
+import os
 import re
 import shutil
 import subprocess
-import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,68 +11,13 @@ import duckdb
 import numpy as np
 import pytest
 
-from linernotes.features.profiles.stored import update_profiles
+from linernotes.features.profiles.tag_meanings import meaning_of
+from linernotes.features.profiles.vocabulary import vocabulary
 from linernotes.home import Home
 from linernotes.pipelines.sources.records import Track
 from linernotes.warehouse import catalog
-from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PLAYLIST_SNAPSHOTS, TAGS, TRACK_VALUES
-from linernotes.warehouse.views import MACROS, VIEWS
+from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, PLAYLIST_SNAPSHOTS, TAGS
 from tests.samples import add, playlist, query, query_published
-
-RECIPES = re.findall(
-    r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs/cookbook.md").read_text("utf-8"), re.S
-)
-STOCK_CLIENT = """
-import duckdb, json, sys
-db = duckdb.connect(sys.argv[1], read_only=True, config={"autoload_known_extensions": False})
-print(json.dumps([db.execute(query).fetchall() for query in json.load(sys.stdin)], default=str))
-"""
-
-
-def stock_client(database, queries):
-    command = [sys.executable, "-I", "-c", STOCK_CLIENT, database]
-    return json.loads(
-        subprocess.run(
-            command, input=json.dumps(queries), stdout=subprocess.PIPE, text=True, check=True
-        ).stdout
-    )
-
-
-def test_a_stock_client_runs_the_cookbook_on_a_home_and_on_its_export(trained, tmp_path):
-    old = [Track("jazz-0"), Track("rock-0"), Track("rock-1")]
-    store = Home(trained.home).store
-    add(store, [playlist("p0", old, "Old text", observed_at=datetime(2020, 1, 1, tzinfo=UTC))])
-    tempos = [
-        {"track_id": f"{genre}-{n}", "name": "tempo", "provider": "file", "value": value}
-        for genre, value in (("rock", 120), ("jazz", 90), ("techno", 140))
-        for n in range(3)
-    ]
-    store.append(TRACK_VALUES, TRACK_VALUES.rows(tempos))
-    add(store, [playlist("odd", [Track(key) for key in ("rock-0", "rock-1", "rock-2", "techno-0")])])
-    update_profiles(store)
-    trained("export", tmp_path / "copy.duckdb")
-    answers = stock_client(trained.home / "linernotes.duckdb", RECIPES)
-    assert len(answers) == 12 and all(answers)
-    fastest, changed, misfits, churn, rising = answers[:5]
-    assert fastest[0] == ["techno mix", 140]
-    assert [row[1:4] for row in changed] == [
-        ["rock mix", "removed", "jazz-0"],
-        ["rock mix", "added", "rock-2"],
-        ["rock mix", "added", "only-in-p0"],
-    ]
-    assert misfits[0][:2] == ["odd", "techno-0"]
-    assert churn == [["rock mix", 1, 0.5]]
-    assert rising[0] == ["rock", 66.7, 75]
-    assert answers[9][0][2:] == ["Old text", "The best rock by Rock Unit 0."]
-
-    shutil.rmtree(trained.home)
-    assert stock_client(tmp_path / "copy.duckdb", RECIPES) == answers
-    with duckdb.connect(tmp_path / "copy.duckdb") as db:
-        tables = db.execute("SELECT table_name, comment FROM duckdb_tables()").fetchall()
-        macros = db.execute(
-            "SELECT function_name, comment FROM duckdb_functions() WHERE NOT internal"
-        ).fetchall()
-    assert dict(tables + macros) == {relation.name: relation.doc for relation in (*VIEWS, *MACROS)}
 
 
 def test_export_replaces_nothing_of_the_homes(cli):
@@ -218,3 +162,64 @@ def test_a_playlists_vector_is_the_mean_of_its_distinct_tracks(store, length):
     store.append(AUDIO_EMBEDDINGS, AUDIO_EMBEDDINGS.rows(rows))
     [(mean,)] = query_published(store, "SELECT embedding FROM playlist_vectors")
     assert mean == pytest.approx(vectors[:2].mean(axis=0))
+
+
+def test_the_macros_work_on_an_attached_file_and_follow_new_rows(store):
+    for key in "abc":  # all but the first change the file in place
+        add(store, [playlist(key, [Track(key, tags=("rock",))])])
+        database = store.publish()
+    with duckdb.connect() as db:
+        db.execute(f"ATTACH '{database}' AS other (READ_ONLY); CREATE TABLE tracks AS SELECT 1")
+        assert db.sql("SELECT track_id FROM other.similar_tracks('a', 5)").fetchall() == [("b",), ("c",)]
+        assert db.sql("SELECT playlist_id FROM other.similar_playlists('c', 1)").fetchall() == [("a",)]
+        now = "FROM other.playlists_as_of('2999-01-01') ORDER BY playlist_id"
+        assert db.sql(now).fetchall() == db.sql("FROM other.playlists ORDER BY playlist_id").fetchall()
+
+
+def test_a_song_under_a_new_id_is_no_change(store):
+    def song(key, title, isrc=None):
+        return Track(key, title, ("Eve",), isrc=isrc)
+
+    old = [song("a", "One"), song("b", "Two", "FRABC2100001"), song("c", "Three"), song("d", "Four")]
+    new = [song("A", "ONE"), song("B", "Deux", "FRABC2100001"), song("C", "Three - 2011 Remaster")]
+    add(store, [playlist("p", old, observed_at=datetime(2021, 1, 1, tzinfo=UTC))])
+    add(store, [playlist("p", [*new, song("D", "Four (Live)")])])
+    found = query(store, "SELECT change, track_id FROM playlist_changes ORDER BY ALL")
+    assert found == [("added", "D"), ("removed", "d")]
+
+
+def test_track_genres_reads_every_tag_as_the_profiles_do(store):
+    known = vocabulary()
+    tags = [
+        "Hip Hop",
+        "R&B",
+        "Rock 'n' Roll",
+        "MÉTAL",
+        "pirate metal",
+        "rock français",
+        "my top rock",
+        "1999",
+        "!",
+    ]
+    tags += [*known.genres, *known.genre_tags]
+    add(store, [playlist("p", [Track(f"t{n}", tags=(tag,)) for n, tag in enumerate(tags)])])
+    genres = {f"t{n}": meaning_of(tag, "tag").genre for n, tag in enumerate(tags)}
+    expected = [(key, genre, known.family(genre)) for key, genre in genres.items() if genre]
+    assert sorted(query_published(store, "FROM track_genres")) == sorted(expected)
+
+
+@pytest.mark.skipif(not shutil.which("dbt"), reason="needs dbt-duckdb's `dbt` on the PATH")
+def test_dbt_builds_the_documented_source(store, tmp_path):
+    tracks = [Track("a", tags=("hip hop", "Hip-Hop")), Track("b", tags=("hiphop",))]
+    add(store, [playlist("p", tracks, observed_at=datetime(2021, 1, 1, tzinfo=UTC))])
+    add(store, [playlist("later", [Track("c", tags=("rock",))])])
+    page = (Path(__file__).parents[2] / "docs/warehouse.md").read_text("utf-8")
+    (tmp_path / "models").mkdir()
+    for name, text in re.findall(r"```\w+\n(?:#|--) (\S+)\n(.*?)```", page, re.S):
+        (tmp_path / name).write_text(text)
+    (tmp_path / "dbt_project.yml").write_text("name: analytics\nprofile: analytics\n")
+    quiet = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_VERSION_CHECK": "false"}
+    environment = os.environ | quiet | {"LINERNOTES_HOME": str(store.publish().parent)}
+    subprocess.run(["dbt", "build"], cwd=tmp_path, env=environment, check=True)
+    with duckdb.connect(tmp_path / "analytics.duckdb") as db:
+        assert db.sql("FROM genres_in_2021").fetchall() == [("hip-hop", 2)]

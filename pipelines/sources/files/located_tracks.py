@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.features.audio.file_tags import read_file_tags
 from linernotes.pipelines.sources.files import values
-from linernotes.pipelines.sources.files.playlist_fields import build_track, credited
+from linernotes.pipelines.sources.files.playlist_fields import VARIOUS, build_track, credited
 from linernotes.pipelines.sources.records import Track
 from linernotes.runtime.paths import as_on_disk, is_url, path_as_text
 
@@ -19,6 +19,7 @@ _POSITION = re.compile(r"(?:\d{1,2}-)?\d{1,3}(?:\s*[.-]\s+|\.(?=\D))|(?:\d{1,2}-
 _NOT_AN_ARTIST = re.compile(
     r"(?i)music|my music|media|home|users?|downloads|compilations|various artists|\w:|\.*|/"
 )
+_ORIGINAL_DATES = ("originaldate", "originalyear", "tdor", "tory", "tor", "originalreleaseyear")
 _TRACK_PAGE = re.compile(r"/(?:track|song|recording)s?/|[?&]v=|youtu\.be/|soundcloud\.com/")
 _ESCAPE = re.compile(r"%(?:2[\dA-Fa-f]|3[A-F]|5[B-D]|[C-Fc-f][\dA-Fa-f]%[89ABab])")  # but not "100%Fun"
 
@@ -30,8 +31,9 @@ def legible(label: str) -> str:
 
 def split_label(label: str) -> dict[str, Any]:
     """Splits "Artist - Title" into a track's fields."""
-    *artist, title = re.split(r"\s[-–—]\s", legible(label).strip(), maxsplit=1)
-    return {"artists": credited(artist[0]) if artist else [], "title": title}
+    *artist, title = re.split(dash := r"\s[-–—]\s", label := legible(label).strip(), maxsplit=1)
+    parts = artist and re.split(dash, label)
+    return {"artists": artist and credited(*artist), "title": title, "label": parts}
 
 
 def is_stream(location: str, fields: Mapping[str, Any]) -> bool:
@@ -62,12 +64,15 @@ def located_track(folder: Path, location: str, fields: Mapping[str, Any]) -> Tra
 def file_track(file: Path, given: Mapping[str, Any]) -> Track:
     """The track of an audio file, named by `given`, or else by its tags or its name."""
     tags = {} if {"title", "artists"} <= given.keys() and not _part(given) else read_file_tags(file)
+    is_compilation = "1" in map(tags.get, ("compilation", "tcmp", "cpil"))
     own = {
         "title": tags.get("title"),
         "artists": credited(tags.get("artist") or tags.get("albumartist")),
         "album": tags.get("album"),
         "isrc": tags.get("isrc"),
         "tags": tags.get("genre"),
+        "album_artist": VARIOUS if is_compilation else tags.get("albumartist"),
+        "original_year": next(filter(None, map(tags.get, _ORIGINAL_DATES)), None),
         "year": tags.get("year") or tags.get("date"),
         "duration_ms": max(0, (given.get("stop") or int(tags.get("duration_ms", 0))) - given.get("start", 0)),
     }
