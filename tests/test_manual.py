@@ -34,7 +34,9 @@ def test_the_readme_shows_the_caption_that_its_list_gets(tmp_path, monkeypatch):
     assert f"> **{caption['title']}.** {caption['description']}" in PAGES[0].read_text(encoding="utf-8")
 
 
-def test_the_tutorial_ends_in_a_scheduled_refresh(deezer, tmp_path, monkeypatch):
+def test_the_tutorial_ends_in_a_scheduled_refresh_and_an_approved_caption(
+    deezer, browser, tmp_path, monkeypatch
+):
     deezer.add_playlist(908622995, range(6))
     monkeypatch.chdir(tmp_path)
     home, printed = Cli(tmp_path / "linernotes-home"), []
@@ -44,14 +46,25 @@ def test_the_tutorial_ends_in_a_scheduled_refresh(deezer, tmp_path, monkeypatch)
             home.configure(
                 deezer={"base_url": deezer.url}, network=QUICK_NETWORK, tags={"encoder": "imported:none"}
             )
+        elif language == "csv":
+            (home.home / "drop").mkdir()
+            (home.home / "drop/2026-03-05.csv").write_text(text)
+        elif text == "linernotes review\n":
+            with serving(home, "review", "/") as url:
+                (page := browser.new_page()).goto(url)
+                page.get_by_role("option", name="late").click()
+                page.get_by_text("Massive Attack – Teardrop").wait_for()
+                page.keyboard.press("a")
+                page.get_by_text("Approved: ").wait_for()
         elif text == "linernotes ui\n":
             with serving(home, "ui", "/server_info") as url:
                 assert schedule_states(url)["refresh_playlists"] == "RUNNING"
         else:
             printed += map(typed, text.splitlines())
-    _, _, tracks, captions, _, changes = printed
+    _, _, tracks, captions, _, changes, _, files, approved = printed
     assert (len(re.findall(r"\bok\b", tracks)), captions.count("908622995")) == (5, 3)
-    assert "changed_at" in changes
+    assert "changed_at" in changes and re.search(r"2026-03-05.csv +ok", files)
+    assert "late" in approved and "trip-hop" in approved.lower()
 
 
 def test_every_link_leads_to_a_file_and_a_heading():

@@ -113,7 +113,7 @@ class Publisher:
         if not passed:
             self._unwritten[cause] += 1
         notes += ["Only its names were checked, since it is not in English"] * (playlist.language != ENGLISH)
-        published = []
+        published: list[Suggestion] = []
         for caption, claims in passed:
             left_out = list(request.left_out(caption, claims, writer.reads_any_hint))
             self._left_out |= dict.fromkeys(() if published else left_out)

@@ -77,7 +77,7 @@ def _vlc_times(options: str) -> dict[str, int]:
 def read_cue(path: Path) -> Iterator[tuple[int, Playlist]]:
     """Reads a cue sheet. A track ends where the next one in its file starts."""
     album: dict[str, Any] = {}
-    file, fields, tracks = "", album, []
+    file, fields, tracks = "", album, list[Any]()
     for number, line in enumerate(read_lines(path), start=1):
         with at_line(path, number):
             found = _CUE_LINE.match(values.text(line, "the line") or "")
