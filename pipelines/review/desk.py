@@ -140,11 +140,8 @@ class Desk:
 
     def _offer(self, given: PlaylistInputs, wishes: Wishes) -> Row:
         writer, profile = self._writer(), given.profile
-        sure = [
-            fact
-            for fact in (*profile.decades, *profile.origins, *profile.themes, *profile.feel)
-            if profile.holds(fact)
-        ]
+        dated = [fact for fact in profile.decades if fact.basis != "notes"]  # peak years only hint at an era
+        sure = filter(profile.holds, (*dated, *profile.origins, *profile.themes, *profile.feel))
         shown: Row = {"facts": [asdict(fact) for fact in (*profile.strands, *sure)], "suggestions": []}
         try:
             [suggestions] = write_captions(writer, Services(self.home), [given], wishes)
