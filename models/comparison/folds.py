@@ -40,6 +40,7 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
     """Splits the kept playlists into `count` folds.
 
     With five, the first is the usual 60/20/20 split. It alone tests the other test sets.
+    If every playlist came with its split, as in PlayNTell's release, those splits are the only fold.
     """
     listed = list_dataset(db, encoders, "split IS NOT NULL")
     originals = find_originals(db, listed)
@@ -49,12 +50,14 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
 
     train_only = groups("SELECT DISTINCT playlist_id FROM stored.playlist_snapshots WHERE train_only")
     tested_apart = groups("SELECT playlist_id FROM dataset WHERE test_set != 'internal'")
-    folds = [Fold(number, [], [], []) for number in range(1, count + 1)]
+    came_split = listed.num_rows and not groups("""SELECT playlist_id FROM dataset WHERE split IS NOT NULL
+        EXCEPT SELECT playlist_id FROM stored.playlist_snapshots WHERE fixed_split IS NOT NULL""")
+    folds = [Fold(number, [], [], []) for number in range(1, 2 if came_split else count + 1)]
     for row, inputs in zip(listed.to_pylist(), model_inputs(db, listed, encoders), strict=True):
         member = _member(row, Example.of(row, inputs))
         group = originals.get(member.playlist_id, member.playlist_id)
-        if group in tested_apart:
-            folds[0].test.append(member)
+        if came_split or group in tested_apart:
+            getattr(folds[0], row["split"] if came_split else "test").append(member)
             continue
         tests_in = int(draw_of(group, seed) * count)
         for index, fold in enumerate(folds):

@@ -5,6 +5,7 @@ import json
 import pyarrow.parquet as pq
 import pytest
 
+from linernotes.home import Home
 from linernotes.warehouse.store import Store
 from tests.samples import write_catalogue, write_jsonl, write_tone
 
@@ -124,6 +125,23 @@ def test_the_demo_runs_the_graph_and_says_that_it_switched_encoders(cli):
         for part in ("never saw", "synthetic", "cider", "bare folder", "report.html", "try next")
     )
     assert cli.sql("SELECT modalities FROM training_runs") == [(["profile"],)]
+
+
+@pytest.mark.slow
+def test_the_demo_trains_the_model_that_is_named_and_keeps_what_was_set(cli, quick_settings):
+    (cli.home / "synthetic").mkdir(parents=True)  # as after an earlier demo
+    cli.configure(**quick_settings)
+    cli.configure(model={"name": "linernotes"}, training={"max_epochs": 1})
+    assert "cider" in cli("demo", "--model", "PlayNTell").stdout
+    assert cli.sql("SELECT model, decoder FROM training_runs") == [
+        ("playntell", quick_settings["model"]["decoder"])
+    ]
+    assert Home(cli.home).settings.training.max_minutes == 2
+
+
+def test_the_demo_refuses_an_unknown_model_before_it_writes(cli):
+    assert "playntell" in cli.error("demo", "--model", "gpt5")
+    assert not cli.home.exists()
 
 
 def test_the_demo_leaves_a_users_home_alone(cli):

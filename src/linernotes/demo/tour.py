@@ -16,17 +16,23 @@ from linernotes.pipelines.on_request.new_captions import Wishes, caption_request
 from linernotes.pipelines.pages.writing import place_for
 from linernotes.runtime.terminal import print_records
 from linernotes.settings.encoders import TagOptions
-from linernotes.settings.file import Settings
+from linernotes.settings.file import Settings, change_settings
 from linernotes.settings.models import ScoringOptions
 from linernotes.warehouse.queries import records, scalar
 
 log = logging.getLogger("linernotes")
 
 _SCORING = ScoringOptions(meteor=False, bertscore_model="")  # Java, and 1.4 GB of weights
+_DECODER, _MINUTES = "distilbert/distilgpt2", 2  # half of GPT-2's blocks, so that a CPU is done in minutes
 
 
-def run_demo(path: Path | None) -> None:
+def run_demo(path: Path | None, model: str | None = None) -> None:
     home = _open_demo_home(locate_home(path or os.environ.get(HOME_VARIABLE) or "linernotes-demo"))
+    if model:
+        chosen = {"name": model, "decoder": home.settings.model.decoder or _DECODER}
+        minutes = min(home.settings.training.max_minutes, _MINUTES)
+        change_settings(home.settings_file, {"model": chosen, "training": {"max_minutes": minutes}})
+        home = Home(home.path)
     log.info("Synthesising a catalogue in %s. Its audio, acts, tags and captions are all made up.", home.path)
     catalogue = home.path / "synthetic"
     import_into(home, SOURCE, files=[write_catalogue(catalogue)])

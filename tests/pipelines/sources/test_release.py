@@ -5,9 +5,14 @@ import json
 import numpy as np
 import pytest
 
+from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.dataset.training_set import pin_training_set
 from linernotes.home import Home
+from linernotes.pipelines.report.paper import PAPER, paper_rows
 from linernotes.pipelines.sources.files.playntell_release import read_release
+from linernotes.pipelines.sources.records import Track
+from linernotes.settings.model_kinds import KINDS
+from tests.samples import add, playlist
 
 SPLITS = {
     "curated-deezer": {"train": [1, 2, 3], "val": [4, 5], "test": [6, 7]},
@@ -70,6 +75,44 @@ def test_one_import_reruns_the_paper_on_its_own_splits_and_vectors(cli, release,
         assert sorted(given.tolist()) == sorted(released.tolist())
     assert example.inputs.artists[0, :3].tolist() == [0.75, 0.25, 0]
     assert example.masked_caption.description == "the best of artist2"
+
+
+def test_compare_prints_the_papers_figures_for_the_release_alone(cli, release, monkeypatch):
+    cli.configure(scoring={"meteor": False, "bertscore_model": ""}, comparison={"models": ["nn", "rule"]})
+    cli("import", release)
+    # The seam: the sizes by which the release is recognised become those of this small one.
+    real_sizes = PAPER["playlists"]
+    monkeypatch.setitem(PAPER, "playlists", {"curated-deezer": 7, "curated-spotify": 2})
+    result = cli("compare", "--format", "json")
+    assert "markers = true" in result.stderr
+    rows = {(row["test_set"], row["model"], row["metric"]): row for row in json.loads(result.stdout)}
+    [(ours,)] = cli.sql("""SELECT value FROM comparison_scores
+        WHERE (test_set, subset, part, model, metric) = ('internal', 'all', 'full', 'nn', 'rouge_l')""")
+    assert (rows["internal", "nn", "rouge_l"]["paper"], rows["internal", "nn", "rouge_l"]["value"]) == (
+        17.4,
+        ours,
+    )
+    assert rows["external", "nn", "cider"]["paper"] == 4.2
+    assert rows["internal", "rule", "cider"]["paper"] is None
+    assert rows["internal", "nn", "meteor"]["value"] is None
+
+    assert cli.sql("SELECT DISTINCT fold, n_train FROM comparison_runs") == [(1, 3)]
+    tested = "SELECT DISTINCT playlist_id FROM comparison_predictions ORDER BY 1"
+    assert cli.sql(tested) == [("6",), ("7",), ("a",), ("b",)]
+
+    home = Home(cli.home)
+    with monkeypatch.context() as patch, home.store.connect() as db:
+        patch.setitem(PAPER, "playlists", real_sizes)
+        assert paper_rows(db) == []
+    add(home.store, [playlist("own", [Track("own")])])
+    with home.store.connect(update_dataset(home.store, home.settings.dataset)) as db:
+        assert paper_rows(db) == []
+
+
+def test_the_papers_figures_are_of_models_that_we_have():
+    assert (
+        PAPER["internal"].keys() == PAPER["external"].keys() == KINDS.keys() - {"linernotes", "llm", "rule"}
+    )
 
 
 @pytest.mark.parametrize(
