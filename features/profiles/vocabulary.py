@@ -1,5 +1,6 @@
 """The genres, feels, themes and occasions that a profile can hold, read from `lexicon/`."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
@@ -80,13 +81,17 @@ class Quality:
 
 
 @cache
-def pattern(alternatives: str) -> regex.Pattern[str]:
-    """Compiles alternatives that match whole words. With none, it matches nothing."""
-    return regex.compile(rf"\b(?:{_one_line(alternatives)})\b" if alternatives else "(?!)")
+def pattern(alternatives: str) -> re.Pattern[str]:
+    """Matches whole plain words, or with no alternatives nothing. `re` compiles faster than `regex`."""
+    return re.compile(rf"(?<![^ ,])(?:{_one_line(alternatives)})(?![^ ,])" if alternatives else "(?!)")
 
 
 def _one_line(text: str) -> str:
     return text.replace("\n", "")
+
+
+def _lines(name: str) -> list[str]:
+    return regex.findall(r"(?m)^[^#\n].*", (_LEXICON / name).read_text(encoding="utf-8"))
 
 
 class Vocabulary:
@@ -96,11 +101,15 @@ class Vocabulary:
         """A genre's name by each plain way of saying it."""
         self.genre_tags: dict[str, str] = {}
         """The same, with the further tags that mean it."""
-        for line in (_LEXICON / "genres.txt").read_text(encoding="utf-8").splitlines():
-            if line and not line.startswith("#"):
-                self._add_genre(line)
+        for line in _lines("genres.txt"):
+            self._add_genre(line)
+        for name, others in (line.split(" | ") for line in _lines("translations.txt")):
+            self.genre_tags |= dict.fromkeys(map(plain, others.split(",")), name)
+        unspaced = {tag.replace(" ", ""): name for tag, name in self.genre_tags.items()}
+        self.genre_tags = unspaced | self.genre_tags
         words = tomllib.loads((_LEXICON / "words.toml").read_text(encoding="utf-8"))
         self.junk, self.fillers = pattern(words["junk"]), set(words["fillers"].split())
+        self.reissues = {field: pattern(each) for field, each in words["reissues"].items()}
         self.origins = {
             word: name
             for name, others in words["origins"].items()
@@ -197,12 +206,12 @@ class Vocabulary:
         return self.family(parents[0]) if parents else name
 
     @cached_property
-    def said_genres(self) -> regex.Pattern[str]:
+    def said_genres(self) -> re.Pattern[str]:
         """A pattern that finds the longest name of a genre in plain text."""
         return pattern("|".join(sorted(self.spellings, key=len, reverse=True)))
 
     @cached_property
-    def any_theme_in_title(self) -> regex.Pattern[str]:
+    def any_theme_in_title(self) -> re.Pattern[str]:
         return pattern("|".join(theme.titles for theme in self.themes.values() if theme.titles))
 
 

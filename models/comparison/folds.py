@@ -1,7 +1,6 @@
 """Deals the kept playlists into folds by id, with copies in the fold of their original."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -49,12 +48,15 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
         return {originals.get(key, key) for (key,) in db.execute(query).fetchall()}
 
     train_only = groups("SELECT DISTINCT playlist_id FROM stored.playlist_snapshots WHERE train_only")
+    train_only |= groups("SELECT playlist_id FROM dataset WHERE is_approved")
     tested_apart = groups("SELECT playlist_id FROM dataset WHERE test_set != 'internal'")
     came_split = listed.num_rows and not groups("""SELECT playlist_id FROM dataset WHERE split IS NOT NULL
         EXCEPT SELECT playlist_id FROM stored.playlist_snapshots WHERE fixed_split IS NOT NULL""")
     folds = [Fold(number, [], [], []) for number in range(1, 2 if came_split else count + 1)]
     for row, inputs in zip(listed.to_pylist(), model_inputs(db, listed, encoders), strict=True):
-        member = _member(row, Example.of(row, inputs))
+        hashed = digest([row[name] for name in TOLD_APART_BY], inputs.profile.to_row())
+        example = Example.of(row, inputs)
+        member = Member(row["source"], row["playlist_id"], row["test_set"] or "internal", example, hashed)
         group = originals.get(member.playlist_id, member.playlist_id)
         if came_split or group in tested_apart:
             getattr(folds[0], row["split"] if came_split else "test").append(member)
@@ -69,14 +71,3 @@ def deal_folds(db: DuckDBPyConnection, encoders: EncoderVersions, seed: int, cou
             "Import more playlists with descriptions, or lower `folds` under [comparison]"
         )
     return folds
-
-
-def _member(row: dict[str, Any], example: Example) -> Member:
-    told_apart_by = [row[name] for name in TOLD_APART_BY]
-    return Member(
-        row["source"],
-        row["playlist_id"],
-        row["test_set"] or "internal",
-        example,
-        digest(told_apart_by, example.inputs.profile.to_row()),
-    )

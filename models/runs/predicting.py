@@ -20,7 +20,7 @@ from linernotes.models.runs.registry import unseen_by
 from linernotes.models.runs.writer import Writer
 from linernotes.runtime.digest import digest
 from linernotes.settings.captions import CaptionOptions
-from linernotes.warehouse.queries import records
+from linernotes.warehouse.queries import literal, records
 from linernotes.warehouse.schema import Table
 from linernotes.warehouse.tables import PREDICTIONS, SUGGESTED_CAPTIONS
 
@@ -45,7 +45,7 @@ def predict_test_set(writer: Writer, chat: Chat) -> int:
             listed = unseen_by(store, writer.run, listed)
         rows = _rows(db, writer, listed)
         if new := _fill_from_stored(db, writer, PREDICTIONS, rows):
-            publisher = Publisher(writer.model(chat), writer.encoders)
+            publisher = Publisher(writer.model(chat, is_tested=True), writer.encoders)
             for chunk, inputs in _chunks(db, writer, listed, new):
                 _fill([rows[at] for at in chunk], publisher.as_written(inputs))
             publisher.warn()
@@ -60,27 +60,23 @@ def suggest_captions(writer: Writer, chat: Chat) -> int:
 
     A playlist keeps its own title, unless another playlist has it too. The title is then only a hint.
     """
-    store, taken = writer.home.store, Taken()
+    store, rules, taken = writer.home.store, writer.home.settings.captions, Taken()
+    language = literal(rules.languages[0])
+    lacking = f"""(dropped_reason = 'no_description' OR description IS NULL) AND (source, playlist_id)
+        NOT IN (SELECT (source, playlist_id) FROM approved_captions WHERE language = {language})"""
     readable = " OR ".join(f"len({_INPUT_COLUMNS[name]}) > 0" for name in writer.modalities)
     with store.connect() as db:
-        listed = (
-            db.from_arrow(list_dataset(db, writer.encoders, "dropped_reason = 'no_description'"))
-            .filter(readable)
-            .to_arrow_table()
-        )
-        titles = {
-            (source, key): title
-            for source, key, title in db.sql("SELECT source, playlist_id, title FROM playlists").fetchall()
-        }
+        listed = db.from_arrow(list_dataset(db, writer.encoders, lacking)).filter(readable).to_arrow_table()
+        titles = dict(db.sql("SELECT (source, playlist_id), title FROM playlists").fetchall())
         for title in titles.values():
             taken.add(title)
-        rules = writer.home.settings.captions
         requests = [
             _request(titles[key], taken, rules)
             for key in zip(*(listed[name].to_pylist() for name in ("source", "playlist_id")), strict=True)
         ]
         rows = _rows(db, writer, listed, requests)
-        query = "SELECT source, playlist_id, description FROM caption_reviews WHERE decision = 'rejected' AND NOT is_undone"
+        query = """SELECT source, playlist_id, description FROM caption_reviews
+            WHERE decision = 'rejected' AND NOT is_undone"""
         rejected = set(db.sql(query).fetchall())
         new = set(_fill_from_stored(db, writer, SUGGESTED_CAPTIONS, rows))
         for at, row in enumerate(rows):
@@ -110,19 +106,12 @@ def _rows(
     db: DuckDBPyConnection, writer: Writer, listed: pa.Table, requests: Sequence[object] = ()
 ) -> list[Row]:
     """A row for each playlist, with a digest of all that its caption depends on."""
-    query = "SELECT source, playlist_id, inputs_hash FROM playlist_profiles"
-    profiles, version = (
-        {(source, key): hashed for source, key, hashed in db.sql(query).fetchall()},
-        writer.version,
-    )
+    query = "SELECT (source, playlist_id), inputs_hash FROM playlist_profiles"
+    profiles, version = dict(db.sql(query).fetchall()), writer.version
     rows = listed.select(["source", "playlist_id", "test_set", "caption", "inputs_hash"]).to_pylist()
     for at, row in enumerate(rows):
-        inputs_hash = digest(
-            row["inputs_hash"],
-            profiles.get((row["source"], row["playlist_id"])),
-            repr(requests[at : at + 1]),
-            version,
-        )
+        profile = profiles.get((row["source"], row["playlist_id"]))
+        inputs_hash = digest(row["inputs_hash"], profile, repr(requests[at : at + 1]), version)
         row |= {"run_id": writer.run_id, "model": writer.name, "inputs_hash": inputs_hash}
     return rows
 

@@ -34,7 +34,13 @@ ROWS = {
             "stored.audio_embeddings WHERE encoder LIKE 'imported:%'",
             "stored.tag_embeddings WHERE encoder LIKE 'imported:%'",
         ),
-        tables=[tables.PLAYLIST_SNAPSHOTS, tables.TRACKS, tables.TRACK_VALUES, tables.REFRESHES],
+        tables=[
+            tables.PLAYLIST_SNAPSHOTS,
+            tables.PLAYLIST_FOLLOWERS,
+            tables.TRACKS,
+            tables.TRACK_VALUES,
+            tables.REFRESHES,
+        ],
         also_writes=[tables.TRACK_ALIASES, tables.FEED_FILES],
         work="playlists",
     ),
@@ -127,7 +133,8 @@ ROWS = {
         coverage=(
             share(
                 "(source, playlist_id) IN (SELECT (source, playlist_id) FROM suggested_captions)",
-                "dataset WHERE dropped_reason = 'no_description'",
+                "dataset ANTI JOIN approved_captions USING (source, playlist_id) "
+                "WHERE dropped_reason = 'no_description'",
             ),
             "undescribed playlists",
         ),

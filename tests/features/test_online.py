@@ -193,6 +193,17 @@ def test_a_home_answers_whatever_became_of_its_indexes(home, fault):
     assert_as_plain_sql(home, FeatureStore(home.path), None)
 
 
+def test_value_providers_tell_imported_values_from_measured_ones(home):
+    staged = Staged()
+    staged.add_values([Value("t", "energy", 0.9, DAYS[1]), Value("t", "energy", 0.4, None, "audio")])
+    staged.store(home.store)
+    features = FeatureStore(home.path)
+    found = features.track_features(["t", "t", "unknown"], as_of=DAYS)
+    assert found["values"].to_pylist() == [[("energy", 0.4)], [("energy", 0.9)], None]
+    assert found["value_providers"].to_pylist() == [[("energy", "audio")], [("energy", "file")], None]
+    assert features.track_features(["t"])["value_providers"].to_pylist() == [[("energy", "file")]]
+
+
 def test_each_row_may_have_its_own_time(home):
     staged = Staged()
     staged.add_values(Value("t", "plays", day.day, day) for day in DAYS)

@@ -23,6 +23,7 @@ _OWN = {
         "VARCHAR",
         "A split that came with the data: `train`, `validation`, `test` or `external`.",
     ),
+    "count.observed_at": ("TIMESTAMP", "When the source showed this count (UTC)."),
     "track.title": ("VARCHAR", "The track's title."),
     "artist": ("VARCHAR", "The main artist."),
     "artists": ("VARCHAR[]", "All credited artists, the main one first."),
@@ -38,7 +39,7 @@ _OWN = {
     "song_key": ("VARCHAR", "The normalised `artist :: title`. Song tags join on it."),
     "service": ("VARCHAR", "`deezer` or `spotify`, for a track that was fetched. Null for an imported one."),
     "album_id": ("VARCHAR", "The album's id with its service, such as `deezer:302127`."),
-    "album_artist": ("VARCHAR", "The album's main artist, where the service names one."),
+    "album_artist": ("VARCHAR", "The album's main artist, where its source names one."),
     "release_key": ("VARCHAR", "The `album_id`, else the `album_key`. An album is looked up once under it."),
     "in_catalogue": (
         "BOOLEAN",
@@ -133,6 +134,14 @@ ALBUM_LOOKUPS = Table(
     columns=columns("lookup.provider release_key stored_at lookup.status album_artist fingerprint", _OWN),
     on_delete=(GoesWith("release", "release_key"),),
     text=Text(own="album_artist"),
+)
+PLAYLIST_FOLLOWERS = Table(
+    "playlist_followers",
+    "A playlist's number of followers at one time. Of two rows for one time, the later stored holds.",
+    key=("source", "playlist_id", "observed_at", "stored_at"),
+    columns=columns("source playlist_id count.observed_at stored_at followers", _OWN),
+    on_delete=WITH_ITS_PLAYLIST,
+    text=Text(own="playlist_id"),
 )
 PLAYLIST_SNAPSHOTS = Table(
     "playlist_snapshots",

@@ -39,6 +39,7 @@ _OWN = {
     ),
     "occasions": (FACTS, "What its tracks' own tags say that they are for, such as `workout`."),
     "tempo": ("DOUBLE", "The median tempo, in beats a minute."),
+    "tempo_tracks": ("BIGINT", "The number of tracks on which `tempo` rests."),
     "sample_titles": ("VARCHAR[]", "The titles of up to 30 tracks from all through the playlist."),
     "sample_artists": ("VARCHAR[]", "Those tracks' main artists."),
     "profile.inputs_hash": (
@@ -67,6 +68,7 @@ _OWN = {
     "n_words": ("BIGINT", "The number of words in the title and description."),
     "ranked_artists": ("VARCHAR[]", "The main artists, most frequent first; ties go by name."),
     "artist_shares": ("FLOAT[]", "The share of tracks by each of the first ten, padded with zeros."),
+    "is_approved": ("BOOLEAN", "Whether `caption` is an approved one, which is only ever in `train`."),
 }
 
 DATASET = Table(
@@ -75,7 +77,7 @@ DATASET = Table(
     key=("source", "playlist_id"),
     columns=columns(
         "source playlist_id split test_set dropped_reason caption masked_caption n_tracks n_words "
-        "ranked_artists artist_shares fewest_tracks most_tracks most_words stored_at",
+        "ranked_artists artist_shares fewest_tracks most_tracks most_words stored_at is_approved",
         _OWN,
     ),
     on_delete=WHEN_ITS_PLAYLIST_CHANGES,
@@ -90,7 +92,7 @@ PLAYLIST_PROFILES = Table(
     columns=columns(
         "source playlist_id profile.n_tracks lead_genres lead_artists genres decades origins "
         "profile.artists themes feel occasions tempo sample_artists sample_titles content_hash "
-        "profile.inputs_hash stored_at strands lead_sounds lead_traits track_titles",
+        "profile.inputs_hash stored_at strands lead_sounds lead_traits track_titles tempo_tracks",
         _OWN,
     ),
     on_delete=WHEN_ITS_PLAYLIST_CHANGES,
