@@ -4,10 +4,13 @@ import json
 import re
 import shlex
 import tomllib
+from itertools import pairwise
 
 from click.testing import CliRunner
 
 from linernotes.cli.main import main
+from linernotes.pipelines.defs.graph import own_definitions
+from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
 from tests.cli import Cli
 from tests.samples import QUICK_NETWORK
 from tests.serving import schedule_states, serving
@@ -65,6 +68,21 @@ def test_the_tutorial_ends_in_a_scheduled_refresh_and_an_approved_caption(
     assert (len(re.findall(r"\bok\b", tracks)), captions.count("908622995")) == (5, 3)
     assert "changed_at" in changes and re.search(r"2026-03-05.csv +ok", files)
     assert "late" in approved and "trip-hop" in approved.lower()
+
+
+def test_the_readme_draws_the_graph_that_dagster_has(cli):
+    cli.configure()
+    specs = own_definitions(cli.home).resolve_all_asset_specs()
+    needs = {
+        spec.key.path[-1]: {each.asset_key.path[-1] for each in spec.deps} & {*ASSET_NAMES} for spec in specs
+    }
+
+    def above(name):
+        return needs[name].union(*map(above, needs[name]))
+
+    direct = {(each, name) for name in needs for each in needs[name].difference(*map(above, needs[name]))}
+    lines = dict(blocks("README.md"))["mermaid"].splitlines()
+    assert {edge for line in lines for edge in pairwise(line.strip().split(" --> "))} == direct
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
