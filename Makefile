@@ -29,7 +29,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/
 # The parts that run little of Dagster, and need neither TensorFlow nor Ray.
 quick: .venv/.installed-tools
 	$(PYTEST) -m 'not slow' tests/test_architecture.py tests/released/test_surface.py tests/warehouse/test_store.py \
-		tests/features tests/pipelines/sources tests/pipelines/test_ingest.py tests/models/test_composer.py \
+		tests/features tests/pipelines/sources tests/pipelines/ingest/test_ingest.py tests/models/captioners/test_composer.py \
 		--ignore-glob '*/test_online.py' --ignore-glob '*/test_audio_files.py' --ignore-glob '*/test_http.py'
 
 test: .venv/.installed-dev

@@ -24,7 +24,7 @@ services:
 
   daemon:
     <<: *server
-    command: [dagster-daemon, run, --workspace, /app/pipelines/operations/workspace.yaml]
+    command: [dagster-daemon, run, --workspace, /app/pipelines/dagster_instance/workspace.yaml]
     healthcheck:
       test: [CMD, dagster-daemon, liveness-check]
       interval: 2m
@@ -33,7 +33,7 @@ services:
   # The UI has no login, so its port must stay on loopback.
   ui:
     <<: *server
-    command: [dagster-webserver, --workspace, /app/pipelines/operations/workspace.yaml, --host, 0.0.0.0, --port, "3000"]
+    command: [dagster-webserver, --workspace, /app/pipelines/dagster_instance/workspace.yaml, --host, 0.0.0.0, --port, "3000"]
     ports: ["127.0.0.1:3000:3000"]
 
   serve:

@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.measuring import LINERNOTES, print_machine, print_ratio, run
 from benchmarks.rating_sets import DATA, TAGS
 from linernotes.home import Home
-from linernotes.pipelines.operations.instance import open_instance
+from linernotes.pipelines.dagster_instance.instance import open_instance
 
 FILES = [DATA / "playlists.jsonl.gz", DATA.parent / "music/playlists.jsonl"]
 FETCH = """import sys, transformers

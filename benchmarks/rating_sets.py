@@ -10,7 +10,7 @@ from linernotes.features.text.captions import Caption
 from linernotes.features.text.cleaning import clean_description, clean_title
 from linernotes.home import Home
 from linernotes.models.runs.writer import Writer
-from linernotes.pipelines.on_request.new_captions import inputs_of_new
+from linernotes.pipelines.captioning.new_captions import inputs_of_new
 from linernotes.pipelines.sources.files.playlist_files import read_playlists
 from tests.cli import Cli
 from tests.samples import QUICK_SCORING, SHARED, real_playlists, write_jsonl

@@ -15,8 +15,8 @@ PACKAGES = ["pipelines", "models", "features", "warehouse"]
 ORDER = {
     "": "cli server demo captioner pipelines feature_store training_data torch_batches models home features "
     "warehouse settings runtime errors",
-    "pipelines": "definitions defs operations report study review on_request deleting pages "
-    "feeds refresh ingest sources",
+    "pipelines": "definitions defs health dagster_instance asset_state report study review captioning scoring "
+    "deleting html_pages feeds refresh ingest sources",
     "pipelines.sources": "files services records",
     "models": "audit comparison runs training captioners scoring",
     "features": "search online dataset profiles audio tags text vectors",
@@ -68,9 +68,9 @@ def test_no_modules_import_each_other_in_a_circle():
     assert len(list(TopologicalSorter(graph).static_order())) == len(graph)
 
 
-def test_only_the_definitions_and_operations_import_dagster():
+def test_only_the_folders_about_dagster_import_it():
     users = {".".join(module.split(".")[:2]) for module in sources() if "dagster" in imported_by(module)}
-    assert users == {"pipelines.defs", "pipelines.operations"}
+    assert users == {f"pipelines.{each}" for each in ("defs", "health", "dagster_instance", "asset_state")}
 
 
 def test_the_four_folders_are_imported_only_below_linernotes():

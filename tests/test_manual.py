@@ -9,8 +9,8 @@ from itertools import pairwise
 from click.testing import CliRunner
 
 from linernotes.cli.main import main
+from linernotes.pipelines.asset_state.asset_rows import ASSET_NAMES
 from linernotes.pipelines.defs.graph import own_definitions
-from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
 from tests.cli import Cli
 from tests.samples import QUICK_NETWORK
 from tests.serving import schedule_states, serving

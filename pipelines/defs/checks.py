@@ -4,9 +4,9 @@ from typing import Any
 
 import dagster as dg
 
+from linernotes.pipelines.asset_state.asset_rows import ROWS
+from linernotes.pipelines.asset_state.names import Names
 from linernotes.pipelines.defs.steps import explaining, record_check
-from linernotes.pipelines.operations.asset_rows import ROWS
-from linernotes.pipelines.operations.names import Names
 from linernotes.warehouse.checks import UNIQUE_KEYS, Rule, offenders
 
 _ROWS_NAMED = 20

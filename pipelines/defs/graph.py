@@ -10,6 +10,11 @@ from typing import Any
 import dagster as dg
 
 from linernotes.home import locate_home
+from linernotes.pipelines.asset_state.asset_rows import ROWS
+from linernotes.pipelines.asset_state.changes import SECTIONS, setting
+from linernotes.pipelines.asset_state.names import Names
+from linernotes.pipelines.dagster_instance.report_link import report_link
+from linernotes.pipelines.dagster_instance.timetable import read_timetable
 from linernotes.pipelines.defs.audit import assets as audit
 from linernotes.pipelines.defs.captioning import assets as captioning
 from linernotes.pipelines.defs.catalogue import assets as catalogue
@@ -26,11 +31,6 @@ from linernotes.pipelines.defs.renaming import renamed
 from linernotes.pipelines.defs.reporting import assets as reporting
 from linernotes.pipelines.defs.resources import AuditRequest, HomeResource
 from linernotes.pipelines.defs.steps import UPSTREAM
-from linernotes.pipelines.operations.asset_rows import ROWS
-from linernotes.pipelines.operations.changes import SECTIONS, setting
-from linernotes.pipelines.operations.names import Names
-from linernotes.pipelines.operations.report_link import report_link
-from linernotes.pipelines.operations.timetable import read_timetable
 from linernotes.warehouse.views import VIEWS
 
 ASSETS: list[Any] = [

@@ -9,15 +9,15 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
+from linernotes.pipelines.asset_state.asset_rows import ASSET_NAMES
+from linernotes.pipelines.asset_state.names import ON_REQUEST_TAG, Names
+from linernotes.pipelines.dagster_instance.instance import open_instance
+from linernotes.pipelines.dagster_instance.running import Metadata, run_job
+from linernotes.pipelines.dagster_instance.timetable import check_timetable
 from linernotes.pipelines.defs.graph import own_definitions
 from linernotes.pipelines.defs.refreshing.jobs import own_job
 from linernotes.pipelines.defs.resources import AuditRequest
-from linernotes.pipelines.operations.alerts import post_new_problems
-from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
-from linernotes.pipelines.operations.instance import open_instance
-from linernotes.pipelines.operations.names import ON_REQUEST_TAG, Names
-from linernotes.pipelines.operations.running import Metadata, run_job
-from linernotes.pipelines.operations.timetable import check_timetable
+from linernotes.pipelines.health.alerts import post_new_problems
 from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT
 
 _NAMES = Names()

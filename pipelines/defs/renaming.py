@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from linernotes.pipelines.operations.names import Names
+from linernotes.pipelines.asset_state.names import Names
 
 
 def renamed(asset: dg.AssetsDefinition, names: Names) -> dg.AssetsDefinition:

@@ -9,10 +9,10 @@ from pydantic import PrivateAttr
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
-from linernotes.pipelines.operations.changes import report_settings
-from linernotes.pipelines.operations.liveness import showing_life
-from linernotes.pipelines.operations.names import OWN_JOB_TAG, Names
-from linernotes.pipelines.operations.timetable import check_timetable
+from linernotes.pipelines.asset_state.changes import report_settings
+from linernotes.pipelines.asset_state.names import OWN_JOB_TAG, Names
+from linernotes.pipelines.dagster_instance.liveness import showing_life
+from linernotes.pipelines.dagster_instance.timetable import check_timetable
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.settings.file import Settings
 from linernotes.warehouse.store import Store

@@ -10,17 +10,17 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
+from linernotes.pipelines.asset_state import contents
+from linernotes.pipelines.asset_state.asset_rows import ROWS
+from linernotes.pipelines.asset_state.changes import ROWS_TAG, counts
+from linernotes.pipelines.asset_state.failures import Failure, record_failures, record_success
+from linernotes.pipelines.asset_state.inputs import input_state, stored_state, written_by
+from linernotes.pipelines.asset_state.names import ON_REQUEST_TAG
+from linernotes.pipelines.asset_state.remembering import keep, recall
+from linernotes.pipelines.dagster_instance.deletions import finish_deleting
+from linernotes.pipelines.dagster_instance.report_link import report_link
+from linernotes.pipelines.dagster_instance.run_log import Forwarder, logging_to
 from linernotes.pipelines.defs.resources import HomeResource
-from linernotes.pipelines.operations import contents
-from linernotes.pipelines.operations.asset_rows import ROWS
-from linernotes.pipelines.operations.changes import ROWS_TAG, counts
-from linernotes.pipelines.operations.deletions import finish_deleting
-from linernotes.pipelines.operations.failures import Failure, record_failures, record_success
-from linernotes.pipelines.operations.inputs import input_state, stored_state, written_by
-from linernotes.pipelines.operations.names import ON_REQUEST_TAG
-from linernotes.pipelines.operations.remembering import keep, recall
-from linernotes.pipelines.operations.report_link import report_link
-from linernotes.pipelines.operations.run_log import Forwarder, logging_to
 from linernotes.runtime.causes import one_line, plain_cause
 from linernotes.warehouse.store import Store
 

@@ -9,7 +9,7 @@ from linernotes.home import DELETING_FILE, Home
 from linernotes.pipelines.deleting.cleaning import Cleaner
 from linernotes.pipelines.deleting.plan import Plan
 from linernotes.pipelines.deleting.runs import rebuildable_runs, remove_runs
-from linernotes.pipelines.pages.writing import is_our_page
+from linernotes.pipelines.html_pages.writing import is_our_page
 from linernotes.runtime.atomic import write_atomically
 from linernotes.settings.file import change_settings
 from linernotes.warehouse.erasing import rewrite

@@ -12,8 +12,8 @@ from linernotes.features.audio.streaming import Outcome
 from linernotes.features.vectors.rows import vector_row
 from linernotes.pipelines.refresh.aliases import create_matchable
 from linernotes.pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources
+from linernotes.pipelines.refresh.audio_values import Described, value_rows
 from linernotes.pipelines.refresh.changed_audio import forget_changed_audio
-from linernotes.pipelines.refresh.descriptions import Described, value_rows
 from linernotes.pipelines.refresh.tally import Tally, doubting_misses
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.deezer import UnknownTrack

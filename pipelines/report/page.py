@@ -8,9 +8,9 @@ from linernotes.features.text.captions import Caption
 from linernotes.home import Home
 from linernotes.models.audit.corpus import FEWEST_TO_TRUST
 from linernotes.models.runs.registry import current_run_id
+from linernotes.pipelines.html_pages.rendering import render_page
+from linernotes.pipelines.html_pages.writing import place_for, write_page
 from linernotes.pipelines.ingest.audit_captions import why_not_audited
-from linernotes.pipelines.pages.rendering import render_page
-from linernotes.pipelines.pages.writing import place_for, write_page
 from linernotes.pipelines.report import measures
 from linernotes.pipelines.report.audit import audit_sections
 from linernotes.pipelines.report.comparison import comparison_tables

@@ -16,7 +16,7 @@ from linernotes.models.captioners.checking.limits import broken_limits
 from linernotes.models.captioners.publishing import STAND_IN
 from linernotes.models.runs.registry import current_run_id
 from linernotes.models.runs.writer import Writer
-from linernotes.pipelines.on_request.new_captions import (
+from linernotes.pipelines.captioning.new_captions import (
     Wishes,
     inputs_of_new,
     inputs_of_stored,

@@ -11,8 +11,8 @@ from linernotes.errors import LinernotesError
 from linernotes.features.text.captions import Caption
 from linernotes.features.text.masking import mask_artists
 from linernotes.home import Home
-from linernotes.pipelines.pages.rendering import render_page
-from linernotes.pipelines.pages.writing import write_page
+from linernotes.pipelines.html_pages.rendering import render_page
+from linernotes.pipelines.html_pages.writing import write_page
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.digest import digest
 from linernotes.warehouse.queries import records, sql_file

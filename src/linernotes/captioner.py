@@ -12,7 +12,7 @@ from linernotes.home import Home, locate_home
 from linernotes.models.captioners.publishing import Suggestion
 from linernotes.models.runs.registry import current_run_id
 from linernotes.models.runs.writer import Writer
-from linernotes.pipelines.on_request.new_captions import MOST_CAPTIONS, Wishes, inputs_of_new, write_captions
+from linernotes.pipelines.captioning.new_captions import MOST_CAPTIONS, Wishes, inputs_of_new, write_captions
 from linernotes.pipelines.sources.files.playlist_json import tracks_from
 from linernotes.pipelines.sources.files.text_files import BadValue
 from linernotes.pipelines.sources.records import Playlist

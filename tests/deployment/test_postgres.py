@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from linernotes.home import Home
+from linernotes.pipelines.dagster_instance.instance import POSTGRES_VARIABLE
 from linernotes.pipelines.feeds.refreshing import refresh_feed
-from linernotes.pipelines.operations.instance import POSTGRES_VARIABLE
 from tests.deployment.servers import free_ports, program, serving
 from tests.samples import add_feed, query, write_catalogue
 

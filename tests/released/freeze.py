@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 from linernotes.features.audio.encoders import audio_encoder
 from linernotes.features.tags.encoders import tag_encoder
 from linernotes.home import Home
-from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
+from linernotes.pipelines.asset_state.asset_rows import ASSET_NAMES
 from linernotes.settings.encoders import AudioOptions, TagOptions
 from linernotes.settings.model_kinds import KINDS
 from linernotes.warehouse.schema import FACTS

@@ -11,7 +11,7 @@ import requests
 
 from linernotes.cli.main import main
 from linernotes.home import Home
-from linernotes.pipelines.operations.instance import open_instance
+from linernotes.pipelines.dagster_instance.instance import open_instance
 from tests.samples import write_catalogue
 from tests.serving import schedule_states, serving
 from tests.test_architecture import ROOT

@@ -11,6 +11,7 @@ from linernotes.features.text.caption_vectors import TextEncoder, embed_new_text
 from linernotes.models.audit import stored
 from linernotes.models.audit.categories import OUR_KEYWORDS
 from linernotes.models.audit.finding import read_finding
+from linernotes.pipelines.asset_state.changes import setting
 from linernotes.pipelines.defs.resources import AuditRequest, HomeResource
 from linernotes.pipelines.defs.steps import step
 from linernotes.pipelines.ingest.audit_captions import (
@@ -19,7 +20,6 @@ from linernotes.pipelines.ingest.audit_captions import (
     store_captions,
     why_not_audited,
 )
-from linernotes.pipelines.operations.changes import setting
 from linernotes.pipelines.sources.files.audit_files import read_keywords
 from linernotes.runtime.paths import user_path
 from linernotes.runtime.source_code import source_digest

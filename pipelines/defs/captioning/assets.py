@@ -12,9 +12,9 @@ from linernotes.models.runs.promotion import drop_lost_pointers, promote
 from linernotes.models.runs.registry import current_run, train_if_new
 from linernotes.models.runs.scoring import score_run
 from linernotes.models.runs.writer import Writer
+from linernotes.pipelines.asset_state.changes import setting
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import step
-from linernotes.pipelines.operations.changes import setting
 from linernotes.runtime.source_code import source_digest
 from linernotes.warehouse.queries import records
 

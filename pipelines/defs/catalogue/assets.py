@@ -8,12 +8,12 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.stored import update_dataset
+from linernotes.pipelines.asset_state.changes import setting
 from linernotes.pipelines.defs.feeds.assets import mark_days
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import step
 from linernotes.pipelines.feeds.refreshing import refresh_feed
 from linernotes.pipelines.ingest.importing import import_files, import_vectors
-from linernotes.pipelines.operations.changes import setting
 from linernotes.pipelines.refresh.playlists import refresh_playlists
 from linernotes.runtime.source_code import source_digest
 from linernotes.warehouse.queries import scalar

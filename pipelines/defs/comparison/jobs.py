@@ -2,10 +2,10 @@
 
 import dagster as dg
 
+from linernotes.pipelines.asset_state.names import ON_REQUEST_TAG, Names
 from linernotes.pipelines.defs.reporting.assets import report_on
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import explaining, filling
-from linernotes.pipelines.operations.names import ON_REQUEST_TAG, Names
 
 
 def compare_job(names: Names, resource: HomeResource) -> dg.JobDefinition:

@@ -11,14 +11,14 @@ from linernotes.features.profiles.noted_artists import update_artist_notes
 from linernotes.features.profiles.stored import update_profiles
 from linernotes.features.tags.embedding import embed_new_words
 from linernotes.models.runs.caption_issues import find_caption_issues
+from linernotes.pipelines.asset_state.changes import setting
+from linernotes.pipelines.asset_state.contents import ask
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import step
-from linernotes.pipelines.operations.changes import setting
-from linernotes.pipelines.operations.contents import ask
 from linernotes.pipelines.refresh.albums import look_up_albums
 from linernotes.pipelines.refresh.aliases import match_tracks
 from linernotes.pipelines.refresh.audio_sources import audio_source
-from linernotes.pipelines.refresh.descriptions import Described, describe_embedded_tracks
+from linernotes.pipelines.refresh.audio_values import Described, describe_embedded_tracks
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
 from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
 from linernotes.runtime.digest import digest
@@ -78,7 +78,7 @@ def _audio_files(_: dg.AssetExecutionContext, home: HomeResource) -> list[str] |
         ),
     ],
     code_version=source_digest(
-        "pipelines.refresh.previews", "pipelines.refresh.descriptions", "features.audio"
+        "pipelines.refresh.previews", "pipelines.refresh.audio_values", "features.audio"
     ),
     pool="services",
 )

@@ -8,11 +8,11 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.home import SETTINGS_FILE, Home
+from linernotes.pipelines.asset_state.names import Names
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import explaining, filling
 from linernotes.pipelines.feeds.ledger import days_that_came, first_day
 from linernotes.pipelines.feeds.refreshing import refresh_feed
-from linernotes.pipelines.operations.names import Names
 from linernotes.settings.feeds import FeedOptions
 from linernotes.settings.file import read_settings
 

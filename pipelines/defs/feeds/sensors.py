@@ -8,10 +8,10 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
+from linernotes.pipelines.asset_state.names import Names
+from linernotes.pipelines.dagster_instance.liveness import IN_PROGRESS
 from linernotes.pipelines.feeds.ledger import outcomes, unread
 from linernotes.pipelines.feeds.listing import finished, list_files
-from linernotes.pipelines.operations.liveness import IN_PROGRESS
-from linernotes.pipelines.operations.names import Names
 from linernotes.runtime.digest import digest
 
 

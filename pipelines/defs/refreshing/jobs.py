@@ -4,9 +4,9 @@ from typing import Any
 
 import dagster as dg
 
-from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
-from linernotes.pipelines.operations.failures import FAILS_AS_TAG
-from linernotes.pipelines.operations.names import Names
+from linernotes.pipelines.asset_state.asset_rows import ASSET_NAMES
+from linernotes.pipelines.asset_state.failures import FAILS_AS_TAG
+from linernotes.pipelines.asset_state.names import Names
 
 REFRESHED = ASSET_NAMES[: ASSET_NAMES.index("training_set")]
 

@@ -6,11 +6,11 @@ from typing import Any
 import dagster as dg
 
 from linernotes.models.runs.registry import share_changed
+from linernotes.pipelines.asset_state.names import Names
+from linernotes.pipelines.dagster_instance.liveness import IN_PROGRESS
 from linernotes.pipelines.defs.refreshing.jobs import REFRESHED
 from linernotes.pipelines.defs.resources import open_checked
-from linernotes.pipelines.operations.alerts import posting_mistakes
-from linernotes.pipelines.operations.liveness import IN_PROGRESS
-from linernotes.pipelines.operations.names import Names
+from linernotes.pipelines.health.alerts import posting_mistakes
 from linernotes.settings.refresh import RefreshOptions
 from linernotes.warehouse.queries import scalar
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import dagster as dg
 
 from linernotes.errors import LinernotesError, SettingsMistake
+from linernotes.pipelines.asset_state.asset_rows import ASSET_NAMES
+from linernotes.pipelines.asset_state.changes import report_changed_rows, report_settings
+from linernotes.pipelines.asset_state.names import Names
+from linernotes.pipelines.dagster_instance.liveness import fail_killed_runs
 from linernotes.pipelines.defs.resources import open_checked
-from linernotes.pipelines.operations.alerts import post_new_problems, posting_mistakes
-from linernotes.pipelines.operations.asset_rows import ASSET_NAMES
-from linernotes.pipelines.operations.changes import report_changed_rows, report_settings
-from linernotes.pipelines.operations.liveness import fail_killed_runs
-from linernotes.pipelines.operations.names import Names
+from linernotes.pipelines.health.alerts import post_new_problems, posting_mistakes
 
 
 def watchdog(home: Path, names: Names) -> dg.SensorDefinition:

@@ -4,8 +4,8 @@ import dagster as dg
 
 from linernotes.errors import LinernotesError
 from linernotes.models.runs.integrity import damaged_models
+from linernotes.pipelines.asset_state.names import Names
 from linernotes.pipelines.defs.steps import explaining
-from linernotes.pipelines.operations.names import Names
 from linernotes.warehouse.maintenance import maintain
 
 _KEEP_DAYS = 7

@@ -5,13 +5,13 @@ from pathlib import Path
 import dagster as dg
 
 from linernotes.home import Home
+from linernotes.pipelines.asset_state.asset_rows import ROWS
+from linernotes.pipelines.asset_state.names import Names
+from linernotes.pipelines.asset_state.remembering import commits
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import step
-from linernotes.pipelines.operations.alerts import find_problems
-from linernotes.pipelines.operations.asset_rows import ROWS
-from linernotes.pipelines.operations.names import Names
-from linernotes.pipelines.operations.remembering import commits
-from linernotes.pipelines.operations.status import asset_status
+from linernotes.pipelines.health.alerts import find_problems
+from linernotes.pipelines.health.status import asset_status
 from linernotes.runtime.source_code import source_digest
 
 
@@ -38,7 +38,7 @@ def _standing(context: dg.AssetExecutionContext, home: HomeResource) -> object:
         "audit_retrieval",
     ],
     kinds={"html"},
-    code_version=source_digest("pipelines.report", "pipelines.pages"),
+    code_version=source_digest("pipelines.report", "pipelines.html_pages"),
 )
 @step(outside=_standing)
 def report(context: dg.AssetExecutionContext, home: HomeResource) -> dg.MaterializeResult:

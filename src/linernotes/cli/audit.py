@@ -6,7 +6,7 @@ import click
 
 from linernotes.cli.shared_flags import PATH, format_option, home_option, open_home
 from linernotes.errors import LinernotesError
-from linernotes.pipelines.pages.writing import place_for
+from linernotes.pipelines.html_pages.writing import place_for
 from linernotes.runtime.terminal import print_records, printable
 
 

@@ -35,7 +35,7 @@ def caption(
 
     With `-` as INPUT, it reads lines of "artist - title" from standard input.
     """
-    from linernotes.pipelines.on_request.new_captions import Wishes, caption_request
+    from linernotes.pipelines.captioning.new_captions import Wishes, caption_request
 
     wishes = Wishes(count, style, title, hint, language)
     print_records(caption_request(open_home(home), request, wishes), form)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from linernotes.cli.shared_flags import format_option, home_option, open_home
-from linernotes.pipelines.pages.writing import place_for
+from linernotes.pipelines.html_pages.writing import place_for
 from linernotes.runtime.terminal import print_records
 
 

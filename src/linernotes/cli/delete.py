@@ -43,8 +43,8 @@ def delete(purge: bool, home: Path | None, **named: str | None) -> None:
         )
     if purge and "tag" in given and len(given) > 1:
         raise LinernotesError("--purge erases a tag everywhere: leave out --track and --artist")
+    from linernotes.pipelines.dagster_instance.deletions import delete_from
     from linernotes.pipelines.deleting import plan
-    from linernotes.pipelines.operations.deletions import delete_from
 
     def make_plan(db: "DuckDBPyConnection") -> "Plan":
         if "tag" in given:

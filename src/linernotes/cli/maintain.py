@@ -40,7 +40,7 @@ def maintain(keep_days: int, set_aside: bool, history_days: int | None, home: Pa
         [asdict(outcome) | {"problems": "; ".join(outcome.problems) or None} for outcome in outcomes], form
     )
     if history_days is not None:
-        from linernotes.pipelines.operations.history import forget_runs
+        from linernotes.pipelines.dagster_instance.history import forget_runs
 
         log.info("Runs deleted from Dagster's history: %d", forget_runs(opened, history_days))
     problems = [

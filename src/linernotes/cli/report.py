@@ -13,9 +13,9 @@ from linernotes.errors import LinernotesError
 @home_option
 def report(out: Path | None, home: Path | None) -> None:
     """Write the HTML report from what the home holds now, and print its path."""
+    from linernotes.pipelines.asset_state.names import Names
+    from linernotes.pipelines.dagster_instance.instance import open_instance
     from linernotes.pipelines.defs.reporting.assets import report_on
-    from linernotes.pipelines.operations.instance import open_instance
-    from linernotes.pipelines.operations.names import Names
 
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise LinernotesError(f"Cannot write {out}: name an .html file")

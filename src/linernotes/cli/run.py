@@ -25,7 +25,7 @@ def run(assets: tuple[str, ...], accept_losses: bool, backfill: bool, home: Path
     """Materialise ASSETS and all that they need; by default the whole graph."""
     from linernotes.home import locate_home
     from linernotes.pipelines.defs.launching import materialize, summarise
-    from linernotes.pipelines.operations.alerts import posting_mistakes
+    from linernotes.pipelines.health.alerts import posting_mistakes
 
     with posting_mistakes(locate_home(home)):
         results = materialize(open_home(home), assets, accept_losses=accept_losses, backfill=backfill)

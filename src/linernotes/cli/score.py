@@ -28,7 +28,7 @@ def score(
     form: str,
 ) -> None:
     """Score a table with the columns `reference` and `prediction`, and test against a column `baseline`."""
-    from linernotes.pipelines.on_request.file_scores import score_file
+    from linernotes.pipelines.scoring.file_scores import score_file
 
     settings = open_home(home).settings
     flags = {"markers": markers, "bertscore_model": bertscore_model}

@@ -38,7 +38,7 @@ def open_home(path: Path | None) -> "Home":
 
     home = Home(path)
     if (home.path / DELETING_FILE).exists() and home.store.is_writable:
-        from linernotes.pipelines.operations.deletions import finish_deleting
+        from linernotes.pipelines.dagster_instance.deletions import finish_deleting
 
         try:
             finish_deleting(home)

@@ -30,11 +30,11 @@ def status(strict: bool, check_services: bool, home: Path | None, form: str) -> 
         ]
     else:
         from linernotes.home import locate_home
+        from linernotes.pipelines.asset_state.names import Names
+        from linernotes.pipelines.dagster_instance.instance import open_instance
         from linernotes.pipelines.defs.resources import open_checked
-        from linernotes.pipelines.operations.alerts import post_new_problems, posting_mistakes
-        from linernotes.pipelines.operations.instance import open_instance
-        from linernotes.pipelines.operations.names import Names
-        from linernotes.pipelines.operations.status import asset_status
+        from linernotes.pipelines.health.alerts import post_new_problems, posting_mistakes
+        from linernotes.pipelines.health.status import asset_status
 
         with posting_mistakes(locate_home(home)):
             here = open_checked(open_home(home).path)

@@ -31,7 +31,7 @@ def study(
     form: str,
 ) -> None:
     """Write the blind rating survey and print its path, or summarise the raters' ANSWERS files."""
-    from linernotes.pipelines.pages.writing import place_for
+    from linernotes.pipelines.html_pages.writing import place_for
     from linernotes.pipelines.study.answers import summarise_answers
     from linernotes.pipelines.study.survey import write_survey
 

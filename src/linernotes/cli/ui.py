@@ -18,15 +18,15 @@ from linernotes.cli.shared_flags import home_option, open_home
 def ui(port: int, home: Path | None) -> None:
     """Serve Dagster's web UI and daemon for this home, on loopback."""
     from linernotes.home import HOME_VARIABLE
-    from linernotes.pipelines.operations.instance import dagster_folder, open_instance
-    from linernotes.pipelines.operations.report_link import URL_VARIABLE, start_serving
-    from linernotes.pipelines.pages.writing import place_for
+    from linernotes.pipelines.dagster_instance.instance import dagster_folder, open_instance
+    from linernotes.pipelines.dagster_instance.report_link import URL_VARIABLE, start_serving
+    from linernotes.pipelines.html_pages.writing import place_for
 
     here = open_home(home)
     open_instance(here).dispose()
     folder = dagster_folder(here)
     os.chdir(folder)  # away from any module of the user's own that would shadow one of Dagster's
-    workspace = Path(__file__).parents[1] / "pipelines/operations/workspace.yaml"
+    workspace = Path(__file__).parents[1] / "pipelines/dagster_instance/workspace.yaml"
     command = ["-W", "ignore:Function `dev_command`", "-m", "dagster", "dev", "--workspace", str(workspace)]
     command += ["--host", "127.0.0.1", "--port", str(port)]
     click.echo(f"The graph will be at http://127.0.0.1:{port}/asset-groups. Ctrl-C stops it.", err=True)

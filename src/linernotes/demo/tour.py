@@ -11,9 +11,9 @@ from linernotes.errors import LinernotesError
 from linernotes.features.tags.encoders import tag_encoder
 from linernotes.home import HOME_VARIABLE, SETTINGS_FILE, Home, locate_home
 from linernotes.models.runs.registry import current_run
+from linernotes.pipelines.captioning.new_captions import Wishes, caption_request
 from linernotes.pipelines.defs.launching import import_into, materialize
-from linernotes.pipelines.on_request.new_captions import Wishes, caption_request
-from linernotes.pipelines.pages.writing import place_for
+from linernotes.pipelines.html_pages.writing import place_for
 from linernotes.runtime.terminal import print_records
 from linernotes.settings.encoders import TagOptions
 from linernotes.settings.file import Settings, change_settings

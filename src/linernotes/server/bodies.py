@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
-from linernotes.pipelines.on_request.new_captions import MOST_CAPTIONS
+from linernotes.pipelines.captioning.new_captions import MOST_CAPTIONS
 from linernotes.pipelines.sources.files.playlist_json import tracks_from
 from linernotes.pipelines.sources.files.text_files import BadValue
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, BackgroundTasks, Response
 from pydantic import AwareDatetime, BaseModel, ConfigDict, StringConstraints, model_validator
 
 from linernotes.features.text.captions import Caption
-from linernotes.pipelines.pages.rendering import render_page
+from linernotes.pipelines.html_pages.rendering import render_page
 from linernotes.pipelines.review.decisions import Key
 from linernotes.pipelines.review.desk import Desk
 from linernotes.server.readers import Following

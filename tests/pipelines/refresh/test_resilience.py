@@ -9,7 +9,7 @@ import dagster as dg
 import pytest
 
 from linernotes.home import Home
-from linernotes.pipelines.operations.instance import open_instance
+from linernotes.pipelines.dagster_instance.instance import open_instance
 from tests.cli import Cli
 from tests.pipelines.refresh.scenario import FEATURES, contents, populate
 from tests.samples import QUICK_NETWORK

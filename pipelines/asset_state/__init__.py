@@ -1,0 +1,1 @@
+"""What each asset holds and reads, whether that has changed, and whether it is failing."""

@@ -1,0 +1,1 @@
+"""Captions that a user asks for. Nothing is stored."""

@@ -1,0 +1,1 @@
+"""A home's Dagster instance: its settings, runs, logs and history."""

@@ -1,0 +1,1 @@
+"""What `status` and the alerts say of a home."""

@@ -1,1 +1,0 @@
-"""Work that a user asks for, and that stores nothing."""

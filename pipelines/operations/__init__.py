@@ -1,1 +1,0 @@
-"""Running Dagster for a home: its instance, logs, failures, alerts and status."""

@@ -1,1 +1,0 @@
-"""What the report and the survey have in common."""

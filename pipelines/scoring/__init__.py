@@ -1,0 +1,1 @@
+"""Scores of predictions that a user hands in. Nothing is stored."""
