@@ -15,8 +15,8 @@ PACKAGES = ["pipelines", "models", "features", "warehouse"]
 ORDER = {
     "": "cli server demo captioner pipelines feature_store training_data torch_batches models home features "
     "warehouse settings runtime errors",
-    "pipelines": "definitions defs health dagster_instance asset_state report study review captioning scoring "
-    "deleting html_pages feeds refresh ingest sources",
+    "pipelines": "definitions defs health dagster_instance asset_state report study review captioning "
+    "scoring deleting html_pages feeds refresh ingest sources",
     "pipelines.sources": "files services records",
     "models": "audit comparison runs training captioners scoring",
     "features": "search online dataset profiles audio tags text vectors",

@@ -47,7 +47,8 @@ def test_the_wheel_holds_every_file_and_only_linernotes(tmp_path, source):
     ]
     with zipfile.ZipFile(wheel) as archive:
         assert sorted(name for name in archive.namelist() if ".dist-info/" not in name) == sorted(expected)
-    data = """pipelines/dagster_instance/dagster.yaml warehouse/sql/tracks.sql features/profiles/lexicon/artists.txt
+    data = """pipelines/dagster_instance/dagster.yaml warehouse/sql/tracks.sql
+        features/profiles/lexicon/artists.txt
         features/profiles/lexicon/genres.txt models/captioners/composing/wordings/any.txt"""
     assert {f"linernotes/{name}" for name in data.split()} < set(expected)
 
