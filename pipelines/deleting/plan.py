@@ -1,6 +1,7 @@
 """Works out all that a deletion will remove, before anything is removed."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -11,16 +12,12 @@ from linernotes.errors import LinernotesError
 from linernotes.features.text.names import name_key
 from linernotes.pipelines.deleting.content import Contents, content_rows, contents_of, recorded_contents
 from linernotes.pipelines.sources.services.deezer import is_id
+from linernotes.warehouse.catalog import read_files
 from linernotes.warehouse.deletion import mark_of
 from linernotes.warehouse.erasing import every_file
 from linernotes.warehouse.layout import Layout
-from linernotes.warehouse.queries import literal, scalar
-
-_RECALLED = {
-    "playlist_snapshots": "source, playlist_id, title, description, track_ids",
-    "tracks": "track_id, title, artists, artist_key, song_key, album_key, release_key",
-    "tags": "scope, subject, tag, words",
-}
+from linernotes.warehouse.queries import scalar
+from linernotes.warehouse.tables import CAPTION_REVIEWS, PLAYLIST_SNAPSHOTS, TAGS, TRACKS
 
 
 class Plan(BaseModel):
@@ -64,10 +61,9 @@ class Plan(BaseModel):
 
 def recall_replaced_rows(db: DuckDBPyConnection, layout: Layout) -> None:
     """Makes the views that `Plan.rows_of` names."""
-    for name, columns in _RECALLED.items():
-        files = ", ".join(map(literal, every_file(layout, name)))
-        rows = f"read_parquet([{files}], union_by_name = true)" if files else f"stored.{name}"
-        db.execute(f"CREATE TEMP VIEW ever_{name} AS SELECT {columns} FROM {rows}")
+    for table in (PLAYLIST_SNAPSHOTS, TRACKS, TAGS, CAPTION_REVIEWS):
+        rows = read_files(db, table, every_file(layout, table.name))
+        db.execute(f"CREATE TEMP VIEW ever_{table.name} AS {rows}")
 
 
 def plan_playlist(db: DuckDBPyConnection, playlist_id: str, source: str | None, purge: bool) -> Plan:
@@ -214,10 +210,10 @@ def _note_headings(db: DuckDBPyConnection, plan: Plan, query: str) -> None:
 
 def _record_content(db: DuckDBPyConnection, plan: Plan, playlists: set[str], takes_tracks: bool) -> None:
     """Adds the digests of what the chosen playlists hold, and held when they were deleted before."""
-    contents, others = (
-        contents_of(db, "chosen"),
-        "stored.playlist_snapshots ANTI JOIN chosen USING (source, playlist_id)",
-    )
+    # An approved caption counts, since a CMS may hand it back as the playlist's own.
+    approved = f"FROM {plan.rows_of('caption_reviews')} WHERE decision = 'approved'"
+    shown = f"(FROM {plan.rows_of('playlist_snapshots')} UNION ALL BY NAME {approved})"
+    contents = contents_of(db, f"{shown} SEMI JOIN chosen USING (source, playlist_id)")
     for source, playlist_id in plan.changed_playlists:
         contents[mark_of("playlist", source, playlist_id), mark_of("source", source)].add(
             mark_of("id", playlist_id)
@@ -238,6 +234,9 @@ def _record_content(db: DuckDBPyConnection, plan: Plan, playlists: set[str], tak
     if recorded := set().union(*earlier.values()):
         known = scalar(db, "SELECT list(DISTINCT track_id) FROM ever_tracks") or ()
         tracks |= {each for each in known if mark_of("held", each) in recorded}
+    others = """(FROM stored.playlist_snapshots
+        UNION ALL BY NAME FROM stored.caption_reviews WHERE decision = 'approved'
+    ) ANTI JOIN chosen USING (source, playlist_id)"""
     staying = set().union(*contents_of(db, others).values()) if plan.purge else set()
     plan.lasting += content_rows(contents, plan.purge, staying)
     if takes_tracks:
@@ -282,7 +281,8 @@ def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> set[str]:
     albums = orphaned("album", "stored.tracks") | orphaned("release", "stored.tracks")
     owner = mark_of("albums of", plan.source, plan.track_id)
     if plan.purge:
-        if earlier := set().union(*recorded_contents(db, [owner]).values()):
+        owners = [owner, *(mark_of("albums of", mark) for mark in plan.marks)]
+        if earlier := set().union(*recorded_contents(db, owners).values()):
             query = (
                 "SELECT DISTINCT album_key, release_key FROM stored.tracks ANTI JOIN going USING (track_id)"
             )
@@ -292,8 +292,20 @@ def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> set[str]:
         plan.texts |= plan.deleted_track_ids
         _choose_words_of_no_other_tag(db, plan)
     else:
-        plan.lasting += [{"deleted": mark, "is_purged": False, "of_playlist": owner} for mark in albums]
+        recorded = {(owner, mark) for mark in albums}
+        if plan.source:  # the purge may name one of its playlists
+            recorded |= {pair for pair in _albums_of_playlists(db) if pair[1] in albums}
+        plan.lasting += [{"deleted": mark, "is_purged": False, "of_playlist": of} for of, mark in recorded]
     return songs
+
+
+def _albums_of_playlists(db: DuckDBPyConnection) -> Iterator[tuple[str, str]]:
+    query = """SELECT DISTINCT source, playlist_id, album_key, release_key
+        FROM (SELECT source, playlist_id, unnest(track_ids) AS track_id FROM chosen)
+        JOIN stored.tracks USING (track_id)"""
+    for source, playlist_id, album, release in db.sql(query).fetchall():
+        owner = mark_of("albums of", mark_of("playlist", source, playlist_id))
+        yield from ((owner, mark_of("album", album)), (owner, mark_of("release", release)))
 
 
 def _choose_words_of_no_other_tag(db: DuckDBPyConnection, plan: Plan) -> None:

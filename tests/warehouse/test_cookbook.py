@@ -137,8 +137,10 @@ def worked_out(folder, splits, predictions):
     for key, versions in changed.items():
         size = sum(len(each["tracks"]) for each in versions[1:])
         added = sum(len(only_in(new, old)) for old, new in pairwise(versions))
-        rows.append([titles[key], len(versions) - 1, size, rounded(added / size, 2)])
-    yield sorted(rows, key=lambda row: (-row[3], row[0]))
+        first, last = (datetime.fromisoformat(versions[at]["snapshot_date"]) for at in (0, -1))
+        apart = rounded((last - first).days / (len(versions) - 1), 0)
+        rows.append([titles[key], len(versions) - 1, size, rounded(added / size, 2), apart])
+    yield sorted(rows, key=lambda row: (-row[3], row[4], row[0]))
 
     # Each playlist's last version but one is the latest that is over a year older than its last.
     sides = [[genres[t["id"]] for each in changed.values() for t in each[at]["tracks"]] for at in (-2, -1)]

@@ -12,11 +12,12 @@ from linernotes.pipelines.dagster_instance.history import erase_from_history
 from linernotes.pipelines.dagster_instance.instance import open_instance
 from linernotes.pipelines.deleting.cleaning import Cleaner
 from linernotes.pipelines.deleting.plan import Plan
+from linernotes.pipelines.review.decision_files import import_decisions
 from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.warehouse.deletion import GoesWith, mark_of
-from linernotes.warehouse.tables import TABLES
+from linernotes.warehouse.tables import CAPTION_REVIEWS, FEED_FILES, TABLES
 from tests.released.freeze import FILLERS
-from tests.samples import add, traces, write_catalogue, write_jsonl
+from tests.samples import add, apart, traces, write_catalogue, write_jsonl
 
 SECRET = {
     "id": "1",
@@ -150,8 +151,13 @@ def test_a_purge_works_after_a_delete_and_a_vacuum_and_no_source_brings_it_back(
     assert not traces(cli.home, "zyxlibel")
 
 
-@pytest.mark.parametrize("what", [("--track", "7"), ("--source", "partner")])
-def test_a_late_purge_takes_the_tags_of_an_album_that_has_no_track_left(cli, configured, tmp_path, what):
+@pytest.mark.parametrize(
+    ("what", "purged"),
+    [(("--track", "7"), ()), (("--source", "partner"), ()), (("--source", "partner"), ("--playlist", "k"))],
+)
+def test_a_late_purge_takes_the_tags_of_an_album_that_has_no_track_left(
+    cli, configured, tmp_path, what, purged
+):
     configured()
     (tracks := tmp_path / "p.csv").write_text(
         "playlist_id,track_id,track_title,artist,album\nk,7,A,Eve,Qwixo\n"
@@ -161,9 +167,40 @@ def test_a_late_purge_takes_the_tags_of_an_album_that_has_no_track_left(cli, con
     cli("delete", *what)
     cli("maintain", "--keep-days", 0)
     assert cli.sql("SELECT tag FROM stored.tags ORDER BY 1") == [("calm",), ("zyxlibel",)]
-    cli("delete", *what, "--purge")
+    cli("delete", *(purged or what), "--purge")
     assert not traces(cli.home, "zyxlibel") + traces(cli.home, "qwixo")
     assert cli.sql("SELECT tag FROM stored.tags") == [("calm",)]
+
+
+def test_a_purge_takes_its_own_decisions_for_good_and_leaves_those_that_only_sound_alike(cli, put):
+    put(SECRET | {"title": "Summer", "description": "Songs that are all about zyxlibel."})
+    put(*(OTHER | {"id": key} for key in "234"))
+    store, suggested = Home(cli.home).store, "Bright guitar pop for a long afternoon."
+    decided = [
+        ("1", "Guitar Pop", suggested),
+        ("1", "Guitar Pop", "What vrimbly did next."),
+        ("2", "Guitar Pop", suggested),
+        ("3", "Heat", "The sound of summer."),
+        ("4", "Copy", "More songs that are all about zyxlibel."),
+    ]
+    for key, title, description in decided:
+        row = {"source": "files", "playlist_id": key, "title": title, "description": description}
+        store.append(
+            CAPTION_REVIEWS, CAPTION_REVIEWS.rows([row | {"language": "en", "decision": "approved"}])
+        )
+    store.append(FEED_FILES, FEED_FILES.rows([{"source": "cms", "path": "/drop/Qwixo.m3u"}]))
+    said = cli("delete", "--playlist", "1", "--purge").stdout
+    assert "captions that quote it: 1" in said and "like /drop/Qwixo.m3u" in said and "'Summer'" in said
+    assert cli.sql("SELECT playlist_id FROM approved_captions ORDER BY 1") == [("2",), ("3",)]
+    assert not [file for word in ("zyxlibel", "vrimbly", "qwixo") for file in traces(cli.home, word)]
+
+    # A CMS hands the approved captions back as the playlists' own.
+    handed_back = [
+        OTHER | {"id": key, "title": title, "description": text} for key, title, text in decided[1:3]
+    ]
+    cli("import", write_jsonl(cli.home.parent / "cms.jsonl", handed_back))
+    assert cli.sql("SELECT description FROM playlists WHERE title = 'Guitar Pop'") == [(suggested,)]
+    assert not traces(cli.home, "vrimbly")
 
 
 @pytest.mark.parametrize("words", [None, {"nights"}], ids=["text lost", "text known"])
@@ -220,12 +257,17 @@ def test_a_purge_that_could_not_finish_does_not_start(cli, put):
     cli("delete", "--playlist", "1", "--purge")
 
 
-def test_a_running_captioner_forgets_a_purged_model(cli, bring, tmp_path):
+def test_a_running_captioner_forgets_a_model_that_learned_a_purged_approval(cli, bring, tmp_path):
     cli("import", write_catalogue(tmp_path / "in", 20, audio=False))
+    store = Home(cli.home).store
+    add(store, [apart("bare", description=None)])
+    (tmp_path / "d.csv").write_text("playlist_id,title,description\nbare,Zyxlibel,All about zyxlibel.\n")
+    import_decisions(Home(cli.home), tmp_path / "d.csv")
     cli("run", "captioner")
+    assert traces(cli.home / "models", "zyxlibel")
     captioner, tracks = Captioner(cli.home), [{"title": "One", "artists": ["Eve"]}]
     assert captioner.caption(tracks) and captioner._writer.run
-    [(learned,)] = cli.sql("SELECT min(playlist_id) FROM dataset WHERE split = 'train'")
-    cli("delete", "--playlist", learned, "--purge")
+    cli("delete", "--playlist", "bare", "--purge")
+    assert not traces(cli.home, "zyxlibel")
     assert captioner.caption(tracks) and not captioner._writer.run
     assert not list((Home(cli.home).path / "models").glob("*"))
