@@ -73,11 +73,6 @@ def create_stored_views(
     return not faults
 
 
-def shapes_public_views(table: Table) -> bool:
-    """Whether the table's rows decide a public column's type, as the length of its vectors does."""
-    return "dimensions" in table.schema.names
-
-
 def create_macros(
     db: DuckDBPyConnection, audio_version: str | None, changed: Sequence[Table] = TABLES
 ) -> None:

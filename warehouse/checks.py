@@ -54,15 +54,6 @@ def bad_vectors(db: DuckDBPyConnection, table: Table, new: str | None = None) ->
     """).to_arrow_table()
 
 
-def playlists_in_two_splits(db: DuckDBPyConnection, table: Table) -> pa.Table:
-    return db.sql(f"""
-        SELECT playlist_id, list(source || ': ' || split ORDER BY source, split) AS splits
-        FROM stored.{table.name} WHERE split IS NOT NULL
-        GROUP BY playlist_id HAVING count(DISTINCT split) > 1
-        ORDER BY ALL
-    """).to_arrow_table()
-
-
 UNIQUE_KEYS = Rule("unique_keys", "No two rows share a key.", duplicate_keys)
 FINITE_VECTORS = Rule("finite_vectors", "Vectors are finite, not zero, and of the right length.", bad_vectors)
 

@@ -78,7 +78,8 @@ def _publish(layout: Layout, places: list[tuple[Path, Path]], force: bool, audio
         if changed == []:
             return database
     is_whole = False
-    if changed and not any(map(catalog.shapes_public_views, changed)):
+    # The length of a table's vectors decides a public column's type, so that needs a new file.
+    if changed and not any("dimensions" in table.schema.names for table in changed):
         latest = {each.name: versions[each.name] for each in changed if each.name in versions}
         with suppress(duckdb.Error):  # the present file is damaged
             is_whole = _update(Snapshot.of(layout, latest, audio_version), database, changed)

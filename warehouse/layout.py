@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
     from deltalake import DeltaTable
 
 _NOTE = "_last_version"  # a vacuum leaves names that start with an underscore
+
+
+class DamagedFile(LinernotesError):
+    """A table's file is missing, or differs from its checksum."""
 
 
 @dataclass(frozen=True)
@@ -117,12 +122,12 @@ class Layout:
         except (FileNotFoundError, ValueError):
             return -1
 
-    def check_files(self, name: str) -> None:
-        """Refuses a table with a damaged file. Rewriting it would give bad rows a good checksum."""
+    def check_files(self, name: str, files: Sequence[str] | None = None) -> None:
+        """Refuses a damaged file among these, or the current ones. Bad rows must not get a good checksum."""
         version, checksums = self.version(name), self.checksums(name)
-        files = self.data_files(name, version)
-        if damaged := next(checksums.mismatches(files, checksums.all_recorded(version)), None):
-            raise LinernotesError(
+        files = self.data_files(name, version) if files is None else files
+        if damaged := next(checksums.mismatches(files, checksums.all_recorded(version, files)), None):
+            raise DamagedFile(
                 f"{self.table(name) / damaged} is missing or damaged: `linernotes maintain` has the remedy"
             )
 

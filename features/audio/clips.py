@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from linernotes.features.audio.analysis import Outcome
 from linernotes.features.audio.interface import AudioEncoder
-from linernotes.features.audio.streaming import Outcome, embed_clips, file_clip
+from linernotes.features.audio.streaming import embed_clips, file_clip
 from linernotes.features.vectors.rows import vector_row
 from linernotes.runtime.threads import commit_as_it_goes
 from linernotes.warehouse.queries import scalar

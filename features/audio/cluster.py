@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 from threadpoolctl import threadpool_limits
 
 from linernotes.errors import LinernotesError, missing_extra
-from linernotes.features.audio.analysis import Analysis, analyse
+from linernotes.features.audio.analysis import Outcome, analyse
 from linernotes.features.audio.decoding import Sound, UnusableAudio, decode_sound
-from linernotes.features.audio.descriptors import OURS, Descriptor
+from linernotes.features.audio.descriptors import Descriptor
 from linernotes.features.audio.interface import AudioEncoder
 
 _LARGEST_FILE_SENT = 8 * 2**20
@@ -41,30 +41,27 @@ class RayEmbedder:
         self._work = encoder.version if encoder else "", [ray.put(encoder)], descriptors
         self._task: Any = ray.remote(max_retries=_TRIES, scheduling_strategy="SPREAD")(_embed_on_worker)
 
-    def __call__(self, file: BinaryIO) -> Analysis:
+    def __call__(self, key: str, file: BinaryIO) -> Outcome:
         content = file.read(_LARGEST_FILE_SENT + 1)
         file.seek(0)
-        return self.embed_remote(content if len(content) <= _LARGEST_FILE_SENT else decode_sound(file))
+        return self.embed_remote(key, content if len(content) <= _LARGEST_FILE_SENT else decode_sound(file))
 
-    def embed_remote(self, clip: Sent) -> Analysis:
+    def embed_remote(self, key: str, clip: Sent) -> Outcome:
         """Embeds and describes one clip on the cluster. Ray tries again if a node dies."""
         import ray
 
         try:
-            result = ray.get(self._task.remote(*self._work, clip))
+            return ray.get(self._task.remote(*self._work, key, clip))
         except ray.exceptions.RayError as error:
             cause = str(error).strip().splitlines()[-1]
             raise LinernotesError(
                 f"Embedding on Ray failed. Run again to go on from here: {cause}"
             ) from error
-        if not isinstance(result, Analysis):
-            raise UnusableAudio(*result)
-        return result
 
 
 def _embed_on_worker(
-    version: str, encoder: list[Any], descriptors: Sequence[Descriptor], clip: Sent
-) -> Analysis | tuple[str, str]:
+    version: str, encoder: list[Any], descriptors: Sequence[Descriptor], key: str, clip: Sent
+) -> Outcome:
     import ray
 
     if version not in _loaded:
@@ -72,8 +69,8 @@ def _embed_on_worker(
         threadpool_limits(1, user_api="blas")
     try:
         if isinstance(clip, Sound):
-            return analyse(clip, _loaded[version], descriptors)
+            return analyse(_loaded[version], descriptors, key, clip)
         with io.BytesIO(clip) if isinstance(clip, bytes) else clip() as file:
-            return analyse(decode_sound(file, OURS in descriptors), _loaded[version], descriptors)
+            return analyse(_loaded[version], descriptors, key, file)
     except UnusableAudio as error:
-        return error.status, str(error)
+        return Outcome(key, error.status, str(error))

@@ -9,8 +9,7 @@ import numpy as np
 
 from linernotes.errors import LinernotesError
 from linernotes.features.audio.decoding import SAMPLE_RATE, Sound
-from linernotes.features.audio.plugin_encoder import raised
-from linernotes.runtime.plugins import load_plugin, plugin_version
+from linernotes.runtime.plugins import load_plugin, plugin_version, raised
 
 _MOST_VALUES, _LONGEST_NAME = 1000, 100
 

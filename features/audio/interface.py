@@ -5,8 +5,6 @@ from typing import Protocol
 
 import numpy as np
 
-from linernotes.features.audio.decoding import UnusableAudio
-
 
 @dataclass(frozen=True)
 class Embedding:
@@ -26,11 +24,3 @@ class AudioEncoder(Protocol):
 
     def embed(self, waveform: np.ndarray) -> Embedding:
         """Embeds mono audio at 16 kHz. Raises `UnusableAudio` if it is too short."""
-
-
-def embed_waveform(encoder: AudioEncoder, waveform: np.ndarray) -> Embedding:
-    with np.errstate(over="ignore", invalid="ignore"):
-        embedding = encoder.embed(waveform)
-    if not np.isfinite(embedding.vector).all():
-        raise UnusableAudio("undecodable", "its samples are far outside the range of sound")
-    return embedding

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from linernotes.errors import LinernotesError
 from linernotes.features.audio.decoding import UnusableAudio
 from linernotes.features.audio.interface import Embedding
-from linernotes.runtime.plugins import load_plugin, plugin_version
+from linernotes.runtime.plugins import make_plugin, plugin_version, raised
 
 ENCODER_FAILED = "encoder_failed"
 _one_at_a_time = Lock()  # a user's class need not be safe in threads
@@ -27,16 +26,8 @@ class PluginEncoder:
         return vars(self) | {"_own": None}
 
     def load(self) -> None:
-        if self._own is not None:
-            return
-        kind = load_plugin(self.name)
-        try:
-            own = kind()
-        except (Exception, SystemExit) as error:
-            raise LinernotesError(f"Cannot make the audio encoder: {raised(self.name, error)}") from error
-        if not callable(getattr(own, "embed", None)):
-            raise LinernotesError(f"The audio encoder {self.name} has no method embed(waveform)")
-        self._own = own
+        if self._own is None:
+            self._own = make_plugin(self.name, "audio encoder", "embed(waveform)")
 
     def embed(self, waveform: np.ndarray) -> Embedding:
         self.load()
@@ -51,12 +42,6 @@ class PluginEncoder:
                 ENCODER_FAILED, f"{self.name} returned no flat vector of finite numbers, not all zero"
             )
         return Embedding(vector)
-
-
-def raised(name: str, error: BaseException) -> str:
-    """One printable line that names a user's code and its error."""
-    said = " ".join(str(error).encode(errors="replace").decode().split())[:200]
-    return f"{name} raised {type(error).__name__}" + (f": {said}" if said else "")
 
 
 def _as_vector(given: Any) -> np.ndarray | None:

@@ -10,14 +10,13 @@ from statistics import mode
 from threading import Semaphore
 from typing import BinaryIO
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linernotes.errors import LinernotesError
-from linernotes.features.audio.analysis import Analysis, analyse
+from linernotes.features.audio.analysis import Outcome, analyse
 from linernotes.features.audio.cluster import RayEmbedder
-from linernotes.features.audio.decoding import AUDIO_SUFFIXES, UnusableAudio, decode_sound
-from linernotes.features.audio.descriptors import OURS, Description, Descriptor
+from linernotes.features.audio.decoding import AUDIO_SUFFIXES, UnusableAudio
+from linernotes.features.audio.descriptors import Descriptor
 from linernotes.features.audio.interface import AudioEncoder
 from linernotes.features.audio.plugin_encoder import ENCODER_FAILED, PluginEncoder
 from linernotes.runtime.causes import one_line
@@ -37,16 +36,6 @@ class Clip:
     """May raise `UnusableAudio`."""
     is_remote: bool = False
     """Whether any machine can open it, so that `open` can be sent to a Ray worker."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    key: str
-    status: str
-    detail: str | None = None
-    embedding: np.ndarray | None = None
-    tag_probabilities: np.ndarray | None = None
-    descriptions: Sequence[Description] = ()
 
 
 def file_clip(key: str, path: Path) -> Clip:
@@ -97,12 +86,12 @@ def embed_clips(
         return
     if encoder:
         encoder.load()
-    work: Callable[[BinaryIO], Analysis]
+    work: Callable[[str, BinaryIO], Outcome]
     if ray_address:
         work = RayEmbedder(ray_address, encoder, descriptors)
         workers = workers or work.slots
     else:
-        work, workers = partial(_embed_here, encoder, descriptors), workers or usable_cores()
+        work, workers = partial(analyse, encoder, descriptors), workers or usable_cores()
     embed = partial(_embed_clip, work=work, cores=Semaphore(workers))
     doing = "Embedding audio" if encoder else "Describing audio"
     with threadpool_limits(1, user_api="blas"), progress(doing, len(clips), "clips") as bar:
@@ -112,25 +101,15 @@ def embed_clips(
             bar.update()
 
 
-def _embed_here(encoder: AudioEncoder | None, descriptors: Sequence[Descriptor], file: BinaryIO) -> Analysis:
-    return analyse(decode_sound(file, OURS in descriptors), encoder, descriptors)
-
-
-def _embed_clip(clip: Clip, work: Callable[[BinaryIO], Analysis], cores: Semaphore) -> Outcome:
+def _embed_clip(clip: Clip, work: Callable[[str, BinaryIO], Outcome], cores: Semaphore) -> Outcome:
     try:
         if clip.is_remote and isinstance(work, RayEmbedder):
             with cores:
-                found = work.embed_remote(clip.open)
-        else:
-            with clip.open() as file, cores:
-                found = work(file)
+                return work.embed_remote(clip.key, clip.open)
+        with clip.open() as file, cores:
+            return work(clip.key, file)
     except UnusableAudio as error:
         return Outcome(clip.key, error.status, str(error))
-    faults = "\n".join(each.fault for each in found.descriptions if each.fault) or None
-    vector, tags = (
-        (found.embedding.vector, found.embedding.tag_probabilities) if found.embedding else (None, None)
-    )
-    return Outcome(clip.key, "ok", faults, vector, tags, found.descriptions)
 
 
 def _of_one_length(outcomes: Iterator[Outcome], encoder: PluginEncoder) -> Iterator[Outcome]:

@@ -41,50 +41,31 @@ def group_copies(playlists: Iterable[tuple[int, Sequence[int]]]) -> dict[int, in
     Takes numbered playlists from the shortest up, each with its songs from the rarest up. Two copies must
     meet among their rarest songs (prefix filtering), so a hit that thousands hold is not looked up.
     """
-    groups = _Groups()
+    groups: dict[int, list[int]] = {}  # members share one list, whose first stands for the group
     # By song and then by group, so that a thousand copies are met once and not a thousand times.
     index: dict[int, dict[int, list[Sequence[int]]]] = defaultdict(dict)
     for number, songs in playlists:
         size, held = len(songs), set(songs)
+        groups.setdefault(number, [number])
         # Each spare song in a prefix is one more that copies must meet in, which rules out chance meetings.
         spare, too_few = size // _SONGS_PER_SPARE, COPY_PERCENT * size // 100
         found = [index[song] for song in songs[: size - too_few + spare] if song in index]
         meetings = Counter(group for by_group in found for group in by_group)
         for group, count in meetings.items():
-            if count > too_few // _SONGS_PER_SPARE and groups.root(group) != groups.root(number):
+            if count > too_few // _SONGS_PER_SPARE and groups[group] is not groups[number]:
                 others = (other for by_group in found for other in by_group.get(group, ()))
                 if any(_are_copies(held, other) for other in others):
-                    groups.join(group, number)
+                    smaller, larger = sorted((groups[number], groups[group]), key=len)
+                    larger += smaller
+                    groups |= dict.fromkeys(smaller, larger)
         # All that follow are as long or longer, and so must share more of this one.
         too_few = 2 * COPY_PERCENT * size // (100 + COPY_PERCENT)
-        own_group = groups.root(number)
         for song in songs[: size - too_few + spare]:
-            index[song].setdefault(own_group, []).append(songs)
-    return groups.lowest()
+            index[song].setdefault(groups[number][0], []).append(songs)
+    lowest = {first: min(group) for first, group in groups.items() if first == group[0] and len(group) > 1}
+    return {member: lowest[group[0]] for member, group in groups.items() if len(group) > 1}
 
 
 def _are_copies(songs: set[int], others: Sequence[int]) -> bool:
     shared = len(songs.intersection(others))
     return 100 * shared > COPY_PERCENT * (len(songs) + len(others) - shared)
-
-
-class _Groups:
-    """Disjoint sets of numbers."""
-
-    def __init__(self) -> None:
-        self._parents: dict[int, int] = {}
-
-    def root(self, member: int) -> int:
-        parents = self._parents
-        while (parent := parents.get(member, member)) != member:
-            parents[member] = parents[parent]
-            member = parents[member]
-        return member
-
-    def join(self, kept: int, other: int) -> None:
-        kept, other = self.root(kept), self.root(other)
-        self._parents[kept] = self._parents[other] = kept
-
-    def lowest(self) -> dict[int, int]:
-        lowest: dict[int, int] = {}
-        return {member: lowest.setdefault(self.root(member), member) for member in sorted(self._parents)}

@@ -5,7 +5,7 @@ from duckdb import DuckDBPyConnection
 
 from linernotes.features.dataset.copies import COPY_PERCENT, create_songs
 from linernotes.warehouse import tables
-from linernotes.warehouse.checks import Rule, playlists_in_two_splits
+from linernotes.warehouse.checks import Rule
 from linernotes.warehouse.queries import sql_file
 from linernotes.warehouse.schema import Table
 
@@ -13,8 +13,7 @@ from linernotes.warehouse.schema import Table
 def _leaks(db: DuckDBPyConnection, table: Table, _new: str | None) -> pa.Table:
     kept = f"SELECT source, playlist_id, split FROM stored.{table.name} WHERE split IS NOT NULL"
     create_songs(db, db.sql(kept).to_arrow_table())
-    copies = db.sql(sql_file(__name__, "leaks"), params={"percent": COPY_PERCENT}).to_arrow_table()
-    return pa.concat_tables([playlists_in_two_splits(db, table), copies], promote_options="default")
+    return db.sql(sql_file(__name__, "leaks"), params={"percent": COPY_PERCENT}).to_arrow_table()
 
 
 ONE_SPLIT = Rule(

@@ -6,7 +6,6 @@ A damaged file can read as other values, which an index or a model would keep af
 from collections.abc import Iterable
 from pathlib import Path
 
-from linernotes.errors import LinernotesError
 from linernotes.warehouse.layout import Layout
 from linernotes.warehouse.snapshot import Snapshot
 
@@ -18,22 +17,14 @@ TRAINING_TABLES = (*FEATURE_TABLES, "dataset", "playlist_profiles")
 _sound: dict[str, set[tuple[str, object]]] = {}
 
 
-class DamagedFile(LinernotesError):
-    """A table's file is missing, or differs from its checksum."""
-
-
 def verified(layout: Layout, snapshot: Snapshot, tables: Iterable[str]) -> Snapshot:
     """Returns the snapshot if its files of these tables are sound."""
     for name in tables:
-        folder, checksums = layout.table(name), layout.checksums(name)
+        folder = str(layout.table(name))
         files = {(file, _signature(file)) for file in snapshot.files.get(name, ())}
-        if unchecked := sorted(Path(file).name for file, _ in files - _sound.get(str(folder), set())):
-            recorded = checksums.all_recorded(layout.version(name), unchecked)
-            if damaged := next(checksums.mismatches(unchecked, recorded), None):
-                raise DamagedFile(
-                    f"{folder / damaged} is missing or damaged: `linernotes maintain` has the remedy"
-                )
-            _sound[str(folder)] = files
+        if unchecked := sorted(Path(file).name for file, _ in files - _sound.get(folder, set())):
+            layout.check_files(name, unchecked)
+            _sound[folder] = files
     return snapshot
 
 

@@ -15,7 +15,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
-import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
@@ -160,7 +159,3 @@ def map_arrow(path: Path) -> pa.RecordBatch:
 def map_bytes(path: Path) -> pa.Buffer:
     with pa.memory_map(str(path)) if _MAPS_FILES else pa.OSFile(str(path)) as file:
         return file.read_buffer()
-
-
-def map_numpy(path: Path) -> np.ndarray:
-    return np.asarray(np.load(path, mmap_mode="r" if _MAPS_FILES else None))

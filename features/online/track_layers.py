@@ -8,7 +8,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from linernotes.features.online.arrays import NOW, Facts, Lookup, vector_lists
-from linernotes.features.online.index import map_arrow, map_bytes, map_numpy, write_arrow
+from linernotes.features.online.index import map_arrow, map_bytes, write_arrow
 from linernotes.features.online.narrowing import SUBJECTS
 from linernotes.warehouse.queries import sql_file
 
@@ -82,7 +82,7 @@ def write_layer(db: DuckDBPyConnection, folder: Path, version: str, ids: list[st
     for name, facts in zip(_FACTS, (tags, values.drop_columns("provider"), providers), strict=True):
         offsets = np.searchsorted(facts["row"].to_numpy(), np.arange(rows.num_rows + 1))
         write_arrow(folder / f"{name}.arrow", facts.drop_columns("row"))
-        np.save(folder / f"{name}.npy", offsets)
+        write_arrow(folder / f"{name}-offsets.arrow", pa.table({"offset": offsets}))
         rows = rows.append_column(name, _facts(folder, name).as_of(every_row, np.full(rows.num_rows, NOW)))
     write_arrow(folder / "tracks.arrow", rows)
     return rows.num_rows
@@ -105,7 +105,9 @@ def _write_vectors(db: DuckDBPyConnection, folder: Path, version: str, condition
 
 
 def _facts(folder: Path, name: str) -> Facts:
-    return Facts(map_arrow(folder / f"{name}.arrow"), map_numpy(folder / f"{name}.npy"))
+    return Facts(
+        map_arrow(folder / f"{name}.arrow"), map_arrow(folder / f"{name}-offsets.arrow")[0].to_numpy()
+    )
 
 
 class TrackLayer:

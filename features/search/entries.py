@@ -6,9 +6,9 @@ from duckdb import DuckDBPyConnection
 
 from linernotes.features.profiles.profile import Profile
 from linernotes.features.profiles.stored import PLAYLISTS_WITH_FACTS, compute_profiles, read_profiled_tracks
-from linernotes.features.search.sentences import DIMENSIONS, embed
 from linernotes.features.search.terms import playlist_terms
 from linernotes.features.search.wording import summary, track_titles
+from linernotes.features.tags.minilm import DIMENSIONS, embed_texts
 from linernotes.runtime.source_code import source_digest
 
 _VECTOR = pa.list_(pa.float32(), DIMENSIONS)
@@ -29,8 +29,7 @@ SCHEMA = pa.schema(
 
 def recipe() -> str:
     """A digest of the code that makes an entry."""
-    own = (f"features.search.{name}" for name in ("entries", "sentences", "terms", "wording"))
-    return source_digest(*own, "features.profiles", "features.text.names", "features.text.transformer")
+    return source_digest("features.search", "features.profiles", "features.tags.minilm", "features.text")
 
 
 def current_entries(db: DuckDBPyConnection, earlier: pa.Table) -> pa.Table:
@@ -61,7 +60,8 @@ def _entries(listed: pa.Table, profiles: list[Profile]) -> pa.Table:
     captions = listed["caption"].to_pylist()
     terms = list(map(playlist_terms, profiles, captions))
     texts = [*map(summary, profiles), *map(track_titles, profiles), *captions]
-    vectors = embed(texts) * np.array([bool(text) for text in texts])[:, None]  # no caption matches nothing
+    vectors = embed_texts(texts, "Indexing playlists")
+    vectors[[not text for text in texts]] = 0  # no caption matches nothing
     return pa.table(
         [
             *(listed[name] for name in ("source", "playlist_id", "title", "inputs_hash")),

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linernotes.features.search.sentences import DIMENSIONS, embed
 from linernotes.features.search.terms import query_terms
+from linernotes.features.tags.minilm import DIMENSIONS, embed_texts
 
 # From `python -m benchmarks.search FOLDER tune`, on the training and validation playlists.
 WEIGHTS = {"summary": 0.32, "track_titles": 0.13, "word": 0.39, "fact": 0.11, "mood": 0.05}
@@ -40,7 +40,7 @@ class Ranking:
 
     def signals(self, text: str) -> dict[str, np.ndarray]:
         """The cosine with each kind of vector, and the share of each kind of term that is matched."""
-        [vector] = embed([text])
+        [vector] = embed_texts([text], "Searching")
         cosines = {name: matrix @ vector for name, matrix in self._vectors.items()}
         return cosines | {kind: self._matched(terms) for kind, terms in query_terms(text).items()}
 

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from numbers import Integral
 
 import numpy as np
 import pyarrow as pa
@@ -15,25 +14,11 @@ from linernotes.features.search.entries import SCHEMA, current_entries, recipe
 from linernotes.features.search.ranking import Ranking
 from linernotes.runtime.atomic import is_abandoned, replacing
 from linernotes.runtime.digest import digest
-from linernotes.warehouse import tables
+from linernotes.warehouse.memos import commits
 from linernotes.warehouse.store import Store
 
 _LONGEST_TEXT = 1000
-# A commit to any other table makes the index check itself.
-_UNREAD = {
-    table.name
-    for table in (
-        tables.PLAYLIST_FOLLOWERS,
-        tables.DATASET,
-        tables.PLAYLIST_PROFILES,
-        tables.PREDICTIONS,
-        tables.SCORES,
-        tables.SUGGESTED_CAPTIONS,
-        tables.TAG_EMBEDDINGS,
-        tables.TRAINING_EPOCHS,
-        tables.TRAINING_RUNS,
-    )
-}
+_READ = [name for name in FEATURE_TABLES if name != "tag_embeddings"]
 
 
 class Searcher:
@@ -52,8 +37,6 @@ class Searcher:
             raise LinernotesError('There is no text to search for: give some words, such as "sunday jazz"')
         if len(text) > _LONGEST_TEXT:
             raise LinernotesError(f"The text to search for is longer than {_LONGEST_TEXT:,} characters")
-        if isinstance(k, bool) or not isinstance(k, Integral) or k < 1:
-            raise LinernotesError(f"k is {k!r}: ask for 1 playlist or more")
         ranking = self.ranking()
         text = text.encode(errors="replace").decode()  # a command line may hold bytes that are no text
         scores = ranking.similarities(text) if ranking.playlists.num_rows else np.zeros(0)
@@ -64,25 +47,15 @@ class Searcher:
         """The ranking of today's playlists, rebuilt if the tables have changed."""
         with self._lock:
             versions = self._store.layout.versions()
-            state = self._state(versions)
+            state = digest(recipe(), commits(self._store.layout, versions, _READ))
             if self._ranking is None or self._ranking[0] != state:
                 self._ranking = state, Ranking(self._entries_at(versions, state))
             return self._ranking[1]
 
-    def _state(self, versions: Mapping[str, int]) -> str:
-        """A digest of the code and the commits.
-
-        A restored table may reach the same version with other rows.
-        """
-        commit_file = self._store.layout.commit_file
-        read = {name: version for name, version in versions.items() if name not in _UNREAD}
-        return digest(recipe(), {name: commit_file(name, at).read_text("utf-8") for name, at in read.items()})
-
     def _entries_at(self, versions: Mapping[str, int], state: str) -> pa.Table:
         entries, saved_state = self._load()
         if saved_state != state:
-            read = set(FEATURE_TABLES) - _UNREAD
-            with verified(self._store.layout, self._store.snapshot(versions), read).connect() as db:
+            with verified(self._store.layout, self._store.snapshot(versions), _READ).connect() as db:
                 entries = current_entries(db, entries if self._entries is None else self._entries)
             self._save(entries, state)
         self._entries = entries

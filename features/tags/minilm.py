@@ -1,7 +1,8 @@
-"""A tag encoder that knows any word: all-MiniLM-L6-v2, mean-pooled and normalised as its makers do."""
+"""all-MiniLM-L6-v2, mean-pooled and normalised as its makers do: for any tag word, and for search."""
 
+import threading
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
@@ -9,24 +10,28 @@ from linernotes.features.text.transformer import Transformer
 from linernotes.runtime.digest import digest
 from linernotes.runtime.progress import progress
 
+DIMENSIONS = 384
 _MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-_MAX_TOKENS = 32
+_TOKENS_OF_A_WORD, _TOKENS_OF_A_SENTENCE = 32, 64
+_one_at_a_time = threading.Lock()  # the tokeniser cannot be shared between threads
+_transformer = cache(Transformer)
 
 
 class MiniLm:
     name = "minilm"
-    dimensions = 384
-    version = f"{name}@{digest(_MODEL, 'mean', 'normalised', _MAX_TOKENS, 'float32', length=8)}"
+    dimensions = DIMENSIONS
+    version = f"{name}@{digest(_MODEL, 'mean', 'normalised', _TOKENS_OF_A_WORD, 'float32', length=8)}"
 
     def embed(self, words: Sequence[str]) -> list[np.ndarray | None]:
-        vectors = {}
-        with progress("Embedding tags", len(words), "words") as bar:
-            for each in self._transformer.encode(words) if words else ():
-                total = each.states.sum(axis=0)
-                vectors[each.text] = total / np.linalg.norm(total)
-                bar.update()
-        return [vectors[word] for word in words]
+        return list(embed_texts(words, "Embedding tags", _TOKENS_OF_A_WORD))
 
-    @cached_property
-    def _transformer(self) -> Transformer:
-        return Transformer(_MODEL, _MAX_TOKENS)
+
+def embed_texts(texts: Sequence[str], doing: str, max_tokens: int = _TOKENS_OF_A_SENTENCE) -> np.ndarray:
+    """A unit vector for each text. With no texts, no model is loaded."""
+    distinct, vectors = list(dict.fromkeys(texts)), {}
+    with _one_at_a_time, progress(doing, len(distinct), "texts") as bar:
+        for each in _transformer(_MODEL, max_tokens).encode(distinct) if distinct else ():
+            total = each.states.sum(axis=0)
+            vectors[each.text] = total / np.linalg.norm(total)
+            bar.update()
+    return np.array([vectors[text] for text in texts], np.float32).reshape(-1, DIMENSIONS)

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from linernotes.errors import LinernotesError
 from linernotes.runtime.causes import one_line
-from linernotes.runtime.plugins import load_plugin, plugin_version
+from linernotes.runtime.plugins import make_plugin, plugin_version
 
 log = logging.getLogger("linernotes")
 
@@ -64,11 +63,4 @@ class PluginTags:
 
     @cached_property
     def _encoder(self) -> Any:
-        plugin = load_plugin(self.name)
-        try:
-            encoder = plugin()
-        except Exception as error:
-            raise LinernotesError(f"Cannot make the tag encoder {self.name}: {one_line(error)}") from error
-        if not hasattr(encoder, "embed"):
-            raise LinernotesError(f"The tag encoder {self.name} has no method `embed(words)`")
-        return encoder
+        return make_plugin(self.name, "tag encoder", "embed(words)")

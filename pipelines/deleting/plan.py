@@ -163,10 +163,7 @@ def plan_tag(db: DuckDBPyConnection, tag: str, track_id: str | None, artist: str
         is_audios = scalar(db, "SELECT count(*) FROM audio_tag_names WHERE lower(tag) = ?", tag)
         for spelling in lowered:
             plan.bar(mark_of("tag", spelling), tag=tag if is_audios else None)
-        words = f"""SELECT list(word) FROM (SELECT unnest(words) AS word FROM {tags} WHERE lower(tag) = $1
-            EXCEPT SELECT unnest(words) FROM stored.tags WHERE lower(tag) != $1
-            EXCEPT SELECT unnest(words) FROM audio_tag_names)"""
-        plan.marks |= {mark_of("word", word) for word in scalar(db, words, tag) or ()}
+        _choose_words_of_no_other_tag(db, plan, "lower(tag) = $1", tag)
         if purge:
             plan.marks |= {mark_of("purged tag", spelling) for spelling in lowered}
             plan.texts, plan.headings = {tag, *spellings}, {tag, *spellings}
@@ -290,7 +287,8 @@ def _choose_tracks(db: DuckDBPyConnection, plan: Plan) -> set[str]:
                 earlier -= {mark_of("album", album), mark_of("release", release)}
         plan.marks |= albums | earlier
         plan.texts |= plan.deleted_track_ids
-        _choose_words_of_no_other_tag(db, plan)
+        goes = "md5(concat_ws(chr(31), scope, subject))[:16] IN (SELECT unnest($1::VARCHAR[]))"
+        _choose_words_of_no_other_tag(db, plan, goes, list(plan.marks))
     else:
         recorded = {(owner, mark) for mark in albums}
         if plan.source:  # the purge may name one of its playlists
@@ -308,13 +306,11 @@ def _albums_of_playlists(db: DuckDBPyConnection) -> Iterator[tuple[str, str]]:
         yield from ((owner, mark_of("album", album)), (owner, mark_of("release", release)))
 
 
-def _choose_words_of_no_other_tag(db: DuckDBPyConnection, plan: Plan) -> None:
-    goes = "md5(concat_ws(chr(31), scope, subject))[:16] IN (SELECT unnest($1::VARCHAR[]))"
-    query = f"""SELECT list(word) FROM (SELECT unnest(words) AS word FROM ever_tags WHERE {goes}
-        EXCEPT SELECT unnest(words) FROM stored.tags WHERE NOT {goes}
+def _choose_words_of_no_other_tag(db: DuckDBPyConnection, plan: Plan, goes: str, parameter: object) -> None:
+    query = f"""SELECT list(word) FROM (SELECT unnest(words) AS word FROM {plan.rows_of("tags")} WHERE {goes}
+        EXCEPT SELECT unnest(words) FROM stored.tags WHERE NOT ({goes})
         EXCEPT SELECT unnest(words) FROM audio_tag_names)"""
-    words = scalar(db, query, list(plan.marks)) or ()
-    plan.marks |= {mark_of("word", word) for word in words}
+    plan.marks |= {mark_of("word", word) for word in scalar(db, query, parameter) or ()}
 
 
 def _note_holders(db: DuckDBPyConnection, plan: Plan, tracks: str) -> None:

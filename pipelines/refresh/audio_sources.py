@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from linernotes.errors import LinernotesError
+from linernotes.features.audio.analysis import Outcome
 from linernotes.features.audio.decoding import UnusableAudio, open_part
 from linernotes.features.audio.descriptors import Descriptor, chosen_descriptors
 from linernotes.features.audio.interface import AudioEncoder
-from linernotes.features.audio.streaming import Clip, Outcome, embed_clips, file_clip, s3_clip
+from linernotes.features.audio.streaming import Clip, embed_clips, file_clip, s3_clip
 from linernotes.home import Home
 from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
 from linernotes.pipelines.sources.services.deezer import Deezer, UnknownTrack, is_id

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from linernotes.features.audio.analysis import Outcome
 from linernotes.features.audio.descriptors import OURS, Description, Descriptor, chosen_descriptors
 from linernotes.features.audio.plugin_encoder import ENCODER_FAILED
-from linernotes.features.audio.streaming import Outcome
 from linernotes.pipelines.refresh.audio_sources import Source, audio_source, describe_sources
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.runtime.threads import commit_as_it_goes

@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from linernotes.features.audio.analysis import Outcome
 from linernotes.features.audio.interface import AudioEncoder
 from linernotes.features.audio.plugin_encoder import ENCODER_FAILED, PluginEncoder
-from linernotes.features.audio.streaming import Outcome
 from linernotes.features.vectors.rows import vector_row
 from linernotes.pipelines.refresh.aliases import create_matchable
 from linernotes.pipelines.refresh.audio_sources import DEEZER, audio_source, embed_sources

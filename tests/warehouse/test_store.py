@@ -8,6 +8,7 @@ from deltalake import DeltaTable, write_deltalake
 from deltalake.exceptions import DeltaError
 
 from linernotes.errors import LinernotesError
+from linernotes.features.dataset.leaks import ONE_SPLIT
 from linernotes.warehouse import checks
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import AUDIO_EMBEDDINGS, DATASET, SCORES
@@ -171,7 +172,7 @@ def test_checks_name_the_offending_rows(store):
         "zero",
     ]
     assert checks.duplicate_keys(db, AUDIO_EMBEDDINGS)["track_id"].to_pylist() == ["ok"]
-    assert checks.playlists_in_two_splits(db, DATASET)["playlist_id"].to_pylist() == ["p"]
+    assert ONE_SPLIT.offenders(db, DATASET, None)["playlist_id"].to_pylist() == ["p"]
 
 
 def test_a_path_that_delta_cannot_use_is_refused(tmp_path):

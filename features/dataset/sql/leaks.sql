@@ -21,4 +21,6 @@ WITH listed AS MATERIALIZED (
 )
 SELECT playlist_id, splits, copy FROM counted
 WHERE 100 * shared > $percent * (sizes - shared) AND playlist_id != copy
+UNION ALL SELECT playlist_id, list(source || ': ' || split ORDER BY source, split), NULL
+FROM compared GROUP BY playlist_id HAVING count(DISTINCT split) > 1
 ORDER BY ALL

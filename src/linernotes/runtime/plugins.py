@@ -26,6 +26,24 @@ def load_plugin(name: str) -> Any:
         ) from error
 
 
+def make_plugin(name: str, kind: str, method: str) -> Any:
+    """An instance of a user's class. It must have the method, which is given as in `embed(words)`."""
+    plugin = load_plugin(name)
+    try:
+        made = plugin()
+    except (Exception, SystemExit) as error:
+        raise LinernotesError(f"Cannot make the {kind}: {raised(name, error)}") from error
+    if not callable(getattr(made, method.partition("(")[0], None)):
+        raise LinernotesError(f"The {kind} {name} has no method `{method}`")
+    return made
+
+
+def raised(name: str, error: BaseException) -> str:
+    """One printable line that names a user's code and its error."""
+    said = " ".join(str(error).encode(errors="replace").decode().split())[:200]
+    return f"{name} raised {type(error).__name__}" + (f": {said}" if said else "")
+
+
 def plugin_version(name: str) -> str:
     """A plug-in's name with a digest of its `version`, or else of its module's source."""
     plugin = load_plugin(name)

@@ -16,7 +16,6 @@ from pydantic_core import to_json
 from linernotes.captioner import Captioner
 from linernotes.errors import LinernotesError
 from linernotes.feature_store import FeatureStore
-from linernotes.features.dataset.verifying import DamagedFile
 from linernotes.home import Home
 from linernotes.pipelines.review.decisions import DecidedMeanwhile
 from linernotes.runtime.causes import complaint, one_line, plain_cause
@@ -33,6 +32,7 @@ from linernotes.server.desk import desk_routes
 from linernotes.server.guard import Guard, refusal
 from linernotes.server.metrics import scrape, timed
 from linernotes.server.readers import Following
+from linernotes.warehouse.layout import DamagedFile
 
 Words = Annotated[str, Query(max_length=LONGEST_TEXT)]
 Count = Annotated[int, Query(ge=1, le=MOST_RESULTS)]

@@ -129,12 +129,10 @@ def test_an_empty_home_has_no_results(tmp_path):
     assert Searcher(Store(tmp_path)).search("jazz").num_rows == 0
 
 
-@pytest.mark.parametrize(
-    ("text", "k", "cause"), [(" ", 1, "no text"), ("x" * 1001, 1, "longer"), ("jazz", 0, "k is 0")]
-)
-def test_a_bad_request_names_its_cause(store, text, k, cause):
+@pytest.mark.parametrize(("text", "cause"), [(" ", "no text"), ("x" * 1001, "longer")])
+def test_a_bad_request_names_its_cause(store, text, cause):
     with pytest.raises(LinernotesError, match=cause):
-        Searcher(store).search(text, k)
+        Searcher(store).search(text)
 
 
 def test_importing_it_loads_neither_torch_nor_dagster():
