@@ -13,7 +13,14 @@ log = logging.getLogger("linernotes")
 IsStored = Callable[[str], bool]  # whether the home has tracks by an artist
 Names = Sequence[str]
 VERSION = r"(?i:\b(?:(?:re)?mix|edit|live|version|remaster(?:ed)?|official|mono|acoustic|demo)\b)"
-AFTER_ARTIST = re.compile(r"(?: [-–—] |: | \[| \((?:\d+|from .*)\)).*|(?<=\w)\*$")  # comments, Discogs' marks
+# A comment, an album, a year, or Discogs' marks.
+AFTER_ARTIST = re.compile(
+    r"(?: [-–—] |: | \[|, from | from the album | \((?:\d+|from .*|.*, \d{4})\)).*|(?<=\w)\*$"
+)
+
+
+def is_noted(name: str) -> bool:
+    return bool(note_for_credits((AFTER_ARTIST.sub("", name),)))
 
 
 def artist_side(path: Path, sides: Sequence[Names], stored: IsStored, paths: Names = ()) -> int:
@@ -33,7 +40,7 @@ def artist_side(path: Path, sides: Sequence[Names], stored: IsStored, paths: Nam
 def _points(name: str, stored: IsStored) -> int:
     """The signs that a name is an artist's. Many songs share their one word with a little-known act."""
     note = note_for_credits((artist := AFTER_ARTIST.sub("", name),))
-    is_title = re.search(rf"""^["“«‘'].*["”»’']$|(?:[(\[]| - ).{{0,80}}{VERSION}""", name)
+    is_title = re.search(rf"""^["“„«‘'「].*["“”»’'」]$|(?:[(\[]| - ).{{0,80}}{VERSION}""", name)
     return -3 if is_title else stored(artist) + (1 + (" " in artist or note.renown > 1) if note else 0)
 
 

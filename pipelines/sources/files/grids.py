@@ -81,6 +81,9 @@ def _csv_rows(path: Path, lines: Iterator[str], above: int, delimiter: str, read
         try:
             if (cells := next(reader, None)) is None:
                 return
+            if len(cells) == 1 < width and cells[0].strip("` ") and plain_suffix(path) == ".txt":
+                log.warning("%s, line %d: skipped a heading or a footer", path, line)
+                continue
             if len(cells) > width and any(cells):
                 fault = (
                     f"{len(cells)} cells under {width} headers: quote any {delimiter!r}, and double any quote"

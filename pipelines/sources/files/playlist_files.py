@@ -17,7 +17,7 @@ from linernotes.pipelines.sources.files.player_lists import read_cue, read_m3u, 
 from linernotes.pipelines.sources.files.playlist_json import playlists_from, read_json_playlists
 from linernotes.pipelines.sources.files.playlist_tables import read_playlist_table
 from linernotes.pipelines.sources.files.tables import NoHeader
-from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, plain_suffix, read_lines
+from linernotes.pipelines.sources.files.text_files import plain_suffix, read_lines
 from linernotes.pipelines.sources.files.xml_libraries import read_xml
 from linernotes.pipelines.sources.records import Playlist
 
@@ -57,8 +57,6 @@ def is_playlist_file(path: Path) -> bool:
 
 
 def _read(path: Path, as_catalogue: bool, stored: IsStored) -> Found:
-    if path == STANDARD_INPUT:
-        return read_pasted_list(path, stored)
     if (path / "playlist.json").is_file():  # the layout of PlayNTell's own input
         path /= "playlist.json"
     if path.is_dir() or path.suffix.lower() in AUDIO_SUFFIXES:

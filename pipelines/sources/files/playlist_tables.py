@@ -71,6 +71,11 @@ def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> He
     if tempo and (":" in tempo or {"dimensioni", "tamanho"} & set(spelled)):
         header[spelled.index("tempo")] = "time"
     # Beside a track's own title, a bare "title" is the playlist's. A bare "track" may be a number.
+    if (
+        header.count("track_title") > 1
+        and dict(zip(spelled, first_row, strict=False)).get("track", "").isdigit()
+    ):
+        header[spelled.index("track")] = None
     if header.count("track_title") > 1 and "title" in spelled and "track" not in spelled:
         header[spelled.index("title")] = "playlist_title"
     has_ids = "playlist_id" in header

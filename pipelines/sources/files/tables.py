@@ -6,6 +6,7 @@ import tomllib
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -105,22 +106,11 @@ def open_table(
 
     That also settles the separator, or the sheet. `needs` says in words what a header must have.
     """
-    tabbed = []
     for grid in grids_of(path):
         with at_line(path, grid.line):
             if any(grid.cells) and (header := recognise(grid.cells, grid.next_cells)):
                 return FileTable(path, header, grid)
-        tabbed += [grid.cells] * (grid.delimiter == "\t" and len(grid.cells) > 2)
-    if len(tabbed) > 1 and _is_header(*tabbed):
-        raise LinernotesError(f"{path}: the header {', '.join(tabbed[0])[:200]} is unknown. It needs {needs}")
     raise NoHeader(f"{path}: found no header in the first {HEADER_WITHIN_LINES} lines with {needs}")
-
-
-def _is_header(first: list[str], *rows: list[str]) -> bool:
-    """Whether a row has only words, of which one stands above a column of numbers."""
-    numbers = [[bool(re.fullmatch(r"\d[\d.,:]*", cell)) for cell in row] for row in (first, *rows)]
-    heads_numbers = any(cell and all(below) for cell, *below in zip(first, *numbers[1:], strict=False))
-    return heads_numbers and not any(numbers[0]) and (len(rows) > 1 or len(first) > 4)
 
 
 def _is_totals(cells: list[str]) -> bool:
@@ -129,5 +119,6 @@ def _is_totals(cells: list[str]) -> bool:
     return any(cells[1:]) and all(re.fullmatch(r"[-\d.,:%\s]*", cell) for cell in cells[1:])
 
 
+@lru_cache(1024)
 def _plain(header: str) -> str:
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", header)).casefold()

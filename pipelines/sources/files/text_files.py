@@ -7,6 +7,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -37,16 +38,22 @@ def at_line(path: Path, line: int) -> Iterator[None]:
 
 
 def plain_suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return ".txt" if path == STANDARD_INPUT else Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def open_bytes(path: Path) -> BinaryIO:
     """Opens a file or standard input as bytes, and unpacks it if its name ends in `.gz`."""
     if path == STANDARD_INPUT:
-        return sys.stdin.buffer
+        return io.BytesIO(_all_of(sys.stdin.buffer))
     if path.stat().st_size > MAX_FILE_CHARACTERS:
         raise too_large(path)
     return cast(BinaryIO, gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+@lru_cache(maxsize=1)
+def _all_of(stream: BinaryIO) -> bytes:
+    """Keeps standard input, which is read more than once."""
+    return _document(STANDARD_INPUT, stream)
 
 
 @contextmanager
@@ -95,10 +102,14 @@ def _open_text(path: Path) -> io.TextIOWrapper:
 def read_document(path: Path) -> bytes:
     """Reads a whole file as bytes, up to a limit, for a format that names its own encoding."""
     with reading(path), open_bytes(path) as file:
-        if len(content := file.read(MAX_DOCUMENT_CHARACTERS + 1)) > MAX_DOCUMENT_CHARACTERS:
-            raise LinernotesError(
-                f"{path} is larger than {MAX_DOCUMENT_CHARACTERS >> 20} MiB: export less at a time"
-            )
+        return _document(path, file)
+
+
+def _document(path: Path, file: BinaryIO) -> bytes:
+    if len(content := file.read(MAX_DOCUMENT_CHARACTERS + 1)) > MAX_DOCUMENT_CHARACTERS:
+        raise LinernotesError(
+            f"{path} is larger than {MAX_DOCUMENT_CHARACTERS >> 20} MiB: export less at a time"
+        )
     return content
 
 
