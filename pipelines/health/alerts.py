@@ -136,7 +136,7 @@ def _post(home: Path, problem: Problem) -> bool:
     }
     url, network = os.environ[WEBHOOK_VARIABLE], NetworkOptions(attempts=2, timeout_seconds=5)
     try:
-        with ServiceSession("The webhook", url.__eq__, network, inspect=lambda _: None) as session:
+        with ServiceSession("The webhook", url.__eq__, network) as session:
             if (status := session.post(url, json=body).status_code) >= 300:
                 raise ServiceError(f"The webhook answered HTTP {status}")
     except ServiceError as error:

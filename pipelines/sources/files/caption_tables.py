@@ -9,7 +9,7 @@ from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.grids import PARQUET_SUFFIXES, parquet_columns, parquet_rows
 from linernotes.pipelines.sources.files.json_files import json_values
-from linernotes.pipelines.sources.files.tables import Header, Row, names_of, open_table
+from linernotes.pipelines.sources.files.tables import Row, in_words, names_of, open_columns
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line, plain_suffix
 
 MAX_ROWS = 200_000
@@ -32,12 +32,7 @@ def read_caption_table(
         wanted = [cell for cell, name in zip(stored, names_of(stored, columns), strict=True) if name]
         found = _named(path, parquet_rows(path, wanted or stored[:1]), columns, required, lists)
     else:
-
-        def recognise(cells: list[str], _: list[str]) -> Header | None:
-            header = names_of(cells, columns)
-            return header if set(required) <= set(header) else None
-
-        found = open_table(path, recognise, _needs(required)).rows()
+        found = open_columns(path, columns, required).rows()
     for row in found:
         if len(rows) == MAX_ROWS:
             raise LinernotesError(f"{path} has more than {MAX_ROWS:,} rows")
@@ -45,10 +40,6 @@ def read_caption_table(
     if not rows:
         raise LinernotesError(f"{path} has no rows")
     return rows
-
-
-def _needs(required: Sequence[str]) -> str:
-    return f"the column{'s' * (len(required) > 1)} {' and '.join(required)}"
 
 
 def _named(
@@ -64,7 +55,7 @@ def _named(
                 raise BadValue("a row should be a JSON object")
             names = names_of(list(fields), columns)
             if not set(required) <= set(names):
-                raise BadValue(f"a row needs {_needs(required)}")
+                raise BadValue(f"a row needs {in_words(required)}")
             if repeated := [name for name in names if name and names.count(name) > 1]:
                 raise BadValue(f"two columns both mean `{repeated[0]}`: keep one")
             cells = {

@@ -5,8 +5,6 @@ import json
 import logging
 import re
 import warnings
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +13,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -29,6 +28,7 @@ HEADER_WITHIN_LINES = 50
 PARQUET_SUFFIXES = (".parquet", ".pq")
 _DELIMITERS = ",;\t|"
 _LONGEST_LINE_MENDED = 5_000
+_DAMAGE = (pa.ArrowException, BadZipFile, SyntaxError, LookupError, OverflowError, TypeError, ValueError)
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -145,20 +145,10 @@ def _within_limit(path: Path, rows: Iterable[tuple[int, Iterable[Any]]]) -> Rows
 
 @contextmanager
 def _unpacking(path: Path, kind: str) -> Iterator[None]:
-    faults = (
-        pa.ArrowException,
-        zipfile.BadZipFile,
-        zlib.error,
-        SyntaxError,
-        LookupError,
-        OverflowError,
-        TypeError,
-        ValueError,
-    )
     try:
         with reading(path):
             yield
-    except faults as error:
+    except _DAMAGE as error:
         raise LinernotesError(
             f"Cannot read {path} as {kind}: {' '.join(str(error).split())[:200]}"
         ) from error
@@ -213,7 +203,7 @@ def _sheet_grids(path: Path) -> Iterator[Grid]:
     import openpyxl  # it parses through defusedxml
 
     with _unpacking(path, "an Excel workbook"):
-        with zipfile.ZipFile(path) as archive:
+        with ZipFile(path) as archive:
             for part in archive.infolist():
                 is_streamed = part.filename.startswith("xl/worksheets/")
                 limit = text_files.MAX_FILE_CHARACTERS if is_streamed else text_files.MAX_DOCUMENT_CHARACTERS

@@ -15,7 +15,10 @@ from linernotes.pipelines.sources.files.playlist_fields import VARIOUS, build_tr
 from linernotes.pipelines.sources.records import Track
 from linernotes.runtime.paths import as_on_disk, is_url, path_as_text
 
-_POSITION = re.compile(r"(?:\d{1,2}-)?\d{1,3}(?:\s*[.-]\s+|\.(?=\D))|(?:\d{1,2}-)?\d\d[ _](?!Cent\b)")
+_POSITION = re.compile(
+    r"^(?:(?:\d{1,2}-)?(?:\d{1,3}(?:\s*[.-]\s+|\.(?=\D))|\d\d[ _](?!Cent\b))|(?:\(\d\d\)|[A-D]\d\.?) (?!- ))"
+)
+_DISC = re.compile(r"(?i)(?:cd|dis[ck]) ?\d+")
 _NOT_AN_ARTIST = re.compile(
     r"(?i)music|my music|media|home|users?|downloads|compilations|various artists|\w:|\.*|/"
 )
@@ -29,11 +32,26 @@ def legible(label: str) -> str:
     return re.sub("[\u200b\u200e\u200f\u202a-\u202e]", "", unquote(label) if _ESCAPE.search(label) else label)
 
 
-def split_label(label: str) -> dict[str, Any]:
+def label_parts(label: str) -> list[str]:
+    """The parts of "Artist - Title". In "Artist - Album - 01 - Title", the album and number are left out."""
+    label = re.sub(r" - (?:.{1,200} - )?\d\d - ", " - ", legible(label).strip().removeprefix("- "))
+    stem, suffix = os.path.splitext(label)  # noqa: PTH122
+    return re.split(r"\s[-–—]\s", stem if suffix.lower() in AUDIO_SUFFIXES else label)
+
+
+def split_label(label: str, is_title_first: bool = False) -> dict[str, Any]:
     """Splits "Artist - Title" into a track's fields."""
-    *artist, title = re.split(dash := r"\s[-–—]\s", label := legible(label).strip(), maxsplit=1)
-    parts = artist and re.split(dash, label)
-    return {"artists": artist and credited(*artist), "title": title, "label": parts}
+    parts = label_parts(label)
+    artists = credited(parts.pop(-1 if is_title_first else 0)) if parts[1:] else []
+    return {"artists": artists, "title": " - ".join(parts)}
+
+
+def label_in(location: str) -> tuple[str, bool]:
+    """A file's name without its position and ending, and whether it had a position."""
+    path = PurePosixPath(location.replace("\\", "/"))
+    stem = path.stem if re.fullmatch(r"\.\w{2,4}", path.suffix) else path.name
+    name = _POSITION.sub("", stem) or stem
+    return name if " " in name else name.replace("_", " "), name != stem
 
 
 def is_stream(location: str, fields: Mapping[str, Any]) -> bool:
@@ -90,14 +108,14 @@ def _part(given: Mapping[str, Any]) -> str:
 
 def _named_by_path(location: str, known: Mapping[str, Any]) -> dict[str, Any]:
     """A track's fields from "Artist - Title.mp3", or from "Artist/Album/01 Title.mp3"."""
-    if known.get("title") or not location:
+    if known.get("title") and known.get("artists"):
         return {}
-    path = PurePosixPath(location.replace("\\", "/"))
-    stem = path.stem if re.fullmatch(r"\.\w{2,4}", path.suffix) else path.name
-    position = _POSITION.match(stem)
-    name = (stem[position.end() :] if position else stem) or stem
-    fields = split_label(name if " " in name else name.replace("_", " "))
-    artist, album = path.parent.parent.name, path.parent.name
-    if position and not fields["artists"] and not _NOT_AN_ARTIST.fullmatch(artist):
+    label, has_position = label_in(location)
+    fields = split_label(label, bool(known.get("is_title_first")))
+    if known.get("title", fields["title"]) != fields["title"]:  # then the path is about something else
+        return {}
+    folders = [each for each in re.split(r"[/\\]", location)[:-1] if not _DISC.fullmatch(each)]
+    *_, artist, album = "", "", *folders
+    if has_position and not fields["artists"] and not _NOT_AN_ARTIST.fullmatch(artist):
         fields |= {"artists": [artist], "album": album}
     return fields

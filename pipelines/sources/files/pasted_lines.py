@@ -40,7 +40,7 @@ _MARKUP = (
     (r" ?[–—]?\t ?", "\t"),
     (r"^([①-⑳])|^(\d+)\u20e3", lambda number: f"{normalize('NFKC', number[1] or number[2])}."),
     (rf"(?<=\S){_GAP}{{,3}}[\[(](?={_CLOCK}){_TIME}[\])]", ""),  # a length in brackets
-    (r"^ |(?<!\s)[ \t]++$|(?<=[\w)]) \p{So}++$| \[[A-Z][A-Z\d &'./()-]{3,}\]$", ""),  # emoji, a label in capitals
+    (r"^ |(?<!\s)[ \t]++$|(?<=[\w)]) \p{So}++$| \[[A-Z][A-Z\d &'./()-]{3,}\]$", ""),  # emoji, a [LABEL]
 )  # fmt: skip
 _NO_TRACK = regex.compile(
     r"(?i)^\D*:$|^#+ |^#\p{L}+ #|^[©℗]|^[=~*-]{3}.*[=~*-]{3}$|^\[[^\]]*\]$|\bid - id$| \w*@[\w.]+$|"
@@ -57,14 +57,15 @@ _START = regex.compile(rf"^{_TIME}[.)]?{_GAP}*")
 _END = regex.compile(rf"(?:,| at| ?\.{{3,80}})?{_GAP}{{1,4}}[\[(]?{_TIME}[\])]?$")
 _POSITION = regex.compile(
     r"^(?i:track |side |cd|no\. ?)?[#\[(]?"
-    r"(?:(?:\d[-.]|[A-Ha-h]{1,2}[-.]?)?(?P<number>\d{1,5})[a-f]?|[IVX]+(?=[.)] |\t)|(?P<side>[A-H]){1,2}(?=\W?\s))"
+    r"(?:(?:\d[-.]|[A-Ha-h]{1,2}[-.]?)?(?P<number>\d{1,5})[a-f]?"
+    r"|[IVX]+(?=[.)] |\t)|(?P<side>[A-H]){1,2}(?=\W?\s))"
     r"(?:(?P<dot>\.\)|[.):\]\t．、])\s*+(?!\d)|(?P<dot>[.):\]/º°])?\s+)(?:[-–—|] )?"
 )
 # These may be part of a name, unless nearly all tracks end so.
 _SHARED_ENDS = (
     r"(?i)\.(?:mp3|m4a|flac|wav|ogg|aiff?)$|(?<!\.)\.$",
     rf" \[(?![^\]]*(?:{VERSION}|\d{{4}}|feat))[^\[\]]+\]$",  # a record label
-    rf"(?<={_TRACK}.{{1,200}})(?:: | [-–—] |—| \()(?:[Aa]n? |\S+ )(?:\p{{Ll}}\S*+(?: |$)){{2}}.*",  # a comment
+    rf"(?<={_TRACK}.{{1,200}})(?:: | [-–—] |—| \()(?:[Aa]n? |\S+ )(?:\p{{Ll}}\S*+(?: |$)){{2}}.*",  # prose
 )
 
 
@@ -82,7 +83,7 @@ def track_lines(written: Lines) -> Lines:
     first = heading if sum(at < heading for at in written) <= 2 else 0
     kept = {at: line for at, line in written.items() if at > first and not _NO_TRACK.search(line)}
     timed = _untimed(_untimed(kept, _START), _END)
-    numbered = _unnumbered(timed)
+    numbered = unnumbered(timed)
     lines = _untimed(numbered, _START)
     lines = {at: line for at, line in lines.items() if line and not line.isdigit()}
     marked = [at for at in lines if lines[at] != kept[at]]
@@ -109,20 +110,23 @@ def _untimed(lines: Lines, time: regex.Pattern) -> Lines:
     return {at: time.sub("", line) for at, line in lines.items()} if is_timed else lines
 
 
-def _unnumbered(lines: Lines) -> Lines:
+def unnumbered(lines: Lines) -> Lines:
     """Takes off positions. Bare ones must count on, so "50 Cent" and "A Perfect Circle" keep their names."""
-    found = [each for line in lines.values() if (each := _POSITION.match(line))]
+    starts = {at: each for at, line in lines.items() if (each := _POSITION.match(line))}
+    if any(each[0][0].isdigit() for each in starts.values()):  # then a bare "A" is a word
+        starts = {at: each for at, each in starts.items() if not each["side"]}
+    found = list(starts.values())
     numbers = [int(each["number"] or 1) for each in found]
     steps = sum(after in (before - 1, before + 1, 1) for before, after in pairwise(numbers))
-    sides = [each["side"] for each in found]
-    counts_on = 2 * steps > len(found) - 1 > 0 and not (
-        all(sides) and (sides != sorted(sides) or sides[0] == sides[-1])
-    )
-    are_positions = counts_on or all(each["dot"] for each in found) or (numbers, sides) == ([1], [None])
-    n_tracks = sum(bool(_POSITION.match(line) or DASH.search(line)) for line in lines.values())
-    if not are_positions or 2 * len(found) <= (n_tracks if found[1:] else len(lines) - 1):
-        return lines
-    return {at: _POSITION.sub("", line) for at, line in lines.items()}
+    sides = [each["side"] or "" for each in found]
+    is_in_order = not all(sides) or (sides == sorted(sides) and sides[:1] == ["A"])
+    counts_on = all(each["dot"] for each in found) or 2 * steps > len(found) - 1
+    n_tracks = sum(at in starts or bool(DASH.search(line)) for at, line in lines.items())
+    if len({each[0] for each in found}) > 1:
+        are_positions = is_in_order and counts_on and 2 * len(found) >= n_tracks
+    else:
+        are_positions = sides == [""] and len(lines) < 3 and (numbers == [1] or bool(found[0]["dot"]))
+    return lines | {at: lines[at][each.end() :] for at, each in starts.items() if are_positions}
 
 
 def _without_ends_set_apart(lines: Lines, written: Lines) -> Lines:

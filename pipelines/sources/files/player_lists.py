@@ -14,7 +14,15 @@ from xml.etree.ElementTree import Element
 from linernotes.features.audio.decoding import AUDIO_SUFFIXES
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.artist_side import IsStored, artist_side
-from linernotes.pipelines.sources.files.located_tracks import is_stream, legible, located_track, split_label
+from linernotes.pipelines.sources.files.located_tracks import (
+    is_stream,
+    label_in,
+    label_parts,
+    legible,
+    located_track,
+    split_label,
+)
+from linernotes.pipelines.sources.files.pasted_lines import unnumbered
 from linernotes.pipelines.sources.files.playlist_fields import (
     MADE_UP_ID,
     build_playlist,
@@ -50,8 +58,7 @@ def read_m3u(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
             with at_line(path, number):
                 values.text(line, "the line")
             if found := _EXTINF.match(line):
-                label = {name: value for name, value in split_label(found[2]).items() if value}
-                fields |= label | {"duration_ms": values.playing_time(found[1])}
+                fields |= {"label": found[2].strip(), "duration_ms": values.playing_time(found[1])}
             elif directive.upper() in _M3U_FIELDS:
                 fields.setdefault(_M3U_FIELDS[directive.upper()], legible(text))
             elif directive.upper() == "#EXTVLCOPT":
@@ -59,7 +66,8 @@ def read_m3u(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
             elif directive.upper() == "#EXTVDJ":
                 said = {name: html.unescape(each) for name, each in _ELEMENT.findall(legible(text))}
                 title = said.get("title", "") + (f" ({said['remix']})" if said.get("remix") else "")
-                fields |= {"title": title, "artists": credited(said.get("artist"))}
+                artist = said.get("artist")
+                fields |= {"title": title, "creator": artist, "artists": credited(artist)}
                 fields.setdefault("duration_ms", values.playing_time(said.get("songlength")))
             elif directive.upper() == "#PLAYLIST":
                 about["title"] = text.strip()
@@ -67,7 +75,7 @@ def read_m3u(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
                 yield number, line, fields
                 fields = {}
 
-    yield 1, _playlist(path, _tracks(path, _artist_first(path, entries(), stored)), about)
+    yield 1, _playlist(path, _tracks(path, _named(path, entries(), stored)), about)
 
 
 def _vlc_times(options: str) -> dict[str, int]:
@@ -103,20 +111,15 @@ def read_pls(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
     for number, line in enumerate(read_lines(path), start=1):
         if found := _PLS_LINE.match(line.strip()):
             with at_line(path, number):
-                entries[int(found[2])] |= {
-                    found[1].lower(): values.text(found[3], found[1]) or "",
-                    "line": number,
-                }
+                entries[int(found[2])] |= {found[1].lower(): values.text(found[3], found[1]), "line": number}
                 check_length(len(entries))
-    listed = (
-        (
-            each["line"],
-            each.get("file", ""),
-            split_label(each.get("title", "")) | {"duration_ms": values.playing_time(each.get("length"))},
-        )
-        for _, each in sorted(entries.items())
-    )
-    yield 1, _playlist(path, _tracks(path, _artist_first(path, listed, stored)), {})
+
+    def entry(said: Mapping[str, Any]) -> Entry:
+        fields = {"label": said.get("title"), "duration_ms": values.playing_time(said.get("length"))}
+        return said["line"], said.get("file") or "", fields
+
+    listed = (entry(entries[number]) for number in sorted(entries))
+    yield 1, _playlist(path, _tracks(path, _named(path, listed, stored)), {})
 
 
 def xspf_playlist(path: Path, root: Element) -> Playlist:
@@ -147,23 +150,22 @@ def jspf_playlist(path: Path, document: Mapping[str, Any]) -> Playlist:
         if not isinstance(listed := document.get("track", []), list):
             raise BadValue("`track` should be a list")
         tracks = _tracks(path, map(entry, listed))
-    about = {
-        "title": document.get("title"),
-        "description": document.get("annotation"),
-        "owner": document.get("creator"),
-    }
-    return _playlist(path, tracks, about)
+    names = {"title": "title", "description": "annotation", "owner": "creator"}
+    return _playlist(path, tracks, {ours: document.get(theirs) for ours, theirs in names.items()})
 
 
-def _artist_first(path: Path, entries: Iterable[Entry], stored: IsStored) -> list[Entry]:
-    """The entries, named anew if their labels are "Title - Artist", as Apple Music writes them."""
-    listed = [(line, location, dict(fields)) for line, location, fields in islice(entries, MAX_TRACKS + 1)]
-    named = [(place, fields, fields["label"]) for _, place, fields in listed if fields.get("label")]
-    sides = [[parts[end] for *_, parts in named] for end in (0, -1)]
-    if named and artist_side(path, sides, stored, [place for place, *_ in named]):
-        for _, fields, (*title, artist) in named:
-            fields |= {"title": " - ".join(title), "artists": credited(artist)}
-    return list(listed)
+def _named(path: Path, entries: Iterable[Entry], stored: IsStored) -> Iterator[Entry]:
+    """Names the entries by their labels, which may be "Title - Artist", as Apple Music writes them."""
+    listed = dict(enumerate(islice(entries, MAX_TRACKS + 1)))
+    places = {at: place for at, (_, place, fields) in listed.items() if not fields.get("creator")}
+    labels = unnumbered({at: label for at in places if (label := listed[at][2].get("label"))})
+    parts = {at: label_parts(labels.get(at) or label_in(place)[0]) for at, place in places.items()}
+    parted = {at: each for at, each in parts.items() if each[1:]}
+    sides = [[each[end] for each in parted.values()] for end in (0, -1)]
+    is_title_first = bool(parted and artist_side(path, sides, stored, [places[at] for at in parted]))
+    for at, (line, place, fields) in listed.items():
+        named = {key: each for key, each in split_label(labels.get(at, ""), is_title_first).items() if each}
+        yield line, place, {**fields, **named, "is_title_first": is_title_first}
 
 
 def _tracks(path: Path, entries: Iterable[Entry]) -> list[Track]:

@@ -25,9 +25,11 @@ Found = Iterator[tuple[int, Playlist]]
 
 
 def _read_text(path: Path, as_catalogue: bool, stored: IsStored) -> Found:
-    is_markdown = any(re.search(r"--[: ]*\|[: ]*--", line) for line in islice(read_lines(path), 50))
+    # Only a paste is a Markdown table, or numbers its tracks under "Track".
+    head = "".join(line[:1000] for line in islice(read_lines(path), 50))
+    is_paste = re.search(r"(?im)--[: ]*\|[: ]*--|^track\t(?:.*\t)?title\b", head)
     try:
-        yield from read_pasted_list(path, stored) if is_markdown else read_playlist_table(path, as_catalogue)
+        yield from read_pasted_list(path, stored) if is_paste else read_playlist_table(path, as_catalogue)
     except NoHeader:
         yield from read_pasted_list(path, stored)
 

@@ -31,6 +31,7 @@ _MORE_ARTISTS = {f"artist_{number}": (f"artist_name_{number}",) for number in ra
 _COLUMNS, _OTHER_COLUMNS = HEADERS["playlists"], HEADERS["other_programs"] | _MORE_ARTISTS
 _NEEDS = "columns such as artist and track_title (or title, song or name), or track_id, isrc or audio"
 _DATE = re.compile(r"\d{1,4}([./-]) ?\d\d?\1 ?\d{1,4}")
+_BPM = re.compile(r"\d+(?:[.,]\d+)?(?:e\+\d+)? ?|-")
 _TIME_OF_DAY = re.compile(r"(?i)(\d+):(\d\d)(?::00(?: [AP]M)?| [AP]M)")
 _NAMES_A_TRACK = {"track_title", "track_id", "isrc", "audio", "location"}
 _OPTIONAL = {*_COLUMNS, *_OTHER_COLUMNS} - {"playlist_id", "playlist_title", "track_title", "artist"}
@@ -71,11 +72,6 @@ def _recognise(cells: list[str], first_row: list[str], as_catalogue: bool) -> He
     if tempo and (":" in tempo or {"dimensioni", "tamanho"} & set(spelled)):
         header[spelled.index("tempo")] = "time"
     # Beside a track's own title, a bare "title" is the playlist's. A bare "track" may be a number.
-    if (
-        header.count("track_title") > 1
-        and dict(zip(spelled, first_row, strict=False)).get("track", "").isdigit()
-    ):
-        header[spelled.index("track")] = None
     if header.count("track_title") > 1 and "title" in spelled and "track" not in spelled:
         header[spelled.index("title")] = "playlist_title"
     has_ids = "playlist_id" in header
@@ -103,11 +99,9 @@ def _track_rows(table: FileTable) -> Iterator[tuple[int, Row]]:
         table.warn_of_unread_columns()
     rows = (each for each in table.rows(_OPTIONAL) if each[1].get("type", "").lower() not in _NOT_TRACKS)
     head, unread = list(islice(rows, 100)), list[int]()
-    is_history = bool({"playtime", "deck"} & set(table.header))
-    if head and not {"artist", "deck", "playlist_id", "track_id", "audio"} & (first := head[0][1]).keys():
-        start = first.get("start_time", "") if is_history else ""
-        if _DATE.match(start) or _DATE.fullmatch(first.get("track_title", "")):
-            log.warning("%s, line %d: skipped a DJ's session, which is no track", table.path, head.pop(0)[0])
+    is_history = bool({"playtime", "deck", "start_time"} & set(table.header))
+    if head and _is_session(head[0][1], head[1][1] if head[1:] else {}):
+        log.warning("%s, line %d: skipped a DJ's session, which is no track", table.path, head.pop(0)[0])
     # A spreadsheet takes 3:35 for a time of day, and saves 03:35:00. Then no length has seconds.
     clocks = [_TIME_OF_DAY.fullmatch(row["time"]) for _, row in head if "time" in row]
     is_shifted = all(clocks) and any(int(each[1]) for each in clocks if each)
@@ -118,9 +112,22 @@ def _track_rows(table: FileTable) -> Iterator[tuple[int, Row]]:
             row["duration_ms"] = str(_length(row["time"], is_shifted) or "")
             if not row["duration_ms"] and row["time"].strip("-0:"):
                 unread.append(line)
+        if "bpm" in row:
+            row["bpm"] = row["bpm"].lower().removesuffix("bpm")
+            unread += [] if _BPM.fullmatch(row["bpm"]) else [line]
         yield line, row
     if unread:
-        log.warning("%s: lengths not like 3:35 or 215 are left out, in the lines %s", table.path, unread[:20])
+        what = "lengths not like 3:35 or 215, and BPMs that are no numbers,"
+        log.warning("%s: %s are left out, in the lines %s", table.path, what, unread[:20])
+
+
+def _is_session(first: Row, second: Row) -> bool:
+    """Whether a first row is Serato's session. Unlike a track, it has a date, and no artist or deck."""
+    if {"artist", "deck", "playlist_id", "track_id", "audio"} & first.keys():
+        return False
+    dates = [_DATE.match(row.get("start_time") or row.get("track_title", "")) for row in (first, second)]
+    is_named_by_date = _DATE.fullmatch(first.get("track_title", ""))
+    return bool(is_named_by_date or (dates[0] and not dates[1]) or "deck" in second)
 
 
 def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:

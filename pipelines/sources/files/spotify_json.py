@@ -26,9 +26,7 @@ log = logging.getLogger("linernotes")
 def spotify_playlists(path: Path, document: Mapping[str, Any]) -> list[Playlist] | None:
     """The playlists in one of Spotify's JSON files, or None if the document is not Spotify's."""
     pages = (document.get("items"), document.get("tracks"), document)
-    page = next(
-        (each for each in pages if isinstance(each, Mapping) and isinstance(each.get("items"), list)), None
-    )
+    listed = [each for each in pages if isinstance(each, Mapping) and isinstance(each.get("items"), list)]
     try:
         if isinstance(document.get("playlists"), list):
             return list(_account_playlists(document["playlists"]))
@@ -36,7 +34,7 @@ def spotify_playlists(path: Path, document: Mapping[str, Any]) -> list[Playlist]
             return [
                 _playlist({MADE_UP_ID: "Liked Songs"}, [_library_track(each) for each in document["tracks"]])
             ]
-        return [_api_playlist(path, document, page)] if page else None
+        return [_api_playlist(path, document, listed[0])] if listed else None
     except UnexpectedReply as error:
         raise BadValue(str(error).replace("Spotify sent", "it has")) from error
     except (AttributeError, KeyError, TypeError) as error:

@@ -113,6 +113,19 @@ def open_table(
     raise NoHeader(f"{path}: found no header in the first {HEADER_WITHIN_LINES} lines with {needs}")
 
 
+def open_columns(path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> FileTable:
+    """Opens a table at the first line that names all the `required` columns."""
+
+    def recognise(cells: list[str], _: list[str]) -> Header | None:
+        return header if set(required) <= set(header := names_of(cells, columns)) else None
+
+    return open_table(path, recognise, in_words(required))
+
+
+def in_words(columns: Sequence[str]) -> str:
+    return f"the column{'s' * (len(columns) > 1)} {' and '.join(columns)}"
+
+
 def _is_totals(cells: list[str]) -> bool:
     if cells[0].lower() not in ("total", "totals", "grand total", "sum"):
         return False

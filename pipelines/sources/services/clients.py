@@ -12,7 +12,7 @@ from linernotes.pipelines.sources.services.quota import Quota
 from linernotes.pipelines.sources.services.spotify import Spotify
 from linernotes.runtime.digest import digest
 from linernotes.settings.file import Settings
-from linernotes.settings.services import NetworkOptions
+from linernotes.settings.services import DeezerOptions, DiscogsOptions, NetworkOptions, SpotifyOptions
 
 # Enough requests in flight to use a quota of ten a second over a slow line.
 REQUEST_THREADS = 8
@@ -20,10 +20,7 @@ REQUEST_THREADS = 8
 
 @dataclass
 class Services:
-    """The clients of a home's services.
-
-    Each exists even if it is not enabled, and calls nothing until used.
-    """
+    """The clients of a home's services. Each exists even if not enabled, and calls nothing until used."""
 
     home: Home
     most_attempts: int | None = None
@@ -41,21 +38,16 @@ class Services:
 
     @cached_property
     def deezer(self) -> Deezer:
-        options = self.settings.deezer
-        quota = self._quota(options.base_url, options.quota_calls, options.quota_seconds)
-        return Deezer(options, self._network, quota)
+        return Deezer(options := self.settings.deezer, self._network, self._quota(options))
 
     @cached_property
     def spotify(self) -> Spotify:
-        options = self.settings.spotify
-        quota = self._quota(options.base_url, options.quota_calls, options.quota_seconds)
-        return Spotify(options, self._network, quota)
+        return Spotify(options := self.settings.spotify, self._network, self._quota(options))
 
     @cached_property
     def discogs(self) -> Discogs:
         options = self.settings.discogs
-        quota = self._quota(options.base_url, calls_allowed(options), options.quota_seconds)
-        return Discogs(options, self._network, quota)
+        return Discogs(options, self._network, self._quota(options, calls_allowed(options)))
 
     @cached_property
     def chat(self) -> ChatServer:
@@ -67,5 +59,6 @@ class Services:
         every: list[PlaylistService] = [self.deezer, self.spotify]
         return [service for service in every if service.options.enabled]
 
-    def _quota(self, base_url: str, calls: int, seconds: float) -> Quota:
-        return Quota(self.home.path / "locks" / f"quota-{digest(base_url)}.json", calls, seconds)
+    def _quota(self, options: DeezerOptions | SpotifyOptions | DiscogsOptions, calls: int = 0) -> Quota:
+        file = self.home.path / "locks" / f"quota-{digest(options.base_url)}.json"
+        return Quota(file, calls or options.quota_calls, options.quota_seconds)

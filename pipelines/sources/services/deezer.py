@@ -8,10 +8,12 @@ from typing import Any, Generic, TypeVar
 from urllib.parse import unquote, urlsplit
 
 import requests
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, AliasPath, Field
 
 from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Track
 from linernotes.pipelines.sources.services.http import (
+    Named,
+    Page,
     Passing,
     Reply,
     ReplyT,
@@ -42,21 +44,10 @@ _REFUSALS_TO_GIVE_UP = 20
 ItemT = TypeVar("ItemT")
 
 
-class _Named(Reply):
-    id: str | None = None
-    name: str | None = None
-
-
-class _Page(Reply, Generic[ItemT]):
+class _Page(Page, Generic[ItemT]):
     data: list[ItemT]
-    next: str | None = None
     checksum: str | None = None
     total: int | None = None
-
-
-class _AlbumOfTrack(Reply):
-    id: int | None = None
-    title: str | None = None
 
 
 class _Track(Reply):
@@ -66,9 +57,10 @@ class _Track(Reply):
     isrc: str | None = None
     duration: int | None = Field(default=None, ge=0, lt=10**9)
     preview: str | None = None
-    artist: _Named = _Named()
-    contributors: list[_Named] = []  # noqa: RUF012
-    album: _AlbumOfTrack = _AlbumOfTrack()
+    artist: Named = Named()
+    contributors: list[Named] = []  # noqa: RUF012
+    album: str | None = Field(None, validation_alias=AliasPath("album", "title"))
+    album_id: int | None = Field(None, validation_alias=AliasPath("album", "id"))
     alternative: "_Track | None" = None
 
     def record(self) -> Track:
@@ -78,11 +70,11 @@ class _Track(Reply):
             id=str(self.id),
             title=(title if version in title else f"{title} {version}") or None,
             artists=tuple(dict.fromkeys(filter(None, names))),
-            album=self.album.title or None,
+            album=self.album or None,
             isrc=self.isrc or None,
             duration_ms=1000 * self.duration if self.duration else None,
             service="deezer",
-            album_id=f"deezer:{self.album.id}" if self.album.id else None,
+            album_id=f"deezer:{self.album_id}" if self.album_id else None,
         )
 
 
@@ -96,7 +88,7 @@ class _Playlist(Reply):
     description: str | None = None
     nb_tracks: int = 0
     is_loved_track: bool = False
-    owner: _Named = Field(default=_Named(), validation_alias=AliasChoices("creator", "user"))
+    owner: Named = Field(default=Named(), validation_alias=AliasChoices("creator", "user"))
 
 
 class _WholePlaylist(_Playlist):
@@ -107,8 +99,8 @@ class _WholePlaylist(_Playlist):
 
 class _Album(Reply):
     id: int
-    artist: _Named = _Named()
-    genres: _Page[_Named]
+    artist: Named = Named()
+    genres: _Page[Named]
     release_date: str | None = None
 
 
@@ -139,20 +131,13 @@ class Deezer:
 
     def __init__(self, options: DeezerOptions, network: NetworkOptions, quota: Quota) -> None:
         self.options = options
-        own = origin(options.base_url)
-        self._api = ServiceSession("Deezer", lambda url: origin(url) == own, network, quota, self._inspect)
-        self._cdn = ServiceSession(
-            "Deezer's preview host", self._serves_previews, network, inspect=lambda _: None
-        )
+        self._api = ServiceSession("Deezer", options.base_url, network, quota, self._inspect)
         self._api.headers["Accept-Language"] = options.language
+        self._cdn = ServiceSession("Deezer's preview host", self._serves_previews, network)
         # A stand-in for the API also stands in for the host of share links.
+        own = origin(options.base_url)
         self._share_host = _SHARE_HOST if own == origin(DeezerOptions().base_url) else own
-        self._shares = ServiceSession(
-            "Deezer's share link",
-            lambda url: origin(url) == self._share_host,
-            network,
-            inspect=lambda _: None,
-        )
+        self._shares = ServiceSession("Deezer's share link", self._share_host, network)
         self._shares.follows_redirects = False
         self._refused_in_a_row = 0
 
@@ -187,9 +172,8 @@ class Deezer:
 
     def playlist(self, playlist_id: str, known_tracks: Sequence[str] = ()) -> Playlist | None:
         """Fetches a playlist. It takes one call if the reply lists just the known tracks."""
-        path = f"/playlist/{_checked(playlist_id)}"
         try:
-            head = self._get(_WholePlaylist, path)
+            head = self._get(_WholePlaylist, f"/playlist/{_checked(playlist_id)}")
         except _ErrorReply as error:
             if error.code != _NOT_PERMITTED:
                 raise
@@ -205,8 +189,7 @@ class Deezer:
         return Playlist(playlist_id, tuple(tracks), *about, followers=head.fans)
 
     def _tracks(self, playlist_id: str) -> list[Track]:
-        path, tracks = f"/playlist/{playlist_id}", list[Track]()
-        versions = set()
+        path, tracks, versions = f"/playlist/{playlist_id}", list[Track](), set()
         # The tracks inside the playlist's own reply stop at 400, without a `next`.
         for page in self._pages(_Page[_Track], f"{path}/tracks", f"tracks for playlist {playlist_id}"):
             tracks += [row.record() for row in page.data]
@@ -235,8 +218,7 @@ class Deezer:
         return [Candidate(row.record(), bool(row.preview)) for row in (page.data if page else [])]
 
     def album(self, album_id: str) -> Album | None:
-        found = self._get(_Album, f"/album/{_checked(album_id)}")
-        if found is None:
+        if (found := self._get(_Album, f"/album/{_checked(album_id)}")) is None:
             return None
         genres = tuple(genre.name for genre in found.genres.data if genre.name)
         artist = "Various Artists" if found.artist.id == _VARIOUS_ARTISTS else found.artist.name
@@ -268,16 +250,14 @@ class Deezer:
 
     def _pages(self, shape: type[_Page[ItemT]], path: str, what: str) -> Iterator[_Page[ItemT]]:
         def fetch(link: str, **parameters: Any) -> _Page[ItemT]:
-            if (page := self._get_url(shape, link, parameters)) is None:
+            if (page := self._get(shape, link, **parameters)) is None:
                 raise ServiceError(f"Deezer has no {what}")
             return page
 
-        return follow_pages("Deezer", fetch(self.options.base_url + path, limit=_PAGE_ROWS), fetch)
+        return follow_pages("Deezer", fetch(path, limit=_PAGE_ROWS), fetch)
 
-    def _get(self, shape: type[ReplyT], path: str, **parameters: Any) -> ReplyT | None:
-        return self._get_url(shape, self.options.base_url + path, parameters)
-
-    def _get_url(self, shape: type[ReplyT], url: str, parameters: dict[str, Any]) -> ReplyT | None:
+    def _get(self, shape: type[ReplyT], link: str, **parameters: Any) -> ReplyT | None:
+        url = self.options.base_url + link if link.startswith("/") else link
         response = self._api.get(url, params=parameters)
         if not response.ok:
             raise ServiceError(f"Deezer answered HTTP {response.status_code}")

@@ -12,7 +12,6 @@ from linernotes.pipelines.sources.services.http import (
     Reply,
     ServiceError,
     ServiceSession,
-    origin,
     parse,
     require_json,
 )
@@ -60,8 +59,7 @@ def calls_allowed(options: DiscogsOptions) -> int:
 class Discogs:
     def __init__(self, options: DiscogsOptions, network: NetworkOptions, quota: Quota) -> None:
         self.options, self._quota = options, quota
-        own = origin(options.base_url)
-        self._api = ServiceSession("Discogs", lambda url: origin(url) == own, network, quota, self._inspect)
+        self._api = ServiceSession("Discogs", options.base_url, network, quota, self._inspect)
         if token := os.environ.get(TOKEN_VARIABLE, "").strip():
             self._api.headers["Authorization"] = f"Discogs token={token}"
         self.stated_quota: int | None = None

@@ -57,12 +57,9 @@ def find_albums(dumps: Sequence[Path], index_folder: Path, albums: Sequence[Soug
     releases = defaultdict(list)
     with duckdb.connect() as db:
         db.register("wanted", pa.table({"key": pa.array([album.key for album in albums], pa.string())}))
-        query = (
-            "SELECT DISTINCT * FROM read_parquet(?, hive_partitioning = false) SEMI JOIN wanted USING (key)"
-        )
-        for key, artist, genres, styles, country, year, master in db.execute(
-            query, [list(map(str, indexes))]
-        ).fetchall():
+        query = "FROM read_parquet(?, hive_partitioning = false) SEMI JOIN wanted USING (key)"
+        found = db.execute(f"SELECT DISTINCT * {query}", [list(map(str, indexes))]).fetchall()
+        for key, artist, genres, styles, country, year, master in found:
             releases[key].append(Album(artist, tuple(genres), tuple(styles), country, year, master))
     return [album.best_of(releases[album.key]) for album in albums]
 
@@ -93,7 +90,6 @@ def _records(dump: Path) -> Iterator[ElementTree.Element]:
 
 def _index_rows(record: ElementTree.Element) -> Iterator[dict[str, Any]]:
     title = record.findtext("title") or ""
-    credits = [name for artist in record.iterfind("artists/artist") for name in _spellings(artist)]
     album = {
         "genres": [genre.text for genre in record.iterfind("genres/genre") if genre.text],
         "styles": [style.text for style in record.iterfind("styles/style") if style.text],
@@ -101,12 +97,10 @@ def _index_rows(record: ElementTree.Element) -> Iterator[dict[str, Any]]:
         "year": Album.year_in(record.findtext("year") or record.findtext("released")),
         "master": record.get("id") if record.tag == "master" else record.findtext("master_id") or None,
     }
-    mains = [name for artist in record.iterfind("artists/artist") for name in _spellings(artist)[:1]]
+    artists = [(each.findtext("name"), each.findtext("anv")) for each in record.iterfind("artists/artist")]
+    credits = [name for spellings in artists for name in spellings if name]
     # Duos are often two artists here, and one on the streaming services.
-    for credit in dict.fromkeys([*credits, " & ".join(mains)]):
+    joined = " & ".join(filter(None, (name or variant for name, variant in artists)))
+    for credit in dict.fromkeys([*credits, joined]):
         for key in credited_keys(credit, title):
             yield album | {"key": key, "artist": credit}
-
-
-def _spellings(artist: ElementTree.Element) -> list[str]:
-    return list(filter(None, (artist.findtext("name"), artist.findtext("anv"))))

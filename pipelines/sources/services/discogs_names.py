@@ -13,15 +13,9 @@ _JOINS = re.compile(r"\s(?:&|and|vs\.?|feat\.?|featuring|ft\.?|with|x|\+|/|=)\s|
 _FORM = re.compile(
     r"(?i)\s+(?:[-–]\s+)?(?:E\.?P\.?|LP|OST)$|\s[-–]\sSingle$|:\s[^:]*\b(?:soundtrack|motion picture)$"
 )
-_COMPILERS = {
-    "various",
-    "various artists",
-    "multi interpretes",
-    "varios artistas",
-    "verschiedene interpreten",
-    "artisti vari",
-    "varios interpretes",
-}
+_COMPILERS = re.compile(
+    "various(?: artists)?|varios artistas|(?:varios|multi) interpretes|artisti vari|verschiedene interpreten"
+)
 
 
 @dataclass(frozen=True)
@@ -39,15 +33,10 @@ class Sought:
 
         def doubt(release: Album) -> tuple[object, ...]:
             credit = release.artist or ""
-            shared_credit = loose(_plain(credit)) != loose(self.artist)
+            is_shared = loose(_plain(credit)) != loose(self.artist)
             # "Unit (4)" is the fourth artist of that name, and less likely to be ours than the first.
-            return (
-                shared_credit,
-                bool(_NAMESAKE.search(credit)),
-                release.year or 9999,
-                not release.country,
-                release.tags(),
-            )
+            is_namesake = bool(_NAMESAKE.search(credit))
+            return is_shared, is_namesake, release.year or 9999, not release.country, release.tags()
 
         return min(self._of_the_year(list(releases)), key=doubt, default=None)
 
@@ -66,7 +55,7 @@ class Sought:
 
 
 def is_various(artist: str | None) -> bool:
-    return loose(artist) in _COMPILERS
+    return bool(_COMPILERS.fullmatch(loose(artist)))
 
 
 def album_name(title: str) -> str:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import requests
@@ -61,14 +61,18 @@ class Reply(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_max_length=10_000)
 
 
-class _Page(Protocol):
-    @property
-    def next(self) -> str | None: ...
+class Page(Reply):
+    next: str | None = None
+
+
+class Named(Reply):
+    id: str | None = None
+    name: str | None = None
 
 
 Result = TypeVar("Result")
 ReplyT = TypeVar("ReplyT", bound=Reply)
-PageT = TypeVar("PageT", bound=_Page)
+PageT = TypeVar("PageT", bound=Page)
 
 
 def origin(url: str) -> str:
@@ -168,8 +172,8 @@ class Retries:
 class ServiceSession(requests.Session):
     """A `requests` session with quotas, retries and size limits, which spotipy can use too.
 
-    `inspect` sees each reply, and may raise `Passing`. Messages name the service and the fault, never a URL
-    or a header, which may hold a signature or a token.
+    `allows` is an address on the one host that may be called, or a test of addresses. `inspect` sees each
+    reply, and may raise `Passing`. Messages never name a URL or a header, which may hold a secret.
     """
 
     follows_redirects = True
@@ -177,15 +181,15 @@ class ServiceSession(requests.Session):
     def __init__(
         self,
         service: str,
-        allows: Callable[[str], bool],
+        allows: str | Callable[[str], bool],
         network: NetworkOptions,
         quota: Quota | None = None,
-        inspect: Callable[[requests.Response], None] = require_json,
+        inspect: Callable[[requests.Response], None] = lambda _: None,
     ) -> None:
         super().__init__()
         self.headers["User-Agent"] = USER_AGENT
-        self._service, self._allows, self._network = service, allows, network
-        self._quota, self._inspect = quota, inspect
+        self._service, self._network, self._quota, self._inspect = service, network, quota, inspect
+        self._allows = allows if callable(allows) else lambda url: origin(url) == origin(allows)
         self._retries = Retries(service, network)
         self.give_up = self._retries.give_up
         for scheme in ("http://", "https://"):

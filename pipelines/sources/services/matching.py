@@ -106,7 +106,7 @@ def _length(wanted: Track, found: Track) -> float:
 
 
 def _title(ours: Title, theirs: Title) -> float:
-    if _squeezed(ours.name) == _squeezed(theirs.name) or _whole(ours) == _whole(theirs):
+    if ours.name.replace(" ", "") == theirs.name.replace(" ", "") or _whole(ours) == _whole(theirs):
         return 0
     if _numbers(ours.name) != _numbers(theirs.name):
         return inf
@@ -122,18 +122,17 @@ def _artist(wanted: Track, found: Track) -> float:
     """The penalty for different artists. Services may order a duet's artists differently, or join them."""
     if not (wanted.artist and found.artist):
         return 0 if wanted.artists == found.artists != () else inf
-    if _forms([wanted.artist]) & _forms(found.artists) or _forms([found.artist]) & _forms(wanted.artists):
+    both_ways = (wanted, found), (found, wanted)
+    if any(_share(one.artists[:1], other.artists) for one, other in both_ways):
         return 0
     ours, theirs = (loose(track.artist) for track in (wanted, found))
     if set(_IMITATOR.findall(ours)) != set(_IMITATOR.findall(theirs)):
         return inf
     if _GENERATION.sub("", ours) == _GENERATION.sub("", theirs):  # "Hank Williams" and "Hank Williams Jr."
         return _NEEDS_BOTH
-    if _forms(joined_artists(wanted.artist)) & _forms(found.artists) or _forms(
-        joined_artists(found.artist)
-    ) & _forms(wanted.artists):
+    if any(_share(joined_artists(one.artist or ""), other.artists) for one, other in both_ways):
         return _SLIGHT
-    if _forms(wanted.artists) & _forms(found.artists):
+    if _share(wanted.artists, found.artists):
         return _NEEDS_A_LENGTH
     words, others = sorted((set(ours.split()), set(theirs.split())), key=len)
     if len(words) > 1 and words <= others:  # "Sasha Sloan" and "Sasha Alex Sloan"
@@ -164,12 +163,8 @@ def _version(wanted: Track, found: Track, ours: Title, theirs: Title) -> Penalti
     if ours.versions != theirs.versions:
         yield "version", inf
     if ours.subtitles != theirs.subtitles and _whole(ours) != _whole(theirs):
-        yield (
-            "subtitle",
-            inf
-            if ours.subtitles - theirs.subtitles and theirs.subtitles - ours.subtitles
-            else _NEEDS_EXACT_LENGTH_OR_ALBUM,
-        )
+        both_add = ours.subtitles - theirs.subtitles and theirs.subtitles - ours.subtitles
+        yield "subtitle", inf if both_add else _NEEDS_EXACT_LENGTH_OR_ALBUM
     if ours.is_cut != theirs.is_cut:
         yield "edit", _NEEDS_A_LENGTH
 
@@ -192,9 +187,9 @@ def _album(wanted: Track, found: Track, title: Title) -> Penalties:
         return
     if _CLASSICAL.search(title.name):
         # The composer is credited on every recording of a work, so only a performer or the album tells.
-        is_performer = _forms(wanted.artists[1:]) & _forms(found.artists) or _forms(
-            found.artists[1:]
-        ) & _forms(wanted.artists[:1])
+        is_performer = _share(wanted.artists[1:], found.artists) or _share(
+            found.artists[1:], wanted.artists[:1]
+        )
         if not is_performer and wanted.artists != found.artists[: len(wanted.artists)] and not all(albums):
             yield "performer", _NEEDS_EXACT_LENGTH_OR_ALBUM
         elif not is_performer and all(albums):
@@ -208,20 +203,14 @@ def _album(wanted: Track, found: Track, title: Title) -> Penalties:
 def _guests(wanted: Track, found: Track, ours: Title, theirs: Title) -> Penalties:
     """Rules a match out if the two name different guests. A guest whom only one names is usual."""
     our_words, their_words = (set(loose(" ".join(track.artists)).split()) for track in (wanted, found))
-    if (
-        ours.guests
-        and theirs.guests
-        and not (ours.guests & (theirs.guests | their_words) or theirs.guests & our_words)
-    ):
+    is_shared = ours.guests & (theirs.guests | their_words) or theirs.guests & our_words
+    if ours.guests and theirs.guests and not is_shared:
         yield "guests", inf
 
 
-def _forms(credits: Collection[str]) -> set[str]:
-    return {form for credit in credits for form in artist_forms(credit)}
-
-
-def _squeezed(words: str) -> str:
-    return words.replace(" ", "")
+def _share(credits: Collection[str], others: Collection[str]) -> bool:
+    ours, theirs = ({form for name in names for form in artist_forms(name)} for names in (credits, others))
+    return bool(ours & theirs)
 
 
 def _whole(title: Title) -> list[str]:

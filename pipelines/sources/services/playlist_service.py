@@ -1,18 +1,9 @@
 """What a refresh needs of a service that has playlists."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
 from linernotes.pipelines.sources.records import Playlist
-
-
-class Followed(Protocol):
-    @property
-    def enabled(self) -> bool: ...
-    @property
-    def playlists(self) -> Sequence[str]: ...
-    @property
-    def editors(self) -> Sequence[str]: ...
+from linernotes.settings.services import DeezerOptions, SpotifyOptions
 
 
 class PlaylistService(Protocol):
@@ -22,7 +13,7 @@ class PlaylistService(Protocol):
     """The `source` of its playlists, and its section of the settings."""
 
     @property
-    def options(self) -> Followed: ...
+    def options(self) -> DeezerOptions | SpotifyOptions: ...
 
     def knows_id(self, playlist_id: str) -> bool:
         """Whether an id has the form of the service's own, unlike that of an imported playlist."""

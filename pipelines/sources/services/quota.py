@@ -4,7 +4,8 @@ import json
 import os
 import threading
 import time
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -25,42 +26,36 @@ class Quota:
         self._file, self._calls, self._seconds = file, calls, seconds
         self._threads = threading.Lock()
         self._is_shared = os.access(file.parent, os.W_OK)
-        self._unshared: tuple[float, float] | None = None
+        self._last_call = self._paused_until = 0.0
         self._processes = (
             FileLock(file.with_suffix(".lock"), poll_interval=0.005) if self._is_shared else nullcontext()
         )
 
     def wait_for_turn(self, max_pause: float) -> float | None:
         """Waits until a call is allowed. For a pause over `max_pause`, returns its end at once instead."""
-        with self._threads, self._processes:
-            last_call, paused_until = self._read()
-            if paused_until - time.time() > max_pause:
-                return paused_until
+        with self._in_step():
+            if self._paused_until - time.time() > max_pause:
+                return self._paused_until
             spacing = _MARGIN * self._seconds / self._calls
-            due = max(min(last_call, time.time()) + spacing, paused_until)
+            due = max(min(self._last_call, time.time()) + spacing, self._paused_until)
             time.sleep(max(0.0, due - time.time()))
-            self._write(time.time(), paused_until)
+            self._last_call = time.time()
         return None
 
     def pause(self, seconds: float) -> None:
-        with self._threads, self._processes:
-            last_call, paused_until = self._read()
-            self._write(last_call, max(paused_until, time.time() + seconds))
+        with self._in_step():
+            self._paused_until = max(self._paused_until, time.time() + seconds)
 
     def limit_to(self, calls: int) -> None:
         self._calls = max(1, min(self._calls, calls))
 
-    def _read(self) -> tuple[float, float]:
-        if self._unshared:
-            return self._unshared
-        try:
-            last_call, paused_until = json.loads(self._file.read_bytes())
-        except (OSError, ValueError):
-            return 0, 0
-        return last_call, paused_until
-
-    def _write(self, last_call: float, paused_until: float) -> None:
-        if self._is_shared:
-            write_atomically(self._file, json.dumps([last_call, paused_until]))
-        else:
-            self._unshared = last_call, paused_until
+    @contextmanager
+    def _in_step(self) -> Iterator[None]:
+        """Holds the locks, takes up what other processes did, and then tells them what this one did."""
+        with self._threads, self._processes:
+            with suppress(OSError, ValueError):
+                own = self._last_call, self._paused_until
+                self._last_call, self._paused_until = map(max, own, json.loads(self._file.read_bytes()))
+            yield
+            if self._is_shared:
+                write_atomically(self._file, json.dumps([self._last_call, self._paused_until]))

@@ -6,6 +6,7 @@ import re
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -14,6 +15,8 @@ from pydantic import AliasPath, Field, model_validator
 
 from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Track, plain_isrc
 from linernotes.pipelines.sources.services.http import (
+    Named,
+    Page,
     Passing,
     Reply,
     ReplyT,
@@ -38,27 +41,23 @@ _VARIOUS_ARTISTS = "0LyfQWJT6nXafLPZqxe9Of"  # its name comes in the caller's la
 ItemT = TypeVar("ItemT")
 
 
-class _Named(Reply):
-    id: str | None = None
-    name: str | None = None
-
-
-class _Album(_Named):
+class _Album(Named):
     release_date: str | None = None
-    artists: list[_Named] = []  # noqa: RUF012
+    artists: list[Named] = []  # noqa: RUF012
 
 
-class _Item(_Named):
+class _Item(Named):
     """An item of a playlist. A local file has names but no id, and an episode has no artists."""
 
     type: str
-    artists: list[_Named] = []  # noqa: RUF012
+    artists: list[Named] = []  # noqa: RUF012
     album: _Album | None = None
     duration_ms: int | None = Field(default=None, ge=0, lt=10**12)
     external_ids: dict[str, str | None] = {}  # noqa: RUF012
 
     def record(self) -> Track:
         album = self.album or _Album()
+        first = album.artists[0] if album.artists else Named()
         return Track(
             id=self.id,
             title=self.name or None,
@@ -69,10 +68,7 @@ class _Item(_Named):
             tags=(str(year),) if (year := Album.year_in(album.release_date)) else (),
             service="spotify",
             album_id=album.id and f"spotify:{album.id}",
-            album_artist=next(
-                ("Various Artists" if each.id == _VARIOUS_ARTISTS else each.name for each in album.artists),
-                None,
-            ),
+            album_artist="Various Artists" if first.id == _VARIOUS_ARTISTS else first.name,
         )
 
 
@@ -87,14 +83,13 @@ class _Entry(Reply):
         return entry
 
 
-class _Page(Reply, Generic[ItemT]):
+class _Page(Page, Generic[ItemT]):
     items: list[ItemT | None]
-    next: str | None = None
 
 
 class _Listed(Reply):
     id: str
-    owner: _Named = _Named()
+    owner: Named = Named()
 
 
 class _Playlist(_Listed):
@@ -123,8 +118,14 @@ class Spotify:
     name = "spotify"
 
     def __init__(self, options: SpotifyOptions, network: NetworkOptions, quota: Quota) -> None:
-        self.options, self._network, self._quota = options, network, quota
-        self._tokens = ServiceSession("Spotify's token host", self._token_url().__eq__, network)
+        self.options = options
+        own = origin(options.base_url)
+        usual = _TOKEN_URL if own == origin(SpotifyOptions().base_url) else f"{own}/api/token"
+        self._token_url = options.token_url or usual
+        self._tokens = ServiceSession(
+            "Spotify's token host", self._token_url.__eq__, network, None, require_json
+        )
+        self._api = ServiceSession("Spotify", own, network, quota, _inspect)
         self._client: Any = None
         self._starting = threading.Lock()
 
@@ -160,16 +161,9 @@ class Spotify:
                     "playlists from new apps, so this does not mean that the playlist is gone"
                 ) from error
             return None
-        tracks = []
         try:
-            for track in _tracks(
-                self._items(_Page[_Entry], lambda client: client.playlist_items(playlist_id))
-            ):
-                tracks.append(track)
-                if len(tracks) > MAX_TRACKS:
-                    raise ServiceError(
-                        f"Spotify's playlist {playlist_id} has more than {MAX_TRACKS:,} tracks"
-                    )
+            entries = self._items(_Page[_Entry], lambda client: client.playlist_items(playlist_id))
+            tracks = tuple(islice(_tracks(entries), MAX_TRACKS + 1))
         except _Refused as error:
             cause = (
                 "It shows tracks only to a user who is logged in: run `linernotes login`"
@@ -177,8 +171,10 @@ class Spotify:
                 else "It shows some apps only their owner's playlists"
             )
             raise Withheld(f"{error} for the tracks of {playlist_id}. {cause}") from error
+        if len(tracks) > MAX_TRACKS:
+            raise ServiceError(f"Spotify's playlist {playlist_id} has more than {MAX_TRACKS:,} tracks")
         about = head.name, head.description or None, head.owner.id
-        return Playlist(playlist_id, tuple(tracks), *about, followers=head.followers)
+        return Playlist(playlist_id, tracks, *about, followers=head.followers)
 
     def _items(self, shape: type[_Page[ItemT]], first: Callable[[Any], Any]) -> Iterator[ItemT]:
         def fetch(link: str) -> _Page[ItemT]:
@@ -194,12 +190,9 @@ class Spotify:
         try:
             body = call(client)
         except spotipy.SpotifyOauthError:
-            is_login = isinstance(client.auth_manager, spotipy.SpotifyOAuth)
-            refused = (
-                "the login, which lasts six months: run `linernotes login`"
-                if is_login
-                else " and ".join(_SECRETS)
-            )
+            refused = " and ".join(_SECRETS)
+            if isinstance(client.auth_manager, spotipy.SpotifyOAuth):
+                refused = "the login, which lasts six months: run `linernotes login`"
             raise self._tokens.give_up(f"Spotify refused {refused}") from None
         except spotipy.SpotifyException as error:
             if error.http_status == 401 and not renewed:  # the token ended early
@@ -216,21 +209,17 @@ class Spotify:
 
         with self._starting:
             if self._client is None:
-                own, login = origin(self.options.base_url), self._login()
+                login = self._login()
                 credentials = spotipy.SpotifyClientCredentials(
                     login.client_id,
                     login.client_secret,
                     requests_session=self._tokens,
                     cache_handler=spotipy.MemoryCacheHandler(),  # the default writes the token to a file
                 )
-                credentials.OAUTH_TOKEN_URL = self._token_url()
+                credentials.OAUTH_TOKEN_URL = self._token_url
                 # A session of our own also turns off spotipy's retries, which sleep through any Retry-After.
-                api = ServiceSession(
-                    "Spotify", lambda url: origin(url) == own, self._network, self._quota, _inspect
-                )
-                self._client = spotipy.Spotify(
-                    auth_manager=login if login.exists else credentials, requests_session=api
-                )
+                manager = login if login.exists else credentials
+                self._client = spotipy.Spotify(auth_manager=manager, requests_session=self._api)
                 self._client.prefix = f"{self.options.base_url}/"
         return self._client
 
@@ -252,20 +241,11 @@ class Spotify:
             raise ServiceDown(f"Spotify is enabled, but {' and '.join(missing)} is not set")
         logging.getLogger("spotipy").setLevel(logging.CRITICAL)  # its debug lines hold the token
         client_id, secret = (os.environ[name].strip() for name in _SECRETS)
-        return UserLogin(client_id, secret, self._tokens, self._token_url())
-
-    def _token_url(self) -> str:
-        own = origin(self.options.base_url)
-        return self.options.token_url or (
-            _TOKEN_URL if own == origin(SpotifyOptions().base_url) else f"{own}/api/token"
-        )
+        return UserLogin(client_id, secret, self._tokens, self._token_url)
 
 
 def _inspect(response: requests.Response) -> None:
-    if (
-        response.status_code == 429
-        and "Retry-After" not in response.headers
-        and b"QUOTA_EXCEEDED" in response.content
-    ):
+    is_spent = response.status_code == 429 and b"QUOTA_EXCEEDED" in response.content
+    if is_spent and "Retry-After" not in response.headers:
         raise Passing("the account's quota is used up", wait=_ACCOUNT_QUOTA_PAUSE_SECONDS)
     require_json(response)

@@ -59,13 +59,9 @@ _KIND_OF_ALBUM = {
     "acoustic": regex.compile(r"\bacoustic\b"),
     "instrumental": regex.compile(r"\binstrumentals?\b"),
 }
-_ROMAN = {
-    numeral: str(value)
-    for value, numeral in enumerate(
-        ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"], 1
-    )
-}
-_NUMBER_WORDS = {"one": "1", "two": "2", "three": "3", "four": "4"}
+_NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
+_SPELLED = ("one", "two", "three", "four")
+_NUMBERS = {word: str(n) for words in (_NUMERALS, _SPELLED) for n, word in enumerate(words, 1)}
 _JOINS = regex.compile(r"(?i)\s(?:&|and|y|e|et|und|x|\+|/|vs\.?|with|feat\.?|ft\.?|featuring)\s|[,;]\s")
 _BAND = regex.compile(r" (?:duo|trio|quartet|quintet|sextet|septet|octet|band|group|orchestra|ensemble)$")
 _STYLISED = str.maketrans({"$": "s", "!": "i", "ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "λ": "a"})
@@ -151,7 +147,7 @@ def _numbered(words: str) -> str:
     words = regex.sub(r"\b(?:pt|parte|partie)\b", "part", words)
     return regex.sub(
         r"(?<=\b(?:part|vol|act|chapter) )\w+\b|(?<= )(?:ii|iii|iv|vi|vii|viii|ix)\b|(?<=\d )[ivx]\b",
-        lambda found: _ROMAN.get(found[0]) or _NUMBER_WORDS.get(found[0], found[0]),
+        lambda found: _NUMBERS.get(found[0], found[0]),
         words,
     )
 

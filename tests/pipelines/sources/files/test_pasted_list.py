@@ -210,3 +210,101 @@ def test_the_artists_of_a_home_show_which_part_is_the_artist(cli, tmp_path):
         ("Ada Marsh", 2),
         ("Tom Vale", 2),
     ]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{n}.00 {artist} - {title}",
+        "{artist} - {title} (3'0{n})",
+        "{n}m00s {artist} - {title}",
+        "2024-05-01 9:0{n} pm {artist} - {title}",
+        "{artist} - {title} ..... {n}:00",
+        "{side} {artist} - {title}",
+        "Side {side}: {artist} - {title}",
+        "{n}\ufe0f\u20e3 {artist} - {title} 🔥",
+        "- [x] {artist} ― {title} [Shore Music]",
+        "{n:02} - {artist} - {title}.mp3",
+        "{artist} - Shore - {n:02} - {title}",
+        "{title} · {artist} · Shore",
+        '{artist} "{title}"',
+        '### {n}. "{title}," by {artist}.\nA calm song - play it late.',
+        "{n}. ***{title}*** – {artist} (*Shore*, 1999)",
+        "{n}. **{artist}** - {title}: a calm start",
+        "{n}. **Song:** {title}\n   **Artist:** {artist}",
+        "{n}\n{artist} - {title}\n3:45",
+        "Format: Title - Artist\n§{title} - {artist}",
+        "Artist - Album - Title\n§{artist} - Shore - {title}",
+        "Track\tArtist\tTitle\n§{n}\t{artist}\t{title}§\n4 songs, 20 minutes",
+        "title,artist\n§{title},{artist}",
+        "Night Drive - 2024\nTracklist:\nPart 1 - Warm up\n§{artist} - {title}§\nTotal length - 45:10",
+        "§{artist} - {title}§\n\nBuy it - bit.ly/a\nContact - me@example.com\nArtwork - Jo Wren",
+        "§{artist} - {title}§\n\nGood night - and see you soon",
+        "§{title} by {artist}§\n\nLet me know if you want more songs by them!",
+    ],
+)
+def test_marks_comments_and_footers_are_no_names(paste, form):
+    tracks = [("Ada Marsh", title) for title in ("Low Tide", "Wires", "Embers")] + [("Tom Vale", "Drift")]
+    heading, line, footer, *_ = [*form.split("§"), ""] if "§" in form else ("", form, "")
+    lines = (
+        line.format(n=n, side="AABC"[n - 1], artist=artist, title=title)
+        for n, (artist, title) in enumerate(tracks, 1)
+    )
+    assert paste(heading + "\n".join(lines) + footer) == tracks
+
+
+@pytest.mark.parametrize(
+    "artists",
+    [
+        ["A Perfect Circle", "A Flock of Seagulls"],
+        ["C. Tangana"] * 3,
+        ["1 Giant Leap"] * 3,
+        ["Total", "Blur"],
+    ],
+)
+def test_names_that_look_like_positions_or_footers_stay(paste, artists):
+    tracks = list(zip(artists, ("Low Tide", "Wires", "Embers"), strict=False))
+    assert paste("\n".join(map(" - ".join, tracks))) == tracks
+
+
+def test_a_known_artist_above_a_gap_is_no_heading(paste):
+    assert len(paste("Adele - Hello\n\nQueen - Innuendo\nBlur - Song 2\nOasis - Whatever")) == 4
+
+
+@pytest.mark.parametrize("header", ["Heiti\tFlytjandi\tTími", "Tune\tAct\tAlbum"])
+def test_an_unknown_header_is_refused(paste, header):
+    with pytest.raises(LinernotesError, match=r"is unknown.*artist and track_title"):
+        paste(f"{header}\nNeon\tEve\t215\nDusk\tEve\t187\n")
+
+
+def test_an_album_before_the_title_is_told_apart_or_reported(paste, warnings):
+    rows = "Miles Davis\tKind of Blue\t{}So What\nJohn Coltrane\tGiant Steps\t{}Naima\n"
+    assert paste(rows.format("1\t", "6\t")) == [("Miles Davis", "So What"), ("John Coltrane", "Naima")]
+    assert not warnings.messages
+    paste(rows.format("", ""))
+    assert "assumed that 'Kind of Blue' is a title, not an album" in warnings.text
+
+
+def test_a_setlist_is_by_the_artist_in_its_heading(paste, warnings):
+    found = paste("Radiohead Setlist at Roundhouse\n1. Lucky\n2. Airbag\nEncore:\n3. Creep")
+    assert found == [("Radiohead", title) for title in ("Lucky", "Airbag", "Creep")]
+    assert "assumed that all the titles are by 'Radiohead'" in warnings.text
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "#EXTINF:9,0{n}. {artist} - {title}\n{n}.mp3",
+        "#EXTINF:9,{artist} - {title}.mp3\n#EXTVDJ:<time>21:02</time>\n{n}.mp3",
+        "#EXTINF:9,0{n} - {title}\n/Music/{artist}/Shore/CD1/0{n} {title}.mp3",
+        "#EXTVDJ:<artist>{artist}</artist><title>{title}</title>\nhttp://127.0.0.1/{n}",
+        "/Music/{title} - {artist}.mp3",
+        "/Music/A{n} {artist} - {title}.mp3",
+        "/Music/{artist} - Shore - 0{n} - {title}.mp3",
+    ],
+)
+def test_labels_and_file_names_lose_their_positions(tmp_path, entry):
+    tracks = [("Miles Davis", "So What"), ("John Coltrane", "Naima")]
+    entries = (entry.format(n=n, artist=artist, title=title) for n, (artist, title) in enumerate(tracks, 1))
+    (tmp_path / "mix.m3u").write_text("\n".join(entries))
+    assert songs(tmp_path / "mix.m3u") == tracks

@@ -41,6 +41,8 @@ FORMS = {
         "<location>http://127.0.0.1/live</location><title>FM</title>",
     ),
     "serato.csv": "name,start time,deck\nFriday,5/3/25 9:00:00 PM,\nRenée Li - 100%Fun,9:00:00 PM,1\n",
+    "named.csv": "name,artist,deck\nFriday set,,\n100%Fun,Renée Li,1\n",
+    "started.csv": "name,artist,start time\nFriday,,2025-05-03 21:00\n100%Fun,Renée Li,21:00\n",
     "session.csv": "name,artist\n10.05.2025,\n100%Fun,Renée Li\n",
     "italian.txt": "#\tTitolo Brano\tBPM\tArtista\n1\t100%Fun\t122,00\tRenée Li\n",
     "german.txt": "Titelname\tKünstler:in\tKomponist:in\n100%Fun\tRenée Li\tEve\n",
@@ -106,6 +108,12 @@ def test_a_length_that_is_not_read_is_reported(tmp_path, caplog):
     found = tracks_in(tmp_path, "a.csv", "title,length\nA,3.35\nB,long\nC,3 35\nD,-\n")
     assert [each.duration_ms for each in found] == [None] * 4
     assert "are left out, in the lines [2, 3, 4]" in caplog.text
+
+
+def test_a_bpm_that_is_not_read_is_reported(tmp_path, caplog):
+    found = tracks_in(tmp_path, "a.csv", "title,bpm\nA,120 BPM\nB,fast\nC,-\n")
+    assert [each.values for each in found] == [(("tempo", 120),), (), ()]
+    assert "are left out, in the lines [3]" in caplog.text
 
 
 @pytest.mark.parametrize("name", ["a.mp3", "misnamed.m4a"])
