@@ -64,7 +64,7 @@ _POSITION = regex.compile(
 # These may be part of a name, unless nearly all tracks end so.
 _SHARED_ENDS = (
     r"(?i)\.(?:mp3|m4a|flac|wav|ogg|aiff?)$|(?<!\.)\.$",
-    rf" \[(?![^\]]*(?:{VERSION}|\d{{4}}|feat))[^\[\]]+\]$",  # a record label
+    rf" \[(?![^\[\]]*(?:{VERSION}|\d{{4}}|feat))[^\[\]]+\]$",  # a record label
     rf"(?<={_TRACK}.{{1,200}})(?:: | [-–—] |—| \()(?:[Aa]n? |\S+ )(?:\p{{Ll}}\S*+(?: |$)){{2}}.*",  # prose
 )
 

@@ -26,7 +26,7 @@ log = logging.getLogger("linernotes")
 Names = dict[int, tuple[str, ...]]  # each line's artist and title; a header has neither
 
 _TAB, _BY = regex.compile("\t"), regex.compile(r"(?:,| [-–—])? [Bb]y ")
-_BESIDE_QUOTES = r"""(?<=^["“].*["”]),? |,? (?=["“].*["”]$)| ?(?=「.*」$)"""
+_BESIDE_QUOTES = r"""(?<=^["“][^"“”]{1,200}["”]),? |,? (?=["“][^"“”]{1,200}["”]$)| ?(?=「[^「」]{1,200}」$)"""
 _SEPARATORS = DASH, _TAB, _BY, *map(regex.compile, (" (?:[|/~•·→]|//|::) ", ": ", " -|- ", _BESIDE_QUOTES))
 _COLUMNS = {
     each.replace("_", " "): name
@@ -35,7 +35,7 @@ _COLUMNS = {
     for each in (name, *kind.get(name, ()))
 }
 _QUOTED = regex.compile(r"""^(?:["“„«「] ?([^"“”»]+?),? ?["“”»」]|['‘](.+)['’])(?=$| [(\[])""")
-_YEAR = regex.compile(rf" [(\[](?:(?![^()]*{VERSION})[^()]{{1,80}}, )?((?:19|20)\d\d)[)\]]$")
+_YEAR = regex.compile(rf" [(\[](?:(?![^()\[]*{VERSION})[^()\[]{{1,80}}, )?((?:19|20)\d\d)[)\]]$")
 
 
 def read_pasted_list(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
