@@ -31,7 +31,7 @@ def artist_side(path: Path, sides: Sequence[Names], stored: IsStored, paths: Nam
     clear = max(1.9, len(sides[0]) / 6)
     best = max(range(len(sides)), key=lambda at: points[at] - clear * bool(at))
     # Players seldom write the title first, so with them a tie is no reason for doubt.
-    if points.pop(best) - max(points) < (2 * clear if best else 0 if paths else 2):
+    if points.pop(best) - max(points) < (2 * clear if best else 0 if paths else clear):
         advice = "" if paths else ' To settle it, add the header "Title - Artist" or "Artist - Title"'
         log.warning("%s: assumed that %r is an artist, not a title.%s", path, sides[best][0][:80], advice)
     return best

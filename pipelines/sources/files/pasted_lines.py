@@ -12,7 +12,8 @@ Lines = dict[int, str]  # by their numbers
 
 # "Title - Remastered 2009 - Artist" parts at its second dash.
 _VERSION_FIRST = rf"[^-–—]{{,30}}{VERSION}(?: \d{{4}}| (?:at|in|from) [^-–—]{{,80}})? [-–—] "
-DASH = regex.compile(rf" (?:[\p{{Pd}}−]|--) (?!{_VERSION_FIRST})|(?<=\S)[–—]|[–—](?=\S)")
+_TIGHT_DASH = r"(?:(?<=\S)[–—]|[–—](?=\S))(?!.{,40} [-–—] )"  # but not in "Run–D.M.C. - It's Tricky"
+DASH = regex.compile(rf" (?:[\p{{Pd}}−]|--) (?!{_VERSION_FIRST})|{_TIGHT_DASH}")
 _CLOCK = r"[\d?]{1,3}(?:[:：][\d?]{2}){1,2}(?:\.\d+)?"  # 3:35 or 1:03:35
 _SPELLED = r"""\d{1,3}(?:(?:[.'’]\d\d){1,2}["”]?| ?m(?:in)? ?\d\d? ?s(?:ec)?| ?min)"""  # 3.35, 3'35 or 3m35s
 _MOMENT = rf"(?:{_CLOCK}|{_SPELLED})(?![:.]?\d)(?i: ?(?:[ap]m|mins?)\b)?"
@@ -32,7 +33,7 @@ _MARKUP = (
     (rf"(?i)\b(?:{_TITLE}{_NEXT}{_ARTIST}|{_ARTIST}{_NEXT}{_TITLE})$", r"\g<title> by \g<artist>"),
     # A chatbot's comment: indented below a numbered track, or behind a name in bold or quotes.
     (rf"^(⟦?\d+\.⟧? .*?{_TRACK}.*+)((?:\n  (?! *(?:\d|w/)).*)*)", lambda m: m[1] + "\n" * m[2].count("\n")),
-    (rf'^(.{{,200}}?{_TRACK}.{{,200}}?\w\W?[⟧"”]{{1,3}}(?: \(\d{{4}}\))?)(?::| [-–—]|—) ?\w.*', r"\1"),
+    (rf'^(.{{,200}}?{_TRACK}(?:.{{,200}}?⟧|["“][^"“”\n]++["”])(?: \(\d{{4}}\))?)(?::| [-–—]|—) ?\w.*', r"\1"),
     ("[⟦⟧]", ""),
     (r"[^\S\t\n]+", " "),
     (r"^\|(.*)\|$", lambda row: row[1].replace("|", "\t")),  # a row of a Markdown table

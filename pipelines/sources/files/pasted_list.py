@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import islice, starmap, zip_longest
 from pathlib import Path
 
 import regex
@@ -166,4 +166,13 @@ def _by_evidence(path: Path, lines: Lines, sign: regex.Pattern, stored: IsStored
     titles, *rivals = sorted(sides, key=as_titles, reverse=True)
     if rivals and place != 1 and as_titles(rivals[0]) == as_titles(titles):
         log.warning("%s: assumed that %r is a title, not an album. A header settles it", path, titles[0][:80])
-    return dict(zip(rows, zip(artists, titles, strict=True), strict=True))
+    pairs = zip(artists, titles, strict=True)
+    if place and sign is DASH and not has_columns:
+        return dict(zip(rows, starmap(_artist_last, pairs), strict=True))
+    return dict(zip(rows, pairs, strict=True))
+
+
+def _artist_last(rest: str, title: str) -> tuple[str, str]:
+    """In "Title - Solo Piano - Artist", the middle part is the title's, unless it is a known artist."""
+    middle, dash, artist = rest.rpartition(" - ")
+    return (artist, title + dash + middle) if dash and not is_noted(middle) else (rest, title)

@@ -267,6 +267,18 @@ def test_names_that_look_like_positions_or_footers_stay(paste, artists):
     assert paste("\n".join(map(" - ".join, tracks))) == tracks
 
 
+@pytest.mark.parametrize("form", ["{0} - {1}", "{1} - {0}"])
+def test_dashes_and_quotes_inside_names_stay(paste, form):
+    tracks = [
+        ("Run–D.M.C.", "Christmas In Hollis"),
+        ("Yann Tiersen", "Ker al Loch - Solo Piano"),
+        ("Mozart", 'Sonata No. 16 "Facile": II. Andante'),
+        ("Miles Davis", "So What"),
+        ("John Coltrane", "Naima"),
+    ]
+    assert paste("\n".join(form.format(*track) for track in tracks)) == tracks
+
+
 def test_a_known_artist_above_a_gap_is_no_heading(paste):
     assert len(paste("Adele - Hello\n\nQueen - Innuendo\nBlur - Song 2\nOasis - Whatever")) == 4
 
