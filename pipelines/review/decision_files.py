@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from linernotes.errors import LinernotesError
-from linernotes.home import DELETING_FILE, Home
+from linernotes.home import Home
 from linernotes.models.captioners.publishing import STAND_IN
 from linernotes.models.runs.writer import Writer
+from linernotes.pipelines.review.decisions import deciding
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.caption_tables import read_caption_table
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line
@@ -24,9 +24,7 @@ Row = dict[str, Any]
 def import_decisions(home: Home, path: Path, source: str = "") -> int:
     """Stores the decisions that are not in force already, and returns how many those are."""
     rows, writer = read_caption_table(path, _COLUMNS, _NEEDED), Writer.of(home)
-    with home.store.lock("delete"), home.store.connect() as db:  # or a decision could bring purged text back
-        if (home.path / DELETING_FILE).exists():
-            raise LinernotesError("A deletion was interrupted: `linernotes status` finishes it")
+    with deciding(home), home.store.connect() as db:
         held = dict(db.sql("SELECT playlist_id, list(source) FROM playlists GROUP BY 1").fetchall())
         decided: dict[object, Row] = {}
         for line, cells in rows:

@@ -1,29 +1,49 @@
 """Stores an editor's decision, unless another's came first."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import pyarrow.parquet as pq
+from filelock import Timeout
 
 from linernotes.errors import LinernotesError
+from linernotes.home import DELETING_FILE, Home
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import CAPTION_REVIEWS
 
 Key = tuple[str, str, str]
 """A playlist's source and id, and a language."""
-_READ = ["source", "playlist_id", "language", "stored_at", "decision", "reviewer"]
+_KEY = ("source", "playlist_id", "language")
+_key_of = itemgetter(*_KEY)
 
 
 class DecidedMeanwhile(LinernotesError):
     pass
 
 
-@dataclass(frozen=True, order=True)
-class Latest:
+class Latest(NamedTuple):
     stored_at: datetime
     decision: str
-    reviewer: str
+    reviewer: str | None
+
+
+@contextmanager
+def deciding(home: Home, patience: float = -1) -> Iterator[None]:
+    """Keeps out other editors, and deletions: a decision could bring purged text back.
+
+    It waits `patience` seconds for them, or for ever. A deletion may itself wait for a training.
+    """
+    try:
+        held = home.store.lock("delete").acquire(patience)
+    except Timeout as error:
+        raise LinernotesError("This was not stored, since a deletion is under way: try again") from error
+    with held:
+        if (home.path / DELETING_FILE).exists():
+            raise LinernotesError("A deletion was interrupted: `linernotes status` finishes it")
+        yield
 
 
 class Decisions:
@@ -40,28 +60,19 @@ class Decisions:
         return max((each[key] for each in by_file.values() if key in each), default=None)
 
     def record(self, key: Key, decision: dict[str, Any], seen: datetime | None) -> datetime:
-        """Stores it if `seen` is still the time of the latest one, and returns its own time.
-
-        The caller holds the lock `delete`, which also keeps other editors out.
-        """
+        """Stores it if `seen` is still the time of the latest, and returns its time. Call it in `deciding`."""
         if (latest := self.latest(key)) and latest.stored_at != seen:
             raise DecidedMeanwhile(
                 f"{latest.reviewer or 'Someone else'} decided this playlist first ({latest.decision}), "
                 "so yours was not stored"
             )
-        self._store.append(
-            CAPTION_REVIEWS, CAPTION_REVIEWS.rows([dict(zip(_READ, key, strict=False)) | decision])
-        )
+        row = decision | dict(zip(_KEY, key, strict=True))
+        self._store.append(CAPTION_REVIEWS, CAPTION_REVIEWS.rows([row]))
         stored = self.latest(key)
         assert stored
         return stored.stored_at
 
     def _read(self, file: str) -> dict[Key, Latest]:
         with (self._store.layout.table(CAPTION_REVIEWS.name) / file).open("rb") as opened:
-            rows = pq.ParquetFile(opened).read(_READ).sort_by("stored_at").to_pylist()
-        return {
-            (row["source"], row["playlist_id"], row["language"]): Latest(
-                row["stored_at"], row["decision"], row["reviewer"] or ""
-            )
-            for row in rows
-        }
+            rows = pq.ParquetFile(opened).read([*_KEY, *Latest._fields]).sort_by("stored_at").to_pylist()
+        return {_key_of(row): Latest(*(row[name] for name in Latest._fields)) for row in rows}

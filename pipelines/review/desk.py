@@ -9,7 +9,7 @@ from typing import Any
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.text.captions import Caption
-from linernotes.home import DELETING_FILE, Home
+from linernotes.home import Home
 from linernotes.models.captioners.checking.claims import Support
 from linernotes.models.captioners.checking.fact_check import FactCheck
 from linernotes.models.captioners.checking.limits import broken_limits
@@ -22,14 +22,15 @@ from linernotes.pipelines.captioning.new_captions import (
     inputs_of_stored,
     write_captions,
 )
-from linernotes.pipelines.review.decisions import Decisions, Key
-from linernotes.pipelines.sources.files.playlist_files import read_playlists
+from linernotes.pipelines.ingest.track_ids import TrackIds
+from linernotes.pipelines.review.decisions import Decisions, Key, deciding
+from linernotes.pipelines.sources.files.pasted_list import read_pasted_list
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.settings.captions import ENGLISH
 from linernotes.warehouse.queries import records, sql_file
 from linernotes.warehouse.tables import DELETIONS
 
-_SUGGESTIONS, _PLAYLISTS_KEPT = 3, 200
+_SUGGESTIONS, _PLAYLISTS_KEPT, _PATIENCE_SECONDS = 3, 200, 10
 _IN_THE_QUEUE = ("source", "playlist_id", "title", "owner", "n_tracks", "state")
 
 Row = dict[str, Any]
@@ -52,59 +53,49 @@ class Desk:
         source, playlist_id, language = key
         latest = self._decisions.latest(key)  # first, so that a decision made meanwhile is not missed
         given = self._read(source, playlist_id, anew=True)
-        [row] = self._rows(self._language(language), source, playlist_id)
+        if not (row := next(iter(self._rows(self._language(language), source, playlist_id)), None)):
+            raise LinernotesError(f"The playlist {playlist_id!r} has no tracks any more")
         with self.home.store.connect() as db:
             query = """SELECT artist, title FROM playlist_tracks JOIN tracks USING (track_id)
                 WHERE source = ? AND playlist_id = ? ORDER BY position"""
             row["tracks"] = records(db, query, source, playlist_id)
             if row["state"] in ("stale", "moved"):
-                row["changes"] = records(
-                    db, sql_file(__name__, "changes"), source, playlist_id, row["approved_at"]
-                )
+                row["changes"] = records(db, sql_file(__name__, "changes"), *key[:2], row["approved_at"])
         title = (row["approved"] or row)["title"]
-        keeps_title = language == self._rules.languages[0] and not any(
-            broken_limits(self._rules, title=title or "")
-        )
-        wishes = Wishes(_SUGGESTIONS, None, title if keeps_title else None, hint, language)
+        if language != self._rules.languages[0] or any(broken_limits(self._rules, title=title or "")):
+            title = None
+        wishes = Wishes(_SUGGESTIONS, title=title, hint=hint, language=language)
         return row | self._offer(given, wishes) | {"seen": latest and latest.stored_at}
 
     def paste(self, text: str, language: str, hint: str | None) -> Row:
+        """Suggestions for lines of artist and title. No table is read, since one could name our files."""
         with TemporaryDirectory() as folder:
-            (file := Path(folder, "The pasted list.txt")).write_text(text, "utf-8", "replace")
-            playlist, *_ = read_playlists(file)
+            (file := Path(folder, "pasted.txt")).write_text(text, "utf-8", "replace")
+            try:
+                [(_, playlist)] = read_pasted_list(file, TrackIds(self.home.store).has_artist)
+            except LinernotesError as error:
+                raise LinernotesError(str(error).replace(str(file), "What you pasted")) from error
         _, [given] = inputs_of_new(self._writer(), [playlist])
         tracks = [{"artist": track.artist, "title": track.title} for track in playlist.tracks]
-        return {"tracks": tracks} | self._offer(
-            given, Wishes(_SUGGESTIONS, None, None, hint, self._language(language))
-        )
+        wishes = Wishes(_SUGGESTIONS, hint=hint, language=self._language(language))
+        return {"tracks": tracks} | self._offer(given, wishes)
 
     def check(self, key: Key, caption: Caption) -> list[Row]:
         """What speaks against an edit, the gravest first."""
         given = self._read(*key[:2])
         claims = FactCheck(is_english=key[2] == ENGLISH).claims(caption, given.profile)
-        grave = [
-            *broken_limits(self._rules, **vars(caption)),
-            *(
-                f"{each.name} is ruled out: {each.reason}"
-                for each in claims
-                if each.support is Support.RULED_OUT
-            ),
-        ]
-        unverified = dict.fromkeys(each.name for each in claims if each.support is Support.UNVERIFIED)
-        notes = [
-            unverified and f"Not verified: {', '.join(unverified)}",
-            key[2] != ENGLISH and "Only names are checked in this language",
-        ]
-        return [
-            {"is_grave": text in grave, "text": text}
-            for text in dict.fromkeys([*grave, *filter(None, notes)])
-        ]
+        refuted = (each for each in claims if each.support is Support.RULED_OUT)
+        is_grave = dict.fromkeys(broken_limits(self._rules, **vars(caption)), True)
+        is_grave |= {f"{each.name} is ruled out: {each.reason}": True for each in refuted}
+        if unverified := dict.fromkeys(each.name for each in claims if each.support is Support.UNVERIFIED):
+            is_grave[f"Not verified: {', '.join(unverified)}"] = False
+        if key[2] != ENGLISH:
+            is_grave["Only names are checked in this language"] = False
+        return [{"is_grave": grave, "text": text} for text, grave in is_grave.items()]
 
     def decide(self, key: Key, decision: Row, seen: datetime | None) -> datetime:
         self._language(key[2])
-        with self.home.store.lock("delete"):  # or a decision could bring purged text back
-            if (self.home.path / DELETING_FILE).exists():
-                raise LinernotesError("A deletion was interrupted: `linernotes status` finishes it")
+        with deciding(self.home, _PATIENCE_SECONDS):
             track_ids = self._read(*key[:2]).tracks
             held = track_ids if decision["decision"] == "approved" else None
             return self._decisions.record(key, decision | {"track_ids": held}, seen)
@@ -115,15 +106,9 @@ class Desk:
         return asked or self._rules.languages[0]
 
     def _rows(self, language: str, source: str | None = None, playlist_id: str | None = None) -> list[Row]:
+        is_first = language == self._rules.languages[0]
         with self.home.store.connect() as db:
-            return records(
-                db,
-                sql_file(__name__, "queue"),
-                language,
-                language == self._rules.languages[0],
-                source,
-                playlist_id,
-            )
+            return records(db, sql_file(__name__, "queue"), language, is_first, source, playlist_id)
 
     def _writer(self) -> Writer:
         run_id = current_run_id(self.home.store)
@@ -147,9 +132,7 @@ class Desk:
             [suggestions] = write_captions(writer, Services(self.home), [given], wishes)
         except LinernotesError as error:  # the editor can still write one
             return shown | {"fault": str(error)}
-        return shown | {
-            "suggestions": [
-                vars(each) | {"model": "linernotes" if STAND_IN in each.evidence else writer.name}
-                for each in suggestions
-            ]
-        }
+        for each in suggestions:
+            model = "linernotes" if STAND_IN in each.evidence else writer.name
+            shown["suggestions"].append(vars(each) | {"model": model})
+        return shown

@@ -36,6 +36,8 @@ from linernotes.server.readers import Following
 
 Words = Annotated[str, Query(max_length=LONGEST_TEXT)]
 Count = Annotated[int, Query(ge=1, le=MOST_RESULTS)]
+# The first that an error is a kind of counts.
+_STATUSES = {DecidedMeanwhile: 409, DamagedFile: 503, LinernotesError: 400, OSError: 503, duckdb.Error: 503}
 
 
 def create_app(home: Path, token: str, with_desk: bool = False) -> FastAPI:
@@ -50,14 +52,7 @@ def create_app(home: Path, token: str, with_desk: bool = False) -> FastAPI:
         redoc_url=None,
         responses={"4XX": {"model": Refusal}},
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers={
-            LinernotesError: _bad_input,
-            DecidedMeanwhile: _conflict,
-            RequestValidationError: _bad_shape,
-            DamagedFile: _unavailable,
-            OSError: _unavailable,
-            duckdb.Error: _unavailable,
-        },
+        exception_handlers={RequestValidationError: _bad_shape, **dict.fromkeys(_STATUSES, _refused)},
     )
     app.add_middleware(Guard, token=token)
     app.add_middleware(timed)
@@ -135,12 +130,9 @@ def _rows(rows: list[dict[str, Any]]) -> Response:
     return Response(to_json({"rows": rows}, inf_nan_mode="null"), media_type="application/json")
 
 
-async def _bad_input(_: Request, error: LinernotesError) -> Response:
-    return refusal(400, one_line(error))
-
-
-async def _conflict(_: Request, error: LinernotesError) -> Response:
-    return refusal(409, one_line(error))
+async def _refused(_: Request, error: Exception) -> Response:
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    return refusal(status, (status == 503 and plain_cause(error)) or one_line(error))
 
 
 async def _bad_shape(_: Request, error: RequestValidationError) -> Response:
@@ -149,7 +141,3 @@ async def _bad_shape(_: Request, error: RequestValidationError) -> Response:
         return refusal(422, "The body must be JSON, sent with `Content-Type: application/json`")
     place = ".".join(map(str, problem["loc"][1:] or problem["loc"]))
     return refusal(422, f"`{place[:100]}`: {complaint(problem)}")
-
-
-async def _unavailable(_: Request, error: Exception) -> Response:
-    return refusal(503, plain_cause(error) or one_line(error))

@@ -11,17 +11,19 @@ from linernotes.features.text.captions import Caption
 from linernotes.pipelines.html_pages.rendering import render_page
 from linernotes.pipelines.review.decisions import Key
 from linernotes.pipelines.review.desk import Desk
+from linernotes.pipelines.sources.files.values import MAX_TEXT_CHARACTERS
 from linernotes.server.readers import Following
 
-Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
+Name = Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARACTERS, pattern=r"^[^\x00]*$")]
+Line = Annotated[Name, StringConstraints(strip_whitespace=True)]
 _SECONDS_UNTIL_PUBLISHED = 5
 
 
 class _About(BaseModel):
     model_config = ConfigDict(extra="forbid")
-    source: str = ""
-    playlist_id: str = ""
-    language: str
+    source: Name = ""
+    playlist_id: Name = ""
+    language: Annotated[Name, StringConstraints(min_length=1)]
     hint: Line | None = None
     title: Line | None = None
     description: Line | None = None
@@ -46,21 +48,17 @@ class _Decision(_About):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if not (
-            self.undoes
-            if self.decision == "undone"
-            else self.description and (self.title or self.decision != "approved")
-        ):
+        if (self.decision == "undone") != bool(self.undoes):
+            raise ValueError("`undoes` goes with the decision `undone`")
+        if not (self.undoes or self.description) or (self.decision == "approved" and not self.title):
             raise ValueError("a caption needs a title and a description")
         return self
 
 
 def desk_routes(home: Path) -> APIRouter:
-    desk, router, page = (
-        Following(Desk, home),
-        APIRouter(include_in_schema=False),
-        render_page(__package__, "desk"),
-    )
+    desk, router = Following(Desk, home), APIRouter(include_in_schema=False)
+    page = render_page(__package__, "desk")
+    desk().home.store.publish()  # a desk that was killed may have left it behind
     waiting: list[threading.Timer] = []
 
     def publish_soon() -> None:

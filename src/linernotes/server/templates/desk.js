@@ -15,7 +15,10 @@ const say = (text, isBad) => Object.assign($("status"), {textContent: text, clas
 const named = track => [track.artist, track.title].filter(part => part).join(" – ") || "Untitled";
 const about = each => ({source: each.source, playlist_id: each.playlist_id, language: queue.language});
 // Keys may come faster than answers, so each action waits for the one before it.
-const inTurn = action => turn = turn.then(action).catch(error => say(error.message, true));
+const inTurn = action => turn = turn.then(() => { $("sheet").ariaBusy = true; return action(); })
+  .catch(error => say(error.message, true)).finally(() => $("sheet").ariaBusy = false);
+// A key that decides counts only for the suggestions that were on the screen when it was pressed.
+const press = (key, shown = page) => inTurn(() => isOffered(key) && (page === shown || !"ard".includes(key)) && KEYS[key]());
 
 function ask(question, rows = 1) {
   const dialog = document.querySelector("dialog");
@@ -69,16 +72,20 @@ function drawCurrent() {
     })) : "");
 }
 
+function isOffered(key) {
+  const stored = item && page, offer = stored?.suggestions[chosen];
+  const needs = {a: offer, r: offer, e: stored, d: ["stale", "moved"].includes(page?.state), h: page, u: done.length};
+  return !(key in needs) || needs[key];
+}
+
 function draw() {
   drawQueue();
   $("editor").hidden = true;
   $("body").hidden = !page;
-  $("title").textContent = page ? page.title || page.playlist_id || "Your list" : "Nothing to review here";
+  $("title").textContent = page ? page.title || page.playlist_id || "Your list" : item ? "This playlist cannot be shown" : "Nothing to review here";
   $("about").textContent = item ? [item.playlist_id, item.source, item.owner, STATES[item.state]].filter(part => part).join(" · ")
     : page ? "It is not stored. Copy what you like." : "Change the filters, or paste a list.";
-  const offer = page?.suggestions[chosen];
-  const able = {a: item && offer, e: item, r: item && offer, d: ["stale", "moved"].includes(item?.state), h: page, u: done.length};
-  for (const button of $("actions").children) button.hidden = button.dataset.key in able && !able[button.dataset.key];
+  for (const button of $("actions").children) button.hidden = !isOffered(button.dataset.key);
   $("facts").replaceChildren(...(page?.facts ?? []).map(fact =>
     element("span", {title: `${fact.tracks} of ${fact.known} tracks, by ${fact.basis}`}, `${fact.name} ${Math.round(100 * fact.share)}%`)));
   if (!page) return;
@@ -98,23 +105,28 @@ function choose(at) {
 async function open(next, hint) {
   const fetched = next && (!hint && ahead.item === next ? ahead.page : call("playlist", {...about(next), hint}));
   ahead = {};
-  [page, item, chosen, pasted] = [await fetched, next, 0, null];
+  // One that has been deleted meanwhile is opened too, so that the editor can step past it.
+  [page, item, chosen, pasted] = [await fetched?.catch(error => void say(error.message, true)), next, 0, null];
   if (page) Object.assign(item, {state: page.state}), page.hint = hint;
   draw();
   const rows = listed(), following = rows[rows.indexOf(item) + 1];
   if (following && following !== item) (ahead = {item: following, page: call("playlist", about(following))}).page.catch(() => {});
 }
 
+async function store(decided, fields) {
+  const {stored_at} = await call("decide", {...about(decided), reviewer: $("reviewer").value || null, ...fields});
+  for (const each of done) if (each.item === decided) each.seen = stored_at;
+  return stored_at;
+}
+
 async function decide(decision, fields, state) {
-  const decided = item, rows = listed(), at = rows.indexOf(item);
-  const sent = {...about(item), decision, reviewer: $("reviewer").value || null, seen: page.seen, ...fields};
-  const {stored_at} = await call("decide", sent).catch(async error => {
+  const rows = listed(), at = rows.indexOf(item);
+  const stored_at = await store(item, {decision, seen: page.seen, ...fields}).catch(async error => {
     const draft = !$("editor").hidden && fields;
-    if (error.status === 409) await open(decided), draft && edit(draft);
+    if (error.status === 409) await open(item), draft && edit(draft);
     throw error;
   });
-  done.push({item, stored_at});
-  for (const each of done) if (each.item === item) each.seen = stored_at;
+  done.push({item, stored_at, seen: stored_at});
   say(`${decision[0].toUpperCase()}${decision.slice(1)}: ${fields.title ?? item.playlist_id}`);
   [page.seen, item.state] = [stored_at, state ?? item.state];
   await (state ? open(rows[at + 1] ?? rows[at - 1]) : open(item, page.hint));
@@ -136,22 +148,24 @@ async function paste(text, hint) {
 }
 
 const KEYS = {
-  a: () => item && page.suggestions.length && decide("approved", offered(), "approved"),
-  r: () => item && page.suggestions.length && decide("rejected", offered()),
-  e: () => item && edit(item.state === "approved" ? page.approved : page.suggestions[chosen] ?? page),
-  d: () => item?.state === "moved" ? decide("approved", page.approved, "approved") : item?.state === "stale"
-    && decide("dismissed", {title: page.title, description: page.description, dismissed_claims: page.issues.map(each => each.claim)}, "described"),
+  a: () => decide("approved", offered(), "approved"),
+  r: () => decide("rejected", offered()),
+  e: () => edit(item.state === "approved" ? page.approved : page.suggestions[chosen] ?? page),
+  d: () => item.state === "moved" ? decide("approved", page.approved, "approved") : decide("dismissed",
+    {title: page.title, description: page.description, dismissed_claims: page.issues.map(each => each.claim)}, page.approved ? "approved" : "described"),
   h: async () => {
-    const hint = page && await ask("What should it say, or leave out? For example: for dinner, no jazz");
+    const hint = await ask("What should it say, or leave out? For example: for dinner, no jazz");
     if (hint) await (item ? open(item, hint) : paste(pasted, hint));
   },
   p: async () => paste(await ask("Paste a list, with an artist and a title on each line.", 10)),
   u: async () => {
-    const last = done.pop();
-    if (!last) return;
-    const sent = {...about(last.item), decision: "undone", undoes: last.stored_at, seen: last.seen, reviewer: $("reviewer").value || null};
-    const {stored_at} = await call("decide", sent);
-    for (const each of done) if (each.item === last.item) each.seen = stored_at;
+    const last = done.at(-1);
+    // It can be tried again if the server was away, but not if it refused.
+    await store(last.item, {decision: "undone", undoes: last.stored_at, seen: last.seen}).catch(error => {
+      if (error.status < 500) done.pop();
+      throw error;
+    });
+    done.pop();
     ahead = {};
     await open(last.item);
     say(`Undone: ${last.item.title ?? last.item.playlist_id}`);
@@ -201,10 +215,10 @@ document.onkeydown = event => {
     // A held key must not approve a hundred playlists.
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
     event.preventDefault();
-    inTurn(KEYS[key]);
+    press(key);
   }
 };
-for (const button of document.querySelectorAll("[data-key]")) button.onclick = () => inTurn(KEYS[button.dataset.key]);
+for (const button of document.querySelectorAll("[data-key]")) button.onclick = () => press(button.dataset.key);
 $("search").oninput = drawQueue;
 $("state").onchange = $("source").onchange = () => inTurn(() => open(listed()[0]));
 $("language").onchange = () => inTurn(() => load($("language").value));
