@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from linernotes import FeatureStore, LinernotesError
-from linernotes.cli import ui
+from linernotes.cli.commands import ui
 from linernotes.features.online import index
 from linernotes.home import Home
 from linernotes.runtime.atomic import write_atomically

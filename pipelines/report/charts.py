@@ -51,22 +51,13 @@ def histogram(values: Sequence[int], kept: Sequence[bool], cut_offs: Sequence[fl
     width = math.ceil(reach / _BINS)
     count = math.ceil(reach / width)
     bins = np.minimum(np.array(values) // width, count - 1)
-    inside, everything = (
-        np.bincount(bins[np.array(kept)], minlength=count),
-        np.bincount(bins, minlength=count),
-    )
+    inside, everything = np.bincount(bins, kept, count), np.bincount(bins, minlength=count)
     overflows = max(values) >= count * width
-    bars = []
-    for index in range(count):
-        first, last = index * width, (index + 1) * width - 1
-        label = (
-            f"{first}+"
-            if overflows and index == count - 1
-            else f"{first}–{last}"
-            if width > 1
-            else str(first)
-        )
-        bars.append(Bar(label, int(inside[index]), int(everything[index] - inside[index])))
+    firsts = range(0, count * width, width)
+    labels = [f"{first}–{first + width - 1}" if width > 1 else str(first) for first in firsts]
+    if overflows:
+        labels[-1] = f"{firsts[-1]}+"
+    bars = list(map(Bar, labels, map(int, inside), map(int, everything - inside)))
     marks = [Mark(100 * (cut + 0.5) / (count * width), f"{cut:.4g}") for cut in dict.fromkeys(cut_offs)]
     return Histogram(bars, int(everything.max()), marks, f"{count * width}{'+' if overflows else ''}")
 

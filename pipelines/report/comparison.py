@@ -8,6 +8,8 @@ from duckdb import DuckDBPyConnection
 from linernotes.settings.model_kinds import KINDS, kind_of
 from linernotes.warehouse.queries import records, sql_file
 
+_NAMES_A_TABLE = ("test_set", "subset", "part")
+
 
 def comparison_tables(db: DuckDBPyConnection) -> list[dict[str, Any]]:
     """A table for each test set, subset and part, with the models in the paper's order."""
@@ -18,15 +20,8 @@ def comparison_tables(db: DuckDBPyConnection) -> list[dict[str, Any]]:
         row["reads"] = _reads(row["model"], row["modalities"])
     order = [*KINDS, *sorted(row["model"] for row in rows)]  # a user's own come last
     return [
-        {
-            "test_set": test_set,
-            "subset": subset,
-            "part": part,
-            "rows": sorted(group, key=lambda row: order.index(row["model"])),
-        }
-        for (test_set, subset, part), group in groupby(
-            rows, lambda row: (row["test_set"], row["subset"], row["part"])
-        )
+        table | {"rows": sorted(group, key=lambda row: order.index(row["model"]))}
+        for table, group in groupby(rows, lambda row: {name: row[name] for name in _NAMES_A_TABLE})
     ]
 
 

@@ -60,7 +60,7 @@ class Decisions:
         return max((each[key] for each in by_file.values() if key in each), default=None)
 
     def record(self, key: Key, decision: dict[str, Any], seen: datetime | None) -> datetime:
-        """Stores it if `seen` is still the time of the latest, and returns its time. Call it in `deciding`."""
+        """Stores it if the latest one's time is still `seen`, and returns its time. Needs `deciding`."""
         if (latest := self.latest(key)) and latest.stored_at != seen:
             raise DecidedMeanwhile(
                 f"{latest.reviewer or 'Someone else'} decided this playlist first ({latest.decision}), "

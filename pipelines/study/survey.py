@@ -36,8 +36,8 @@ def key_file(home: Home, study: str) -> Path:
     return home.path / "studies" / f"{study}.json"
 
 
-def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
-    """Writes the survey's page and its key. Returns the number of playlists in it."""
+def write_survey(home: Home, out: Path, size: int, seed: int) -> None:
+    """Writes the survey's page and its key."""
     with home.store.connect() as db:
         rows = records(db, sql_file(__name__, "captions"))
     if not rows:
@@ -49,10 +49,8 @@ def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
     key = Key(authors=[])
     for row in shuffler.sample(rows, min(size, len(rows))):
         authors = defaultdict(list)
-        for author, text in [
-            (EDITOR, row["reference"]),
-            *zip(row["models"], row["predictions"], strict=True),
-        ]:
+        texts = row["reference"], *row["predictions"]
+        for author, text in zip([EDITOR, *row["models"]], texts, strict=True):
             authors[Caption.parse(text)].append(author)
         captions = shuffler.sample(list(authors), len(authors))
         playlists.append({"tracks": _shown_and_folded(row["tracks"] or [], captions), "captions": captions})
@@ -62,7 +60,6 @@ def write_survey(home: Home, out: Path, size: int, seed: int) -> int:
     key_file(home, study).parent.mkdir(parents=True, exist_ok=True)
     write_atomically(key_file(home, study), key.model_dump_json())
     write_page(out, render_page(__package__, "survey", study=study, playlists=playlists, criteria=CRITERIA))
-    return len(playlists)
 
 
 def _shown_and_folded(tracks: list[dict[str, Any]], captions: list[Caption]) -> list[list[dict[str, Any]]]:

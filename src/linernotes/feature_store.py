@@ -58,10 +58,8 @@ class FeatureStore:
             self._stored_version("tag_embeddings", tag_encoder) if tag_encoder else usual.tags,
             usual.audio_tags,
         )
-        self._track_recipe, self._playlist_recipe = (
-            TrackRecipe(self._encoders.audio),
-            PlaylistRecipe(self._encoders),
-        )
+        self._track_recipe = TrackRecipe(self._encoders.audio)
+        self._playlist_recipe = PlaylistRecipe(self._encoders)
         self._tracks = Index(self._home.store, self._track_recipe, KEY_COLUMNS)
         self._playlists = Index(self._home.store, self._playlist_recipe)
 

@@ -3,32 +3,12 @@
 import gc
 import logging
 import sys
+from pkgutil import iter_modules, resolve_name
 from typing import Any
 
 import click
 
-from linernotes.cli.audit import audit
-from linernotes.cli.caption import caption
-from linernotes.cli.compare import compare
-from linernotes.cli.delete import delete
-from linernotes.cli.demo import demo
-from linernotes.cli.embed import embed
-from linernotes.cli.export import export
-from linernotes.cli.import_ import import_files
-from linernotes.cli.init import init
-from linernotes.cli.login import login
-from linernotes.cli.maintain import maintain
-from linernotes.cli.model import model
-from linernotes.cli.report import report
-from linernotes.cli.review import review
-from linernotes.cli.run import run
-from linernotes.cli.score import score
-from linernotes.cli.search import search
-from linernotes.cli.serve import serve
-from linernotes.cli.sql import sql
-from linernotes.cli.status import status
-from linernotes.cli.study import study
-from linernotes.cli.ui import ui
+from linernotes.cli import commands
 from linernotes.runtime.causes import is_interruption, plain_cause
 from linernotes.runtime.terminal import printable
 
@@ -54,28 +34,7 @@ class _StandardError(logging.Handler):
 
 
 _COMMANDS = [
-    audit,
-    caption,
-    compare,
-    delete,
-    demo,
-    embed,
-    export,
-    import_files,
-    init,
-    login,
-    maintain,
-    model,
-    report,
-    review,
-    run,
-    score,
-    search,
-    serve,
-    sql,
-    status,
-    study,
-    ui,
+    resolve_name(f"{commands.__name__}.{file.name}:{file.name}") for file in iter_modules(commands.__path__)
 ]
 
 

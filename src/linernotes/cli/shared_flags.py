@@ -1,6 +1,7 @@
 """Options that commands share."""
 
 import logging
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,13 +31,22 @@ home_option = click.option(
 format_option = click.option(
     "--format", "form", type=click.Choice(FORMATS), default="table", show_default=True
 )
+port_option = partial(
+    click.option, "--port", show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one."
+)
+_NEEDS_TOKEN = "Any but loopback needs $LINERNOTES_SERVE_TOKEN."
+host_option = click.option(
+    "--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help=_NEEDS_TOKEN
+)
 
 
-def open_home(path: Path | None) -> "Home":
+def open_home(path: Path | None, to_write: bool = False) -> "Home":
     """Opens the home, finishes a deletion that was killed, and publishes the views in case it has moved."""
     from linernotes.home import DELETING_FILE, Home
 
     home = Home(path)
+    if to_write and not home.store.is_writable:
+        raise LinernotesError(f"{home.path} is read-only")
     if (home.path / DELETING_FILE).exists() and home.store.is_writable:
         from linernotes.pipelines.dagster_instance.deletions import finish_deleting
 

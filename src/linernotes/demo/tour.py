@@ -48,10 +48,7 @@ def run_demo(path: Path | None, model: str | None = None) -> None:
 
 def _open_demo_home(path: Path) -> Home:
     fresh = not (path / SETTINGS_FILE).exists()
-    home = Home(
-        path,
-        Settings(tags=_usable_tags(path), scoring=_SCORING) if fresh else None,
-    )
+    home = Home(path, Settings(tags=_usable_tags(path), scoring=_SCORING) if fresh else None)
     with home.store.connect() as db:
         foreign = scalar(db, "SELECT count(*) FROM playlists WHERE source != ?", SOURCE)
     if foreign or not (fresh or (path / "synthetic").exists()):

@@ -3,11 +3,13 @@
 import logging
 import os
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
 
 from linernotes.errors import LinernotesError
+from linernotes.home import locate_home
 from linernotes.runtime.causes import one_line
 from linernotes.server.app import create_app
 from linernotes.server.guard import TOKEN_VARIABLE, check_exposure
@@ -15,10 +17,10 @@ from linernotes.server.guard import TOKEN_VARIABLE, check_exposure
 log = logging.getLogger("linernotes")
 
 
-def serve_home(home: Path, host: str, port: int, with_desk: bool = False) -> None:
+def serve_home(home: Path | None, host: str, port: int, with_desk: bool = False) -> None:
     """Serves the home over HTTP until the process is interrupted."""
-    server, listener = open_server(home, host, port, with_desk)
-    with listener:
+    server, listener = open_server(locate_home(home), host, port, with_desk)
+    with listener, suppress(KeyboardInterrupt):
         address, port = listener.getsockname()[:2]
         url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
         what = f"The desk is at {url}" if with_desk else f"Serving at {url}, as {url}/openapi.json describes"

@@ -10,10 +10,13 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
+from linernotes.errors import LinernotesError
 from linernotes.features.profiles.stored import update_profiles
 from linernotes.home import Home
 from linernotes.models.runs.caption_issues import find_caption_issues
 from linernotes.pipelines.ingest.importing import import_files
+from linernotes.pipelines.review.decisions import deciding
+from linernotes.pipelines.review.desk import Desk
 from tests.deployment.servers import free_ports
 from tests.models.music import tracks
 from tests.samples import traces, write_jsonl
@@ -85,8 +88,9 @@ def test_twenty_playlists_are_reviewed_by_keyboard_and_exactly_those_approved_ar
                 page.keyboard.type("for dinner\n")
                 expect(page.locator("[aria-checked=true] p")).to_contain_text("for dinner")
             elif at == 3:
-                press("a")
-                press("u")
+                page.evaluate(
+                    "for (const key of 'aau') document.querySelector(`[data-key=${key}]`).click()"
+                )  # the second comes too soon
                 expect(page.locator("#status")).to_contain_text("Undone")
                 press("2")
                 expect(page.locator("[role=radio]").nth(1)).to_have_attribute("aria-checked", "true")
@@ -162,10 +166,37 @@ def test_the_second_of_two_editors_is_told_and_stale_or_moved_playlists_show_why
             f"{url}/desk/decide", json=secret, headers={"Origin": "http://127.0.0.1:1"}, timeout=60
         )
         assert foreign.status_code == 403
+        for bad in ({"playlist_id": "\ud800"}, {"language": ""}, {"title": "a\0"}, {"undoes": seen}):
+            assert requests.post(f"{url}/desk/decide", json=secret | bad, timeout=60).status_code == 422
         assert requests.post(f"{url}/desk/decide", json=secret, timeout=60).ok
         cli("delete", "--playlist", "p01", "--purge")
         assert "no playlist" in requests.post(f"{url}/desk/decide", json=secret, timeout=60).text
+        one.keyboard.press("j")
+        expect(one.locator("#title")).to_have_text("This playlist cannot be shown")
     assert not traces(cli.home, "zyxlibel")
+
+
+def test_a_published_approval_goes_stale_when_its_artist_leaves(cli, bring):
+    caption = {"title": "List 0", "description": "Songs by Gale Unit."}
+    rest, named = tracks(["fado"], 6), tracks(["fado"], 1, artists=["Gale Unit"], title="Gale {}")
+    bring(playlist(0, tracks=rest + named))
+    desk, key = Desk(cli.home), ("files", "p00", "en")
+    desk.decide(key, caption | {"decision": "approved"}, None)
+    bring(playlist(0, tracks=rest, **caption))
+    update_profiles(desk.home.store)
+    find_caption_issues(desk.home.store)
+    assert (page := desk.page(key, None))["state"] == "stale"
+    assert [each["artist"] for each in page["changes"]] == ["Gale Unit"]
+    desk.decide(key, caption | {"decision": "dismissed", "dismissed_claims": ["Gale Unit"]}, page["seen"])
+    assert desk.queue(None)["playlists"][0]["state"] == "approved"
+
+
+def test_a_paste_names_no_file_and_a_decision_does_not_wait_for_ever(configured, tmp_path):
+    desk = Desk(configured().path)
+    with pytest.raises(LinernotesError, match=r"^What you pasted is neither"):
+        desk.paste(f"artist,title,audio\nA,B,{tmp_path / 'a.wav'}", "en", None)
+    with desk.home.store.lock("delete"), pytest.raises(LinernotesError, match="not stored"):
+        deciding(desk.home, 0).__enter__()
 
 
 def test_with_a_token_the_page_asks_for_it(cli, bring, browser, monkeypatch):

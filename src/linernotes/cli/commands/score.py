@@ -19,20 +19,11 @@ from linernotes.runtime.terminal import print_records
 )
 @home_option
 @format_option
-def score(
-    file: Path,
-    train: Path | None,
-    markers: bool | None,
-    bertscore_model: str | None,
-    home: Path | None,
-    form: str,
-) -> None:
+def score(file: Path, train: Path | None, home: Path | None, form: str, **flags: object) -> None:
     """Score a table with the columns `reference` and `prediction`, and test against a column `baseline`."""
     from linernotes.pipelines.scoring.file_scores import score_file
 
     settings = open_home(home).settings
-    flags = {"markers": markers, "bertscore_model": bertscore_model}
-    options = settings.scoring.model_copy(
-        update={name: flag for name, flag in flags.items() if flag is not None}
-    )
+    given = {name: flag for name, flag in flags.items() if flag is not None}
+    options = settings.scoring.model_copy(update=given)
     print_records(score_file(file, train, options, settings.training.device), form)

@@ -1,16 +1,11 @@
 """`linernotes model`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from linernotes.cli.shared_flags import PATH, format_option, home_option, open_home
-from linernotes.errors import LinernotesError
 from linernotes.runtime.terminal import print_records, print_rows
-
-if TYPE_CHECKING:
-    from linernotes.home import Home
 
 
 @click.group()
@@ -40,7 +35,7 @@ def use(run: str | None, release: bool, home: Path | None) -> None:
 
     if release == (run is not None):
         raise click.UsageError("Give either RUN or --unpin")
-    here = _writable(home)
+    here = open_home(home, to_write=True)
     if run is None:
         unpin(here)
         click.echo("No model is pinned.")
@@ -93,17 +88,10 @@ def import_model(file: Path, home: Path | None) -> None:
     from linernotes.models.runs.encoders import adopt_encoders, warn_of_other_encoder
     from linernotes.models.runs.registry import current_run_id
 
-    here = _writable(home)
+    here = open_home(home, to_write=True)
     run = import_run(here, file)
     if is_current := current_run_id(here.store) == run.id:
         adopt_encoders(here, run)
     warn_of_other_encoder(Home(here.path), run)
     state = "It is current. To keep it so" if is_current else "To use it"
     click.echo(f"Imported run {run.id}. {state}: `linernotes model use {run.id}`")
-
-
-def _writable(path: Path | None) -> "Home":
-    home = open_home(path)
-    if not home.store.is_writable:
-        raise LinernotesError(f"{home.path} is read-only")
-    return home

@@ -26,7 +26,7 @@ def ui(port: int, home: Path | None) -> None:
     open_instance(here).dispose()
     folder = dagster_folder(here)
     os.chdir(folder)  # away from any module of the user's own that would shadow one of Dagster's
-    workspace = Path(__file__).parents[1] / "pipelines/dagster_instance/workspace.yaml"
+    workspace = Path(__file__).parents[2] / "pipelines/dagster_instance/workspace.yaml"
     command = ["-W", "ignore:Function `dev_command`", "-m", "dagster", "dev", "--workspace", str(workspace)]
     command += ["--host", "127.0.0.1", "--port", str(port)]
     click.echo(f"The graph will be at http://127.0.0.1:{port}/asset-groups. Ctrl-C stops it.", err=True)

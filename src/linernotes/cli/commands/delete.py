@@ -2,18 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from linernotes.cli.shared_flags import home_option, open_home
 from linernotes.errors import LinernotesError
 from linernotes.runtime.terminal import printable
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-    from linernotes.pipelines.deleting.plan import Plan
 
 _CHOICES = [
     {"playlist"},
@@ -43,10 +37,12 @@ def delete(purge: bool, home: Path | None, **named: str | None) -> None:
         )
     if purge and "tag" in given and len(given) > 1:
         raise LinernotesError("--purge erases a tag everywhere: leave out --track and --artist")
+    from duckdb import DuckDBPyConnection
+
     from linernotes.pipelines.dagster_instance.deletions import delete_from
     from linernotes.pipelines.deleting import plan
 
-    def make_plan(db: "DuckDBPyConnection") -> "Plan":
+    def make_plan(db: DuckDBPyConnection) -> plan.Plan:
         if "tag" in given:
             return plan.plan_tag(db, given["tag"], named["track"], named["artist"], purge)
         if "playlist" in given:
@@ -55,7 +51,7 @@ def delete(purge: bool, home: Path | None, **named: str | None) -> None:
             return plan.plan_track(db, given["track"], purge)
         return plan.plan_source(db, given["source"], purge)
 
-    def agree(planned: "Plan") -> None:
+    def agree(planned: plan.Plan) -> None:
         click.echo(printable(f"This {'purges' if purge else 'deletes'} {planned.summary}."))
         if sys.stdin.isatty():
             click.confirm("Go on?", abort=True)

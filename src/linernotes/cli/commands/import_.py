@@ -1,5 +1,6 @@
 """`linernotes import`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,39 +9,31 @@ from click.core import ParameterSource
 from linernotes.cli.shared_flags import PATH, home_option, open_home
 from linernotes.errors import LinernotesError
 
+_files = partial(click.option, multiple=True, type=PATH)
+
 
 @click.command("import")
 @click.argument("files", nargs=-1, type=PATH)
 @click.option("--source", default="files", show_default=True, help="The name of the playlists' source.")
-@click.option(
-    "--tracks", multiple=True, type=PATH, help="A catalogue: a table or folder of tracks in no playlist."
-)
-@click.option("--tags", multiple=True, type=PATH, help="A table of artist, album or track tags. Repeatable.")
-@click.option("--aliases", multiple=True, type=PATH, help="A table of corrected matches: track_id, same_as.")
-@click.option("--values", multiple=True, type=PATH, help="A table of track_id and numbers, such as tempo.")
-@click.option("--vectors", multiple=True, type=PATH, help="A Parquet file of your own vectors.")
+@_files("--tracks", "track_files", help="A catalogue: a table or folder of tracks in no playlist.")
+@_files("--tags", "tag_files", help="A table of artist, album or track tags. Repeatable.")
+@_files("--aliases", "alias_files", help="A table of corrected matches: track_id, same_as.")
+@_files("--values", "value_files", help="A table of track_id and numbers, such as tempo.")
+@_files("--vectors", "vector_files", help="A Parquet file of your own vectors.")
 @click.option(
     "--encoder", default="", metavar="NAME", help="Stores --vectors under the encoder imported:NAME."
 )
 @click.option("--captions", type=PATH, help="A table of decisions: playlist_id, title, description.")
 @home_option
-def import_files(
-    files: tuple[Path, ...],
-    source: str,
-    tracks: tuple[Path, ...],
-    tags: tuple[Path, ...],
-    aliases: tuple[Path, ...],
-    values: tuple[Path, ...],
-    vectors: tuple[Path, ...],
-    encoder: str,
-    captions: Path | None,
-    home: Path | None,
+def import_(
+    source: str, encoder: str, captions: Path | None, home: Path | None, **files: tuple[Path, ...]
 ) -> None:
     """Add playlists from tables, JSON, players' and services' exports, pasted lists or folders of audio.
 
     `-` reads lines of "artist - title" from standard input. A bad line adds nothing.
     """
-    if bool(files or tracks or tags or aliases or values) + bool(vectors) + bool(captions) != 1:
+    vectors = files.pop("vector_files")
+    if any(files.values()) + bool(vectors) + bool(captions) != 1:
         raise LinernotesError(
             "Name playlist files, --tracks, --tags, --aliases or --values; or only --vectors or --captions"
         )
@@ -60,20 +53,12 @@ def import_files(
         name = f"imported:{encoder.removeprefix('imported:')}"
         click.echo(f'Added {added["new_vectors"]:,} vectors. To use them, set `encoder = "{name}"`.')
         return
-    added = import_into(
-        open_home(home),
-        source.strip(),
-        files=files,
-        tag_files=tags,
-        alias_files=aliases,
-        value_files=values,
-        track_files=tracks,
-    )
-    if values:
+    added = import_into(open_home(home), source.strip(), "", **files)
+    if files["value_files"]:
         click.echo(f"Added or updated {added['new_values']:,} values.")
     if counts := added["new_follower_counts"]:
         click.echo(f"Added or updated {counts:,} counts of followers.")
-    if aliases:
+    if files["alias_files"]:
         click.echo(f"Corrected {added['new_aliases']:,} matches.")
     click.echo(
         f"Added or updated {added['new_playlists']:,} playlist snapshots, "

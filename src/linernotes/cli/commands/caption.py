@@ -3,6 +3,7 @@
 import atexit
 import gc
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,22 +22,12 @@ from linernotes.runtime.terminal import print_records
 @click.option("--language", metavar="CODE", help="Such as fr. Any but en needs a language model.")
 @home_option
 @format_option
-def caption(
-    request: str,
-    count: int,
-    style: str | None,
-    title: str | None,
-    hint: str | None,
-    language: str | None,
-    home: Path | None,
-    form: str,
-) -> None:
+def caption(request: str, home: Path | None, form: str, **wishes: Any) -> None:
     """Write a title and description for a playlist file, a folder of audio, a stored id or a Deezer link.
 
     With `-` as INPUT, it reads lines of "artist - title" from standard input.
     """
     from linernotes.pipelines.captioning.new_captions import Wishes, caption_request
 
-    wishes = Wishes(count, style, title, hint, language)
-    print_records(caption_request(open_home(home), request, wishes), form)
+    print_records(caption_request(open_home(home), request, Wishes(**wishes)), form)
     atexit.register(gc.freeze)  # no table was written, so the exit need not walk every object

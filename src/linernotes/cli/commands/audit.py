@@ -28,19 +28,13 @@ from linernotes.runtime.terminal import print_records, printable
 @click.option("--by", type=click.Choice(["editor", "service"]), help="Without FILE: a playlist's author.")
 @home_option
 @format_option
-def audit(
-    file: Path | None,
-    audio_features: Path | None,
-    audio: Path | None,
-    keywords: Path | None,
-    name: str,
-    by: str | None,
-    home: Path | None,
-    form: str,
-    **headers: str | None,
-) -> None:
+def audit(name: str, by: str | None, home: Path | None, form: str, **given: Path | str | None) -> None:
     """Measure how much the captions in FILE, or the stored playlists', depend on who wrote them."""
-    columns = {flag.removesuffix("_column"): header for flag, header in headers.items() if header}
+    paths = {key: str(path.absolute()) for key, path in given.items() if isinstance(path, Path)}
+    columns = {
+        key.removesuffix("_column"): str(text) for key, text in given.items() if text and key not in paths
+    }
+    file, audio, audio_features = given["file"], given["audio"], given["audio_features"]
     if file and by:
         raise LinernotesError("--by is for the stored playlists: name a file's authors with --author-column")
     if not file and (columns or audio or audio_features):
@@ -55,9 +49,7 @@ def audit(
     here = open_home(home)
     if not file:
         by = by or here.settings.audit.playlists_by.replace("off", "editor")
-    paths = {"file": file, "audio_features": audio_features, "audio": audio, "keywords": keywords}
-    given = {key: str(path.absolute()) for key, path in paths.items() if path}
-    request = AuditRequest(name=name.strip(), by=by or "", columns=columns, is_wanted=True, **given)
+    request = AuditRequest(name=name.strip(), by=by or "", columns=columns, is_wanted=True, **paths)
     run_audit(here, request)
     with here.store.connect() as db:
         section = audit_section(db, request.name_in(here.settings), here.settings.audit)

@@ -4,11 +4,15 @@ from pathlib import Path
 
 import click
 
-from linernotes.cli.serve import listen, listening_options
+from linernotes.cli.shared_flags import home_option, host_option, port_option
 
 
 @click.command()
-@listening_options(8001)
+@port_option(default=8001)
+@host_option
+@home_option
 def review(port: int, host: str, home: Path | None) -> None:
     """Serve the editor's desk: a page on which captions are approved, edited or rejected."""
-    listen(port, host, home, with_desk=True)
+    from linernotes.server.listening import serve_home
+
+    serve_home(home, host, port, with_desk=True)
