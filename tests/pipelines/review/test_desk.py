@@ -185,7 +185,8 @@ def test_a_published_approval_goes_stale_when_its_artist_leaves(cli, bring):
     bring(playlist(0, tracks=rest, **caption))
     update_profiles(desk.home.store)
     find_caption_issues(desk.home.store)
-    assert (page := desk.page(key, None))["state"] == "stale"
+    page = desk.page(key, None)
+    assert page["state"] == "stale"
     assert [each["artist"] for each in page["changes"]] == ["Gale Unit"]
     desk.decide(key, caption | {"decision": "dismissed", "dismissed_claims": ["Gale Unit"]}, page["seen"])
     assert desk.queue(None)["playlists"][0]["state"] == "approved"
