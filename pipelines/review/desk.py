@@ -8,6 +8,7 @@ from typing import Any
 
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import PlaylistInputs
+from linernotes.features.profiles.vocabulary import plain
 from linernotes.features.text.captions import Caption
 from linernotes.home import Home
 from linernotes.models.captioners.checking.claims import Support
@@ -61,9 +62,7 @@ class Desk:
             row["tracks"] = records(db, query, source, playlist_id)
             if row["state"] in ("stale", "moved"):
                 row["changes"] = records(db, sql_file(__name__, "changes"), *key[:2], row["approved_at"])
-        title = (row["approved"] or row)["title"]
-        if language != self._rules.languages[0] or any(broken_limits(self._rules, title=title or "")):
-            title = None
+        title = self._title_to_keep(row, given) if language == self._rules.languages[0] else None
         wishes = Wishes(_SUGGESTIONS, title=title, hint=hint, language=language)
         return row | self._offer(given, wishes) | {"seen": latest and latest.stored_at}
 
@@ -104,6 +103,14 @@ class Desk:
         if asked and asked not in self._rules.languages:
             raise LinernotesError(f"{asked!r} is not among `languages` under [captions]")
         return asked or self._rules.languages[0]
+
+    def _title_to_keep(self, row: Row, given: PlaylistInputs) -> str | None:
+        """The playlist's title, unless it breaks a limit or makes the claim that has gone stale."""
+        title = (row["approved"] or row)["title"] or ""
+        said = [title, *(each.name for each in FactCheck().claims(Caption(title, ""), given.profile))]
+        faults = [each["claim"] for each in row["issues"]] if row["state"] == "stale" else []
+        is_stale = any(f" {plain(fault)} " in f" {plain(text)} " for fault in faults for text in said)
+        return None if is_stale or any(broken_limits(self._rules, title=title)) else title
 
     def _rows(self, language: str, source: str | None = None, playlist_id: str | None = None) -> list[Row]:
         is_first = language == self._rules.languages[0]

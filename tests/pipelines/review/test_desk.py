@@ -177,7 +177,7 @@ def test_the_second_of_two_editors_is_told_and_stale_or_moved_playlists_show_why
 
 
 def test_a_published_approval_goes_stale_when_its_artist_leaves(cli, bring):
-    caption = {"title": "List 0", "description": "Songs by Gale Unit."}
+    caption = {"title": "With Gale Unit", "description": "Songs by Gale Unit."}
     rest, named = tracks(["fado"], 6), tracks(["fado"], 1, artists=["Gale Unit"], title="Gale {}")
     bring(playlist(0, tracks=rest + named))
     desk, key = Desk(cli.home), ("files", "p00", "en")
@@ -187,6 +187,7 @@ def test_a_published_approval_goes_stale_when_its_artist_leaves(cli, bring):
     find_caption_issues(desk.home.store)
     page = desk.page(key, None)
     assert page["state"] == "stale"
+    assert page["suggestions"] and not any("Gale" in each["title"] for each in page["suggestions"])
     assert [each["artist"] for each in page["changes"]] == ["Gale Unit"]
     desk.decide(key, caption | {"decision": "dismissed", "dismissed_claims": ["Gale Unit"]}, page["seen"])
     assert desk.queue(None)["playlists"][0]["state"] == "approved"

@@ -73,8 +73,8 @@ function drawCurrent() {
 }
 
 function isOffered(key) {
-  const stored = item && page, offer = stored?.suggestions[chosen];
-  const needs = {a: offer, r: offer, e: stored, d: ["stale", "moved"].includes(page?.state), h: page, u: done.length};
+  const stored = item && $("editor").hidden && page, offer = stored?.suggestions?.[chosen];
+  const needs = {a: offer, r: offer, e: stored, d: ["stale", "moved"].includes(stored?.state), h: page, u: done.length};
   return !(key in needs) || needs[key];
 }
 
