@@ -187,6 +187,12 @@ def _with_its_views(query: str, audio_version: str | None = None) -> str:
     return f"(WITH {', '.join(used)} FROM ({query}))"
 
 
+@cache
+def tables_behind(query: str) -> frozenset[str]:
+    """The stored tables that a query reads, directly or through views."""
+    return frozenset(re.findall(r"\bstored\.(\w+)", _with_its_views(query)))
+
+
 def _view_source(view: View, audio_version: str | None = None) -> str:
     with suppress(FileNotFoundError):
         return f"({_sql(view.name, audio_version)})"

@@ -7,7 +7,6 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from linernotes.runtime.source_code import source_digest
 from linernotes.warehouse.catalog import read_files
 from linernotes.warehouse.memos import Memo, commits
 from linernotes.warehouse.queries import scalar
@@ -72,12 +71,11 @@ def offenders(store: Store, rule: Rule, table: Table) -> list[dict[str, Any]] | 
     layout, versions = store.layout, store.layout.versions()
     if table.name not in versions:
         return None
-    layout.check_log(table.name)
-    name, code = f"{table.name}-{rule.name}", source_digest("warehouse.checks")
-    read = commits(layout, versions, (each.name for each in (table, *rule.also_reads)))
-    if (passed := Memo(layout, f"passed-{name}", read, code)).read():
+    name = f"{table.name}-{rule.name}"
+    read = commits(layout, (each.name for each in (table, *rule.also_reads)), versions)
+    if (passed := Memo(layout, f"passed-{name}", read)).read():
         return None
-    sound, files = Memo(layout, f"sound-{name}", code), layout.data_files(table.name, versions[table.name])
+    sound, files = Memo(layout, f"sound-{name}"), layout.data_files(table.name, versions[table.name])
     new = [str(layout.table(table.name) / file) for file in sorted({*files} - {*(sound.read() or ())})]
     with store.connect(versions) as db:
         suspects = f"({read_files(db, table, new)})" if len(new) < len(files) else None

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from linernotes.features.dataset.selection import build_dataset
 from linernotes.features.dataset.verifying import verified
-from linernotes.runtime.source_code import source_digest
 from linernotes.settings.dataset import DatasetOptions
 from linernotes.warehouse import tables
 from linernotes.warehouse.memos import Memo, commits
@@ -32,6 +31,5 @@ def update_dataset(store: Store, options: DatasetOptions) -> dict[str, int]:
 
 
 def _built(store: Store, versions: Mapping[str, int], options: DatasetOptions) -> Memo:
-    read = commits(store.layout, versions, (*_MADE_FROM, tables.DATASET.name))
-    code = source_digest("features.dataset", "features.text")
-    return Memo(store.layout, "built-dataset", read, options.model_dump_json(), code)
+    read = commits(store.layout, (*_MADE_FROM, tables.DATASET.name), versions)
+    return Memo(store.layout, "built-dataset", read, options.model_dump_json())

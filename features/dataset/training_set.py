@@ -15,7 +15,6 @@ from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.dataset.verifying import TRAINING_TABLES, verified
 from linernotes.features.text.captions import Caption
 from linernotes.runtime.digest import digest
-from linernotes.runtime.source_code import source_digest
 from linernotes.settings.dataset import DatasetOptions
 from linernotes.warehouse.memos import Memo, commits
 from linernotes.warehouse.queries import records, scalar
@@ -93,8 +92,8 @@ def pin_training_set(store: Store, encoders: EncoderVersions, options: DatasetOp
 
 def _pin(store: Store, encoders: EncoderVersions, versions: Mapping[str, int]) -> TrainingSet:
     snapshot = verified(store.layout, store.snapshot(versions), TRAINING_TABLES)
-    read, code = commits(store.layout, versions, TRAINING_TABLES), source_digest("features", "warehouse")
-    memo = Memo(store.layout, "pinned-examples", read, astuple(encoders), code)
+    read = commits(store.layout, TRAINING_TABLES, versions)
+    memo = Memo(store.layout, "pinned-examples", read, astuple(encoders))
     if not (found := memo.read()):
         with snapshot.connect() as db:
             require_every_split(db)

@@ -11,7 +11,6 @@ from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.checking.claims import Claim, Support
 from linernotes.models.captioners.checking.fact_check import FactCheck
 from linernotes.runtime.digest import digest
-from linernotes.runtime.source_code import source_digest
 from linernotes.warehouse.memos import Memo
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.store import Store
@@ -48,8 +47,7 @@ def find_caption_issues(store: Store) -> int:
     A caption without one is read again only if it, its profile, or an answer about an artist has changed.
     """
     rows: list[dict[str, Any]] = []
-    code = source_digest("models.runs.caption_issues", "models.captioners.checking", "features")
-    memo = Memo(store.layout, "sound-captions", code)
+    memo = Memo(store.layout, "sound-captions")
     described = """SELECT profile.*, coalesce(title, '') AS title, description,
             md5([title, description, inputs_hash]::VARCHAR) AS seen
         FROM playlists JOIN playlist_profiles AS profile USING (source, playlist_id)

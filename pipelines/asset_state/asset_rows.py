@@ -27,6 +27,7 @@ ROWS = {
         # All that an import can bring, and nothing that later assets add to the same tables.
         versioned=(
             "stored.playlist_snapshots",
+            "stored.caption_reviews",
             "tracks WHERE in_catalogue OR track_id IN (SELECT track_id FROM playlist_tracks)",
             "stored.tags WHERE provider = 'file'",
             "stored.track_values WHERE provider = 'file'",

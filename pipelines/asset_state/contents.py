@@ -6,13 +6,13 @@ from typing import Any
 
 from linernotes.home import Home
 from linernotes.models.runs.registry import current_run_id
-from linernotes.pipelines.asset_state.remembering import commits, keep, names_in, recall
 from linernotes.runtime.digest import digest
 from linernotes.runtime.terminal import cell_text
+from linernotes.warehouse.catalog import tables_behind
 from linernotes.warehouse.checks import Rule
+from linernotes.warehouse.memos import Memo, commits
 from linernotes.warehouse.queries import records
 from linernotes.warehouse.schema import Table
-from linernotes.warehouse.tables import TABLES
 
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS = 5, 120
 # Reading these takes most of a scan, and a new vector has a new `stored_at` anyway.
@@ -58,22 +58,18 @@ def ask(home: Home, query: str, as_text: bool = False) -> list[dict[str, Any]]:
 
     The variables `audio`, `tags` and `run` name the encoders' versions and the current model's run.
     """
-    words, encoders = names_in(query), home.encoders
+    layout, encoders = home.store.layout, home.encoders
     variables = {"audio": encoders.audio, "tags": encoders.tags, "run": current_run_id(home.store)}
     variables = {name: value for name, value in variables.items() if f"getvariable('{name}')" in query}
-    state = [
-        commits(home, [table.name for table in TABLES if table.name in words]),
-        variables,
-        encoders.audio,
-    ]
-    if (answer := recall(home, digest(query), state)) is None:
+    memo = Memo(layout, digest(query), commits(layout, tables_behind(query)), variables, encoders.audio)
+    if (answer := memo.read()) is None:
         with home.store.connect() as db:
             for name, value in variables.items():
                 db.execute(f"SET VARIABLE {name} = ?", [value])
             answer = records(db, query)
         if as_text:
             answer = [{name: _cell(value) for name, value in row.items()} for row in answer]
-        keep(home, digest(query), state, answer)
+        memo.write(answer)
     return answer
 
 

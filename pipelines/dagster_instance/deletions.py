@@ -9,10 +9,10 @@ from duckdb import DuckDBPyConnection
 
 from linernotes.errors import LinernotesError
 from linernotes.home import DELETING_FILE, Home
-from linernotes.pipelines.asset_state import remembering
 from linernotes.pipelines.deleting.carrying_out import delete, finish, nothing_else_writing
 from linernotes.pipelines.deleting.plan import Plan, recall_replaced_rows
 from linernotes.pipelines.deleting.reach import extend_purge
+from linernotes.warehouse import memos
 
 log = logging.getLogger("linernotes")
 
@@ -52,5 +52,5 @@ def finish_deleting(home: Home) -> None:
 def _erase_history(home: Home, plan: Plan) -> None:
     from linernotes.pipelines.dagster_instance.history import erase_from_history
 
-    shutil.rmtree(home.path / remembering.FOLDER, ignore_errors=True)
+    shutil.rmtree(home.path / memos.FOLDER, ignore_errors=True)
     erase_from_history(home, plan.texts, None if plan.is_text_lost else plan.own_words)

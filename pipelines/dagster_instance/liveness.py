@@ -12,7 +12,7 @@ from linernotes.pipelines.asset_state.asset_rows import ASSET_NAMES
 from linernotes.pipelines.asset_state.names import Names
 from linernotes.warehouse.store import Store
 
-IN_PROGRESS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
+_IN_PROGRESS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 _START_UP_SECONDS = 600
 
 
@@ -35,7 +35,7 @@ def fail_killed_runs(store: Store, instance: dg.DagsterInstance, names: Names) -
     Any other run may be somebody else's, or alive on another machine.
     """
     keys = set(map(names.key, ASSET_NAMES))
-    for record in instance.get_run_records(dg.RunsFilter(statuses=IN_PROGRESS)):
+    for record in instance.get_run_records(dg.RunsFilter(statuses=_IN_PROGRESS)):
         run, lock = record.dagster_run, store.lock(f"run-{record.dagster_run.run_id}")
         only_our_assets = bool(run.asset_selection) and keys.issuperset(run.asset_selection or ())
         never_started = (
@@ -49,3 +49,9 @@ def fail_killed_runs(store: Store, instance: dg.DagsterInstance, names: Names) -
                     # Dagster has no public way to fail a run. Its own run monitor calls this.
                     instance.report_run_failed(run, "Its process was killed.")
                 Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def skip_if_busy(instance: dg.DagsterInstance, names: Names, job: str) -> dg.SkipReason | None:
+    unfinished = [dg.DagsterRunStatus.QUEUED, *_IN_PROGRESS]
+    busy = instance.get_runs_count(dg.RunsFilter(job_name=job, tags=names.tags, statuses=unfinished))
+    return dg.SkipReason(f"The last {job} has not finished.") if busy else None

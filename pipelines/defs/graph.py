@@ -23,14 +23,14 @@ from linernotes.pipelines.defs.comparison.jobs import compare_job
 from linernotes.pipelines.defs.features import assets as features
 from linernotes.pipelines.defs.feeds.assets import feed_assets
 from linernotes.pipelines.defs.feeds.sensors import landing_sensor
-from linernotes.pipelines.defs.refreshing.jobs import REFRESHED, refresh_job, retrain_job
+from linernotes.pipelines.defs.refreshing.jobs import REFRESHED, refresh_job, retrain_job, upkeep_job
 from linernotes.pipelines.defs.refreshing.schedules import schedules
 from linernotes.pipelines.defs.refreshing.sensors import updater, watchdog
-from linernotes.pipelines.defs.refreshing.upkeep import upkeep_job
 from linernotes.pipelines.defs.renaming import renamed
 from linernotes.pipelines.defs.reporting import assets as reporting
 from linernotes.pipelines.defs.resources import AuditRequest, HomeResource
 from linernotes.pipelines.defs.steps import UPSTREAM
+from linernotes.runtime.source_code import code_version
 from linernotes.warehouse.views import VIEWS
 
 ASSETS: list[Any] = [
@@ -65,6 +65,7 @@ def _definitions(home: Path, names: Names, alone: bool) -> dg.Definitions:
         name = spec.key.path[-1]
         spec = spec.merge_attributes(metadata=_schema(ROWS[name].view) if name in ROWS else report_link())
         spec = spec.merge_attributes(metadata={UPSTREAM: sorted(_upstream(name))})
+        spec = spec.replace_attributes(code_version=code_version())
         spec = spec.replace_attributes(kinds=spec.kinds | {"deltalake"}) if name in ROWS else spec
         if alone and spec.deps:  # in another project, their sensors would start our runs
             spec = spec.replace_attributes(automation_condition=dg.AutomationCondition.eager())

@@ -1,8 +1,8 @@
 """What surrounds an asset's function when it runs: its lock, its log, its failures and its rows' metadata."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -16,53 +16,50 @@ from linernotes.pipelines.asset_state.changes import ROWS_TAG, counts
 from linernotes.pipelines.asset_state.failures import Failure, record_failures, record_success
 from linernotes.pipelines.asset_state.inputs import input_state, stored_state, written_by
 from linernotes.pipelines.asset_state.names import ON_REQUEST_TAG
-from linernotes.pipelines.asset_state.remembering import keep, recall
 from linernotes.pipelines.dagster_instance.deletions import finish_deleting
 from linernotes.pipelines.dagster_instance.report_link import report_link
 from linernotes.pipelines.dagster_instance.run_log import Forwarder, logging_to
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.runtime.causes import one_line, plain_cause
+from linernotes.warehouse.memos import Memo
 from linernotes.warehouse.store import Store
 
 UPSTREAM = "upstream"
 Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext | dg.OpExecutionContext
 
 
-def step(always: bool = False, outside: Callable[..., object] = lambda *_: ()) -> Callable[[Any], Any]:
+def step(
+    always: bool = False, ignores: Sequence[str] = (), outside: Callable[..., object] = lambda *_: ()
+) -> Callable[[Any], Any]:
     """Goes under `@dg.asset`, on a function that takes `home`. It is skipped while its inputs stay the same.
 
-    `always` is for a step that asks a service. `outside` takes the context and the home, and gives the state
-    of anything else that the step reads, or None if it must run.
+    `always` is for a step that asks a service. `ignores` names upstream tables that do not shape its rows.
+    `outside` takes the context and the home, and gives the state of anything else that the step reads, or
+    None if it must run.
     """
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(function)
-        def run(*args: Any, **given: Any) -> Iterator[dg.MaterializeResult]:
+        def run(**given: Any) -> Iterator[dg.MaterializeResult]:
             context, home = dg.AssetExecutionContext.get(), given["home"]
-            assets = [key.path[-1] for key in context.assets_def.keys]
+            assets = {key.path[-1] for key in context.assets_def.keys}
+            upstream = {name for spec in context.assets_def.specs for name in spec.metadata.get(UPSTREAM, ())}
+            options = (each for name, each in given.items() if name not in ("context", "home"))
+            is_plain = all(each.model_dump() == type(each)().model_dump() for each in options)
             with explaining(context, home, assets) as log, filling(here := home.open(), function.__name__):
-                lineage = {
-                    name for spec in context.assets_def.specs for name in spec.metadata.get(UPSTREAM, ())
-                }
-                options = (each for name, each in given.items() if name not in ("context", "home"))
-                is_plain = (
-                    lineage
-                    and not always
-                    and all(each.model_dump() == type(each)().model_dump() for each in options)
-                )
-                state = None
-                if is_plain and (beyond := outside(context, home)) is not None:
-                    state = input_state(here, [*lineage, *assets]) | {"outside": beyond}
-                if state and (said := recall(here, function.__name__, state)):
+                memo, state = partial(Memo, here.store.layout, function.__name__), None
+                if upstream and is_plain and not always and (beyond := outside(context, home)) is not None:
+                    state = input_state(here, upstream | assets, ignores) | {"outside": beyond}
+                if state and (said := memo(state).read()):
                     made = list(map(_repeated, said))
                 else:
-                    keep(here, function.__name__, None, None)
-                    made = function(*args, **given)
+                    memo().write(None)  # work that fails or is killed must not leave the last memo standing
+                    made = function(**given)
                     made = [made] if isinstance(made, dg.MaterializeResult) else list(made)
                     if state and not log.has_warned:  # what was warned of is tried, and said, again
                         # All else keeps its state from before the work, since an import may land during it.
-                        state |= stored_state(here, written_by(assets) - written_by(lineage - {*assets}))
-                        keep(here, function.__name__, state, [_said(context, each) for each in made])
+                        state |= stored_state(here, written_by(assets) - written_by(upstream - assets))
+                        memo(state).write([_said(context, each) for each in made])
                 results = [_with_rows(context, home, each) for each in made]
             yield from results
 
@@ -121,7 +118,7 @@ def _with_rows(context: dg.AssetExecutionContext, home: HomeResource, made: Any)
 
 @contextmanager
 def explaining(
-    context: Context, home: HomeResource, assets: Sequence[str] = (), check: str | None = None
+    context: Context, home: HomeResource, assets: Collection[str] = (), check: str | None = None
 ) -> Iterator[Forwarder]:
     """Within the block, the run's log gets our warnings and progress, and a failure's plain cause."""
     with logging_to(context.log) as log:
@@ -148,7 +145,7 @@ def record_check(context: Context, store: Store, asset: str, result: dg.AssetChe
 
 
 def _record_failure(
-    context: Context, store: Store, assets: Sequence[str], cause: str, check: str | None
+    context: Context, store: Store, assets: Collection[str], cause: str, check: str | None
 ) -> None:
     if ON_REQUEST_TAG not in context.run.tags:
         run_id = context.run.run_id

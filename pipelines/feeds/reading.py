@@ -30,7 +30,7 @@ def stage_file(
     listed: set[tuple[str, datetime]] = set()
     with store.connect() as db:
         playlist_ids = PlaylistIds(db, feed.name)
-        for found in _dated(feed, file, copy):
+        for found in _dated(feed, file, copy, track_ids):
             playlist = playlist_ids.of(track_ids.in_playlist(replace(found, origin=origin)))
             staged.add_playlist(feed.name, playlist)
             if not playlist.is_catalogue:
@@ -52,13 +52,13 @@ def stage_file(
     return staged, date, loss and f"{feed.name} would lose {loss}. {HOW_TO_ACCEPT}"
 
 
-def _dated(feed: FeedOptions, file: FeedFile, copy: Path) -> Iterator[Playlist]:
+def _dated(feed: FeedOptions, file: FeedFile, copy: Path, track_ids: TrackIds) -> Iterator[Playlist]:
     def beside_the_file(track: Track) -> Track:
         audio = track.audio_path and track.audio_path.replace(str(copy.parent), file.path.rpartition("/")[0])
         return track if audio == track.audio_path else replace(track, audio_path=audio)
 
     date = None if feed.query else file.date  # undated, a playlist is stored only if it changed
-    for playlist in read_playlists(copy):
+    for playlist in read_playlists(copy, stored=track_ids.has_artist):
         if (playlist.observed_at or file.date) > datetime.now(UTC) + timedelta(days=1):
             raise LinernotesError(f"{file.path}: its date, {date:%Y-%m-%d}, is in the future")
         tracks = tuple(map(beside_the_file, playlist.tracks)) if file.path.startswith(S3) else playlist.tracks

@@ -44,29 +44,36 @@ class Lookup:
 
 @dataclass(frozen=True)
 class Step:
+    """One provider's turn: it is asked about the albums that it has not answered for."""
+
+    misses_before: datetime
+    after_deezer: bool
     tally: Tally
-    look_up: Callable[[DuckDBPyConnection, Tally], Iterator[Lookup]]
+    ask: Callable[[list[Pending], Tally], Iterator[Lookup]]
+    mark: str | None = None
+    """The fingerprint of Discogs' dumps."""
 
     def __call__(self, db: DuckDBPyConnection) -> Iterator[Lookup]:
-        return self.look_up(db, self.tally)
+        query = sql_file(__name__, "pending_albums")
+        rows = records(db, query, self.tally.source, self.mark, self.misses_before, self.after_deezer)
+        return self.ask([Pending(**row) for row in rows], self.tally)
 
 
-def lookup_steps(services: Services, misses_before: datetime, with_deezer: bool) -> list[Step]:
+def lookup_steps(services: Services, misses_before: datetime, with_deezer: bool) -> Iterator[Step]:
     """The steps that look up the albums in the table `wanted`. Each must see what the earlier ones found."""
-    discogs = services.settings.discogs
-    pending = partial(_pending, misses_before=misses_before, after_deezer=with_deezer)
-    asks: dict[str, Callable[[DuckDBPyConnection, Tally], Iterator[Lookup]]] = {}
+    discogs, home, step = (
+        services.settings.discogs,
+        services.home.path,
+        partial(Step, misses_before, with_deezer),
+    )
+    dumps = [home / user_path(dump) for dump in discogs.dumps if discogs.enabled]
+    mark = digest(sorted(map(discogs_dumps.fingerprint, dumps)))
     if with_deezer:
-        asks["deezer"] = lambda db, tally: _ask_deezer(services, pending(db, "deezer"), tally)
-    if discogs.enabled and discogs.dumps:
-        dumps = [services.home.path / user_path(dump) for dump in discogs.dumps]
-        mark = digest(sorted(map(discogs_dumps.fingerprint, dumps)))
-        asks["discogs-dump"] = lambda db, _: _ask_dumps(
-            dumps, services.home.path, mark, pending(db, "discogs-dump", mark)
-        )
+        yield step(Tally("deezer", "albums"), partial(_ask_deezer, services))
+    if dumps:
+        yield step(Tally("discogs-dump", "albums"), partial(_ask_dumps, dumps, home, mark), mark)
     if discogs.enabled and discogs.use_api:
-        asks["discogs"] = lambda db, tally: _ask_discogs(services, pending(db, "discogs"), tally)
-    return [Step(Tally(provider, "albums"), ask) for provider, ask in asks.items()]
+        yield step(Tally("discogs", "albums"), partial(_ask_discogs, services))
 
 
 def look_up_albums(store: Store, services: Services, misses_before: datetime) -> Counter[str]:
@@ -90,18 +97,6 @@ def look_up_albums(store: Store, services: Services, misses_before: datetime) ->
             commit_as_it_goes(step(db), commit)
         step.tally.record(store)
     return answered
-
-
-def _pending(
-    db: DuckDBPyConnection,
-    provider: str,
-    mark: str | None = None,
-    *,
-    misses_before: datetime,
-    after_deezer: bool,
-) -> list[Pending]:
-    query = sql_file(__name__, "pending_albums")
-    return [Pending(**row) for row in records(db, query, provider, mark, misses_before, after_deezer)]
 
 
 def _ask_deezer(services: Services, albums: list[Pending], tally: Tally) -> Iterator[Lookup]:
@@ -128,12 +123,13 @@ def _ask_discogs(services: Services, albums: list[Pending], tally: Tally) -> Ite
     return _ask(find, albums, tally, threads=1)
 
 
-def _ask_dumps(dumps: list[Path], home: Path, mark: str, albums: list[Pending]) -> Iterator[Lookup]:
+def _ask_dumps(
+    dumps: list[Path], home: Path, mark: str, albums: list[Pending], tally: Tally
+) -> Iterator[Lookup]:
     if albums:
-        for album, found in zip(
-            albums, discogs_dumps.find_albums(dumps, home / "discogs", albums), strict=True
-        ):
-            yield Lookup("discogs-dump", album.release_key, found, mark)
+        found = discogs_dumps.find_albums(dumps, home / "discogs", albums)
+        for album, each in zip(albums, found, strict=True):
+            yield Lookup(tally.source, album.release_key, each, mark)
 
 
 def _ask(

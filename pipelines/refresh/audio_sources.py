@@ -60,23 +60,16 @@ def audio_source(home: Home, track: dict[str, Any], deezer: Deezer | None) -> So
 
 def embed_sources(home: Home, sources: list[Source]) -> Iterable[Outcome]:
     """Embeds and describes each clip."""
-    return _analyse(home, sources, home.audio_encoder, chosen_descriptors(home.settings.audio.descriptors))
-
-
-def describe_sources(
-    home: Home, sources: list[Source], descriptors: Sequence[Descriptor]
-) -> Iterable[Outcome]:
-    return _analyse(home, sources, None, descriptors)
-
-
-def _analyse(
-    home: Home, sources: list[Source], encoder: AudioEncoder | None, descriptors: Sequence[Descriptor]
-) -> Iterable[Outcome]:
-    waiting = (
-        REQUEST_THREADS
-        if any(source.fingerprint == DEEZER or source.clip.is_remote for source in sources)
-        else 0
+    return analyse_sources(
+        home, sources, chosen_descriptors(home.settings.audio.descriptors), home.audio_encoder
     )
+
+
+def analyse_sources(
+    home: Home, sources: list[Source], descriptors: Sequence[Descriptor], encoder: AudioEncoder | None = None
+) -> Iterable[Outcome]:
+    is_fetched = any(source.fingerprint == DEEZER or source.clip.is_remote for source in sources)
+    waiting = REQUEST_THREADS if is_fetched else 0
     clips, options = [source.clip for source in sources], home.settings.audio
     return embed_clips(clips, encoder, options.workers, waiting, options.ray_address, descriptors)
 

@@ -10,7 +10,7 @@ from typing import Any
 from linernotes.features.audio.descriptors import OURS, Description, Descriptor, chosen_descriptors
 from linernotes.features.audio.plugin_encoder import ENCODER_FAILED
 from linernotes.features.audio.streaming import Outcome
-from linernotes.pipelines.refresh.audio_sources import Source, audio_source, describe_sources
+from linernotes.pipelines.refresh.audio_sources import Source, analyse_sources, audio_source
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.runtime.threads import commit_as_it_goes
 from linernotes.warehouse.queries import sql_file
@@ -86,7 +86,7 @@ def describe_embedded_tracks(services: Services, described: Described, backfill:
                 alike[tuple(descriptors[provider] for provider in track["lacking"])].append(source)
         for lacking, sources in alike.items():
             commit = partial(_commit, home.store, tracks, lacking, described)
-            commit_as_it_goes(describe_sources(home, sources, lacking), commit)
+            commit_as_it_goes(analyse_sources(home, sources, lacking), commit)
 
 
 def _commit(

@@ -22,7 +22,6 @@ from linernotes.pipelines.ingest.audit_captions import (
 )
 from linernotes.pipelines.sources.files.audit_files import read_keywords
 from linernotes.runtime.paths import user_path
-from linernotes.runtime.source_code import source_digest
 from linernotes.warehouse.queries import scalar
 
 log = logging.getLogger("linernotes")
@@ -35,10 +34,7 @@ _TEXT_GIVES_LITTLE_AWAY = dg.AssetCheckSpec(
 )
 
 
-@dg.asset(
-    deps=["playlists", "dataset", "audio_embeddings", "tag_embeddings", setting("audit")],
-    code_version=source_digest("pipelines.ingest.audit_captions"),
-)
+@dg.asset(deps=["playlists", "dataset", "audio_embeddings", "tag_embeddings", setting("audit")])
 @step()
 def audit_captions(home: HomeResource, audit: AuditRequest) -> dg.MaterializeResult:
     """The captions to audit, each with its author and a vector for its music."""
@@ -64,9 +60,7 @@ def audit_captions(home: HomeResource, audit: AuditRequest) -> dg.MaterializeRes
     )
 
 
-@dg.asset(
-    deps=["audit_captions", setting("audit")], kinds={"pytorch"}, code_version=source_digest("features.text")
-)
+@dg.asset(deps=["audit_captions", setting("audit")], kinds={"pytorch"})
 @step()
 def text_embeddings(home: HomeResource, audit: AuditRequest) -> dg.MaterializeResult:
     """One BERT vector per distinct audited caption."""
@@ -85,7 +79,7 @@ def text_embeddings(home: HomeResource, audit: AuditRequest) -> dg.MaterializeRe
     )
 
 
-@dg.asset(deps=["audit_captions", setting("audit")], code_version=source_digest("models.audit"))
+@dg.asset(deps=["audit_captions", setting("audit")])
 @step()
 def audit_categories(home: HomeResource, audit: AuditRequest) -> dg.MaterializeResult:
     """What each author writes about: tempo, instruments, mood, genre, audio quality and theme."""
@@ -94,10 +88,7 @@ def audit_categories(home: HomeResource, audit: AuditRequest) -> dg.MaterializeR
 
 
 @dg.asset(
-    deps=["text_embeddings", setting("audit")],
-    kinds={"scikitlearn"},
-    code_version=source_digest("models.audit"),
-    check_specs=[_TEXT_GIVES_LITTLE_AWAY],
+    deps=["text_embeddings", setting("audit")], kinds={"scikitlearn"}, check_specs=[_TEXT_GIVES_LITTLE_AWAY]
 )
 @step()
 def audit_authorship(home: HomeResource, audit: AuditRequest) -> dg.MaterializeResult:
@@ -121,9 +112,7 @@ def audit_authorship(home: HomeResource, audit: AuditRequest) -> dg.MaterializeR
     )
 
 
-@dg.asset(
-    deps=["text_embeddings", setting("audit")], kinds={"pytorch"}, code_version=source_digest("models.audit")
-)
+@dg.asset(deps=["text_embeddings", setting("audit")], kinds={"pytorch"})
 @step()
 def audit_retrieval(home: HomeResource, audit: AuditRequest) -> dg.MaterializeResult:
     """Recall at 10 of dual encoders that learned from one author, from all, and from all but one."""

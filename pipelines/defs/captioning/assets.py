@@ -15,18 +15,12 @@ from linernotes.models.runs.writer import Writer
 from linernotes.pipelines.asset_state.changes import setting
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import step
-from linernotes.runtime.source_code import source_digest
 from linernotes.warehouse.queries import records
 
 log = logging.getLogger("linernotes")
 
-_CAPTIONING_CODE = ["models.captioners", "models.runs.predicting"]
 
-
-@dg.asset(
-    deps=["dataset", "audio_embeddings", "tag_embeddings", "playlist_profiles", setting("dataset")],
-    code_version=source_digest("features.dataset"),
-)
+@dg.asset(deps=["dataset", "audio_embeddings", "tag_embeddings", "playlist_profiles", setting("dataset")])
 @step()
 def training_set(home: HomeResource) -> dg.MaterializeResult:
     """The table and encoder versions from which today's training and validation examples are read."""
@@ -40,12 +34,7 @@ def training_set(home: HomeResource) -> dg.MaterializeResult:
     )
 
 
-@dg.asset(
-    deps=["training_set", setting("model"), setting("training")],
-    kinds={"pytorch"},
-    code_version=source_digest("models.captioners", "models.training"),
-    pool="training",
-)
+@dg.asset(deps=["training_set", setting("model"), setting("training")], kinds={"pytorch"}, pool="training")
 @step()
 def captioner(home: HomeResource) -> dg.MaterializeResult:
     """The trained model. It trains only for new examples or settings, and resumes if it was killed."""
@@ -68,10 +57,7 @@ def captioner(home: HomeResource) -> dg.MaterializeResult:
     return dg.MaterializeResult(metadata={"trained": trained, **summary, **held_back})
 
 
-@dg.asset(
-    deps=["captioner", "dataset", "playlist_profiles", setting("llm")],
-    code_version=source_digest(*_CAPTIONING_CODE),
-)
+@dg.asset(deps=["captioner", "dataset", "playlist_profiles", setting("llm")])
 @step()
 def predictions(home: HomeResource) -> dg.MaterializeResult:
     """The model's captions for the test playlists, beside the editors' own."""
@@ -83,8 +69,7 @@ def predictions(home: HomeResource) -> dg.MaterializeResult:
 
 
 @dg.asset(
-    deps=["captioner", "dataset", "playlist_profiles", setting("llm"), setting("captions")],
-    code_version=source_digest(*_CAPTIONING_CODE),
+    deps=["captioner", "playlists", "dataset", "playlist_profiles", setting("llm"), setting("captions")]
 )
 @step()
 def suggested_captions(home: HomeResource) -> dg.MaterializeResult:
@@ -94,10 +79,7 @@ def suggested_captions(home: HomeResource) -> dg.MaterializeResult:
     )
 
 
-@dg.asset(
-    deps=["predictions", setting("scoring")],
-    code_version=source_digest("models.scoring", "models.runs.scoring"),
-)
+@dg.asset(deps=["predictions", setting("scoring")])
 @step()
 def scores(home: HomeResource) -> dg.MaterializeResult:
     """Every metric of the predictions, with confidence intervals: whole, by title and by description."""

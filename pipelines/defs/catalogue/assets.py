@@ -15,7 +15,6 @@ from linernotes.pipelines.defs.steps import step
 from linernotes.pipelines.feeds.refreshing import refresh_feed
 from linernotes.pipelines.ingest.importing import import_files, import_vectors
 from linernotes.pipelines.refresh.playlists import refresh_playlists
-from linernotes.runtime.source_code import source_digest
 from linernotes.warehouse.queries import scalar
 
 _NO_MASS_LOSS = dg.AssetCheckSpec(
@@ -42,13 +41,6 @@ class PlaylistsConfig(dg.Config):
 
 
 @dg.asset(
-    code_version=source_digest(
-        "pipelines.ingest",
-        "pipelines.sources",
-        "pipelines.feeds",
-        "pipelines.refresh.playlists",
-        "features.text",
-    ),
     pool="services",
     check_specs=[_NO_MASS_LOSS],
 )
@@ -95,11 +87,7 @@ def _refresh(home: HomeResource, config: PlaylistsConfig) -> tuple[dict[str, Any
     return details, " ".join(str(each.detail) for each in refreshes if each.status == "blocked") or None
 
 
-@dg.asset(
-    deps=["playlists", setting("dataset")],
-    kinds={"duckdb"},
-    code_version=source_digest("features.dataset", "features.text"),
-)
+@dg.asset(deps=["playlists", setting("dataset")], kinds={"duckdb"})
 @step()
 def dataset(home: HomeResource) -> dg.MaterializeResult:
     """Each playlist's caption, masked caption and artist shares, and its split or why it is dropped."""

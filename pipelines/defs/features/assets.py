@@ -22,18 +22,16 @@ from linernotes.pipelines.refresh.audio_values import Described, describe_embedd
 from linernotes.pipelines.refresh.previews import embed_missing_tracks
 from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
 from linernotes.runtime.digest import digest
-from linernotes.runtime.source_code import source_digest
 from linernotes.runtime.threads import map_in_threads
 from linernotes.warehouse import tables
 
 log = logging.getLogger("linernotes")
 
+_CAPTIONS = ("dataset", "caption_reviews")
+"""What an editor's decision changes. It can only alter which tracks are embedded first."""
 
-@dg.asset(
-    deps=["dataset"],
-    code_version=source_digest("pipelines.refresh.aliases", "pipelines.sources.services"),
-    pool="services",
-)
+
+@dg.asset(deps=["dataset"], pool="services")
 @step(always=True)
 def track_aliases(home: HomeResource) -> dg.MaterializeResult:
     """Spotify's and imported tracks, matched to Deezer's by ISRC or by artist, title and length."""
@@ -77,12 +75,9 @@ def _audio_files(_: dg.AssetExecutionContext, home: HomeResource) -> list[str] |
             description="One vector per track, from the first 30 s of its audio, with its tempo and key.",
         ),
     ],
-    code_version=source_digest(
-        "pipelines.refresh.previews", "pipelines.refresh.audio_values", "features.audio"
-    ),
     pool="services",
 )
-@step(outside=_audio_files)
+@step(ignores=_CAPTIONS, outside=_audio_files)
 def audio(home: HomeResource, config: AudioConfig) -> tuple[dg.MaterializeResult, dg.MaterializeResult]:
     """Audio streams through one step: it is fetched, decoded, embedded, described and let go."""
     here, described = home.open(), Described()
@@ -108,11 +103,7 @@ def audio(home: HomeResource, config: AudioConfig) -> tuple[dg.MaterializeResult
     return previews, dg.MaterializeResult(asset_key="audio_embeddings", metadata=details)
 
 
-@dg.asset(
-    deps=["playlists", "dataset", "track_aliases"],
-    code_version=source_digest("pipelines.refresh.albums", "pipelines.sources.services"),
-    pool="services",
-)
+@dg.asset(deps=["playlists", "dataset", "track_aliases"], pool="services")
 @step(always=True)
 def track_tags(home: HomeResource) -> dg.MaterializeResult:
     """Each track's tags: imported ones, and its album's from Discogs or else from Deezer."""
@@ -120,8 +111,8 @@ def track_tags(home: HomeResource) -> dg.MaterializeResult:
     return dg.MaterializeResult(metadata={f"{name}_lookups": count for name, count in answered.items()})
 
 
-@dg.asset(deps=["track_tags", setting("tags")], code_version=source_digest("features.tags"))
-@step()
+@dg.asset(deps=["track_tags", setting("tags")])
+@step(ignores=_CAPTIONS)
 def tag_embeddings(home: HomeResource) -> dg.MaterializeResult:
     """One vector per distinct tag word."""
     here = home.open()
@@ -136,21 +127,16 @@ def tag_embeddings(home: HomeResource) -> dg.MaterializeResult:
     )
 
 
-@dg.asset(
-    deps=["playlists", "track_tags", "audio_embeddings"], code_version=source_digest("features.profiles")
-)
-@step()
+@dg.asset(deps=["playlists", "track_tags", "audio_embeddings"])
+@step(ignores=_CAPTIONS)
 def playlist_profiles(home: HomeResource) -> dg.MaterializeResult:
     """What can truly be said of each playlist: its genres, decades, artists, themes and feel."""
     update_artist_notes(home.store)
     return dg.MaterializeResult(metadata={"new_profiles": update_profiles(home.store)})
 
 
-@dg.asset(
-    deps=["playlist_profiles"],
-    code_version=source_digest("models.runs.caption_issues", "models.captioners.checking"),
-)
-@step()
+@dg.asset(deps=["playlist_profiles"])
+@step(ignores=_CAPTIONS)
 def caption_issues(home: HomeResource) -> dg.MaterializeResult:
     """Published captions that name an artist, a genre or a decade which their tracks do not support."""
     return dg.MaterializeResult(metadata={"playlists": find_caption_issues(home.store)})

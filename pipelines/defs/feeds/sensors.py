@@ -9,7 +9,7 @@ import dagster as dg
 from linernotes.errors import LinernotesError
 from linernotes.home import Home
 from linernotes.pipelines.asset_state.names import Names
-from linernotes.pipelines.dagster_instance.liveness import IN_PROGRESS
+from linernotes.pipelines.dagster_instance.liveness import skip_if_busy
 from linernotes.pipelines.feeds.ledger import outcomes, unread
 from linernotes.pipelines.feeds.listing import finished, list_files
 from linernotes.runtime.digest import digest
@@ -23,9 +23,8 @@ def landing_sensor(path: Path, names: Names, is_on: bool) -> dg.SensorDefinition
     )
     def watch_feeds(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Starts a refresh of the feeds when one has a new or changed file."""
-        busy = dg.RunsFilter(job_name=refresh, statuses=[dg.DagsterRunStatus.QUEUED, *IN_PROGRESS])
-        if context.instance.get_run_records(busy, limit=1):
-            return dg.SkipReason(f"The last {refresh} has not finished.")
+        if busy := skip_if_busy(context.instance, names, refresh):
+            return busy
         home, landed = Home(path), []
         for feed in (each for each in home.settings.feeds if each.path):
             with suppress(LinernotesError, OSError):  # the next refresh reports it, and other feeds go on

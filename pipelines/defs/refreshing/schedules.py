@@ -7,7 +7,7 @@ import dagster as dg
 
 from linernotes.models.runs.registry import share_changed
 from linernotes.pipelines.asset_state.names import Names
-from linernotes.pipelines.dagster_instance.liveness import IN_PROGRESS
+from linernotes.pipelines.dagster_instance.liveness import skip_if_busy
 from linernotes.pipelines.defs.refreshing.jobs import REFRESHED
 from linernotes.pipelines.defs.resources import open_checked
 from linernotes.pipelines.health.alerts import posting_mistakes
@@ -21,13 +21,6 @@ def schedules(
     status = dg.DefaultScheduleStatus.RUNNING if options.scheduled else dg.DefaultScheduleStatus.STOPPED
     shared: dict[str, Any] = {"default_status": status, "execution_timezone": "UTC"}
 
-    def skip_if_busy(context: dg.ScheduleEvaluationContext, job: Any) -> dg.SkipReason | None:
-        ours = dg.RunsFilter(
-            job_name=job.name, tags=names.tags, statuses=[dg.DagsterRunStatus.QUEUED, *IN_PROGRESS]
-        )
-        busy = context.instance.get_run_records(ours, limit=1)
-        return dg.SkipReason(f"The last {job.name} has not finished.") if busy else None
-
     @dg.schedule(
         name=names.of("refresh_playlists"),
         description="Fetches playlists, audio and tags, unless the last refresh is still going.",
@@ -36,7 +29,7 @@ def schedules(
         **shared,
     )
     def refresh_playlists(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        return skip_if_busy(context, refresh) or dg.RunRequest()
+        return skip_if_busy(context.instance, names, refresh.name) or dg.RunRequest()
 
     @dg.schedule(
         name=names.of("retrain_when_changed"),
@@ -49,8 +42,9 @@ def schedules(
     def retrain_when_changed(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         with posting_mistakes(home):
             here = open_checked(home)
-        if busy := skip_if_busy(context, retrain) or skip_if_busy(context, refresh):
-            return busy
+        for job in (retrain, refresh):
+            if busy := skip_if_busy(context.instance, names, job.name):
+                return busy
         changed = share_changed(here.store, here.encoders, here.settings.model.name)
         tags = {"linernotes/share_changed": f"{changed or 0:.2f}"}
         with here.store.connect() as db:

@@ -7,12 +7,11 @@ import dagster as dg
 from linernotes.home import Home
 from linernotes.pipelines.asset_state.asset_rows import ROWS
 from linernotes.pipelines.asset_state.names import Names
-from linernotes.pipelines.asset_state.remembering import commits
 from linernotes.pipelines.defs.resources import HomeResource
 from linernotes.pipelines.defs.steps import step
 from linernotes.pipelines.health.alerts import find_problems
 from linernotes.pipelines.health.status import asset_status
-from linernotes.runtime.source_code import source_digest
+from linernotes.warehouse.memos import commits
 
 
 def report_on(home: Home, instance: dg.DagsterInstance, names: Names, out: Path | None = None) -> Path:
@@ -24,7 +23,7 @@ def report_on(home: Home, instance: dg.DagsterInstance, names: Names, out: Path 
 
 def _standing(context: dg.AssetExecutionContext, home: HomeResource) -> object:
     problems = find_problems(home.open(), context.instance, home.names)
-    return [[problem.text for problem in problems], commits(home.open(), ["refreshes"])]
+    return [home.path, [problem.text for problem in problems], commits(home.store.layout, ["refreshes"])]
 
 
 @dg.asset(
@@ -38,7 +37,6 @@ def _standing(context: dg.AssetExecutionContext, home: HomeResource) -> object:
         "audit_retrieval",
     ],
     kinds={"html"},
-    code_version=source_digest("pipelines.report", "pipelines.html_pages"),
 )
 @step(outside=_standing)
 def report(context: dg.AssetExecutionContext, home: HomeResource) -> dg.MaterializeResult:

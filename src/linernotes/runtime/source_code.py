@@ -15,6 +15,11 @@ def source_digest(*modules: str) -> str:
     return digest([_texts(module) for module in modules], length=8)
 
 
+def code_version() -> str:
+    """A digest of all the code that can shape a stored row."""
+    return source_digest("runtime", "settings", "warehouse", "features", "models", "pipelines")
+
+
 @cache
 def _texts(module: str) -> str:
     path = _ROOT.joinpath(*module.split("."))
