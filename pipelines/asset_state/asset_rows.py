@@ -22,7 +22,7 @@ ROWS = {
     "playlists": Rows(
         "playlists",
         "source, playlist_id, title, description, n_tracks",
-        order="stored_at DESC, playlist_id",
+        previewed="playlists ORDER BY stored_at DESC, playlist_id",
         coverage=(share("description IS NOT NULL", "playlists"), "playlists described"),
         # All that an import can bring, and nothing that later assets add to the same tables.
         versioned=(
@@ -84,7 +84,8 @@ ROWS = {
     ),
     "track_tags": Rows(
         "track_tags",
-        "track_id, kind, tag, provider",
+        "scope, subject, kind, tag, provider",
+        previewed="stored.tags WHERE ended_at IS NULL",
         coverage=(f"count(DISTINCT track_id) FILTER (provider != 'audio') {_PER_TRACK}", "tracks tagged"),
         # The audio network's tags come with `audio_embeddings`, which may run before this asset or after it.
         versioned=("track_tags WHERE provider != 'audio'",),
@@ -144,7 +145,8 @@ ROWS = {
     "scores": Rows(
         "scores",
         "test_set, part, metric, value, low, high, rule_value, n_playlists",
-        order="part != 'full', metric != 'cider', test_set, metric",
+        previewed="scores WHERE run_id = getvariable('run') "
+        "ORDER BY part != 'full', metric != 'cider', test_set, metric",
         **_OF_CURRENT_MODEL,
         tables=[tables.SCORES, tables.EDITOR_SCORES],
     ),

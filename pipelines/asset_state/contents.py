@@ -26,8 +26,8 @@ class Rows:
     view: str
     preview: str
     """The select list of the preview."""
-    order: str | None = None
-    """Which rows it shows first, if that matters."""
+    previewed: str | None = None
+    """What the preview reads, if the order matters or the view is slow to give its first rows."""
     where: str = "true"
     of: str | None = None
     """Which of the view's rows these are, in words, if that is not plain."""
@@ -86,10 +86,8 @@ def count(home: Home, rows: Rows) -> dict[str, Any]:
 
 
 def first_rows(home: Home, rows: Rows) -> list[dict[str, Any]]:
-    order = f"ORDER BY {rows.order}" if rows.order else ""
-    return ask(
-        home, f"SELECT {rows.preview} FROM {rows.relation} {order} LIMIT {_PREVIEW_ROWS}", as_text=True
-    )
+    query = f"SELECT {rows.preview} FROM {rows.previewed or rows.relation} LIMIT {_PREVIEW_ROWS}"
+    return ask(home, query, as_text=True)
 
 
 def data_version(home: Home, rows: Rows) -> str:

@@ -43,7 +43,7 @@ ASSETS: list[Any] = [
 def dagster_definitions(
     home: PathLike[str] | str | None, *, key_prefix: str | Sequence[str] | None = None
 ) -> dg.Definitions:
-    """A home's assets, checks, jobs, schedules and sensor, to merge into your own `Definitions`.
+    """A home's assets, checks, jobs, schedules and sensors, to merge into your own `Definitions`.
 
     `key_prefix="music"` gives the asset `music/playlists` and the job `music_refresh`. Calling this creates
     no home, and sets no executor.

@@ -186,6 +186,17 @@ def test_lists_in_dated_folders_continue_one_history(fed):
     assert query(home.store, versions) == [(["a :: one", "b :: two"],), (["c :: three"],)]
 
 
+def test_the_homes_artists_show_which_side_of_a_line_is_the_artist(fed):
+    home = fed()
+    land(home, "2026-03-01.csv", table(1))
+    land(home, "2026-03-02/mix.txt", "First Song - Band 1\nSecond Song - Band 2\n")
+    refresh(home)
+    assert query(home.store, "SELECT artist FROM tracks WHERE title LIKE '% Song' ORDER BY 1") == [
+        ("Band 1",),
+        ("Band 2",),
+    ]
+
+
 def test_a_snapshot_date_comes_before_the_path_and_a_future_path_is_bad(fed):
     home = fed()
     land(home, "2026-04-01.csv", table(5, dated=True))
