@@ -133,3 +133,19 @@ def test_a_mistake_in_the_settings_leaves_the_schedule_on_and_is_posted_once(
     tick(defs, instance)
     [alert] = webhook()
     assert alert["cause"].startswith(str(file)) and "Options" not in alert["cause"]
+
+
+def test_no_refresh_is_started_while_one_of_ours_is_unfinished(tmp_path, instance):
+    defs = dagster_definitions(tmp_path / "home", key_prefix="music")
+    job, schedule = (
+        defs.resolve_job_def("music_refresh"),
+        defs.resolve_schedule_def("music_refresh_playlists"),
+    )
+    instance.add_run(dg.DagsterRun(job.name, status=dg.DagsterRunStatus.STARTED))
+    assert isinstance(schedule(dg.build_schedule_context(instance)), dg.RunRequest)
+    instance.add_run(dg.DagsterRun(job.name, tags=job.tags, status=dg.DagsterRunStatus.STARTED))
+    for skipped in (
+        schedule(dg.build_schedule_context(instance)),
+        defs.resolve_sensor_def("music_watch_feeds")(dg.build_sensor_context(instance)),
+    ):
+        assert skipped.skip_message == "The last music_refresh has not finished."
