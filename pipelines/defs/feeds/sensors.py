@@ -18,11 +18,11 @@ from linernotes.runtime.digest import digest
 def landing_sensor(path: Path, names: Names, is_on: bool) -> dg.SensorDefinition:
     @dg.sensor(
         name=names.of("watch_feeds"),
+        description="Starts a refresh of the feeds when one has a new or changed file.",
         job_name=(refresh := names.of("refresh")),
         default_status=dg.DefaultSensorStatus("RUNNING" if is_on else "STOPPED"),
     )
     def watch_feeds(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Starts a refresh of the feeds when one has a new or changed file."""
         if busy := skip_if_busy(context.instance, names, refresh):
             return busy
         home, landed = Home(path), []
