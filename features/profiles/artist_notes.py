@@ -72,10 +72,9 @@ def plain_sound(sound: str) -> tuple[str, str] | None:
 
     Several phrases in one sentence read badly unless they are as plain as that.
     """
-    words, spellings = sound.split(), vocabulary().spellings
-    for start in range(1, len(words)) if regex.match(r"\p{Ll}+(?<!ly|very|ing) ", sound) else ():
-        if (genre := spellings.get(plain(ending := " ".join(words[start:])))) and words[
-            0
-        ] not in vocabulary().genre_tags:
-            return f"{words[0]} {ending}", genre
+    words, known = sound.split(), vocabulary()
+    if regex.match(r"\p{Ll}+(?<!ly|very|ing) ", sound) and words[0] not in known.genre_tags:
+        for ending in (" ".join(words[start:]) for start in range(1, len(words))):
+            if genre := known.spellings.get(plain(ending)):
+                return f"{words[0]} {ending}", genre
     return None

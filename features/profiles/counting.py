@@ -8,8 +8,8 @@ from statistics import median
 from linernotes.features.profiles.profile import Fact, Profile
 from linernotes.features.profiles.strands import lead_artists, lead_genres, strands
 from linernotes.features.profiles.track_facts import TrackFacts
-from linernotes.features.profiles.vocabulary import Quality, vocabulary
-from linernotes.features.text.names import name_key
+from linernotes.features.profiles.vocabulary import vocabulary
+from linernotes.features.text.names import artist_key
 
 _LEAST_SHARE_KEPT = 0.02
 _MOST_FACTS_KEPT = 60
@@ -80,17 +80,17 @@ def _decades(tracks: Sequence[TrackFacts]) -> list[Fact]:
 
 def _of_known(tracks: Sequence[TrackFacts], vote: Callable[[TrackFacts], Mapping[str, float]]) -> list[Fact]:
     """Facts that a track with tags or a note lacks if those do not give them."""
-    known = [track for track in tracks if track.is_tagged or track.is_noted]
+    known = [track for track in tracks if track.n_tags or track.is_noted]
     return _voted([(vote(track), "notes" if track.is_noted else "tags") for track in known])
 
 
 def _artists(tracks: Sequence[TrackFacts]) -> list[Fact]:
     """A fact for every credited artist, so that any name in a caption can be checked."""
-    spellings: dict[str | None, str] = {}
+    spellings: dict[str, str] = {}
     counts = Counter(
         name
         for track in tracks
-        for name in {spellings.setdefault(name_key(artist), artist) for artist in track.artists}
+        for name in {spellings.setdefault(artist_key(artist), artist) for artist in track.artists}
     )
     return _ranked(
         Fact(name, round(n / len(tracks), 3), n, len(tracks), "credits") for name, n in counts.items()
@@ -100,7 +100,7 @@ def _artists(tracks: Sequence[TrackFacts]) -> list[Fact]:
 def _themes(tracks: Sequence[TrackFacts]) -> list[Fact]:
     """The themes, each counted by titles or by tags, whichever shows it on more tracks."""
     by_title = _facts([dict.fromkeys(track.title_themes, 1) for track in tracks], "titles")
-    by_tag = _facts([dict.fromkeys(track.tag_themes, 1) for track in tracks if track.is_tagged], "tags")
+    by_tag = _facts([dict.fromkeys(track.tag_themes, 1) for track in tracks if track.n_tags], "tags")
     strongest = {fact.name: fact for fact in sorted((*by_tag, *by_title), key=lambda fact: fact.tracks)}
     return _ranked(strongest.values())
 
@@ -116,30 +116,34 @@ def _tempos(tracks: Sequence[TrackFacts]) -> list[float]:
 def _feel(tracks: Sequence[TrackFacts]) -> list[Fact]:
     """The feels, from given values where enough tracks have them, and else from audio, tags or notes."""
     by_tag = {fact.name: fact for fact in _of_known(tracks, lambda track: track.feels)}
-    facts, valued = [], [track.values for track in tracks if track.values]
+    valued = [track.values for track in tracks if track.values]
+    heard = [track.heard for track in tracks if "energy" in track.heard]
+    facts, is_enough = [], Profile(len(tracks)).rests_on_enough
     for name, feel in vocabulary().feels.items():
         measured = [each for each in valued if all(0 <= each.get(key, -1) <= 1 for key in feel.values)]
-        if feel.values and Profile(len(tracks)).rests_on_enough(len(measured)):
-            count = sum(
-                all(low <= values[key] <= high for key, (low, high) in feel.values.items())
-                for values in measured
+        if feel.values and is_enough(len(measured)):
+            facts.append(_within(name, feel.values, measured, "values"))
+            continue
+        rivals = [by_tag[name]] if name in by_tag else []
+        if feel.heard and is_enough(len(heard)):
+            # Audio counts if most tracks show the feel, and their tags do not say the opposite.
+            fact = _within(name, feel.heard, heard, "audio")
+            opposite = (
+                each for each in by_tag.values() if each.name in feel.against and each.basis == "tags"
             )
-            facts.append(Fact(name, round(count / len(measured), 3), count, len(measured), "values"))
-        elif rivals := [fact for fact in (by_tag.get(name), _heard_feel(feel, tracks, by_tag)) if fact]:
+            is_opposed = any(each.share >= _SHARE_OF_A_HEARD_FEEL for each in opposite)
+            if fact.tracks / fact.known >= _SHARE_OF_A_HEARD_FEEL and not is_opposed:
+                rivals.append(fact)
+        if rivals:
             facts.append(max(rivals, key=lambda fact: fact.tracks))
     return _ranked(facts)
 
 
-def _heard_feel(feel: Quality, tracks: Sequence[TrackFacts], by_tag: Mapping[str, Fact]) -> Fact | None:
-    """The feel as a fact, if most tracks' audio shows it and their tags do not say the opposite."""
-    heard = [track.heard for track in tracks if "energy" in track.heard] if feel.heard else []
-    if not heard or not Profile(len(tracks)).rests_on_enough(len(heard)):
-        return None
+def _within(
+    name: str, ranges: Mapping[str, Sequence[float]], measured: Sequence[Mapping[str, float]], basis: str
+) -> Fact:
+    """The fact of the tracks whose values all lie within their ranges."""
     count = sum(
-        all(low <= each.get(key, -1) <= high for key, (low, high) in feel.heard.items()) for each in heard
+        all(low <= each.get(key, -1) <= high for key, (low, high) in ranges.items()) for each in measured
     )
-    tagged = [by_tag[name] for name in feel.against if name in by_tag and by_tag[name].basis == "tags"]
-    opposed = max((fact.share for fact in tagged), default=0)
-    if count / len(heard) < _SHARE_OF_A_HEARD_FEEL or opposed >= _SHARE_OF_A_HEARD_FEEL:
-        return None
-    return Fact(feel.name, round(count / len(heard), 3), count, len(heard), "audio")
+    return Fact(name, round(count / len(measured), 3), count, len(measured), basis)

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from linernotes.features.profiles.profile import Fact, Profile
 from linernotes.features.profiles.track_facts import TrackFacts
 from linernotes.features.profiles.vocabulary import plain, vocabulary
-from linernotes.features.text.names import name_key
+from linernotes.features.text.names import artist_key
 
 _MOST_STRANDS, _SHARE_OF_A_STRAND = 4, 0.08
 _LEAD_ARTISTS, _ARTISTS_PER_STRAND = 12, 3
@@ -50,40 +51,36 @@ def lead_genres(profile: Profile) -> list[str]:
 
 def lead_artists(profile: Profile, tracks: Sequence[TrackFacts]) -> dict[str, list[str]]:
     """The profile's fields on whom to name: artists with many typical tracks, and some of each strand."""
-    by_artist: dict[str | None, list[TrackFacts]] = {}
+    by_artist: dict[str, list[TrackFacts]] = {}
     for track in tracks:
         if track.artists and plain(track.artists[0]) not in _NOT_NAMES:
-            by_artist.setdefault(name_key(track.artists[0]), []).append(track)
+            by_artist.setdefault(artist_key(track.artists[0]), []).append(track)
     shares = {fact.name: fact.share for fact in (*profile.genres, *profile.decades, *profile.feel)}
 
     def merit(own: list[TrackFacts]) -> float:
         first = own[0]
-        fit = sum(
-            _mean_share(vote, shares) for vote in (first.genres, first.genres, first.decades, first.feels)
-        )
+        fit = 2 * _fit(first.genres, shares) + _fit(first.decades, shares) + _fit(first.feels, shares)
         fame = 1 + (bool(first.sound) + first.renown) / 3 + min(first.n_tags, 30) / 60
         return len(own) * (1.5 + fit) * fame
 
     ranked = sorted(by_artist.values(), key=merit, reverse=True)
-    chosen = [
-        at
-        for strand in profile.strands
-        for at in [
-            at for at, own in enumerate(ranked) if own[0].genres.get(strand.name, 0) >= _WEIGHT_OF_A_TRAIT
-        ][:_ARTISTS_PER_STRAND]
-    ]
-    leading = [
-        ranked[at] for at in sorted(list(dict.fromkeys([*chosen, *range(len(ranked))]))[:_LEAD_ARTISTS])
-    ]
+    places = range(len(ranked))
+    chosen: list[int] = []
+    for strand in profile.strands:
+        showing = (at for at in places if ranked[at][0].genres.get(strand.name, 0) >= _WEIGHT_OF_A_TRAIT)
+        chosen += islice(showing, _ARTISTS_PER_STRAND)
+    leading = [ranked[at][0] for at in sorted(islice(dict.fromkeys([*chosen, *places]), _LEAD_ARTISTS))]
     return {
-        "lead_artists": [own[0].artists[0] for own in leading],
-        "lead_sounds": [own[0].sound for own in leading],
-        "lead_traits": ["; ".join(_traits(own[0])) for own in leading],
+        "lead_artists": [track.artists[0] for track in leading],
+        "lead_sounds": [track.sound for track in leading],
+        "lead_traits": ["; ".join(_traits(track)) for track in leading],
     }
 
 
-def _mean_share(vote: Mapping[str, float], shares: Mapping[str, float]) -> float:
-    return sum(weight * shares.get(name, 0) for name, weight in vote.items()) / (sum(vote.values()) or 1)
+def _fit(vote: Mapping[str, float], shares: Mapping[str, float]) -> float:
+    """The mean share of the playlist that has what a track has."""
+    total = sum(vote.values())
+    return total and sum(weight * shares.get(name, 0) for name, weight in vote.items()) / total
 
 
 def _traits(track: TrackFacts) -> list[str]:

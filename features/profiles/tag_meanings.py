@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from linernotes.features.profiles.vocabulary import decades_in, plain, vocabulary
+from linernotes.features.profiles.vocabulary import decades_in, pattern, plain, vocabulary
 
 _YEAR = regex.compile(r"(?:19|20)\d\d")
 _KIND_OF_GENRES = regex.compile("genre|style")
@@ -13,7 +13,7 @@ _NAME_OF_A_GENRE = regex.compile(r"\p{L}[\p{L}\p{M}'&-]*(?: [\p{L}\p{M}'&-]+){0,
 _LONGEST_NAME = 30
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # one object per tag, which is quick to hash
 class Meaning:
     genre: str | None = None
     unlisted: str | None = None
@@ -33,8 +33,8 @@ def meaning_of(tag: str, kind: str) -> Meaning:
         return Meaning(year=int(words))
     decades = decades_in(words)
     origin = next((known.origins[word] for word in words.split() if word in known.origins), None)
-    feels = tuple(name for name, feel in known.feels.items() if feel.is_tagged(words))
-    themes = tuple(name for name, theme in known.themes.items() if theme.is_tagged(words))
+    feels = tuple(name for name, feel in known.feels.items() if pattern(feel.tags).fullmatch(words))
+    themes = tuple(name for name, theme in known.themes.items() if pattern(theme.tags).fullmatch(words))
     occasions = tuple(name for name, occasion in known.occasions.items() if occasion.is_said_in(words))
     genre, unlisted = known.genre_tags.get(words) or known.genre_tags.get(words.removesuffix(" music")), None
     if not genre and kind != "country" and not known.junk.fullmatch(words):

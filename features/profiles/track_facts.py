@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import Any
 
 from linernotes.features.profiles.artist_notes import Note, note_for_credits, note_on
-from linernotes.features.profiles.tag_meanings import meaning_of
-from linernotes.features.profiles.vocabulary import plain, vocabulary
+from linernotes.features.profiles.tag_meanings import Meaning, meaning_of
+from linernotes.features.profiles.vocabulary import pattern, plain, vocabulary
 
 _YEARS_AFTER_THE_PEAK_THAT_MARK_A_REISSUE = 10
+_FIRST_YEAR_OF_REISSUES = 1990
 _OURS = "audio."
 _WEIGHT_OF_AUDIO = 0.85
 _WEIGHT_OF_AN_ARTISTS_FEEL = 0.7
@@ -19,8 +20,9 @@ _WEIGHTS_OF_NOTED_GENRES = (1.0, 0.7, 0.6)
 # Tag sites give an artist every style of a long career.
 _WEIGHT_OF_AN_ARTISTS_TAG_THAT_NO_NOTE_HAS = 0.6
 
-Tag = tuple[str, str, str]
-"""Its text, its kind, and whose it is: track, album, artist or audio."""
+Tag = tuple[Meaning, str]
+"""What it says, and whose it is: track, album, artist or audio."""
+_OWN = ("track", "album")
 
 
 @dataclass  # not frozen: there is one per track, and a frozen one takes four times as long to make
@@ -32,17 +34,13 @@ class TagFacts:
     decades: Mapping[str, float] = field(default_factory=dict)
     decade_basis: str = "years"
     origins: frozenset[str] = frozenset()
-    feels: Mapping[str, float] = field(default_factory=dict)
+    feels: dict[str, float] = field(default_factory=dict)
     tag_themes: frozenset[str] = frozenset()
     occasions: frozenset[str] = frozenset()
     is_noted: bool = False
     sound: str = ""
     """The note's phrase for the main artist, from its last comma on."""
     renown: int = 0
-
-    @property
-    def is_tagged(self) -> bool:
-        return self.n_tags > 0
 
 
 @dataclass
@@ -58,50 +56,52 @@ class TrackFacts(TagFacts):
 def track_facts(row: Mapping[str, Any]) -> TrackFacts:
     """Derives a track's facts from its row of `sql/profiled_tracks.sql`."""
     known, artists = vocabulary(), row["artists"] or []
-    tags = tuple(tuple(tag.split("\x1f")) for tag in row["tags"] or ())
-    titles = [plain(text) for text in (row["title"], row["album"]) if text]
-    is_reissue = any(signs.search(plain(row.get(name) or "")) for name, signs in known.reissues.items())
-    facts = dict(vars(_known_facts(tags, tuple(artists), is_reissue)))
-    themes = frozenset(theme for words in titles for theme in _themes_in(words))
+    tags = tuple(map(_read_tag, row["tags"] or ()))
+    is_reissue = any(meaning.year for meaning, _ in tags) and any(
+        signs.search(plain(row.get(name) or "")) for name, signs in known.reissues.items()
+    )
+    facts = _known_facts(tags, tuple(artists), is_reissue)
+    themes = _themes_in(row["title"]) | _themes_in(row["album"])
     if artists:  # such recordings are credited to names like "Rain Sounds"
-        themes |= {"nature sounds", "soundscapes"}.intersection(_themes_in(plain(artists[0])))
-    if implied := [genre for name in sorted(themes) if (genre := known.themes[name].genre)]:
-        given = facts["genres"] if facts["genre_basis"] != "audio" else {}
-        facts |= {
-            "genres": {**given, **dict.fromkeys(implied, 1.0)},
-            "genre_basis": facts["genre_basis"] if given else "titles",
-        }
+        themes |= _themes_in(artists[0]) & {"nature sounds", "soundscapes"}
     values = dict(zip(row["value_names"], row["values"], strict=True)) if row["values"] else {}
     heard = {name.removeprefix(_OURS): values.pop(name) for name in list(values) if name.startswith(_OURS)}
-    return TrackFacts(
-        **facts, heard=heard, title=row["title"], artists=artists, title_themes=themes, values=values
+    track = TrackFacts(
+        **vars(facts), heard=heard, title=row["title"], artists=artists, title_themes=themes, values=values
     )
+    if implied := [genre for name in sorted(themes) if (genre := known.themes[name].genre)]:
+        if not track.genres or track.genre_basis == "audio":
+            track.genres, track.genre_basis = {}, "titles"
+        track.genres = {**track.genres, **dict.fromkeys(implied, 1.0)}
+    return track
+
+
+@lru_cache(maxsize=65_536)
+def _read_tag(tag: str) -> Tag:
+    text, kind, whose = tag.split("\x1f")
+    return meaning_of(text, kind), whose
 
 
 @lru_cache(maxsize=16_384)
-def _themes_in(words: str) -> tuple[str, ...]:
-    known = vocabulary()
+def _themes_in(title: str | None) -> frozenset[str]:
+    known, words = vocabulary(), plain(title or "")
     if not known.any_theme_in_title.search(words):
-        return ()
-    return tuple(name for name, theme in known.themes.items() if theme.is_in_title(words))
+        return frozenset()
+    return frozenset(name for name, theme in known.themes.items() if pattern(theme.titles).search(words))
 
 
 @lru_cache(maxsize=16_384)
 def _known_facts(tags: tuple[Tag, ...], artists: tuple[str, ...], is_reissue: bool) -> TagFacts:
     facts = _tag_facts(tags, artists[0] if artists else "", is_reissue)
     if (note := note_for_credits(artists)) and _agrees(facts, note):
-        facts = _with_note(
-            facts,
-            note,
-            any(whose in ("track", "album") and meaning_of(text, kind).genre for text, kind, whose in tags),
-        )
+        facts = _with_note(facts, note, any(meaning.genre for meaning, whose in tags if whose in _OWN))
         if note == note_on(artists[0]):
             facts.sound, facts.renown = note.sound.rpartition(", ")[2], note.renown
     implied: dict[str, float] = {}
     for genre, weight in facts.genres.items():
         for feel in vocabulary().feels_of(genre):
             implied[feel] = max(implied.get(feel, 0), weight)
-    facts.feels = implied | dict(facts.feels)
+    facts.feels = implied | facts.feels
     return facts
 
 
@@ -131,50 +131,50 @@ def _with_note(facts: TagFacts, note: Note, has_own_genres: bool) -> TagFacts:
         decades=facts.decades if has_year else {name: count / years.total() for name, count in years.items()},
         decade_basis="years" if has_year else "notes",
         origins=facts.origins or frozenset(filter(None, [known.countries.get(note.country or "")])),
-        feels=dict(facts.feels) | {name: weight for name, weight in feels.items() if name not in opposed},
+        feels=facts.feels | {name: weight for name, weight in feels.items() if name not in opposed},
         is_noted=True,
     )
 
 
 def _tag_facts(tags: tuple[Tag, ...], artist: str, is_reissue: bool) -> TagFacts:
-    known, own_name = vocabulary(), plain(artist)
-    meanings = [(meaning_of(text, kind), whose) for text, kind, whose in tags]
     named: tuple[dict[str, int], ...] = ({}, {})  # by whether only the audio says so
-    unlisted: set[str] = set()
-    feels: dict[str, float] = {}
-    for meaning, whose in meanings:
+    unlisted: dict[str, None] = {}
+    facts, years, decades, of_artist = TagFacts(), [], [], set()
+    for meaning, whose in tags:
+        facts.n_tags += not meaning.year
         if meaning.genre:
             counts = named[whose == "audio"]
             counts[meaning.genre] = counts.get(meaning.genre, 0) + (1 if whose == "artist" else 2)
-        if meaning.unlisted and whose != "audio" and plain(meaning.unlisted) != own_name:
-            unlisted.add(meaning.unlisted)
+        if meaning.unlisted and whose != "audio" and plain(meaning.unlisted) != plain(artist):
+            unlisted[meaning.unlisted] = None
+        if meaning.origin:
+            facts.origins |= {meaning.origin}
         for feel in meaning.feels:
-            feels[feel] = max(feels.get(feel, 0), _WEIGHT_OF_AN_ARTISTS_FEEL if whose == "artist" else 1)
+            weight = _WEIGHT_OF_AN_ARTISTS_FEEL if whose == "artist" else 1
+            facts.feels[feel] = max(facts.feels.get(feel, 0), weight)
+        for theme in meaning.themes:
+            if whose != "artist" or vocabulary().themes[theme].of_artists:
+                facts.tag_themes |= {theme}
+        if whose in _OWN:
+            if meaning.occasions:
+                facts.occasions = facts.occasions.union(meaning.occasions)
+            # A reissue's year says nothing of when the music was made.
+            if meaning.year and not (is_reissue and meaning.year >= _FIRST_YEAR_OF_REISSUES):
+                years.append(meaning.year)
+            if meaning.decade:
+                decades.append(meaning.decade)
+        elif meaning.decade and whose == "artist":
+            of_artist.add(meaning.decade)
     by_audio = not (named[False] or unlisted)
-    weights = dict(_genre_weights(tuple(named[by_audio].items()), tuple(unlisted)))
-    own = [meaning for meaning, whose in meanings if whose in ("track", "album")]
-    # A reissue's year says nothing of when the music was made.
-    years = [each.year for each in own if each.year and not (is_reissue and each.year >= 1990)]
-    decade = (
-        f"{min(years) // 10}0s" if years else min((each.decade for each in own if each.decade), default="")
-    )
-    of_artist = {each.decade for each, whose in meanings if each.decade and whose == "artist"}
-    return TagFacts(
-        n_tags=sum(not meaning.year for meaning, _ in meanings),
-        genres={name: weight * _WEIGHT_OF_AUDIO for name, weight in weights.items()} if by_audio else weights,
-        genre_basis="audio" if by_audio else "tags",
-        decades={decade: 1.0} if decade else {name: 1 / len(of_artist) for name in sorted(of_artist)},
-        decade_basis="years" if decade else "tags",
-        origins=frozenset(each.origin for each, _ in meanings if each.origin),
-        feels=feels,
-        tag_themes=frozenset(
-            theme
-            for each, whose in meanings
-            for theme in each.themes
-            if whose != "artist" or known.themes[theme].of_artists
-        ),
-        occasions=frozenset(occasion for each in own for occasion in each.occasions),
-    )
+    facts.genres = _genre_weights(tuple(named[by_audio].items()), tuple(unlisted))
+    if by_audio:
+        facts.genres = {name: weight * _WEIGHT_OF_AUDIO for name, weight in facts.genres.items()}
+        facts.genre_basis = "audio"
+    if years or decades:
+        facts.decades = {f"{min(years) // 10}0s" if years else min(decades): 1.0}
+    else:
+        facts.decades, facts.decade_basis = {name: 1 / len(of_artist) for name in sorted(of_artist)}, "tags"
+    return facts
 
 
 @lru_cache(maxsize=16_384)

@@ -14,14 +14,7 @@ _LEXICON = files(__package__) / "lexicon"
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 _AND = regex.compile(r"&|(?<=\s)['’]?n['’]?(?=\s)|'n'")
 _DECADE = regex.compile(r"\b(19|20)?(\d)0s\b")
-_DECADE_WORDS = {
-    "fifties": 1950,
-    "sixties": 1960,
-    "seventies": 1970,
-    "eighties": 1980,
-    "nineties": 1990,
-    "noughties": 2000,
-}
+DECADE_WORDS = ("fifties", "sixties", "seventies", "eighties", "nineties", "noughties")
 
 
 @lru_cache(maxsize=65_536)
@@ -37,13 +30,12 @@ def decades_in(words: str) -> list[str]:
     years = [
         int(f"{century or ('20' if tens < '3' else '19')}{tens}0") for century, tens in _DECADE.findall(words)
     ]
-    years += [_DECADE_WORDS[word] for word in words.split() if word in _DECADE_WORDS]
+    years += [1950 + 10 * DECADE_WORDS.index(word) for word in words.split() if word in DECADE_WORDS]
     return [f"{year}s" for year in years]
 
 
 @dataclass(frozen=True)
 class Genre:
-    name: str
     parents: tuple[str, ...] = ()
     breadth: int = 0
     """1 or 2 for a name that says little."""
@@ -72,12 +64,6 @@ class Quality:
 
     def is_said_in(self, words: str) -> bool:
         return bool(pattern(self.said).search(words))
-
-    def is_tagged(self, tag: str) -> bool:
-        return bool(pattern(self.tags).fullmatch(tag))
-
-    def is_in_title(self, words: str) -> bool:
-        return bool(pattern(self.titles).search(words))
 
 
 @cache
@@ -110,18 +96,13 @@ class Vocabulary:
         words = tomllib.loads((_LEXICON / "words.toml").read_text(encoding="utf-8"))
         self.junk, self.fillers = pattern(words["junk"]), set(words["fillers"].split())
         self.reissues = {field: pattern(each) for field, each in words["reissues"].items()}
-        self.origins = {
+        origins = {
             word: name
             for name, others in words["origins"].items()
             for word in (name.lower(), *others.split())
-            if word.islower()
         }
-        self.countries = {
-            word: name
-            for name, others in words["origins"].items()
-            for word in others.split()
-            if word.isupper()
-        }
+        self.origins = {word: name for word, name in origins.items() if word.islower()}
+        self.countries = {code: name for code, name in origins.items() if code.isupper()}
         """An origin by its ISO code."""
         self.contexts = {
             name: (
@@ -148,7 +129,7 @@ class Vocabulary:
         )
         name = marked.rstrip(" *!~")
         feel = "energetic" if "!" in marked else "calm" if "~" in marked else None
-        self.genres[name] = Genre(name, tuple(parents), marked.count("*"), feel, not parents)
+        self.genres[name] = Genre(tuple(parents), marked.count("*"), feel, not parents)
         self.spellings |= dict.fromkeys(map(plain, (name, *spellings)), name)
         self.genre_tags |= dict.fromkeys(map(plain, (name, *spellings, *tags)), name)
 
@@ -157,7 +138,7 @@ class Vocabulary:
         if name in self.genres:
             return self.genres[name]
         head = self.head_of(plain(name))
-        return Genre(name, (head,) if head else ())
+        return Genre((head,) if head else ())
 
     def is_term(self, words: str) -> bool:
         """Whether plain words name a genre, an origin or a theme."""
@@ -184,6 +165,7 @@ class Vocabulary:
             name for name, feel in self.feels.items() if genre in feel.genres or own in (name, *feel.moods)
         )
 
+    @lru_cache(maxsize=65_536)  # noqa: B019
     def are_nested(self, one: str, other: str) -> bool:
         return one in self.lineage(other) or other in self.lineage(one)
 

@@ -7,7 +7,7 @@ from itertools import accumulate
 import regex
 
 from linernotes.features.text.captions import Caption
-from linernotes.features.text.names import fold, name_key
+from linernotes.features.text.names import artist_key, fold
 
 PLACEHOLDER = regex.compile(r"\bartist(\d{1,6})\b")
 _WORD, _PUNCTUATION = regex.compile(r"\w+"), regex.compile(r"[^\w ]")
@@ -48,7 +48,7 @@ def mask_artists(text: str, ranked_artists: Sequence[str]) -> str:
 @lru_cache(maxsize=65536)
 def _spellings(artist: str) -> list[str]:
     """The artist's name with and without punctuation, as in "jay z". "Fun." keeps its stop."""
-    key = name_key(artist) or ""
+    key = artist_key(artist)
     if len(_WORD.findall(key)) < 2:
         return [key] if key else []
     spaced = [" ".join(_WORD.findall(each)) for each in (key, key.replace("'", ""), key.replace("&", "and"))]

@@ -30,7 +30,7 @@ def words_of(text: str | None) -> tuple[str, ...]:
 
 def name_key(*names: str | None) -> str | None:
     """One key for an artist, or for an artist and a title. None if a part is missing."""
-    parts = [_spaced(name) if name else "" for name in names]
+    parts = [artist_key(name) if name else "" for name in names]
     return " :: ".join(parts) if all(parts) else None
 
 
@@ -46,7 +46,8 @@ def song_id(artist: str | None, title: str | None) -> str | None:
 
 
 @lru_cache(maxsize=65536)
-def _spaced(name: str) -> str:
+def artist_key(name: str) -> str:
+    """One name without case, accents or odd spaces."""
     if name.isascii() and name.isprintable():
         return " ".join(name.lower().split())
     return _SPACE.sub(" ", fold(name)).strip()

@@ -1,7 +1,6 @@
 """Who wrote it: how well a random forest names the author, from the text and from the music."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -12,16 +11,11 @@ _TREES = 100
 _TEST_SHARE = 0.2
 
 
-def grow_forest(vectors: np.ndarray, authors: np.ndarray, seed: int = 0) -> Any:
-    from sklearn.ensemble import RandomForestClassifier
-
-    return RandomForestClassifier(_TREES, n_jobs=-1, random_state=seed).fit(vectors, authors)
-
-
 def authorship(
     space: str, vectors: np.ndarray, authors: np.ndarray, items: np.ndarray, seeds: int
 ) -> Iterator[Result]:
     """How well a random forest names the authors, as macro F1 on a stratified fifth, over several seeds."""
+    from sklearn.ensemble import RandomForestClassifier
     from sklearn.metrics import f1_score
 
     names = np.unique(authors)
@@ -29,7 +23,8 @@ def authorship(
     with progress(f"Naming authors from {space}", seeds, "forests") as bar:
         for seed in range(seeds):
             test = _test_rows(authors, items, seed)
-            named = grow_forest(vectors[~test], authors[~test], seed).predict(vectors[test])
+            forest = RandomForestClassifier(_TREES, n_jobs=-1, random_state=seed)
+            named = forest.fit(vectors[~test], authors[~test]).predict(vectors[test])
             scores.append(f1_score(authors[test], named, labels=names, average=None, zero_division=0))
             bar.update()
     yield Result.over_seeds(f"f1_{space}", np.mean(scores, axis=1).tolist())

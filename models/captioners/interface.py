@@ -17,7 +17,6 @@ from linernotes.models.captioners.stored_files import RECIPE_FILE, DamagedModel,
 from linernotes.models.captioners.taken import Taken
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.causes import one_line
-from linernotes.runtime.progress import progress
 from linernotes.settings.models import ModelOptions
 
 Drafts = tuple[PlaylistInputs, Iterable[Caption], str]
@@ -64,9 +63,13 @@ class Recipe(BaseModel):
                 )
         return None
 
+    def require_encoders(self, encoders: EncoderVersions) -> None:
+        if refusal := self.other_encoder(encoders):
+            raise LinernotesError(f"{refusal}: set the encoder back, or train again with `linernotes run`")
+
 
 class CaptionModel(ABC):
-    recipe: Recipe
+    """By itself, a model that reads the profile and learns nothing."""
 
     stand_in: "CaptionModel | None" = None
     """The built-in model with this one's house style, if it has one."""
@@ -74,7 +77,9 @@ class CaptionModel(ABC):
     """Whether its captions are checked before they are scored. A paper's model is measured uncorrected."""
     reads_any_hint: ClassVar[bool] = False
     writes_any_language: ClassVar[bool] = False
-    batch_size: ClassVar[int] = 1
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
 
     @staticmethod
     def untrained(
@@ -135,55 +140,28 @@ class CaptionModel(ABC):
         self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions, count: int
     ) -> list[list[Caption]]:
         """For each playlist, up to `count` different captions, the best first."""
-        return [list(islice(captions, count)) for _, captions, _ in self.drafts(playlists, encoders, count)]
+        self.recipe.require_encoders(encoders)
+        return [list(islice(captions, count)) for _, captions, _ in self.drafts(playlists, count, Taken())]
 
-    def drafts(
-        self,
-        playlists: Sequence[PlaylistInputs],
-        encoders: EncoderVersions,
-        count: int,
-        taken: Taken | None = None,
-    ) -> Iterator[Drafts]:
-        """Each playlist's captions: about `count`, and none that is `taken` if the model can avoid it.
-
-        `encoders` made the playlists' vectors, and must be those that the model was trained on.
-        """
-        if refusal := self.recipe.other_encoder(encoders):
-            raise LinernotesError(f"{refusal}: set the encoder back, or train again with `linernotes run`")
-        with progress("Captioning", len(playlists), "playlists", leave=False) as bar:
-            for start in range(0, len(playlists), self.batch_size):
-                batch = playlists[start : start + self.batch_size]
-                for playlist, ranked in zip(batch, self.write_batch(batch, count), strict=True):
-                    yield playlist, list(dict.fromkeys(ranked))[:count], "" if ranked else self.why_nothing()
-                bar.update(len(batch))
-
-    def write_batch(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
-        return self.write(playlists, count)
-
-    def why_nothing(self) -> str:
-        """Why the last playlist got no caption."""
-        return ""
-
-    def load_weights(self, folder: Path) -> None:  # noqa: B027 - only a network has any
-        pass
-
-    def move_to(self, device: str) -> None:  # noqa: B027
-        pass
+    @abstractmethod
+    def drafts(self, playlists: Sequence[PlaylistInputs], count: int, taken: Taken) -> Iterator[Drafts]:
+        """Each playlist's captions: about `count`, and none that is `taken` if the model can avoid it."""
 
     @classmethod
-    @abstractmethod
     def start(cls, options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Self:
         """Builds the model, with all that it learns without gradient descent."""
+        return cls(Recipe(options=options, encoders=encoders, modalities=["profile"], dimensions={}))
 
     @classmethod
-    @abstractmethod
     def reopen(cls, folder: Path, recipe: Recipe) -> Self:
         """Rebuilds the model from what `save_parts` wrote. A network's weights are loaded afterwards."""
+        return cls(recipe)
 
-    @abstractmethod
-    def save_parts(self, folder: Path) -> None:
+    def save_parts(self, folder: Path) -> None:  # noqa: B027
         """Saves the model's own files, such as its vocabulary."""
 
-    @abstractmethod
-    def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
-        """Up to `count` captions for each playlist, the best first."""
+    def load_weights(self, folder: Path) -> None:  # noqa: B027
+        """Only a network has any."""
+
+    def move_to(self, device: str) -> None:  # noqa: B027
+        """Only a network has a device."""

@@ -1,7 +1,7 @@
 """Models that are a torch network."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
@@ -11,15 +11,17 @@ from torch import Tensor, nn
 from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
-from linernotes.models.captioners.interface import CaptionModel
+from linernotes.models.captioners.interface import CaptionModel, Drafts
 from linernotes.models.captioners.stored_files import WEIGHTS_FILE
+from linernotes.models.captioners.taken import Taken
 from linernotes.runtime.hardware import pick_device
+from linernotes.runtime.progress import progress
+
+_PLAYLISTS_AT_ONCE = 32
 
 
 class NeuralModel(CaptionModel):
     network: nn.Module
-
-    batch_size = 32
 
     @property
     def device(self) -> torch.device:
@@ -31,10 +33,20 @@ class NeuralModel(CaptionModel):
     def move_to(self, device: str) -> None:
         self.network.to(pick_device(device))
 
-    @torch.inference_mode()
-    def write_batch(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
+    def drafts(self, playlists: Sequence[PlaylistInputs], count: int, taken: Taken) -> Iterator[Drafts]:
         self.network.eval()
-        return self.write(playlists, count)
+        with progress("Captioning", len(playlists), "playlists", leave=False) as bar:
+            for start in range(0, len(playlists), _PLAYLISTS_AT_ONCE):
+                batch = playlists[start : start + _PLAYLISTS_AT_ONCE]
+                with torch.inference_mode():
+                    written = self.write(batch, count)
+                for playlist, ranked in zip(batch, written, strict=True):
+                    yield playlist, list(dict.fromkeys(ranked))[:count], ""
+                bar.update(len(batch))
+
+    @abstractmethod
+    def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
+        """Up to `count` captions for each playlist, the best first."""
 
 
 class LearningModel(NeuralModel):

@@ -4,7 +4,7 @@ It sees plain dicts only. What `fit` returns is stored as JSON, and comes back a
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
@@ -14,10 +14,12 @@ from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.text.captions import Caption
 from linernotes.features.text.cleaning import clean_title
-from linernotes.models.captioners.interface import CaptionModel, Recipe
+from linernotes.models.captioners.interface import CaptionModel, Drafts, Recipe
+from linernotes.models.captioners.taken import Taken
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.causes import one_line
 from linernotes.runtime.plugins import load_plugin
+from linernotes.runtime.progress import progress
 from linernotes.settings.models import ModelOptions
 
 RAISED = "raised an error"
@@ -29,7 +31,7 @@ class PluginModel(CaptionModel):
     is_scored_as_published = reads_any_hint = True
 
     def __init__(self, recipe: Recipe, learned: Any = None) -> None:
-        self.recipe, self._name, self._learned, self._fault = recipe, recipe.options.name, learned, ""
+        self.recipe, self._name, self._learned = recipe, recipe.options.name, learned
         plugin = load_plugin(self._name)
         try:
             self._model = plugin()
@@ -40,7 +42,7 @@ class PluginModel(CaptionModel):
 
     @classmethod
     def start(cls, options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Self:
-        model = cls(Recipe(options=options, encoders=encoders, modalities=["profile"], dimensions={}))
+        model = super().start(options, encoders, train)
         if train and hasattr(model._model, "fit"):
             examples = [{"playlist": _plain(each.inputs), **asdict(each.caption)} for each in train]
             try:
@@ -58,34 +60,33 @@ class PluginModel(CaptionModel):
     def save_parts(self, folder: Path) -> None:
         write_atomically(folder / _LEARNED_FILE, json.dumps(self._learned))
 
-    def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
-        return [self._ask(playlist) for playlist in playlists]
+    def drafts(self, playlists: Sequence[PlaylistInputs], count: int, taken: Taken) -> Iterator[Drafts]:
+        with progress("Captioning", len(playlists), "playlists", leave=False) as bar:
+            for playlist in playlists:
+                yield self._ask(playlist)
+                bar.update()
 
-    def why_nothing(self) -> str:
-        return self._fault
-
-    def _ask(self, playlist: PlaylistInputs) -> list[Caption]:
-        self._fault = f"{self._name} gave no caption"
+    def _ask(self, playlist: PlaylistInputs) -> Drafts:
         try:
             answer = self._model.caption(_plain(playlist), self._learned)
         except Exception as error:
-            self._fault = f"{self._name} {RAISED} ({_cause(error)})"
-            return []
+            return playlist, [], f"{self._name} {RAISED} ({_cause(error)})"
         fields = answer if isinstance(answer, Mapping) else {}
         title, description = playlist.title or _text(fields.get("title")), _text(fields.get("description"))
-        if answer is not None:
-            self._fault = f"{self._name} gave no dict with the texts `title` and `description`"
-        return [Caption(title, description)] if title and description else []
+        if title and description:
+            return playlist, [Caption(title, description)], ""
+        lacking = "caption" if answer is None else "dict with the texts `title` and `description`"
+        return playlist, [], f"{self._name} gave no {lacking}"
 
 
 def _plain(playlist: PlaylistInputs) -> dict[str, Any]:
     """Copies the playlist's facts into plain values, so that a plug-in cannot change the profile."""
-    asked = {"title": playlist.title, "hint": playlist.hint}
-    return (
-        asdict(playlist.profile)
-        | asked
-        | {"track_ids": list(playlist.tracks), "tags": dict(playlist.tag_counts)}
-    )
+    return asdict(playlist.profile) | {
+        "title": playlist.title,
+        "hint": playlist.hint,
+        "track_ids": list(playlist.tracks),
+        "tags": dict(playlist.tag_counts),
+    }
 
 
 def _text(given: object) -> str | None:

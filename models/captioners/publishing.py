@@ -42,6 +42,7 @@ class Publisher:
     """Applies the one check to any model's captions. The built-in model stands in if none passes."""
 
     def __init__(self, model: CaptionModel, encoders: EncoderVersions) -> None:
+        model.recipe.require_encoders(encoders)
         self._model, self._encoders, self._check = model, encoders, FactCheck()
         self._built_in = model.stand_in or Composer.start(ModelOptions(), encoders, [])
         self._stand_ins: Counter[str] = Counter()
@@ -60,15 +61,13 @@ class Publisher:
         """For each playlist, up to `wanted` captions. There is none if none keeps the house's rules."""
         return [
             self._published(playlist, drafts, fault, wanted, Taken())
-            for playlist, drafts, fault in self._model.drafts(playlists, self._encoders, wanted)
+            for playlist, drafts, fault in self._model.drafts(playlists, wanted, Taken())
         ]
 
     def with_free_titles(self, playlists: Sequence[PlaylistInputs], taken: Taken) -> list[Suggestion | None]:
         """Each playlist's caption, if any passes, with its own title or a free one. Adds to `taken`."""
         chosen: list[Suggestion | None] = []
-        for playlist, drafts, fault in self._model.drafts(
-            playlists, self._encoders, _DRAFTS_FOR_A_FREE_TITLE, taken
-        ):
+        for playlist, drafts, fault in self._model.drafts(playlists, _DRAFTS_FOR_A_FREE_TITLE, taken):
             if self._model is not self._built_in:
                 drafts = [each for each in drafts if playlist.title or not taken.uses_of(each.title)]
             found = self._published(playlist, drafts, fault or "Its titles were taken", 1, taken)
@@ -108,7 +107,7 @@ class Publisher:
         if not passed and writer is not self._built_in and playlist.language == ENGLISH:
             self._stand_ins[cause.partition(" (")[0]] += 1
             writer, notes = self._built_in, [f"{STAND_IN} {cause}"]
-            drafts = next(writer.drafts([playlist], self._encoders, wanted, taken))[1]
+            drafts = next(writer.drafts([playlist], wanted, taken))[1]
             passed = list(islice(self._passing(writer, playlist, request, drafts, refusals), wanted))
         if not passed:
             self._unwritten[cause] += 1

@@ -1,16 +1,13 @@
 """The baseline that any model must beat: "This Is X", or else "The best {top tag} songs"."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Self
+from collections.abc import Iterator, Sequence
 
 import regex
 
-from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
-from linernotes.features.dataset.training_set import Example
+from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.features.text.captions import Caption
-from linernotes.models.captioners.interface import CaptionModel, Recipe
-from linernotes.settings.models import ModelOptions
+from linernotes.models.captioners.interface import CaptionModel, Drafts
+from linernotes.models.captioners.taken import Taken
 
 _SHARE_OF_ONE_ARTIST = 0.5
 _YEAR_OR_DECADE = regex.compile(r"\d{4}s?")
@@ -26,19 +23,5 @@ def rule_caption(playlist: PlaylistInputs) -> Caption:
 
 
 class Rule(CaptionModel):
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
-
-    @classmethod
-    def start(cls, options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Self:
-        return cls(Recipe(options=options, encoders=encoders, modalities=["profile"], dimensions={}))
-
-    @classmethod
-    def reopen(cls, folder: Path, recipe: Recipe) -> Self:
-        return cls(recipe)
-
-    def save_parts(self, folder: Path) -> None:
-        """Saves nothing, since the rule learns nothing."""
-
-    def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
-        return [[rule_caption(playlist)] for playlist in playlists]
+    def drafts(self, playlists: Sequence[PlaylistInputs], count: int, taken: Taken) -> Iterator[Drafts]:
+        return ((playlist, [rule_caption(playlist)], "") for playlist in playlists)

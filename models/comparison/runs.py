@@ -21,7 +21,6 @@ from linernotes.models.runs.scoring import is_about_artist
 from linernotes.models.scoring.scores import Novelty
 from linernotes.models.training.fitting import train
 from linernotes.runtime.digest import digest
-from linernotes.runtime.source_code import source_digest
 from linernotes.settings.file import Settings
 from linernotes.settings.models import (
     OPEN_TO_MODEL,
@@ -36,8 +35,6 @@ from linernotes.warehouse.tables import COMPARISON_PREDICTIONS, COMPARISON_RUNS
 
 log = logging.getLogger("linernotes")
 
-_PUBLISHING_CODE = ("models.captioners.publishing", "models.captioners.language_model")
-
 
 @dataclass(frozen=True)
 class _Plan:
@@ -48,20 +45,9 @@ class _Plan:
     language_model: str
 
     @property
-    def settings(self) -> dict[str, object]:
-        return run_settings(self.model, self.training)
-
-    @property
     def run_id(self) -> str:
-        settings = run_settings(self.model, self.training, whole=False)
-        return digest(
-            self.fold.digest,
-            astuple(self.encoders),
-            settings,
-            model_code(self.model.name),
-            self.language_model,
-            "" if self.model.kind.is_neural else source_digest(*_PUBLISHING_CODE),
-        )
+        settings, code = run_settings(self.model, self.training, whole=False), model_code(self.model.name)
+        return digest(self.fold.digest, astuple(self.encoders), settings, code, self.language_model)
 
 
 def run_folds(store: Store, encoders: EncoderVersions, settings: Settings, chat: Chat) -> list[str]:
@@ -131,8 +117,9 @@ def _run(store: Store, plan: _Plan, check: FactCheck, chat: Chat) -> None:
         for member, caption in zip(fold.test, captions, strict=True)
     )
     store.replace(COMPARISON_PREDICTIONS, COMPARISON_PREDICTIONS.rows(predictions), plan.run_id)
-    run = shared | result.summary() | {"settings": json.dumps(plan.settings), "n_train": len(examples)}
-    store.append(COMPARISON_RUNS, COMPARISON_RUNS.rows([run | {"decoder": plan.model.decoder or None}]))
+    settings = json.dumps(run_settings(plan.model, plan.training))
+    run = {"settings": settings, "n_train": len(examples), "decoder": plan.model.decoder or None}
+    store.append(COMPARISON_RUNS, COMPARISON_RUNS.rows([shared | result.summary() | run]))
     shutil.rmtree(folder)  # a fold's weights are hundreds of megabytes, and of no further use
 
 

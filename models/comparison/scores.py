@@ -55,9 +55,5 @@ def score_comparison(store: Store, run_ids: Sequence[str], options: ScoringOptio
 
 
 def _item(row: dict[str, Any]) -> Item:
-    return Item(
-        Caption.parse(row["reference"]),
-        Caption.parse(row["prediction"]),
-        row["novel_parts"],
-        row["unsupported"],
-    )
+    reference, prediction = Caption.parse(row["reference"]), Caption.parse(row["prediction"])
+    return Item(reference, prediction, row["novel_parts"], row["unsupported"])

@@ -16,41 +16,26 @@ from linernotes.models.scoring.scores import Item, Scorer
 from linernotes.warehouse.queries import records, scalar
 from linernotes.warehouse.store import Store
 
-LIST_COLUMNS = (
-    "run_id",
-    "state",
-    "model",
-    "stored_at",
-    "n_train",
-    "validation_cider",
-    "test_cider",
-    "test_playlists",
-    "megabytes",
-)
 
-
-def list_runs(store: Store) -> list[list[Any]]:
-    """Rows of `LIST_COLUMNS`, the newest first."""
+def list_runs(store: Store) -> tuple[list[str], list[list[Any]]]:
+    """The names of the columns, and a row for each run, the newest first."""
     with store.connect() as db:
-        runs = records(
-            db,
-            """SELECT run_id, run.model, run.stored_at, n_train, validation_cider,
-                tested.value AS test_cider, n_playlists AS test_playlists
+        listed = db.sql(
+            """SELECT run_id, 'gone' AS state, run.model, run.stored_at, n_train, validation_cider,
+                tested.value AS test_cider, n_playlists AS test_playlists, NULL AS megabytes
             FROM stored.training_runs AS run LEFT JOIN training_sets USING (training_set_id)
             LEFT JOIN (FROM scores WHERE (test_set, part, metric) = ('internal', 'full', 'cider')) AS tested
                 USING (run_id)
-            ORDER BY run.stored_at DESC""",
-        )
-    pointers = Pointers(store.layout.root)
+            ORDER BY run.stored_at DESC"""
+        ).to_arrow_table()
+    runs, pointers = listed.to_pylist(), Pointers(store.layout.root)
     states = {held.run_id: "held back"} if (held := pointers.held_back) else {}
     states[pointers.current] = "pinned" if pointers.pinned else "current"
     for run in runs:
         if is_finished(folder := folder_of(store, run["run_id"])):
             size = sum(part.stat().st_size for part in parts_of(folder))
             run |= {"state": states.get(run["run_id"], "kept"), "megabytes": round(size / 1e6, 3)}
-        else:
-            run |= {"state": "gone", "megabytes": None}
-    return [[run[column] for column in LIST_COLUMNS] for run in runs]
+    return listed.column_names, [list(run.values()) for run in runs]
 
 
 def compare_runs(home: Home, first: str, second: str, chat: Chat) -> list[dict[str, Any]]:

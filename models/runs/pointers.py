@@ -16,7 +16,6 @@ class HeldBack:
     """The newest run, which did not take the place of the current one."""
 
     run_id: str
-    current_id: str
     reason: str
 
 
@@ -45,7 +44,7 @@ class Pointers:
     @property
     def held_back(self) -> HeldBack | None:
         lines = (self._text(_HELD_BACK) or "").split("\n")
-        return HeldBack(*lines) if len(lines) == 3 and lines[1] == self.current else None
+        return HeldBack(lines[0], lines[2]) if len(lines) == 3 and lines[1] == self.current else None
 
     def make_current(self, run_id: str) -> None:
         write_atomically(self.folder / CURRENT, run_id)

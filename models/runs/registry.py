@@ -41,6 +41,10 @@ from linernotes.warehouse.tables import (
 
 UNTRAINED = "untrained"
 """The `run_id` of captions that were written without training."""
+_WRITERS = ("checking", "composing", "language_model", "publishing", "taken")
+WRITING_CODE = (*(f"models.captioners.{each}" for each in _WRITERS), "features.profiles", "features.text")
+"""What every published caption depends on, since any is checked, and the composer may stand in."""
+_NETWORK_CODE = ("models.captioners.beam_search", "models.captioners.neural", "models.training")
 
 
 @dataclass(frozen=True)
@@ -63,17 +67,11 @@ class Run:
 def model_code(name: str) -> str:
     """A digest of the code that trains and runs one kind of model, for the keys that cache its work."""
     kind = kind_of(name)
-    own = kind.captioner.removeprefix("linernotes.").partition(":")[0]
-    folder = own.rpartition(".")[0]
-    shared = (
-        ["captioners.beam_search", "captioners.neural", "training"]
-        if kind.is_neural
-        else ["captioners.checking"]
-    )
-    features = ["features.text.captions", "features.text.masking" if kind.is_neural else "features.profiles"]
-    ours = source_digest(
-        own if folder == "models.captioners" else folder, *(f"models.{each}" for each in shared), *features
-    )
+    module = kind.captioner.removeprefix("linernotes.").partition(":")[0]
+    if kind.is_neural:
+        texts = ("features.text.captions", "features.text.masking")
+        return source_digest(module.rpartition(".")[0], *_NETWORK_CODE, *texts)
+    ours = source_digest(module, *WRITING_CODE)
     return f"{ours}+{plugin_version(name)}" if is_plugin(name) else ours
 
 

@@ -23,13 +23,7 @@ from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import EDITOR_SCORES, SCORES
 
 _ARTIST_TITLE = regex.compile(r"\bartist1\b|^this is\b", regex.I)
-_SCORING_CODE = (
-    "models.scoring",
-    "models.runs.scoring",
-    "models.captioners.checking.fact_check",
-    "models.captioners.checking.mentions",
-    "models.captioners.rule",
-)
+_SCORING_CODE = ("models.scoring", "models.runs.scoring", "models.captioners")
 
 Rows = list[dict[str, Any]]
 
@@ -49,13 +43,10 @@ def score_run(store: Store, run: Run, options: ScoringOptions, device: str) -> b
         rows = listed.select(
             ["test_set", "reference", "prediction", "owner", "masked_caption", "inputs_hash"]
         ).to_pylist()
-        context = [
-            [(row["owner"], row["inputs_hash"]) for row in rows],
-            profiles_digest(db, "split = 'test'"),
-        ]
-        if scalar(db, "SELECT any_value(scored_hash) FROM scores WHERE run_id = ?", run.id) == scored_hash(
-            rows, options, context
-        ):
+        profiles = profiles_digest(db, "split = 'test'")
+        context = [[(row["owner"], row["inputs_hash"]) for row in rows], profiles]
+        known = scalar(db, "SELECT any_value(scored_hash) FROM scores WHERE run_id = ?", run.id)
+        if known == scored_hash(rows, options, context):
             return False
         check, inputs = fact_check_of(db), model_inputs(db, listed, run.encoders, ())
     novelty = _novelty(store, run)
@@ -131,12 +122,8 @@ def is_about_artist(masked: Caption) -> bool:
 def scored_hash(rows: list[dict[str, Any]], options: ScoringOptions, *more: object) -> str:
     """A digest of all that the scores depend on, including whether METEOR can run."""
     settings = options.model_dump() | {"meteor": options.meteor and meteor_can_run()}
-    return digest(
-        [(row["test_set"], row["reference"], row["prediction"]) for row in rows],
-        settings,
-        source_digest(*_SCORING_CODE),
-        *more,
-    )
+    pairs = [(row["test_set"], row["reference"], row["prediction"]) for row in rows]
+    return digest(pairs, settings, source_digest(*_SCORING_CODE), *more)
 
 
 def _novelty(store: Store, run: Run) -> Novelty | None:

@@ -14,7 +14,7 @@ from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.interface import CaptionModel
 from linernotes.models.captioners.language_model.model import Chat, LanguageModel
 from linernotes.models.runs.pointers import Pointers
-from linernotes.models.runs.registry import UNTRAINED, Run, current_run, model_code, read_run
+from linernotes.models.runs.registry import UNTRAINED, WRITING_CODE, Run, current_run, model_code, read_run
 from linernotes.models.runs.renewal import runnable
 from linernotes.runtime.digest import digest
 from linernotes.runtime.plugins import is_plugin
@@ -23,8 +23,6 @@ from linernotes.settings.models import ModelOptions
 from linernotes.warehouse.queries import sql_file
 
 log = logging.getLogger("linernotes")
-
-_CHECKING_CODE = ("checking", "publishing", "taken", "composing", "language_model")
 
 
 @dataclass
@@ -86,8 +84,7 @@ class Writer:
         """A digest of everything but the playlist that could change a caption."""
         llm = self.home.settings.llm
         server = llm.model_dump(include={"base_url", "model"}) if self.name == "llm" else None
-        checking = source_digest(*(f"models.captioners.{each}" for each in _CHECKING_CODE))
-        return digest(self.run_id, self.name, server, model_code(self.name), checking)
+        return digest(self.run_id, self.name, server, model_code(self.name), source_digest(*WRITING_CODE))
 
     def model(self, chat: Chat, is_tested: bool = False) -> CaptionModel:
         """In a test it knows only what its run learned, which holds no copy of a test playlist."""

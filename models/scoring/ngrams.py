@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import regex
@@ -61,42 +60,23 @@ def _longest_common_subsequence(first: Words, second: Words) -> int:
     return above[-1]
 
 
-@dataclass(frozen=True)
-class Weighted:
-    """A text's n-grams by tf-idf, for each order."""
-
-    orders: list[dict[tuple[str, ...], float]]
-    norms: list[float]
-    length: int
-
-    def cider(self, reference: "Weighted") -> float:
-        total = 0.0
-        for index, (given, wanted) in enumerate(zip(self.orders, reference.orders, strict=True)):
-            if overlap := sum(min(given[n], wanted[n]) * wanted[n] for n in given if n in wanted):
-                total += overlap / (self.norms[index] * reference.norms[index])
-        length_penalty = math.exp(-((self.length - reference.length) ** 2) / (2 * _CIDER_SIGMA**2))
-        return 10 * length_penalty * total / len(ORDERS)
-
-
-class Rarity:
-    """How rare each n-gram is among some texts."""
-
-    def __init__(self, texts: Sequence[Words]) -> None:
-        self._texts = len(texts)
-        self._frequencies = Counter(ngram for words in texts for n in ORDERS for ngram in ngrams(words, n))
-
-    def of(self, *ngram: str) -> float:
-        return math.log(self._texts / max(1, self._frequencies[ngram]))
-
-    def weigh(self, words: Words) -> Weighted:
-        orders = [
-            {ngram: count * self.of(*ngram) for ngram, count in ngrams(words, order).items()}
-            for order in ORDERS
-        ]
-        return Weighted(orders, [math.hypot(*weights.values()) for weights in orders], len(words))
-
-
 def cider(references: Sequence[Words], predictions: Sequence[Words]) -> list[float]:
     """Each item's CIDEr-D. Its weights come from these references, so a single item scores 0."""
-    weigh = Rarity(references).weigh
-    return [weigh(given).cider(weigh(wanted)) for wanted, given in zip(references, predictions, strict=True)]
+    frequencies = Counter(ngram for words in references for n in ORDERS for ngram in ngrams(words, n))
+
+    def tf_idf(words: Words, order: int) -> dict[tuple[str, ...], float]:
+        return {
+            ngram: count * math.log(len(references) / max(1, frequencies[ngram]))
+            for ngram, count in ngrams(words, order).items()
+        }
+
+    scores = []
+    for reference, prediction in zip(references, predictions, strict=True):
+        total = 0.0
+        for order in ORDERS:
+            given, wanted = tf_idf(prediction, order), tf_idf(reference, order)
+            if overlap := sum(min(given[n], wanted[n]) * wanted[n] for n in given if n in wanted):
+                total += overlap / (math.hypot(*given.values()) * math.hypot(*wanted.values()))
+        length_penalty = math.exp(-((len(prediction) - len(reference)) ** 2) / (2 * _CIDER_SIGMA**2))
+        scores.append(10 * length_penalty * total / len(ORDERS))
+    return scores

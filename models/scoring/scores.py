@@ -142,11 +142,11 @@ class Scorer:
         """The reference and prediction as lower-case words, so that no model wins by punctuation."""
 
         def text(caption: Caption) -> str:
-            if self._with_markers(part):
-                return " ".join(
-                    ["<title>", *_units(caption, "title"), "<description>", *_units(caption, "description")]
-                )
-            return " ".join(_units(caption, part))
+            if not self._with_markers(part):
+                return " ".join(_units(caption, part))
+            return " ".join(
+                ["<title>", *_units(caption, "title"), "<description>", *_units(caption, "description")]
+            )
 
         return text(item.reference), text(item.prediction)
 
@@ -154,12 +154,10 @@ class Scorer:
         return self._options.markers and part == "full"
 
     def _note(self, metric: str, part: str) -> str | None:
-        markers = (
-            "with markers" if self._with_markers(part) and metric not in ("novel", "unsupported") else ""
-        )
-        return (
-            ", ".join(filter(None, [self._bertscore_model if metric == "bertscore" else "", markers])) or None
-        )
+        notes = [self._bertscore_model] if metric == "bertscore" else []
+        if self._with_markers(part) and metric not in ("novel", "unsupported"):
+            notes.append("with markers")
+        return ", ".join(notes) or None
 
 
 def _vocabulary(items: Sequence[Item], part: str) -> int:

@@ -7,8 +7,8 @@ from functools import cache
 import regex
 
 from linernotes.features.profiles.artist_notes import note_on, plain_sound
-from linernotes.features.profiles.profile import Profile
-from linernotes.features.profiles.vocabulary import decades_in, pattern, plain, vocabulary
+from linernotes.features.profiles.profile import Fact, Profile
+from linernotes.features.profiles.vocabulary import DECADE_WORDS, decades_in, pattern, plain, vocabulary
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.checking.claims import Claim, Support
 from linernotes.models.captioners.checking.judging import fact_for, judge, n_tracks
@@ -17,7 +17,7 @@ from linernotes.models.captioners.checking.mentions import Mention, Text
 ASKED = "as the title or hint says"
 _ADDITION = regex.compile(r" - | [(\[]")
 _YEAR = pattern(r"(?:19|20)\d\d")
-_DECADE = pattern(r"(?:19|20)?\d0s|fifties|sixties|seventies|eighties|nineties|noughties")
+_DECADE = pattern("|".join([r"(?:19|20)?\d0s", *DECADE_WORDS]))
 
 Found = Iterator[tuple[Claim, Mention]]
 
@@ -65,24 +65,20 @@ class FactCheck:
         if not written:
             return []
         text = Text(written, is_title=part == "title", is_english=self._is_english)
-        own_words = {word for fact in profile.artists for word in plain(fact.name).split()}
-        found = [*self._names(text, profile, own_words)]
+        artists = {plain(fact.name): fact for fact in profile.artists}
+        own_words = set(" ".join(artists).split())
+        found = [*self._names(text, profile, artists, own_words)]
         if not self._is_english:
             return [replace(claim, part=part, start=at.start, end=at.end) for claim, at in found]
         found += _descriptions(text, profile)
-        unknown = [
-            *text.take(_YEAR),
-            *text.take(vocabulary().outside_facts),
-            *text.take_proper_nouns(own_words),
-        ]
+        unknown = text.take(_YEAR) + text.take(vocabulary().outside_facts) + text.take_proper_nouns(own_words)
         found += [(Claim("outside", each.written), each) for each in unknown]
         return [
             replace(claim, part=part, start=at.start, end=at.end, is_denied=text.stands(at, "denied"))
             for claim, at in found
         ]
 
-    def _names(self, text: Text, profile: Profile, own_words: set[str]) -> Found:
-        artists = {plain(fact.name): fact for fact in profile.artists}
+    def _names(self, text: Text, profile: Profile, artists: dict[str, Fact], own_words: set[str]) -> Found:
         artists = {
             name.removeprefix("the "): fact for name, fact in artists.items() if name.count(" ") > 1
         } | artists
@@ -92,10 +88,8 @@ class FactCheck:
             if any(title.startswith(plain(mention.written)) for title in titles()):
                 yield Claim("song", mention.written, Support.SUPPORTED, "among the tracks"), mention
             elif titles() and mention.written[0].isupper() and text.stands(mention, "song"):
-                yield (
-                    Claim("song", mention.written, Support.RULED_OUT, "no track has this title", 0.9),
-                    mention,
-                )
+                reason = "no track has this title"
+                yield Claim("song", mention.written, Support.RULED_OUT, reason, 0.9), mention
             elif fact := artists.get(mention.words):
                 yield Claim("artist", fact.name, Support.SUPPORTED, f"on {n_tracks(fact.tracks)}"), mention
             else:
@@ -137,11 +131,8 @@ def _sounds(text: Text, profile: Profile) -> Found:
 
 def _beside_artists(claim: Claim, profile: Profile) -> Claim:
     """A genre that a few tracks have may be said of the artists who are named, and so is not ruled out."""
-    fact = (
-        claim.kind == "genre"
-        and claim.support is Support.RULED_OUT
-        and fact_for(profile, "genre", claim.name)
-    )
+    is_refused = claim.kind == "genre" and claim.support is Support.RULED_OUT
+    fact = fact_for(profile, "genre", claim.name) if is_refused else None
     return replace(claim, support=Support.UNVERIFIED, sureness=None) if fact and fact.share >= 0.05 else claim
 
 
@@ -165,22 +156,15 @@ def _descriptions(text: Text, profile: Profile) -> Found:
         "origin": [(known.origins[each.words], each) for each in text.take(known.said_origins)],
     }
     for kind, qualities in (("theme", known.themes), ("feel", known.feels), ("occasion", known.occasions)):
-        said[kind] = [
-            (name, at)
-            for name, each in qualities.items()
-            if each.said
-            for at in text.take(pattern(each.said))
-        ]
+        patterns = {name: pattern(each.said) for name, each in qualities.items() if each.said}
+        said[kind] = [(name, at) for name, terms in patterns.items() for at in text.take(terms)]
     for kind, mentions in said.items():
-        whole = [
-            name for name, at in mentions if not (text.stands(at, "hedged") or text.stands(at, "denied"))
-        ]
-        parts = [name for name, at in mentions if name not in whole and not text.stands(at, "denied")]
-        claims = judge(profile, kind, [name for name, _ in mentions], False) if mentions else {}
+        if not mentions:
+            continue
+        affirmed = [(name, at) for name, at in mentions if not text.stands(at, "denied")]
+        whole = [name for name, at in affirmed if not text.stands(at, "hedged")]
+        claims = judge(profile, kind, [name for name, _ in mentions], False)
         if whole:  # a part that is named beside it leaves it only the rest
-            claims |= {
-                name: each
-                for name, each in judge(profile, kind, whole + parts, True).items()
-                if name in whole
-            }
+            beside = judge(profile, kind, whole + [name for name, _ in affirmed], True)
+            claims |= {name: beside[name] for name in whole}
         yield from ((claims[name], mention) for name, mention in mentions)

@@ -84,11 +84,8 @@ class Request:
         said, words = {claim.name for claim in claims}, plain(f"{caption.title} {caption.description}")
         for claim in self.wanted:
             if claim.name not in said:
-                cause = (
-                    "no wording has it"
-                    if claim.support is Support.SUPPORTED
-                    else "the tracks do not bear it out"
-                )
+                is_true = claim.support is Support.SUPPORTED
+                cause = "no wording has it" if is_true else "the tracks do not bear it out"
                 yield f"The hint's “{claim.name}” is left out, since {cause} ({claim.reason})"
         for wish in () if reads_any_hint else filter(None, [*self.unread, self.purpose]):
             if plain(wish) not in words:

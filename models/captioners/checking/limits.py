@@ -15,10 +15,6 @@ def broken_limits(rules: CaptionOptions, **parts: str) -> Iterator[str]:
             words = plain(banned).removeprefix("the ") if banned in rules.unnamed_artists else plain(banned)
             # `plain` drops apostrophes, so the s also finds "Drake's". A script without spaces has no words.
             is_in_words = words and any(f" {words}{end} " in f" {plain(text)} " for end in ("", "s"))
-            if is_in_words or (
-                banned.strip()
-                and banned.lower() == banned.upper()
-                and not banned.isdigit()
-                and banned in text
-            ):
+            is_caseless = banned.strip() and banned.lower() == banned.upper() and not banned.isdigit()
+            if is_in_words or (is_caseless and banned in text):
                 yield f"The {part} has “{banned}”, which the house does not allow"

@@ -15,6 +15,7 @@ _ENDS_A_SENTENCE = regex.compile(r"[.!?:;|–—…\"“(\n]|\s-\s|\p{So}")
 _QUOTED = regex.compile(r"[“\"]([^“”\"]+)[”\"]")
 _BETWEEN_NAMES = regex.compile(r",? (?:and|&|or|to) |, | ?[/+] ?")
 _PAUSE = regex.compile("[,;:.!?] ")
+_CLAUSE_END = regex.compile(r"[.!?;:]\s|,\s(?=but\b)")
 _LONGEST_NAME, _LONGEST_CONTEXT = 9, 150  # in words, and in characters
 _TAKEN = "\0"
 
@@ -48,7 +49,7 @@ class Text:
     def stands(self, mention: Mention, context: str) -> bool:
         """Whether the words around a mention are of a context in `lexicon/words.toml`, such as `hedged`."""
         before, after = vocabulary().contexts[context]
-        lead = regex.split(r"[.!?;:]\s|,\s(?=but\b)", self._text[: mention.start][-_LONGEST_CONTEXT:])[-1]
+        lead = _CLAUSE_END.split(self._text[: mention.start][-_LONGEST_CONTEXT:])[-1]
         lead, rest = (each.lower().replace("’", "'") for each in (lead, self._text[mention.end :]))
         return bool(before.search(lead) or after.match(rest))
 
@@ -129,7 +130,7 @@ class Text:
         marks = "".join(
             "x" if word not in common and self._stands_out(at) else " " for at, word in enumerate(self._words)
         )
-        return [self._taken(*run.span()) for run in regex.finditer("x+", marks)]
+        return [self._taken(*run.span()) for run in re.finditer("x+", marks)]
 
     def _known_names(self, in_home: Container[str], own_words: Collection[str]) -> Iterator[tuple[int, int]]:
         done = 0
@@ -160,11 +161,8 @@ class Text:
                 continue
             for end in range(min(start + _LONGEST_NAME, len(self._words)), start, -1):
                 words = " ".join(self._words[start:end])
-                if (
-                    words not in names
-                    and words[:-1] in names
-                    and self._tokens[end - 1][0][-2:] in ("'s", "’s")
-                ):
+                is_possessive = self._tokens[end - 1][0].endswith(("'s", "’s"))
+                if is_possessive and words not in names and words[:-1] in names:
                     self._drop_possessive(end - 1)
                     words = words[:-1]
                 if words in names:

@@ -15,6 +15,9 @@ from linernotes.models.captioners.composing.wording import SLOT, Wording, wordin
 
 _SMALL_WORDS = regex.compile("an?|and|at|by|for|from|in|n|of|on|the|to|with|without")
 _TAKES_AN = regex.compile(r"(?!Euro)[aeioAEIO8]|u(?!ni)|R&B")
+_SLOT_IN_PLACE = regex.compile(rf"(^|[.?] )?(\b[Aa] )?{SLOT.pattern}")
+_SECOND_STOP = regex.compile(r"(?<=[.!?])\.(?= |$)(?<!\.\.\.)")
+_LOWER_CASE_WORD = regex.compile(r"(?<![\w'’])\p{Ll}+")
 _SHORT_IN_A_TITLE = {f"{it} music" for it in ("classical", "dance", "electronic", "experimental", "Latin")}
 _TRIED = 4
 """How many of the foremost artists may be passed over for one with a sound."""
@@ -48,6 +51,10 @@ class Filled:
     @cached_property
     def genres(self) -> list[str]:
         return [vocabulary().spellings[each] for each in vocabulary().said_genres.findall(self._plain)]
+
+    @cached_property
+    def families(self) -> set[str]:
+        return set(map(vocabulary().family, self.fit.genres))
 
     @cached_property
     def words(self) -> list[str]:
@@ -119,8 +126,9 @@ class Filler:
             # A name such as "billy woods" keeps its small letter.
             return (opening or "") + (text if opening is None or slot in own else text[0].upper() + text[1:])
 
-        text = regex.sub(r"(^|[.?] )?(\b[Aa] )?\{([\w']+)\}", filled, wording.text)
-        return Filled(fit, regex.sub(r"(?<=[.!?])\.(?= |$)(?<!\.\.\.)", "", text), tuple(own.values()))
+        return Filled(
+            fit, _SECOND_STOP.sub("", _SLOT_IN_PLACE.sub(filled, wording.text)), tuple(own.values())
+        )
 
     def _words(self, fit: Fit, is_title: bool) -> dict[str, str]:
         book, choose = wordings(), self._random.choice
@@ -170,19 +178,11 @@ class Filler:
             possessive = artist.name + ("'" if artist.name.endswith("s") else "'s")
             names |= {letter: artist.name, f"{letter}'s": possessive, f"{letter}_sound": sounds[artist]}
         if slots & {"song", "song2"}:
-            titles = zip(
-                subject.profile.sample_artists, map(bare_title, subject.profile.sample_titles), strict=True
-            )
-            songs = [
-                title
-                for by, title in titles
-                if (not chosen or by == chosen[0].name)
-                and 2 < len(title) <= _LONGEST_SONG
-                and not regex.search('["“”]', title)
-            ]
-            names |= dict(
-                zip(("song", "song2"), dict.fromkeys([*songs[:1], *songs[len(songs) // 2 :]]), strict=False)
-            )
+            sample = zip(subject.profile.sample_artists, subject.profile.sample_titles, strict=True)
+            titles = (bare_title(title) for by, title in sample if not chosen or by == chosen[0].name)
+            songs = [each for each in titles if 2 < len(each) <= _LONGEST_SONG and not {*each} & {*'"“”'}]
+            far_apart = dict.fromkeys([*songs[:1], *songs[len(songs) // 2 :]])
+            names |= dict(zip(("song", "song2"), far_apart, strict=False))
         return names
 
 
@@ -194,5 +194,6 @@ def _sound(artist: Artist, genre: str | None, used: set[str]) -> str:
 
 
 def _title_case(text: str) -> str:
-    words = regex.compile(r"(?<![\w'’])\p{Ll}+")
-    return words.sub(lambda word: word[0] if _SMALL_WORDS.fullmatch(word[0]) else word[0].capitalize(), text)
+    return _LOWER_CASE_WORD.sub(
+        lambda it: it[0] if _SMALL_WORDS.fullmatch(it[0]) else it[0].capitalize(), text
+    )

@@ -120,15 +120,12 @@ def _style(examples: Sequence[Example]) -> Style:
     titles, descriptions = (
         [getattr(each.caption, part) for each in examples] for part in ("title", "description")
     )
-    endings: dict[str, Callable[[str], bool]] = {
-        "!": lambda text: text.endswith("!"),
-        "": lambda text: text[-1:].isalnum(),
-    }
+    exclaims = _is_habit(descriptions, lambda text: text.endswith("!"))
     return Style(
         words=median(len(caption_words(text)) for text in descriptions),
         title_case=_case(titles, is_title=True),
         description_case=_case(descriptions, is_title=False),
-        ending=next((ending for ending, has in endings.items() if _is_habit(descriptions, has)), "."),
+        ending="!" if exclaims else "" if _is_habit(descriptions, lambda text: text[-1:].isalnum()) else ".",
         titles=_formulas(examples, "title"),
         descriptions=_formulas(examples, "description"),
     )

@@ -58,19 +58,10 @@ class Composer(CaptionModel):
     def styles(self) -> list[str]:
         return sorted(self.house.authors)
 
-    def write(self, playlists: Sequence[PlaylistInputs], count: int) -> list[list[Caption]]:
-        return self.alternatives(playlists, self.recipe.encoders, count)
-
-    def drafts(
-        self,
-        playlists: Sequence[PlaylistInputs],
-        encoders: EncoderVersions,
-        count: int,
-        taken: Taken | None = None,
-    ) -> Iterator[Drafts]:
+    def drafts(self, playlists: Sequence[PlaylistInputs], count: int, taken: Taken) -> Iterator[Drafts]:
         """Each playlist with all its captions, which are composed only as they are asked for."""
         for playlist in playlists:
-            yield playlist, (caption for caption, _ in self.ranked(playlist, taken or Taken())), ""
+            yield playlist, (caption for caption, _ in self.ranked(playlist, taken)), ""
 
     def ranked(
         self, playlist: PlaylistInputs, taken: Taken, chance: float = _CHANCE

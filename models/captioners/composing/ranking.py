@@ -5,7 +5,7 @@ from statistics import fmean
 
 from linernotes.features.profiles.vocabulary import vocabulary
 from linernotes.models.captioners.composing.filling import Filled, Fit
-from linernotes.models.captioners.composing.subject import LED, MODERN, SOLO, Subject
+from linernotes.models.captioners.composing.subject import MODERN, Subject
 
 FITTED = {
     "doubt": 2.29,  # the share of the tracks for which it may not hold
@@ -43,7 +43,7 @@ def cost(penalties: Mapping[str, float]) -> float:
 def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
     """The penalties that are known before a wording is filled."""
     known, wording, slots = vocabulary(), fit.wording, fit.wording.slots
-    about_one = subject.sure.keys() & {SOLO, LED}
+    about_one = subject.about_one
     details = [name for name in fit.said if name not in (*fit.genres, *about_one) and name not in MODERN]
     penalties = {
         "doubt": (1 - fit.sureness) / 2,
@@ -53,24 +53,19 @@ def of_wording(fit: Fit, subject: Subject) -> dict[str, float]:
         "coarse": max(subject.precision - fmean(map(known.precision, fit.genres)), 0)
         if fit.genres and not about_one
         else 0,
-        "misses the theme": bool(
-            themes := {each.name for each in subject.profile.themes if each.basis == "titles"}
-            & subject.sure.keys()
-        )
-        and themes.isdisjoint(fit.said),
+        "misses the theme": bool(subject.themes) and subject.themes.isdisjoint(fit.said),
         "misses the artist": bool(about_one) and about_one.isdisjoint(fit.said),
     }
     if wording.part == "description":
         named = len({slot.removesuffix("'s") for slot in slots} & {*"abcd"})
-        asked = len(subject.wanted - {each for name in fit.said for each in known.lineage(name)})
+        said = {each for name in fit.said for each in known.lineage(name)}
         penalties |= {
             "description without a detail": not details,
             "few names": max(3 - named, 0) * (not about_one and len(subject.artists) > 2),
             "no sounds": (1 + 4 * bool(about_one)) * (not any(slot.endswith("_sound") for slot in slots)),
-            "misses the hint": asked + bool(subject.request.purpose and "for" not in slots),
-            "misses the title": len(
-                subject.titled - {each for name in fit.said for each in known.lineage(name)}
-            ),
+            "misses the hint": len(subject.wanted - said)
+            + bool(subject.request.purpose and "for" not in slots),
+            "misses the title": len(subject.titled - said),
         }
     return penalties
 
@@ -80,9 +75,9 @@ def of_caption(
 ) -> dict[str, float]:
     """The penalties of the finished texts, beside each other."""
     known, words = vocabulary(), title.words + description.words
-    main = {each for strand in subject.strands[:1] for each in known.kin(strand.name)}
+    main = known.kin(subject.strands[0].name) if subject.strands else frozenset()
     heads = [each.split()[-1] for each in description.genres]
-    families = [set(map(known.family, each.fit.genres)) for each in (title, description)]
+    families = (title.families, description.families)
     return {
         "omits the main genre": sum(bool(main and each) and main.isdisjoint(each) for each in families),
         "misses a detail": len(subject.telling - {*title.fit.said, *description.fit.said}),

@@ -69,12 +69,15 @@ class Subject:
             default=fmean([known.precision(each.name) for each in self.strands[:2]] or [0]),
         )
         """How exact the name of its genre can be."""
-        details = {*known.origins.values(), *(fact.name for fact in profile.decades), "wistful", "calm"} - {
-            *MODERN
-        }
+        decades = (fact.name for fact in profile.decades if fact.name not in MODERN)
+        details = {*known.origins.values(), *decades, "wistful", "calm"}
         self.telling = {name for name in details if self.sure.get(name, 0) >= 0.7}
         """The facts, beside its genre, that a caption should not leave out."""
         self.artists = self._artists({claim.name for claim in (*self.request.titled, *self.request.wanted)})
+        self.about_one = self.sure.keys() & {SOLO, LED}
+        self.themes = {each.name for each in profile.themes if each.basis == "titles"} & self.sure.keys()
+        billed = (each for each in self.strands if each.share >= _SHARE_OF_A_BILLED_PART)
+        self._billed = [(each, {*known.lineage(each.name)}) for each in billed]
 
     def _is_a_part(self, fact: Fact | None) -> bool:
         return bool(
@@ -122,18 +125,21 @@ class Subject:
         """For how much of the playlist all that a wording needs surely holds. 0 if it does not fit."""
         least = 1.0
         for names in needs.facts:
-            sureness = max(self.sure.get(name, 0) for name in names)
             if len(names) > 1 and names[0][:4].isdigit():
                 parts = [self._facts[name] for name in names if self._is_a_part(self._facts.get(name))]
-                sureness = self._between(parts) if len(parts) == len(names) or names == MODERN else 0
-            if (least := min(least, sureness)) < SHARE_OF_MOST:
+                least = min(least, self._between(parts)) if len(parts) == len(names) or names == MODERN else 0
+            elif self.sure.keys().isdisjoint(names):
                 return 0
+            else:
+                least = min(least, max(self.sure.get(name, 0) for name in names))
         if needs.mix:
-            billed = [each for each in self.strands if each.share >= _SHARE_OF_A_BILLED_PART]
-            lineages = {each: {*vocabulary().lineage(each.name)} & {*needs.mix} for each in billed}
+            sides = [
+                (each, side) for each, lineage in self._billed if (side := lineage.intersection(needs.mix))
+            ]
             # Indie rock cannot stand for both sides of "indie and rock".
-            has_each = all({name} in lineages.values() for name in needs.mix)
-            least = min(least, self._between(each for each in lineages if lineages[each])) if has_each else 0
+            if {name for _, side in sides if len(side) == 1 for name in side} != {*needs.mix}:
+                return 0
+            least = min(least, self._between(each for each, _ in sides))
         return least if least >= SHARE_OF_MOST else 0
 
     def _between(self, facts: Iterable[Fact]) -> float:
@@ -157,11 +163,7 @@ class Subject:
 
     def era(self) -> tuple[Sequence[str], float]:
         """The decade, or else two in a row, and the share that they surely cover."""
-        if (
-            self.sure.keys() & {SOLO, LED}
-            and self.profile.decades[:1]
-            and self.profile.decades[0].basis != "years"
-        ):
+        if self.about_one and self.profile.decades and self.profile.decades[0].basis != "years":
             return [], 0
         asked = self.wanted | self.titled
         decade = self.best_of(
@@ -184,7 +186,7 @@ class Subject:
     def showing(self, genre: str | None, others: Iterable[Sequence[str]]) -> Iterator[Artist]:
         """The artists of a genre, first those with the other facts too. One of another era is left out."""
         known, others = vocabulary(), list(others)
-        if self.sure.keys() & {SOLO, LED} and genre is None:
+        if self.about_one and genre is None:
             yield from self.artists
             return
         is_shown = any(genre in each.traits for each in self.artists)

@@ -25,7 +25,7 @@ def captions_in(answer: str, kept_title: str | None = None) -> Iterator[Caption]
     for found in _OBJECT.finditer(_THINKING.sub("", answer)):
         try:
             fields = json.loads(found[0])
-        except ValueError:
+        except (ValueError, RecursionError):
             continue
         title, description = kept_title or fields.get("title"), fields.get("description")
         if (

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from linernotes.errors import LinernotesError
-from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
+from linernotes.features.dataset.inputs import PlaylistInputs
 from linernotes.models.captioners.composing.house_style import House
 from linernotes.models.captioners.composing.model import Composer
 from linernotes.models.captioners.interface import Drafts
@@ -35,15 +35,8 @@ class LanguageModel(Composer):
         super().__init__(composer.recipe, composer.house)
         self.stand_in, self._chat, self._approved = composer, chat, approved or {}
 
-    def drafts(
-        self,
-        playlists: Sequence[PlaylistInputs],
-        encoders: EncoderVersions,
-        count: int,
-        taken: Taken | None = None,
-    ) -> Iterator[Drafts]:
-        def ask(at: int) -> tuple[int, Drafts]:
-            playlist = playlists[at]
+    def drafts(self, playlists: Sequence[PlaylistInputs], count: int, taken: Taken) -> Iterator[Drafts]:
+        def ask(playlist: PlaylistInputs) -> Drafts:
             own = playlist.language != ENGLISH and self._approved.get(playlist.language)
             houses = [own] if own else [self._approved.get(ENGLISH, House()), self.house]
             near = (house.nearest(playlist.profile, _EXAMPLES, playlist.style) for house in houses)
@@ -54,13 +47,11 @@ class LanguageModel(Composer):
                     lambda text: any(captions_in(text, playlist.title)),
                 )
             except LinernotesError as error:
-                return at, (playlist, [], str(error))
+                return playlist, [], str(error)
             captions = list(captions_in(answer, playlist.title))
-            return at, (playlist, captions, "" if captions else "The language model's answer held no caption")
+            return playlist, captions, "" if captions else "The language model's answer held no caption"
 
-        answers = {}
         with progress("Captioning", len(playlists), "playlists", leave=False) as bar:
-            for at, answer in map_in_threads(ask, range(len(playlists)), self._chat.concurrent_calls):
-                answers[at] = answer
+            for answer in map_in_threads(ask, playlists, self._chat.concurrent_calls):
+                yield answer
                 bar.update()
-        return (answers[at] for at in range(len(playlists)))

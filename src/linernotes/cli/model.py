@@ -23,9 +23,9 @@ def model() -> None:
 @format_option
 def list_models(home: Path | None, form: str) -> None:
     """List the runs with their scores, the newest first."""
-    from linernotes.models.runs.overview import LIST_COLUMNS, list_runs
+    from linernotes.models.runs.overview import list_runs
 
-    print_rows(LIST_COLUMNS, list_runs(open_home(home).store), form)
+    print_rows(*list_runs(open_home(home).store), form)
 
 
 @model.command()

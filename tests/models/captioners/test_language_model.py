@@ -92,6 +92,7 @@ def test_a_draft_in_the_models_thinking_is_not_published(cli, chat, file):
         (completion(json.dumps(TRUE), refusal="No."), "refused to answer"),
         (completion(json.dumps(TRUE), "length"), "cut off"),
         (completion(f"<think>{json.dumps(TRUE)}"), "held no caption"),
+        (completion('{"captions": ' + "[" * 20_000 + "}"), "held no caption"),
         (
             completion(json.dumps(TRUE | {"description": "I'm sorry, but I can't do that."})),
             "held no caption",
@@ -162,16 +163,9 @@ def test_a_real_server_answers_and_what_it_writes_is_checked(cli, configured, fi
     model = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # smaller ones ramble instead of writing the JSON
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [
-        Path(sys.executable).with_name("transformers"),
-        "serve",
-        model,
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-    ]
-    server = subprocess.Popen([*command, "--device", "cpu", "--dtype", "bfloat16"])
+    serve = [Path(sys.executable).with_name("transformers"), "serve", model, "--host", "127.0.0.1"]
+    # Most CPUs emulate bfloat16, which is far slower. In float32 the server needs 8 GB.
+    server = subprocess.Popen([*serve, "--port", str(port), "--device", "cpu", "--dtype", "float32"])
     try:
         while server.poll() is None and not is_up(f"http://127.0.0.1:{port}/health"):
             time.sleep(1)
@@ -180,11 +174,13 @@ def test_a_real_server_answers_and_what_it_writes_is_checked(cli, configured, fi
             "model": model,
             "max_answer_tokens": 200,
             "max_calls": 1,
+            "attempts": 1,  # another would only queue behind the first
+            "timeout_seconds": 1800,
         }
         configured(model={"name": "llm"}, llm=options)
         [row] = cli.json("caption", file)
     finally:
-        server.kill()
+        server.terminate()  # a kill would leave its worker running
         server.wait()
     assert STAND_IN not in row["evidence"]
     [answer] = [each.read_text() for each in (cli.home / "llm").iterdir()]

@@ -5,7 +5,10 @@ from dataclasses import replace
 import pytest
 
 from linernotes.features.dataset.splits import split_of
+from linernotes.models.runs.scoring import scored_hash
 from linernotes.pipelines.sources.records import Track
+from linernotes.runtime import source_code
+from linernotes.settings.models import ScoringOptions
 from tests.models.examples import edit_the_rule
 from tests.samples import add, playlist
 
@@ -70,3 +73,11 @@ def test_an_edited_model_gets_a_new_run_and_new_scores(cli, monkeypatch):
         WHERE part = 'full' AND metric = 'rouge_l' ORDER BY training_runs.stored_at"""
     )
     assert first[0] != second[0] and (first[1], second[1]) == (100, 0)
+
+
+def test_scores_are_out_of_date_once_any_of_the_check_changes(monkeypatch):
+    before, texts = scored_hash([], ScoringOptions()), source_code._texts
+    judging = "models.captioners.checking.judging"
+    monkeypatch.setattr(source_code, "_texts", lambda name: texts(name) + "#" * judging.startswith(name))
+    monkeypatch.setattr("linernotes.models.runs.scoring.source_digest", source_code.source_digest.__wrapped__)
+    assert scored_hash([], ScoringOptions()) != before

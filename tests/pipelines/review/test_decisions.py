@@ -11,6 +11,7 @@ from linernotes.features.dataset.selection import build_dataset
 from linernotes.features.dataset.splits import split_of
 from linernotes.features.dataset.stored import update_dataset
 from linernotes.features.dataset.training_set import pin_training_set
+from linernotes.models.captioners.taken import Taken
 from linernotes.models.comparison.folds import deal_folds
 from linernotes.models.runs.predicting import suggest_captions
 from linernotes.models.runs.writer import Writer
@@ -124,7 +125,7 @@ def test_a_language_model_is_shown_approved_captions_at_once(configured, table):
     writer, chat = Writer.of(home), Answering("Jazz.")
 
     def shown(language, **how):
-        list(writer.model(chat, **how).drafts([inputs_of(JAZZ, language=language)], home.encoders, 1))
+        list(writer.model(chat, **how).drafts([inputs_of(JAZZ, language=language)], 1, Taken()))
         told = json.loads(chat.messages[1]["content"])
         return [each["description"] for each in told.get("captions_of_other_playlists", ())]
 
