@@ -57,9 +57,7 @@ def track_facts(row: Mapping[str, Any]) -> TrackFacts:
     """Derives a track's facts from its row of `sql/profiled_tracks.sql`."""
     known, artists = vocabulary(), row["artists"] or []
     tags = tuple(map(_read_tag, row["tags"] or ()))
-    is_reissue = any(meaning.year for meaning, _ in tags) and any(
-        signs.search(plain(row.get(name) or "")) for name, signs in known.reissues.items()
-    )
+    is_reissue = any(signs.search(plain(row.get(name) or "")) for name, signs in known.reissues.items())
     facts = _known_facts(tags, tuple(artists), is_reissue)
     themes = _themes_in(row["title"]) | _themes_in(row["album"])
     if artists:  # such recordings are credited to names like "Rain Sounds"
@@ -166,7 +164,7 @@ def _tag_facts(tags: tuple[Tag, ...], artist: str, is_reissue: bool) -> TagFacts
         elif meaning.decade and whose == "artist":
             of_artist.add(meaning.decade)
     by_audio = not (named[False] or unlisted)
-    facts.genres = _genre_weights(tuple(named[by_audio].items()), tuple(unlisted))
+    facts.genres = dict(_genre_weights(tuple(named[by_audio].items()), tuple(unlisted)))
     if by_audio:
         facts.genres = {name: weight * _WEIGHT_OF_AUDIO for name, weight in facts.genres.items()}
         facts.genre_basis = "audio"
