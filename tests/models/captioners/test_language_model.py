@@ -159,8 +159,10 @@ def test_a_failing_server_is_given_up_and_asked_again_next_run(cli, chat, five, 
 
 
 @pytest.mark.slow
-def test_a_real_server_answers_and_what_it_writes_is_checked(cli, configured, file):
+def test_a_real_server_answers_and_what_it_writes_is_checked(cli, configured, tmp_path):
     model = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # smaller ones ramble instead of writing the JSON
+    # Even this one writes a caption for each track, however few we ask for, so a longer list is cut off.
+    file = write_jsonl(tmp_path / "two.jsonl", [{"id": "a", "tracks": tracks(["fado"], 2)}])
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     serve = [Path(sys.executable).with_name("transformers"), "serve", model, "--host", "127.0.0.1"]
