@@ -40,7 +40,7 @@ class Model:
             raise KeyError("no jazz")
         if genre == "folk":
             return "a string"
-        return {"title": "Mine", "description": "All rock."}
+        return {"title": f"My {genre}", "description": "All rock."}
 
 class Unstorable(Model):
     def fit(self, examples):
