@@ -136,6 +136,7 @@ class Publisher:
             claims = check.claims(own, playlist.profile, playlist.asked)
             faults = [f"{claim.name}: {claim.reason}" for claim in claims if claim.support in refused]
             faults += broken_limits(playlist.rules, **vars(own))
+            faults += ["it has no description"] * (not own.description)
             faults += ["an editor rejected it"] * ((playlist.language, own.description) in playlist.rejected)
             if faults:
                 refusals.append("; ".join(dict.fromkeys(faults)))

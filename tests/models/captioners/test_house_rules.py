@@ -3,8 +3,10 @@ import json
 import pytest
 
 from linernotes.errors import LinernotesError
+from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.language_model.model import LanguageModel
 from linernotes.models.captioners.publishing import STAND_IN
+from linernotes.models.captioners.rule import Rule
 from linernotes.settings.captions import CaptionOptions
 from tests.models.captioners.test_composer import by, composer, written
 from tests.models.music import tracks
@@ -78,3 +80,9 @@ def test_in_another_language_names_are_checked_and_nothing_else():
     assert in_language("fr", "Une soirée avec Madonna.", "Le meilleur de Daft Punk.") == []
     with pytest.raises(LinernotesError, match="Only a language model"):
         written(JAZZ, language="fr")
+
+
+def test_our_model_stands_in_for_a_caption_without_a_description(monkeypatch):
+    monkeypatch.setattr("linernotes.models.captioners.rule.rule_caption", lambda _: Caption("Mix", ""))
+    [caption] = written(tracks(["fado"]), model=Rule(composer().recipe))
+    assert caption.description and "it has no description" in caption.evidence
