@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from linernotes.runtime.digest import digest
+from linernotes.runtime.source_code import source_digest
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import AUDIT_RESULTS
@@ -49,7 +50,11 @@ def analyse_if_changed(
             audit,
             analysis,
         )
-    shared = {"audit": audit, "analysis": analysis, "inputs_hash": digest(captions, settings)}
+    shared = {
+        "audit": audit,
+        "analysis": analysis,
+        "inputs_hash": digest(captions, settings, source_digest("models.audit")),
+    }
     if known == shared["inputs_hash"] or not (captions or known):
         return False
     rows = AUDIT_RESULTS.rows(asdict(result) | shared for result in analyse())

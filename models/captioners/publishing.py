@@ -76,7 +76,9 @@ class Publisher:
                 continue
             if not playlist.title and taken.uses_of(best.title):
                 numbered = (f"{best.title} {number}" for number in count(2))
-                best = replace(best, title=next(each for each in numbered if not taken.uses_of(each)))
+                free = next(each for each in numbered if not taken.uses_of(each))
+                if not any(broken_limits(playlist.rules, title=free)):  # a repeat is the lesser fault
+                    best = replace(best, title=free)
             taken.add(None if playlist.title else best.title, best.description)
             chosen.append(best)
         return chosen

@@ -5,11 +5,13 @@ import pytest
 from linernotes.errors import LinernotesError
 from linernotes.features.text.captions import Caption
 from linernotes.models.captioners.language_model.model import LanguageModel
-from linernotes.models.captioners.publishing import STAND_IN
+from linernotes.models.captioners.publishing import STAND_IN, Publisher
 from linernotes.models.captioners.rule import Rule
+from linernotes.models.captioners.taken import Taken
 from linernotes.settings.captions import CaptionOptions
 from tests.models.captioners.test_composer import by, composer, written
-from tests.models.music import tracks
+from tests.models.examples import ENCODERS
+from tests.models.music import inputs_of, tracks
 from tests.samples import write_jsonl
 
 JAZZ = by("Miles Davis", "Bill Evans", "Chet Baker", "Stan Getz", "John Coltrane")
@@ -86,3 +88,9 @@ def test_our_model_stands_in_for_a_caption_without_a_description(monkeypatch):
     monkeypatch.setattr("linernotes.models.captioners.rule.rule_caption", lambda _: Caption("Mix", ""))
     [caption] = written(tracks(["fado"]), model=Rule(composer().recipe))
     assert caption.description and "it has no description" in caption.evidence
+
+
+def test_a_title_is_not_numbered_past_its_limit():
+    playlist = inputs_of(tracks(), rules=CaptionOptions(max_title_characters=12))
+    suggested = Publisher(composer(), ENCODERS).with_free_titles([playlist] * 3, Taken())
+    assert [len(each.title) <= 12 for each in suggested] == [True] * 3
