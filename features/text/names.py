@@ -45,7 +45,6 @@ def song_id(artist: str | None, title: str | None) -> str | None:
     return name_key(artist, title)
 
 
-@lru_cache(maxsize=65536)
 def _spaced(name: str) -> str:
     if name.isascii() and name.isprintable():
         return " ".join(name.lower().split())

@@ -100,18 +100,43 @@ class Staged:
         in_catalogue: bool = False,
         file: str | None = None,
     ) -> None:
-        row: dict[str, Any] = _track_row(track) | {
+        track_id, artist = str(track.track_id), track.artist
+        album_key = name_key(artist, track.album)
+        row: dict[str, Any] = {
+            "track_id": track_id,
+            "title": track.title,
+            "artist": artist,
+            "artists": track.artists or None,
+            "album": track.album,
+            "isrc": track.isrc,
+            "duration_ms": track.duration_ms,
+            "audio_path": track.audio_path,
+            "artist_key": name_key(artist),
+            "album_key": album_key,
+            "song_key": name_key(artist, track.title),
+            "service": track.service,
+            "album_id": track.album_id,
+            "album_artist": track.album_artist,
+            "release_key": track.album_id or album_key,
             "in_catalogue": in_catalogue or None,
             "stored_at": observed_at,
             "origin": file,
         }
         self._add(TRACKS, row)
-        on = {"scope": "track", "subject": row["track_id"], "observed_at": observed_at, "origin": origin}
-        on |= {"kind": "tag", "provider": track.service or "file"}
         for tag in track.tags:
-            self._add(TAGS, {**on, "tag": tag, "words": _words_of(tag)})
+            row = {
+                "scope": "track",
+                "subject": track_id,
+                "kind": "tag",
+                "tag": tag,
+                "provider": track.service or "file",
+                "observed_at": observed_at,
+                "origin": origin,
+                "words": _words_of(tag),
+            }
+            self._add(TAGS, row)
         for name, value in track.values:
-            self.add_value(Value(row["track_id"], name, value, observed_at))
+            self.add_value(Value(track_id, name, value, observed_at))
 
     def add_alias(self, track_id: str, same_as: Track | None, method: str) -> None:
         """Stages a track's match. A track that is its own match gets no alias."""
@@ -158,7 +183,7 @@ class Staged:
         return self._staged[table.name].parts()
 
     def rows(self, table: Table) -> pa.Table:
-        return self._staged[table.name].all()
+        return pa.concat_tables(self.parts(table))
 
     def news(self, db: DuckDBPyConnection) -> dict[Table, pa.Table]:
         """Per table, in the order of writing, the rows that change what `db` shows."""
@@ -259,25 +284,4 @@ def _snapshot_row(source: str, playlist: Playlist) -> dict[str, Any]:
         "observed_at": playlist.observed_at,
         "content_hash": content_hash(content),
         "origin": playlist.origin,
-    }
-
-
-def _track_row(track: Track) -> dict[str, Any]:
-    album_key = name_key(artist := track.artist, track.album)
-    return {
-        "track_id": track.track_id,
-        "title": track.title,
-        "artist": artist,
-        "artists": track.artists or None,
-        "album": track.album,
-        "isrc": track.isrc,
-        "duration_ms": track.duration_ms,
-        "audio_path": track.audio_path,
-        "artist_key": name_key(artist),
-        "album_key": album_key,
-        "song_key": name_key(artist, track.title),
-        "service": track.service,
-        "album_id": track.album_id,
-        "album_artist": track.album_artist,
-        "release_key": track.album_id or album_key,
     }

@@ -1,7 +1,9 @@
 -- A tag is news if its origin was not known to give it so early. No date is the earliest.
 WITH earliest AS (
-    SELECT DISTINCT ON (scope, subject, kind, tag, provider, origin) * FROM staged_tags WHERE tag != ''
-    ORDER BY scope, subject, kind, tag, provider, origin, observed_at NULLS FIRST
+    SELECT * FROM staged_tags WHERE arrival IN (
+        SELECT arg_min(arrival, coalesce(observed_at, '-infinity')) FROM staged_tags WHERE tag != ''
+        GROUP BY scope, subject, kind, tag, provider, origin
+    )
 )
 SELECT * FROM earliest AS new
 ANTI JOIN stored.tags AS old

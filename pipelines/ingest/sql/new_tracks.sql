@@ -9,17 +9,16 @@ WITH known AS (
         WHERE observed_at > (SELECT min(stored_at)::TIMESTAMP FROM staged_tracks)
     ) SEMI JOIN known USING (track_id) GROUP BY track_id
 ), mentions AS (
-    SELECT * REPLACE (coalesce(seen_at, '-infinity') AS seen_at), -1 AS arrival
+    -- One number ranks them by date and then by arrival, which spares a sort.
+    SELECT * EXCLUDE (seen_at), epoch_us(coalesce(seen_at, '0001-01-01'))::HUGEINT * 4294967296 - 1 AS rank
     FROM known LEFT JOIN last_seen USING (track_id)
     UNION ALL BY NAME
-    SELECT * EXCLUDE (stored_at, origin), coalesce(stored_at::TIMESTAMP, 'infinity') AS seen_at FROM staged_tracks
-), ranked AS (
-    SELECT * EXCLUDE (seen_at, arrival), row_number() OVER (ORDER BY seen_at, arrival) AS rank FROM mentions
-), changed AS (
-    SELECT track_id, arg_max(COLUMNS(* EXCLUDE (track_id, rank)), rank) FROM ranked GROUP BY track_id
-    EXCEPT
-    SELECT * FROM known
+    SELECT * EXCLUDE (stored_at, origin, arrival),
+        epoch_us(coalesce(stored_at::TIMESTAMP, '9999-01-01'))::HUGEINT * 4294967296 + arrival AS rank
+    FROM staged_tracks
+), merged AS (
+    SELECT track_id, arg_max(COLUMNS(* EXCLUDE (track_id, rank)), rank) FROM mentions GROUP BY track_id
 )
-FROM changed
+FROM merged ANTI JOIN known ON merged.track_id = known.track_id AND merged IS NOT DISTINCT FROM known
 JOIN (SELECT track_id, arg_max(origin, arrival) AS origin FROM staged_tracks GROUP BY track_id) USING (track_id)
 ORDER BY track_id

@@ -80,8 +80,8 @@ def read_playlists(
         if as_catalogue or playlist.is_catalogue:
             yield replace(playlist, is_catalogue=True)
             continue
-        first, content = seen.setdefault((playlist.id, playlist.observed_at), (line, hash(playlist)))
-        if content != hash(playlist):
+        first, content = seen.setdefault((playlist.id, playlist.observed_at), (line, own := hash(playlist)))
+        if content != own:
             raise LinernotesError(
                 f"{path}, line {line}: playlist {playlist.id!r} differs from the one in line {first}. "
                 "Give each its own id or snapshot_date"

@@ -5,13 +5,15 @@ import marshal
 import re
 import tempfile
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.files import exportify, values
 from linernotes.pipelines.sources.files.located_tracks import located_track, split_label
 from linernotes.pipelines.sources.files.playlist_fields import (
@@ -42,7 +44,7 @@ _PLAYLIST_FIELDS = {
     "followers": "followers",
 }
 _NOT_TRACKS = {"artist", "album", "podcast", "episode"}  # in TuneMyMusic's column Type
-_artists_in, _labels_in = lru_cache(1024)(values.artists), lru_cache(1024)(values.labels)  # such cells repeat
+_artists_in, _labels_in = lru_cache(4096)(values.artists), lru_cache(4096)(values.labels)  # such cells repeat
 
 
 @dataclass
@@ -57,8 +59,7 @@ def read_playlist_table(path: Path, as_catalogue: bool = False) -> Iterator[tupl
     if "title" in table.header:
         yield 1, exportify.read_exportify(table)
     elif as_catalogue:
-        tracks = (_track(table, line, row) for line, row in _track_rows(table))
-        yield from ((1, part) for part in catalogue(tracks))
+        yield from ((1, part) for part in catalogue(_tracks(table, _track_rows(table))))
     else:
         yield from _playlists(table)
 
@@ -96,7 +97,9 @@ def _track_rows(table: FileTable) -> Iterator[tuple[int, Row]]:
     # Other programs' exports have dozens, which matter only if one may be the artist.
     if "playlist_id" in table.header or "artist" not in table.header:
         table.warn_of_unread_columns()
-    rows = (each for each in table.rows(_OPTIONAL) if each[1].get("type", "").lower() not in _NOT_TRACKS)
+    rows = table.rows(_OPTIONAL)
+    if "type" in table.header:
+        rows = (each for each in rows if each[1].get("type", "").lower() not in _NOT_TRACKS)
     head, unread = list(islice(rows, 100)), list[int]()
     is_history = bool({"playtime", "deck"} & set(table.header))
     if head and not {"artist", "deck", "playlist_id", "track_id", "audio"} & (first := head[0][1]).keys():
@@ -122,68 +125,70 @@ def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
     """Groups a table's rows into playlists. They may be in any order, so they wait on disk until the end."""
     drafts: dict[tuple[str, str], _Draft] = {}
     dates: dict[str, str] = {}
+    has_ids, playlist_id, size = "playlist_id" in table.header, "", 0
+    own_columns = [pair for pair in _PLAYLIST_FIELDS.items() if pair[0] in table.header]
     with tempfile.TemporaryFile() as waiting:
-        playlist_id = size = None
         for line, row in _track_rows(table):
-            with at_line(table.path, line):
-                playlist_id = _playlist_id(table, row, playlist_id)
+            try:
+                if not has_ids:  # a row without a playlist's name belongs with the one above
+                    playlist_id = row.get("playlist_title") or playlist_id or name_of_file(table.path)
+                elif not (playlist_id := row.pop("playlist_id", "")):
+                    raise BadValue(
+                        "`playlist_id` is empty. Import tracks that have no playlist with --tracks"
+                    )
                 dates[playlist_id] = date = row.get("snapshot_date") or dates.get(playlist_id, "")
                 if date and (playlist_id, "") in drafts:
                     raise BadValue(
                         f"playlist {playlist_id!r} has a `snapshot_date` here but none on its first row"
                     )
                 if not (draft := drafts.get((playlist_id, date))):
-                    known = {"id": playlist_id, "snapshot_date": date}
-                    draft = drafts[playlist_id, date] = _Draft(line, known)
-                for column, name in _PLAYLIST_FIELDS.items():
-                    if column in row and draft.fields.setdefault(name, row[column]) != row.pop(column):
+                    known = (
+                        {"id": playlist_id} if has_ids else {"title": playlist_id, MADE_UP_ID: playlist_id}
+                    )
+                    draft = drafts[playlist_id, date] = _Draft(line, known | {"snapshot_date": date})
+                for column, name in own_columns:
+                    if (cell := row.pop(column, None)) and draft.fields.setdefault(name, cell) != cell:
                         raise BadValue(f"`{column}` differs from an earlier row of playlist {playlist_id!r}")
-                draft.offsets.append(size or 0)
-                packed = marshal.dumps((line, row))
-                size = (size or 0) + waiting.write(len(packed).to_bytes(4) + packed)
+                draft.offsets.append(size)
                 check_length(len(draft.offsets))
+            except BadValue as error:  # `at_line` is too slow for every row
+                raise LinernotesError(f"{table.path}, line {line}: {error}") from error
+            packed = marshal.dumps((line, row))
+            size += waiting.write(len(packed).to_bytes(4) + packed)
 
-        def track_at(offset: int) -> Track:
+        def row_at(offset: int) -> tuple[int, Row]:
             waiting.seek(offset)
-            return _track(table, *marshal.loads(waiting.read(int.from_bytes(waiting.read(4)))))
+            return marshal.loads(waiting.read(int.from_bytes(waiting.read(4))))
 
         for draft in drafts.values():
-            title = None if "playlist_id" in table.header else draft.fields.pop("id")
-            named = {"title": title, MADE_UP_ID: title}
             with at_line(table.path, draft.line):
-                playlist = build_playlist(named | draft.fields, list(map(track_at, draft.offsets)))
+                playlist = build_playlist(draft.fields, list(_tracks(table, map(row_at, draft.offsets))))
             yield draft.line, playlist
 
 
-def _playlist_id(table: FileTable, row: Row, above: str | None) -> str:
-    """The row's playlist id, else the playlist's name in this row or above, else the file's name."""
-    if "playlist_id" not in table.header:
-        return row.get("playlist_title") or above or name_of_file(table.path)
-    if "playlist_id" not in row:
-        raise BadValue("`playlist_id` is empty. Import tracks that have no playlist with --tracks")
-    return row["playlist_id"]
-
-
-def _track(table: FileTable, line: int, row: Row) -> Track:
+def _tracks(table: FileTable, rows: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Track]:
+    """Builds each row's track. The row itself becomes the track's fields."""
+    folder, header = table.path.parent, set(table.header)
     separator = f";|{values.COMMA_BETWEEN_ARTISTS}" if "Artist Name(s)" in table.cells else ";"
-    with at_line(table.path, line):
-        artists = _artists_in(row.get("artist", ""), separator)
-        fields: dict[str, object] = {
-            **row,
-            "id": row.get("track_id") if "playlist_id" in table.header else _bare_id(row.get("track_id")),
-            "title": row.get("track_title"),
-            "artists": [*artists, *filter(None, map(row.get, _MORE_ARTISTS))],
-            "tags": [*_labels_in(row.get("tags"), "tags"), *_labels_in(row.get("genre"), "genre")]
-            if "tags" in table.header or "genre" in table.header
-            else None,
-        }
-        if "bpm" in row:
-            with suppress(BadValue):
-                if tempo := values.number(row["bpm"], "bpm", decimal_comma=True):
-                    fields["values"] = {"tempo": tempo}
-        if "location" in row and "audio" not in row:
-            return located_track(table.path.parent, row["location"], fields)
-        return build_track(fields, table.path.parent)
+    more_artists = [column for column in _MORE_ARTISTS if column in header]
+    for line, row in rows:
+        try:
+            row["id"] = row.get("track_id") if "playlist_id" in header else _bare_id(row.get("track_id"))
+            row["title"] = row.get("track_title")
+            row["artists"] = [
+                *_artists_in(row.get("artist", ""), separator),
+                *filter(None, map(row.get, more_artists)),
+            ]
+            if "tags" in header or "genre" in header:
+                row["tags"] = [*_labels_in(row.get("tags"), "tags"), *_labels_in(row.get("genre"), "genre")]
+            if "bpm" in row:
+                with suppress(BadValue):
+                    if tempo := values.number(row["bpm"], "bpm", decimal_comma=True):
+                        row["values"] = {"tempo": tempo}
+            is_located = "location" in row and "audio" not in row
+            yield located_track(folder, row["location"], row) if is_located else build_track(row, folder)
+        except BadValue as error:
+            raise LinernotesError(f"{table.path}, line {line}: {error}") from error
 
 
 def _bare_id(track_id: str | None) -> str | None:

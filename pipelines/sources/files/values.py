@@ -129,9 +129,13 @@ def boolean(value: Any, name: str) -> bool:
     return _BOOLEANS[written]
 
 
+def _numeral(value: Any, name: str) -> str | None:
+    written = filled(text(value, name))
+    return None if written == "-" else written
+
+
 def milliseconds(value: Any, name: str) -> int | None:
-    written = text(value, name)
-    if written is None or written in NO_VALUE or written == "-":
+    if not (written := _numeral(value, name)):
         return None
     # No track is timed to a thousandth of a millisecond, so "215.000" has a thousands separator.
     if re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3}){1,3}", written):
@@ -158,8 +162,7 @@ def playing_time(written: str | None) -> int | None:
 
 def number(value: Any, name: str, decimal_comma: bool = False) -> float | None:
     """A finite number, or None. With `decimal_comma`, "1,234" is a little over one, and not ambiguous."""
-    written = text(value, name)
-    if written is None or written in NO_VALUE or written == "-":
+    if not (written := _numeral(value, name)):
         return None
     written = re.sub(r"[\s']", "", normalize("NFKC", written).replace("−", "-").removeprefix("'"))
     if not decimal_comma and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", written):
@@ -177,8 +180,7 @@ def number(value: Any, name: str, decimal_comma: bool = False) -> float | None:
 
 def count(value: Any, name: str) -> int | None:
     """A whole number, with or without thousands separators. Spotify's is under `total`."""
-    written = text(filled(value.get("total") if isinstance(value, dict) else value), name)
-    if written is None or written == "-":
+    if not (written := _numeral(value.get("total") if isinstance(value, dict) else value, name)):
         return None
     if not (whole := re.fullmatch(r"(\d{1,3}(?:[,.'\s]\d{3}){1,4}|\d{1,15})(?:[.,]00?)?", written)):
         raise BadValue(f"`{name}` should be a whole number, such as 1200, not {_show(value)}")

@@ -1,5 +1,6 @@
 """The entry point. Commands import what they need when they run, so that `--help` is quick."""
 
+import atexit
 import gc
 import logging
 import sys
@@ -85,6 +86,7 @@ def main() -> None:
     """A pipeline and feature store that learns to write playlist titles and descriptions."""
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     gc.set_threshold(50_000)  # or the collector keeps walking the objects of Dagster and torch
+    atexit.register(gc.freeze)  # its last walks, as Python exits, take a second
     log = logging.getLogger("linernotes")
     log.handlers, log.propagate = [_StandardError()], False
     log.setLevel(logging.INFO)

@@ -88,7 +88,7 @@ def test_rows_that_wait_on_disk_give_the_same_tables(store, tmp_path, monkeypatc
     ]
     other = Store(tmp_path / "other")
     added = add(other, playlists)
-    monkeypatch.setattr("linernotes.pipelines.ingest.staged_rows.ROWS_IN_MEMORY", 15)
+    monkeypatch.setattr("linernotes.pipelines.ingest.staged_rows.ROWS_PER_BATCH", 20)
     monkeypatch.setattr("linernotes.pipelines.ingest.staged_rows.ROWS_PER_PART", 100)
     assert add(store, playlists) == added
     assert store.layout.versions()["tracks"] > 0
