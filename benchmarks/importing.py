@@ -1,8 +1,9 @@
 """Importing a generated catalogue from JSON Lines, CSV and Parquet, beside dlt's load of it into DuckDB.
 
-    python -m benchmarks.importing NEW_FOLDER SCALE
+    python -m benchmarks.importing NEW_FOLDER SCALE [CHECKOUT ...]
 
-The times are CPU seconds of the whole command, so a busy machine matters less.
+Each checkout, such as the last release's, imports the same files. The times are CPU seconds of the whole
+command, so a busy machine matters less.
 """
 
 import os
@@ -23,21 +24,28 @@ def cost(*command: object) -> tuple[float, float]:
     return after.children_user + after.children_system - before.children_user - before.children_system, peak
 
 
-def main(folder: Path, scale: float) -> None:
+def main(folder: Path, scale: float, checkouts: list[Path]) -> None:
     print_machine()
+    if missing := [each for each in checkouts if not (each / "src" / "linernotes").is_dir()]:
+        sys.exit(f"{missing[0]} is not a checkout of Linernotes")  # or ours would be timed in its place
     folder.mkdir(parents=True)
     dlt = peer_programs("dlt", [["dlt[duckdb,parquet,filesystem]", "pandas"]]) / "python"
     files = [write_playlists(folder / "playlists.jsonl", scale), write_csv(folder / "playlists.csv", scale)]
     pq.write_table(pyarrow.csv.read_csv(files[1]), parquet := folder / "playlists.parquet")
     for file in (*files, parquet):
         ours = cost(LINERNOTES, "import", file, "--home", folder / f"home{file.suffix}")
-        theirs = cost(dlt, Path(__file__).parent / "peers" / "run_dlt.py", file, folder / f"dlt{file.suffix}")
-        print(
-            f"{file.name}: dlt / ours: {theirs[0] / ours[0]:.2f}×; {theirs[0]:.1f} / {ours[0]:.1f} s; "
-            f"{theirs[1]:.2f} / {ours[1]:.2f} GB",
-            flush=True,
-        )
+        rivals = {"dlt": [dlt, Path(__file__).parent / "peers" / "run_dlt.py", file]} | {
+            each.name: ["env", f"PYTHONPATH={each / 'src'}", LINERNOTES, "import", file, "--home"]
+            for each in checkouts
+        }
+        for name, command in rivals.items():
+            theirs = cost(*command, folder / f"{name}{file.suffix}")
+            print(
+                f"{file.name}: {name} / ours: {theirs[0] / ours[0]:.2f}×; {theirs[0]:.1f} / {ours[0]:.1f} s; "
+                f"{theirs[1]:.2f} / {ours[1]:.2f} GB",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), float(sys.argv[2]))
+    main(Path(sys.argv[1]).resolve(), float(sys.argv[2]), [Path(each).resolve() for each in sys.argv[3:]])

@@ -1,6 +1,6 @@
 """Keeps what was deleted from being stored again. It is known by digests alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,9 +62,8 @@ class Barrier:
         if store.layout.version(DELETIONS.name) < 0:
             return cls()
         with store.connect() as db:
-            return cls(
-                frozenset(scalar(db, f"SELECT list(deleted) FROM stored.deletions WHERE {condition}") or ())
-            )
+            marks = scalar(db, f"SELECT list(deleted) FROM stored.deletions WHERE {condition}")
+        return cls(frozenset(marks or ()))
 
     def bars_id(self, source: str, playlist_id: str) -> bool:
         return mark_of("playlist", source, playlist_id) in self.marks
@@ -72,21 +71,17 @@ class Barrier:
     def bars_playlist(self, snapshot: Mapping[str, Any]) -> bool:
         if not self.marks:
             return False
-        own, content = (
-            mark_of("playlist", snapshot["source"], snapshot["playlist_id"]),
-            content_marks(snapshot),
-        )
+        own = mark_of("playlist", snapshot["source"], snapshot["playlist_id"])
+        content = content_marks(snapshot)
         return not self.marks.isdisjoint([own, *content, *(only_in(own, each) for each in content)])
 
-    def met_by(self, table: Table, rows: pa.Table) -> Iterator[str]:
+    def met_by(self, table: Table, rows: pa.Table) -> frozenset[str]:
         """The marks of the deleted things that these rows would bring back."""
-        for rule in table.on_delete if self.marks else ():
-            if isinstance(rule, GoesWith):
-                yield from self.marks.intersection(rule.marks(rows))
+        rules = (rule for rule in table.on_delete if isinstance(rule, GoesWith))
+        return self.marks.intersection(mark for rule in rules for mark in rule.marks(rows))
 
     def clean(self, table: Table, rows: pa.Table) -> pa.Table:
         if self.marks and table is PLAYLIST_SNAPSHOTS:
-            rows = rows.filter(
-                pa.array([not self.bars_playlist(row) for row in rows.to_pylist()], pa.bool_())
-            )
+            kept = [not self.bars_playlist(row) for row in rows.to_pylist()]
+            rows = rows.filter(pa.array(kept, pa.bool_()))
         return table.without(self.marks, rows)

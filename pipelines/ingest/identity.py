@@ -64,21 +64,17 @@ def is_copy(ours: Set[Hashable], theirs: Set[Hashable], *origins: str | None) ->
     if ours == theirs:
         return True
     shared, size = len(ours & theirs), max(len(ours), len(theirs))
-    return (
-        shared >= _SHARE_IN_A_COPY * size
-        if all(map(_folder_in, origins))
-        else shared > _SHARE_IN_A_CORRECTION * size
-    )
+    if all(map(_folder_in, origins)):
+        return shared >= _SHARE_IN_A_COPY * size
+    return shared > _SHARE_IN_A_CORRECTION * size
 
 
 def is_respelled(one: str, other: str) -> bool:
     """Whether two plain names differ only in spaces, or by a typo in some words. Numbers have no typos."""
 
     def is_typo(*pair: str) -> bool:
-        may_have_one = max(map(len, pair)) >= _SHORTEST_WORD_WITH_A_TYPO and not _NUMBER.search(
-            " ".join(pair)
-        )
-        return OSA.distance(*pair) <= may_have_one
+        is_long = max(map(len, pair)) >= _SHORTEST_WORD_WITH_A_TYPO
+        return OSA.distance(*pair) <= (is_long and not _NUMBER.search(" ".join(pair)))
 
     ours, theirs = one.split(), other.split()
     return "".join(ours) == "".join(theirs) or (len(ours) == len(theirs) and all(map(is_typo, ours, theirs)))

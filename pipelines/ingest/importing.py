@@ -47,10 +47,8 @@ def import_files(
 ) -> Added:
     staged, ids = Staged(Barrier.of(home.store, is_import=True)), TrackIds(home.store)
     released = [path for path in playlists if path.is_dir() and release.release_parts(path)]
-    found = chain(
-        _read([path for path in playlists if path not in released], ids),
-        _read(tracks, ids, as_catalogue=True),
-    )
+    files = [path for path in playlists if path not in released]
+    found = chain(_read(files, ids), _read(tracks, ids, as_catalogue=True))
     with home.store.connect() as db:
         playlist_ids = PlaylistIds(db, source)
         staged.add_playlists(source, map(playlist_ids.of, map(ids.in_playlist, found)))
@@ -148,6 +146,7 @@ def _stage_corrections(home: Home, staged: Staged, path: Path) -> None:
 
 
 def _stage_release(staged: Staged, folder: Path) -> dict[Table, pa.Table]:
+    """Stages the release's playlists, and returns its vectors."""
     audio: dict[str, np.ndarray] = {}
     tags: dict[str, np.ndarray] = {}
     for entry in release.read_release(folder):
@@ -157,26 +156,20 @@ def _stage_release(staged: Staged, folder: Path) -> dict[Table, pa.Table]:
             staged.add_tag(Tag("track", first_track, "released vectors", "vectors"), sorted(entry.tags))
         audio |= entry.audio
         tags |= entry.tags
+    encoder = Imported(IMPORTED + release.VECTORS_NAME)
     return {
-        table: _vector_rows(table, found)
+        table: table.rows(vector_row(encoder, vector, **{table.key[0]: key}) for key, vector in found.items())
         for table, found in ((AUDIO_EMBEDDINGS, audio), (TAG_EMBEDDINGS, tags))
     }
-
-
-def _vector_rows(table: Table, vectors: dict[str, np.ndarray]) -> pa.Table:
-    encoder = Imported(IMPORTED + release.VECTORS_NAME)
-    return table.rows(vector_row(encoder, vector, **{table.key[0]: key}) for key, vector in vectors.items())
 
 
 def _use_released_vectors(home: Home) -> None:
     """Sets both encoders to the release's vectors, or only warns if the home has other playlists."""
     name = IMPORTED + release.VECTORS_NAME
     with home.store.connect() as db:
-        others = scalar(
-            db,
-            """SELECT count(*) FROM playlists
-            ANTI JOIN (FROM stored.playlist_snapshots WHERE fixed_split IS NOT NULL) USING (source)""",
-        )
+        query = """SELECT count(*) FROM playlists
+            ANTI JOIN (FROM stored.playlist_snapshots WHERE fixed_split IS NOT NULL) USING (source)"""
+        others = scalar(db, query)
     if others:
         log.warning('To train on the release\'s vectors, set `encoder = "%s"` under [audio] and [tags]', name)
     else:

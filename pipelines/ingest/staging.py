@@ -100,7 +100,7 @@ class Staged:
         in_catalogue: bool = False,
         file: str | None = None,
     ) -> None:
-        track_id, artist = str(track.track_id), track.artist
+        track_id, artist = track.track_id, track.artist
         album_key = name_key(artist, track.album)
         row: dict[str, Any] = {
             "track_id": track_id,
@@ -136,7 +136,7 @@ class Staged:
             }
             self._add(TAGS, row)
         for name, value in track.values:
-            self.add_value(Value(track_id, name, value, observed_at))
+            self.add_value(Value(str(track_id), name, value, observed_at))
 
     def add_alias(self, track_id: str, same_as: Track | None, method: str) -> None:
         """Stages a track's match. A track that is its own match gets no alias."""
@@ -218,30 +218,19 @@ class Staged:
                         count -= rows["is_only_moved"].to_pylist().count(True)
                     added[table] += count
             end_tags(store, corrected)
-        return Added(
-            added[PLAYLIST_SNAPSHOTS],
-            added[TRACKS],
-            added[TAGS],
-            added[TRACK_ALIASES],
-            added[TRACK_VALUES],
-            added[PLAYLIST_FOLLOWERS],
-        )
+        counted = PLAYLIST_SNAPSHOTS, TRACKS, TAGS, TRACK_ALIASES, TRACK_VALUES, PLAYLIST_FOLLOWERS
+        return Added(*(added[table] for table in counted))
 
     def _restore_deleted(self, store: Store) -> None:
-        def met(barrier: Barrier) -> list[str]:
+        def met(barrier: Barrier) -> set[str]:
             tables = (PLAYLIST_SNAPSHOTS, TRACKS, TAGS) if barrier.marks else ()
-            return list(
-                {
-                    mark
-                    for table in tables
-                    for part in self.parts(table)
-                    for mark in barrier.met_by(table, part)
-                }
+            return set().union(
+                *(barrier.met_by(table, part) for table in tables for part in self.parts(table))
             )
 
         if restored := met(Barrier.lifted_by_imports(store)):
             log.warning("This import brings back %d deleted playlists, tracks or tags", len(restored))
-            remove_rows(store, DELETIONS, "deleted", restored)
+            remove_rows(store, DELETIONS, "deleted", list(restored))
         if purged := self._barred_playlists + len(met(Barrier.of(store, is_import=True))):
             log.warning("This import leaves out %d purged playlists, tracks or tags", purged)
 

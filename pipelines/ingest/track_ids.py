@@ -1,6 +1,7 @@
 """Gives different ids to different songs that have no id of their own, and the same artist and title."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
@@ -18,7 +19,7 @@ from linernotes.warehouse.store import Store
 
 _MOST_COMPARED = 100  # further namesakes are told apart by a digest of their details alone
 _LENGTH_OF_ANOTHER_SONG_MS = 15_000
-_LETTERS_THAT_FOLDING_LOSES = set("йїў")  # in their alphabets these are letters, not accented ones
+_LETTERS_THAT_FOLDING_LOSES = re.compile("[йїў]")  # in their alphabets these are not accented letters
 
 
 class _Song(NamedTuple):
@@ -32,9 +33,7 @@ class _Song(NamedTuple):
     @classmethod
     def of(cls, track: Track) -> "_Song":
         names = unicodedata.normalize("NFC", f"{track.artist} {track.title}".lower())
-        letters = (
-            "" if names.isascii() else "".join(each for each in names if each in _LETTERS_THAT_FOLDING_LOSES)
-        )
+        letters = "".join(_LETTERS_THAT_FOLDING_LOSES.findall(names))
         album = track.album and album_name(track.album)
         return cls(str(track.track_id), letters, track.isrc, album, track.audio_path, track.duration_ms)
 
@@ -62,7 +61,6 @@ class TrackIds:
     def __init__(self, store: Store, among: Collection[str] | None = None) -> None:
         """`among` are the plain ids that will be asked about, if they are known and few."""
         self._store, self._among = store, among
-        self._songs: dict[str, list[_Song]] | None = None
 
     def has_artist(self, name: str) -> bool:
         return name_key(name) in self._artists
@@ -80,8 +78,6 @@ class TrackIds:
     def _identified(self, track: Track) -> Track:
         if track.id or " :: " not in str(track.track_id) or not name_key(track.title):
             return track
-        if self._songs is None:
-            self._songs = self._stored_songs()
         song = _Song.of(track)
         namesakes = self._songs.setdefault(song.track_id, [])
         agreements = [song.agreement(other) for other in namesakes[:_MOST_COMPARED]]
@@ -97,7 +93,8 @@ class TrackIds:
         )
         return replace(track, id=known.track_id)
 
-    def _stored_songs(self) -> dict[str, list[_Song]]:
+    @cached_property
+    def _songs(self) -> dict[str, list[_Song]]:
         query = f"""SELECT split_part(track_id, '{SUFFIX}', 1) AS plain,
             track_id, title, artist, album, isrc, duration_ms, audio_path FROM stored.tracks
             WHERE contains(track_id, ' :: ') AND ($1::VARCHAR[] IS NULL OR plain IN (SELECT unnest($1)))

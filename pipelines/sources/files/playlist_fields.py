@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
@@ -23,61 +23,56 @@ _UNKNOWN = re.compile(r"(?i)[<\[(]?unknown(?: artist| album)[>\])]?|[<\[]unknown
 
 def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
     """Checks a track's fields and builds it. Relative audio paths start at `folder`."""
-    get = fields.get
-    track_id = values.identifier(values.filled(get("id")), "id")
-    audio = values.path_from(folder, values.filled(get("audio")), "audio") if "audio" in fields else None
+    get, filled = fields.get, values.filled
+    track_id = values.identifier(filled(get("id")), "id")
+    audio = values.path_from(folder, filled(get("audio")), "audio") if "audio" in fields else None
     if audio is None and track_id and track_id.lower().endswith(_AUDIO_SUFFIXES):
         # PlayNTell's playlist.json names a track by its file, and another folder's "1.mp3" is another song.
         track_id, audio = None, values.path_from(folder, fields["id"], "id")
-    tags = get("tags")
     track = Track(
-        track_id,
-        values.text(get("title"), "title"),
-        tuple(filterfalse(_UNKNOWN.fullmatch, values.texts(get("artists") or get("artist"), "artists"))),
-        **{name: read(fields[name], name) for name, read in _DETAILS if name in fields},
-        tags=values.labels(tags, "tags") + _year_tag(fields),
+        id=track_id,
+        title=values.text(get("title"), "title"),
+        artists=tuple(
+            filterfalse(_UNKNOWN.fullmatch, values.texts(get("artists") or get("artist"), "artists"))
+        ),
+        album=_known(get("album"), "album"),
+        # Most files lack these, and asking first is quicker.
+        album_artist=_known(get("album_artist"), "album_artist") if "album_artist" in fields else None,
+        isrc=plain_isrc(values.text(filled(get("isrc")), "isrc")) if "isrc" in fields else None,
+        duration_ms=values.milliseconds(get("duration_ms"), "duration_ms")
+        if "duration_ms" in fields
+        else None,
+        tags=values.labels(get("tags"), "tags")
+        + (_year_tag(get("original_year")) or _year_tag(filled(get("year")) or get("release_year"))),
         audio_path=audio,
-        has_no_tags=tags in ([], ""),
+        values=_values(get("values")) if "values" in fields else (),
+        has_no_tags=get("tags") in ([], ""),
     )
     if not (track_id or track.track_id):
         raise BadValue("a track has no id, title, ISRC or audio to name it")
     return track
 
 
-def _known_name(given: Any, name: str) -> str | None:
+def _known(given: Any, name: str) -> str | None:
     written = values.text(values.filled(given), name)
     return None if written and _UNKNOWN.fullmatch(written) else written
 
 
-def _year_tag(fields: Mapping[str, Any]) -> tuple[str, ...]:
-    get = fields.get
-    for given in (get("original_year"), values.filled(get("year")) or get("release_year")):
-        if given is not None and (written := values.text(given, "year")):
-            date = re.sub(
-                r"^(\d)[,.' ](?=\d{3}$)", r"\1", normalize("NFKC", written)
-            )  # a spreadsheet's 1,999
-            if year := Album.year_in(date):
-                return (str(year),)
-    return ()
+def _year_tag(given: Any) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    written = normalize("NFKC", values.text(given, "year") or "")
+    year = Album.year_in(re.sub(r"^(\d)[,.' ](?=\d{3}$)", r"\1", written))  # a spreadsheet's 1,999
+    return (str(year),) if year else ()
 
 
-def _values(given: Any, _: str) -> tuple[tuple[str, float], ...]:
+def _values(given: Any) -> tuple[tuple[str, float], ...]:
     if not isinstance(given, Mapping):
         return ()
     numbers = (
         (values.value_name(str(name)), values.number(value, str(name))) for name, value in given.items()
     )
     return tuple((name, number) for name, number in numbers if number is not None)
-
-
-# Most files lack most of these, so each is read only where it is given.
-_DETAILS: tuple[tuple[str, Callable[[Any, str], Any]], ...] = (
-    ("album", _known_name),
-    ("album_artist", _known_name),
-    ("isrc", lambda given, name: plain_isrc(values.text(values.filled(given), name))),
-    ("duration_ms", values.milliseconds),
-    ("values", _values),
-)
 
 
 def build_playlist(fields: Mapping[str, Any], tracks: Sequence[Track] = ()) -> Playlist:

@@ -39,11 +39,8 @@ def playlists_from(
             elif spotifys := spotify_playlists(path, fields):
                 found = spotifys
             elif isinstance(fields.get("tracks"), list):
-                found = [
-                    build_playlist(
-                        {"id": fields.get("playlist_id")} | fields, tracks_from(fields["tracks"], path.parent)
-                    )
-                ]
+                tracks = tracks_from(fields["tracks"], path.parent)
+                found = [build_playlist({"id": fields.get("playlist_id")} | fields, tracks)]
             elif as_catalogue:
                 found = list(catalogue(tracks_from([_as_track(fields)], path.parent)))
             elif fields.keys() & {"artist", "artists", "audio", "isrc"} and "playlist_id" not in fields:
