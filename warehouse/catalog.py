@@ -73,11 +73,6 @@ def create_stored_views(
     return not faults
 
 
-def shapes_public_views(table: Table) -> bool:
-    """Whether the table's rows decide a public column's type, as the length of its vectors does."""
-    return "dimensions" in table.schema.names
-
-
 def create_macros(
     db: DuckDBPyConnection, audio_version: str | None, changed: Sequence[Table] = TABLES
 ) -> None:
@@ -185,6 +180,12 @@ def _with_its_views(query: str, audio_version: str | None = None) -> str:
             source = f"SELECT {names} FROM {_view_source(view, audio_version)}"
             used.insert(0, f"{view.name} AS NOT MATERIALIZED ({source})")
     return f"(WITH {', '.join(used)} FROM ({query}))"
+
+
+@cache
+def tables_behind(query: str) -> frozenset[str]:
+    """The stored tables that a query reads, directly or through views."""
+    return frozenset(re.findall(r"\bstored\.(\w+)", _with_its_views(query)))
 
 
 def _view_source(view: View, audio_version: str | None = None) -> str:

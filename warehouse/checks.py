@@ -7,7 +7,6 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from linernotes.runtime.source_code import source_digest
 from linernotes.warehouse.catalog import read_files
 from linernotes.warehouse.memos import Memo, commits
 from linernotes.warehouse.queries import scalar
@@ -54,15 +53,6 @@ def bad_vectors(db: DuckDBPyConnection, table: Table, new: str | None = None) ->
     """).to_arrow_table()
 
 
-def playlists_in_two_splits(db: DuckDBPyConnection, table: Table) -> pa.Table:
-    return db.sql(f"""
-        SELECT playlist_id, list(source || ': ' || split ORDER BY source, split) AS splits
-        FROM stored.{table.name} WHERE split IS NOT NULL
-        GROUP BY playlist_id HAVING count(DISTINCT split) > 1
-        ORDER BY ALL
-    """).to_arrow_table()
-
-
 UNIQUE_KEYS = Rule("unique_keys", "No two rows share a key.", duplicate_keys)
 FINITE_VECTORS = Rule("finite_vectors", "Vectors are finite, not zero, and of the right length.", bad_vectors)
 
@@ -72,12 +62,11 @@ def offenders(store: Store, rule: Rule, table: Table) -> list[dict[str, Any]] | 
     layout, versions = store.layout, store.layout.versions()
     if table.name not in versions:
         return None
-    layout.check_log(table.name)
-    name, code = f"{table.name}-{rule.name}", source_digest("warehouse.checks")
-    read = commits(layout, versions, (each.name for each in (table, *rule.also_reads)))
-    if (passed := Memo(layout, f"passed-{name}", read, code)).read():
+    name = f"{table.name}-{rule.name}"
+    read = commits(layout, (each.name for each in (table, *rule.also_reads)), versions)
+    if (passed := Memo(layout, f"passed-{name}", read)).read():
         return None
-    sound, files = Memo(layout, f"sound-{name}", code), layout.data_files(table.name, versions[table.name])
+    sound, files = Memo(layout, f"sound-{name}"), layout.data_files(table.name, versions[table.name])
     new = [str(layout.table(table.name) / file) for file in sorted({*files} - {*(sound.read() or ())})]
     with store.connect(versions) as db:
         suspects = f"({read_files(db, table, new)})" if len(new) < len(files) else None

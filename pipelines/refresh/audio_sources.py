@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from linernotes.errors import LinernotesError
+from linernotes.features.audio.analysis import Outcome
 from linernotes.features.audio.decoding import UnusableAudio, open_part
 from linernotes.features.audio.descriptors import Descriptor, chosen_descriptors
 from linernotes.features.audio.interface import AudioEncoder
-from linernotes.features.audio.streaming import Clip, Outcome, embed_clips, file_clip, s3_clip
+from linernotes.features.audio.streaming import Clip, embed_clips, file_clip, s3_clip
 from linernotes.home import Home
 from linernotes.pipelines.sources.services.clients import REQUEST_THREADS
 from linernotes.pipelines.sources.services.deezer import Deezer, UnknownTrack, is_id
@@ -60,23 +61,16 @@ def audio_source(home: Home, track: dict[str, Any], deezer: Deezer | None) -> So
 
 def embed_sources(home: Home, sources: list[Source]) -> Iterable[Outcome]:
     """Embeds and describes each clip."""
-    return _analyse(home, sources, home.audio_encoder, chosen_descriptors(home.settings.audio.descriptors))
-
-
-def describe_sources(
-    home: Home, sources: list[Source], descriptors: Sequence[Descriptor]
-) -> Iterable[Outcome]:
-    return _analyse(home, sources, None, descriptors)
-
-
-def _analyse(
-    home: Home, sources: list[Source], encoder: AudioEncoder | None, descriptors: Sequence[Descriptor]
-) -> Iterable[Outcome]:
-    waiting = (
-        REQUEST_THREADS
-        if any(source.fingerprint == DEEZER or source.clip.is_remote for source in sources)
-        else 0
+    return analyse_sources(
+        home, sources, chosen_descriptors(home.settings.audio.descriptors), home.audio_encoder
     )
+
+
+def analyse_sources(
+    home: Home, sources: list[Source], descriptors: Sequence[Descriptor], encoder: AudioEncoder | None = None
+) -> Iterable[Outcome]:
+    is_fetched = any(source.fingerprint == DEEZER or source.clip.is_remote for source in sources)
+    waiting = REQUEST_THREADS if is_fetched else 0
     clips, options = [source.clip for source in sources], home.settings.audio
     return embed_clips(clips, encoder, options.workers, waiting, options.ray_address, descriptors)
 
