@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -31,27 +32,35 @@ def build_track(fields: Mapping[str, Any], folder: Path) -> Track:
     track = Track(
         id=track_id,
         title=values.text(get("title"), "title"),
-        artists=tuple(filter(_known, values.texts(get("artists") or get("artist"), "artists"))),
-        album=_known(values.text(filled(get("album")), "album")),
-        album_artist=_known(values.text(filled(get("album_artist")), "album_artist")),
+        artists=tuple(
+            filterfalse(_UNKNOWN.fullmatch, values.texts(get("artists") or get("artist"), "artists"))
+        ),
+        album=_known(get("album"), "album"),
+        # Most files lack these, and asking first is quicker.
+        album_artist=_known(get("album_artist"), "album_artist") if "album_artist" in fields else None,
         isrc=plain_isrc(values.text(filled(get("isrc")), "isrc")) if "isrc" in fields else None,
-        duration_ms=values.milliseconds(get("duration_ms"), "duration_ms"),
+        duration_ms=values.milliseconds(get("duration_ms"), "duration_ms")
+        if "duration_ms" in fields
+        else None,
         tags=values.labels(get("tags"), "tags")
-        + (_year_tag(filled(get("original_year"))) or _year_tag(filled(get("year")) or get("release_year"))),
+        + (_year_tag(get("original_year")) or _year_tag(filled(get("year")) or get("release_year"))),
         audio_path=audio,
         values=_values(get("values")) if "values" in fields else (),
         has_no_tags=get("tags") in ([], ""),
     )
-    if not track.track_id:
+    if not (track_id or track.track_id):
         raise BadValue("a track has no id, title, ISRC or audio to name it")
     return track
 
 
-def _known(name: str | None) -> str | None:
-    return None if name and _UNKNOWN.fullmatch(name) else name
+def _known(given: Any, name: str) -> str | None:
+    written = values.text(values.filled(given), name)
+    return None if written and _UNKNOWN.fullmatch(written) else written
 
 
 def _year_tag(given: Any) -> tuple[str, ...]:
+    if given is None:
+        return ()
     written = normalize("NFKC", values.text(given, "year") or "")
     year = Album.year_in(re.sub(r"^(\d)[,.' ](?=\d{3}$)", r"\1", written))  # a spreadsheet's 1,999
     return (str(year),) if year else ()
