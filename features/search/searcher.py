@@ -47,7 +47,7 @@ class Searcher:
         """The ranking of today's playlists, rebuilt if the tables have changed."""
         with self._lock:
             versions = self._store.layout.versions()
-            state = digest(recipe(), commits(self._store.layout, versions, _READ))
+            state = digest(recipe(), commits(self._store.layout, _READ, versions))
             if self._ranking is None or self._ranking[0] != state:
                 self._ranking = state, Ranking(self._entries_at(versions, state))
             return self._ranking[1]

@@ -1,7 +1,5 @@
 """`linernotes caption`."""
 
-import atexit
-import gc
 from pathlib import Path
 from typing import Any
 
@@ -30,4 +28,3 @@ def caption(request: str, home: Path | None, form: str, **wishes: Any) -> None:
     from linernotes.pipelines.captioning.new_captions import Wishes, caption_request
 
     print_records(caption_request(open_home(home), request, Wishes(**wishes)), form)
-    atexit.register(gc.freeze)  # no table was written, so the exit need not walk every object
