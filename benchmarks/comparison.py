@@ -1,6 +1,6 @@
-"""The models compared on the real playlists, in one of three runs. It goes on from what HOME holds.
+"""The models compared on the real playlists, in one of four runs. It goes on from what HOME holds.
 
-python -m benchmarks.comparison HOME folds|ablations|external
+python -m benchmarks.comparison HOME folds|untrained|ablations|external
 """
 
 import sys
@@ -14,6 +14,7 @@ EXTERNAL_ORIGIN = "ReinisS/data-mining-project"
 MODELS = ["nn", "muscaps", "dohrnn", "dohtra", "playntell", "linernotes", "rule"]
 RUNS = {
     "folds": {"models": MODELS, "max_minutes": 8},
+    "untrained": {"models": ["nn", "linernotes", "rule"]},
     "ablations": {
         "models": ["playntell-artist", "playntell-rand-init", "playntell"],
         "max_minutes": 4,

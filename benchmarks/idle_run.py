@@ -1,10 +1,11 @@
-"""A `run` with nothing new in a large home, beside one in a home of 200 playlists.
+"""A `run` with nothing new, and one after 250 new tracks, in made-up homes of several sizes.
 
-    python -m benchmarks.idle_run FOLDER [SCALE]
+    python -m benchmarks.idle_run FOLDER SCALE...
 
-SCALE 1 is the paper's size. The homes are built once, and kept in FOLDER.
+SCALE 1 is the paper's size. A home of 200 playlists is always among them. The homes are kept in FOLDER.
 """
 
+import json
 import resource
 import sys
 from pathlib import Path
@@ -13,8 +14,9 @@ from benchmarks import catalogues
 from benchmarks.measuring import LINERNOTES, print_machine, print_ratio, run
 from linernotes.home import Home
 from linernotes.settings.file import change_settings
+from linernotes.warehouse.queries import scalar
 
-REPEATS = 3
+REPEATS, NEW_PLAYLISTS, NEW_TRACKS_EACH = 3, 5, 50
 
 
 def cpu_seconds(home: Path) -> float:
@@ -33,13 +35,29 @@ def build(folder: Path, scale: float) -> Path:
     return path
 
 
-def main(folder: Path, scale: float) -> None:
+def grow(home: Path) -> float:
+    """Adds playlists of new tracks with their vectors, and gives the CPU seconds of the run after that."""
+    with Home(home).store.connect() as db:
+        first = 1 + scalar(db, "SELECT max(track_id[2:]::INT) FROM tracks")
+    numbers = range(first, first + NEW_PLAYLISTS * NEW_TRACKS_EACH)
+    with (home / "new.jsonl").open("w") as file:
+        for start in numbers[::NEW_TRACKS_EACH]:
+            tracks = [catalogues.track(number) for number in range(start, start + NEW_TRACKS_EACH)]
+            print(json.dumps({"id": f"new{start}", "tracks": tracks}), file=file)
+    run(LINERNOTES, "import", home / "new.jsonl", "--home", home)
+    catalogues.add_vectors(Home(home), numbers)
+    return cpu_seconds(home)
+
+
+def main(folder: Path, scales: list[float]) -> None:
     print_machine()
-    homes = build(folder, scale), build(folder, 200 / catalogues.PLAYLISTS)
-    large, small = zip(*([cpu_seconds(home) for home in homes] for _ in range(REPEATS)), strict=True)
-    print(f"In order: {[round(each, 1) for each in large]} and {[round(each, 1) for each in small]}")
-    print_ratio("A run with nothing new, in CPU time: large / 200 playlists", list(large), list(small))
+    homes = [build(folder, scale) for scale in (200 / catalogues.PLAYLISTS, *scales)]
+    small, *larger = zip(*([cpu_seconds(home) for home in homes] for _ in range(REPEATS)), strict=True)
+    for home, large in zip(homes[1:], larger, strict=True):
+        print_ratio(f"Nothing new, in CPU time: {home.name} / {homes[0].name}", large, small)
+    for home in homes:
+        print(f"250 new tracks in {home.name}: {grow(home):.1f} CPU-seconds", flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).absolute(), float(sys.argv[2]) if sys.argv[2:] else 1)
+    main(Path(sys.argv[1]).absolute(), list(map(float, sys.argv[2:])))
