@@ -1,1 +1,1 @@
-pipelines/operations/dagster.yaml
+pipelines/dagster_instance/dagster.yaml

@@ -44,7 +44,10 @@ def test_the_tutorial_ends_in_a_scheduled_refresh_and_an_approved_caption(
     monkeypatch.chdir(tmp_path)
     home, printed = Cli(tmp_path / "linernotes-home"), []
     for language, text in blocks("docs/tutorial.md"):
-        if language == "toml":
+        if text.startswith("[[feeds]]"):
+            with (home.home / "linernotes.toml").open("a") as settings:
+                settings.write(f"\n{text}")
+        elif language == "toml":
             home.configure(**tomllib.loads(text))
             home.configure(
                 deezer={"base_url": deezer.url}, network=QUICK_NETWORK, tags={"encoder": "imported:none"}
@@ -55,7 +58,6 @@ def test_the_tutorial_ends_in_a_scheduled_refresh_and_an_approved_caption(
         elif text == "linernotes review\n":
             with serving(home, "review", "/") as url:
                 (page := browser.new_page()).goto(url)
-                page.get_by_role("option", name="late").click()
                 page.get_by_text("Massive Attack – Teardrop").wait_for()
                 page.keyboard.press("a")
                 page.get_by_text("Approved: ").wait_for()

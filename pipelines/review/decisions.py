@@ -1,7 +1,7 @@
 """Stores an editor's decision, unless another's came first."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -11,6 +11,8 @@ from filelock import Timeout
 
 from linernotes.errors import LinernotesError
 from linernotes.home import DELETING_FILE, Home
+from linernotes.warehouse.checksums import added_files
+from linernotes.warehouse.memos import commits
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import CAPTION_REVIEWS
 
@@ -51,12 +53,17 @@ class Decisions:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._by_file: dict[str, dict[Key, Latest]] = {}
+        self._known: tuple[dict[str, str], dict[str, dict[Key, Latest]]] = {}, {}
+        """The commit that was read last, and its decisions by data file."""
 
     def latest(self, key: Key) -> Latest | None:
         layout, name = self._store.layout, CAPTION_REVIEWS.name
-        files = layout.data_files(name) if layout.version(name) >= 0 else []
-        self._by_file = by_file = {file: self._by_file.get(file) or self._read(file) for file in files}
+        (known, by_file), version = self._known, layout.version(name)
+        if (commit := commits(layout, [name], {name: version})) != known:
+            added = self._added_after(known, version)
+            files = [*by_file, *added] if added else layout.data_files(name, version) if commit else []
+            by_file = {file: by_file.get(file) or self._read(file) for file in files}
+            self._known = commit, by_file
         return max((each[key] for each in by_file.values() if key in each), default=None)
 
     def record(self, key: Key, decision: dict[str, Any], seen: datetime | None) -> datetime:
@@ -71,6 +78,15 @@ class Decisions:
         stored = self.latest(key)
         assert stored
         return stored.stored_at
+
+    def _added_after(self, known: dict[str, str], version: int) -> list[str]:
+        """The new files, if this version only adds them to the known one. Opening the table takes longer."""
+        layout, name = self._store.layout, CAPTION_REVIEWS.name
+        actions = layout.checksums(name).actions(version) or []
+        with suppress(FileNotFoundError):  # another writer may have cleaned up the log
+            if commits(layout, [name], {name: version - 1}) == known:
+                return [] if any("remove" in action for action in actions) else added_files(actions)
+        return []
 
     def _read(self, file: str) -> dict[Key, Latest]:
         with (self._store.layout.table(CAPTION_REVIEWS.name) / file).open("rb") as opened:

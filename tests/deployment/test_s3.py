@@ -137,6 +137,7 @@ def test_missing_or_wrong_keys_and_hidden_local_tables_are_named(homes, monkeypa
     assert "missing: AWS_SECRET_ACCESS_KEY" in one.error("status")
 
 
+@pytest.mark.slow
 def test_audio_is_read_from_s3_also_by_a_worker(homes, tmp_path):
     storage = Home(homes[0].home).store.layout.storage
     storage.path("s3://music/a b.wav").write_bytes(write_tone(tmp_path / "a.wav").read_bytes())

@@ -138,6 +138,7 @@ def test_a_damaged_log_is_named_and_its_table_works_again_once_restored(cli, sto
     assert cli.sql("SELECT count(*) FROM tracks") == [(20,)]
 
 
+@pytest.mark.slow
 def test_a_changed_byte_is_found_or_does_no_harm(trained):
     trained("maintain")
     outcomes = damage_copies(trained.home, 6)

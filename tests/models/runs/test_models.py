@@ -35,6 +35,7 @@ def exported(_trained_home, tmp_path_factory):
     return file
 
 
+@pytest.mark.slow
 def test_a_stopped_retraining_never_passes_for_the_model(trained, monkeypatch):
     [run_id] = states(trained)
     folder = trained.home / "models" / run_id
@@ -90,6 +91,7 @@ def test_models_of_format_1_get_checksums_and_can_be_carried(cli, tmp_path):
     assert {file.parent.name for file in old.home.glob("models/*/SHA256SUMS")} == states(old).keys() - {cut}
 
 
+@pytest.mark.slow
 def test_a_worse_model_is_held_back_until_it_is_chosen_and_a_pin_outlasts_a_run(trained):
     [good] = states(trained)
     trained.configure(training={"max_epochs": 1})

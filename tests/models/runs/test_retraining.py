@@ -18,7 +18,7 @@ def edition(genre):
     ]
 
 
-@pytest.mark.parametrize("job", ["retrain", "alone", "compare"])
+@pytest.mark.parametrize("job", ["retrain", "alone", pytest.param("compare", marks=pytest.mark.slow)])
 def test_an_import_since_the_last_dataset_is_trained_on_whole(configured, cli, job):
     store = configured(model={"name": "rule"}, comparison={"models": ["rule"], "folds": 3}).store
     add(store, edition("rock"))

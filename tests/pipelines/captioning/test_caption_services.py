@@ -11,10 +11,10 @@ from tests.standins.server import Response
 @pytest.fixture
 def file(deezer, tmp_path):
     for at in range(1, 7):
-        deezer.add_track(at, f"Tide {at}")
+        deezer.add_track(at, f"Tide {at}", artist=f"Unit {at}")
     for album in deezer.albums.values():
         album["genre"] = "Reggae"
-    (tmp_path / "list.txt").write_text("".join(f"Unit - Tide {at}\n" for at in range(1, 7)))
+    (tmp_path / "list.txt").write_text("".join(f"Unit {at} - Tide {at}\n" for at in range(1, 7)))
     return tmp_path / "list.txt"
 
 

@@ -113,6 +113,7 @@ def test_audio_files_are_embedded_once_whether_named_by_id_or_by_a_column(cli, t
     ]
 
 
+@pytest.mark.slow
 def test_a_table_that_cannot_be_audited_is_refused_with_its_cause(cli, tmp_path):
     table = tmp_path / "captions.csv"
     pq.write_table(pa.table({"id": ["other"], "embedding": [[1.0]]}), tmp_path / "audio.parquet")

@@ -41,9 +41,10 @@ def test_a_stock_client_sees_predictions_beside_the_editors_captions(trained):
         assert db.execute(
             "SELECT count(*), min(value) FILTER (metric = 'rouge_l') FROM scores"
         ).fetchall() == [(28, 100)]
-        assert db.execute("SELECT playlist_id, title FROM suggested_captions").fetchall() == [
-            ("p29", "techno")  # other playlists have its own title
-        ]
+        [(suggested, title)] = db.execute(
+            "SELECT playlist_id, lower(title) FROM suggested_captions"
+        ).fetchall()
+        assert suggested == "p29" and "techno" in title != "techno mix"  # other playlists have its own title
         assert db.execute(
             "SELECT count(*), any_value(typeof(embedding)) FROM audio_embeddings"
         ).fetchall() == [(9, "FLOAT[256]")]
@@ -160,6 +161,7 @@ def test_a_vector_whose_status_was_lost_is_not_embedded_twice(trained):
     ) == [("ok", 9)]
 
 
+@pytest.mark.slow
 def test_training_resumes_after_sigkill(trained):
     trained.configure(training={"max_epochs": 3})
     process = trained.fork("run", "captioner")

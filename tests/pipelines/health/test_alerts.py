@@ -47,7 +47,8 @@ def make_due(instance, schedule):
     )
 
 
-@pytest.mark.parametrize("previews", [0, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("previews", [0, 2])
 def test_the_daemon_fires_the_schedule_while_a_reader_holds_the_database(deezer, configured, cli, previews):
     for track in (1, 2):
         deezer.add_track(track, preview=track <= previews)

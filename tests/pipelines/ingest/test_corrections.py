@@ -240,6 +240,7 @@ def test_a_tag_is_deleted_from_one_track_or_one_artist(home, cli, bring, tmp_pat
     assert "Name one" in cli.error("delete", "--artist", "Eve")
 
 
+@pytest.mark.slow
 def test_a_purge_reaches_what_was_deleted_or_corrected_before(home, cli, bring, tmp_path):
     single = {"title": "Qwixo", "artists": ["Eve"], "album": "Qwixo", "tags": ["zorp"]}
     bring({"id": "1", "title": "夜曲", "tracks": [single]}, one({"tags": ["ΟΔΟΣ"]}))

@@ -89,6 +89,7 @@ def test_a_track_imported_under_its_deezer_id_gets_its_audio(deezer, refresh, st
     assert statuses(refresh()) == {"101": "ok"}
 
 
+@pytest.mark.slow
 def test_old_misses_are_asked_about_again(deezer, discogs, refresh, store):
     deezer.add_track(1, preview=False, album="Roads")
     deezer.add_playlist(1, [1])

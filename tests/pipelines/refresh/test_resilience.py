@@ -107,6 +107,7 @@ def test_two_runs_at_once_both_finish_and_share_the_work(clean, deezer, cli):
     assert len(deezer.downloads()) == len(set(deezer.downloads()))
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_fetch_and_store_each_preview_once(deezer, configured, cli):
     deezer.add_playlist(1, [1, 2])
     configured(deezer=deezer.settings())

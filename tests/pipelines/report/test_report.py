@@ -118,7 +118,7 @@ def test_totals_agree_after_an_import_without_a_run_and_the_model_may_be_gone(tr
 def test_an_empty_homes_report_says_what_would_fill_it(cli, page, tmp_path):
     assert cli("report", "--out", tmp_path / "out.html").stdout.strip() == str(tmp_path / "out.html")
     page.goto((tmp_path / "out.html").as_uri())
-    assert "no playlists yet" in page.inner_text("#verdict") and page.locator(".empty").count() == 6
+    assert "no playlists yet" in page.inner_text("#verdict") and page.locator(".empty").count() == 7
 
 
 @pytest.mark.slow

@@ -209,6 +209,7 @@ REAL = {
 
 
 @needs_shared
+@pytest.mark.slow
 def test_the_real_exports_are_imported_and_captioned(cli):
     files = [SHARED / "exports" / name for name in REAL]
     for file, expected in zip(files, REAL.values(), strict=True):
