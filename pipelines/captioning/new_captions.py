@@ -23,6 +23,7 @@ from linernotes.features.tags.embedding import embed_new_words
 from linernotes.home import Home
 from linernotes.models.captioners.publishing import Publisher, Suggestion
 from linernotes.models.runs.writer import Writer
+from linernotes.pipelines.ingest.barrier import Barrier
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.ingest.track_ids import TrackIds
 from linernotes.pipelines.refresh.albums import lookup_steps
@@ -34,7 +35,6 @@ from linernotes.pipelines.refresh.previews import embedding_rows
 from linernotes.pipelines.refresh.tally import Tally
 from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.playlist_files import read_playlists
-from linernotes.pipelines.sources.files.text_files import BadValue
 from linernotes.pipelines.sources.records import Playlist, Track
 from linernotes.pipelines.sources.services.clients import Services
 from linernotes.pipelines.sources.services.deezer import Deezer
@@ -61,10 +61,7 @@ class Wishes:
     language: str | None = None
 
     def text(self, name: str) -> str | None:
-        try:
-            text = " ".join((values.text(getattr(self, name), name) or "").split())
-        except BadValue as error:
-            raise LinernotesError(str(error)) from error
+        text = " ".join((values.text(getattr(self, name), name) or "").split())
         if len(text) > _LONGEST_WISH:
             raise LinernotesError(f"The {name} is longer than {_LONGEST_WISH} characters")
         return text or None
@@ -82,8 +79,8 @@ def caption_request(home: Home, request: str, wishes: Wishes) -> list[dict[str, 
             raise LinernotesError(f"Deezer has no playlist {linked}")
         ids, inputs = inputs_of_new(writer, [playlist], services, is_linked=True)
     else:
-        keys, inputs = _inputs(writer, Staged(), request)
-        ids = [playlist_id for _, playlist_id in keys]
+        inputs = list(_inputs(writer, Staged(), request).values())
+        ids = [request] * len(inputs)  # one for each source that has it
         if not ids:
             raise LinernotesError(
                 f"{request!r} is not a file, a folder, a Deezer link or the id of a stored playlist"
@@ -159,16 +156,15 @@ def inputs_of_new(
     deezer = services.deezer if services and (is_linked or services.settings.deezer.enabled) else None
     if deezer and not is_linked:
         _match_on_deezer(writer.home, staged, deezer)
-    by_key = dict(zip(*_inputs(writer, staged, None, services, deezer), strict=True))
+    by_key = _inputs(writer, staged, None, services, deezer)
     in_order = list(dict.fromkeys(playlist.id for playlist in playlists))
     return in_order, [by_key[_REQUEST_SOURCE, name] for name in in_order]
 
 
 def inputs_of_stored(writer: Writer, source: str, playlist_id: str) -> PlaylistInputs:
     """A stored playlist's inputs, from its tracks as they are now."""
-    for (found, _), given in zip(*_inputs(writer, Staged(), playlist_id), strict=True):
-        if found == source:
-            return given
+    if given := _inputs(writer, Staged(), playlist_id).get((source, playlist_id)):
+        return given
     raise LinernotesError(f"There is no playlist {playlist_id!r} in {source!r}")
 
 
@@ -207,8 +203,8 @@ def _inputs(
     stored_id: str | None,
     services: Services | None = None,
     deezer: Deezer | None = None,
-) -> tuple[list[tuple[str, str]], list[PlaylistInputs]]:
-    """The sources, ids and model inputs of the staged playlists, or of the stored one."""
+) -> dict[tuple[str, str], PlaylistInputs]:
+    """The model inputs of the staged playlists, or of the stored one, by source and id."""
     home = writer.home
     encoders = replace(home.encoders, audio_tags=writer.encoders.audio_tags)
     read = set(writer.modalities)
@@ -237,11 +233,12 @@ def _inputs(
         listed, profiles = list_inputs(db, "playlists", encoders), compute_profiles(db, "playlists")
         keys = list(zip(listed["source"].to_pylist(), listed["playlist_id"].to_pylist(), strict=True))
         in_order = [profiles[key] for key in keys]
-        return keys, model_inputs(db, listed, encoders, writer.modalities, in_order) if keys else []
+        inputs = model_inputs(db, listed, encoders, writer.modalities, in_order) if keys else []
+    return dict(zip(keys, inputs, strict=True))
 
 
 def _show(db: DuckDBPyConnection, staged: Staged) -> None:
-    for table, rows in staged.news(db).items():
+    for table, rows in list(staged.news(db, Barrier())):  # all are found before any is shown
         if rows.num_rows:
             lay_over(db, table, rows)
 

@@ -46,18 +46,18 @@ def file_captions(
     captions = read_authored_captions(path, columns, with_audio=not (features or folder))
     _require_two_authors([each.author for each in captions], str(path))
     _warn_of_small_authors([each.author for each in captions])
-    items = {_item(each) or at for at, each in enumerate(captions)}
+    items = {each.id or at for at, each in enumerate(captions)}
     if len(items) < FEWEST_CAPTIONS:
         raise LinernotesError(
             f"{path} has only {len(items)} different ids: an id names a clip, so check --id-column"
         )
     computed = 0
     music: list[np.ndarray | None] = [None] * len(captions)
-    if (features or folder) and not any(map(_item, captions)):
+    if (features or folder) and not any(each.id for each in captions):
         raise LinernotesError(f"{path} has no id column (id or ytid) to find the audio by: use --id-column")
     if features:
         vectors = read_features(features, columns.get("id", ""))
-        music = [vectors.get(_item(each)) for each in captions]
+        music = [vectors.get(each.id) for each in captions]
         _require_audio(captions, music, path, f"{features}, whose ids are like {next(iter(vectors))!r}")
     elif folder or any(each.audio for each in captions):
         files = _files_by_id(folder, captions) if folder else [each.audio for each in captions]
@@ -70,7 +70,7 @@ def file_captions(
             log.warning("No file in the audio column of %s exists, so only its text is audited", path)
     return [
         {
-            "item_id": _item(each) or f"row {at}",
+            "item_id": each.id or f"row {at}",
             "annotator": each.author,
             "caption": each.caption,
             "aspects": each.aspects,
@@ -133,18 +133,14 @@ def playlist_captions(home: Home, by: str) -> Rows:
     return rows
 
 
-def _item(caption: AuthoredCaption) -> str:
-    return caption.id or (caption.audio.stem if caption.audio else "")
-
-
 def _files_by_id(folder: Path, captions: Sequence[AuthoredCaption]) -> list[Path | None]:
     if not folder.is_dir():
         raise LinernotesError(f"There is no folder {folder}")
-    items, files = set(map(_item, captions)), dict[str, Path]()
+    items, files = {each.id for each in captions}, dict[str, Path]()
     for file in audio_files(folder):
         if file.stem in items and files.setdefault(file.stem, file) != file:
             raise LinernotesError(f"Both {files[file.stem]} and {file} are named for one id: keep one")
-    return [files.get(_item(each)) for each in captions]
+    return [files.get(each.id) for each in captions]
 
 
 def _require_two_authors(authors: Sequence[str], what: str) -> None:
@@ -177,9 +173,7 @@ def _require_audio(
 ) -> None:
     matched = [each.author for each, vector in zip(captions, music, strict=True) if vector is not None]
     if not matched:
-        raise LinernotesError(
-            f"No id in {path}, such as {_item(captions[0])!r}, matches any audio in {where}"
-        )
+        raise LinernotesError(f"No id in {path}, such as {captions[0].id!r}, matches any audio in {where}")
     if len(studied_authors(matched)) < 2:
         raise LinernotesError(
             f"Only {len(matched)} ids in {path} match audio in {where}: an audit needs two authors with "

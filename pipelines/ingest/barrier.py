@@ -15,12 +15,12 @@ from linernotes.warehouse.tables import DELETIONS, PLAYLIST_SNAPSHOTS
 
 _TRACKS_COMPARED = 3
 # A deleted playlist's content is recorded, and bars nothing until the playlist is purged.
-_BARS_A_REFRESH = "is_purged OR of_playlist ISNULL"
+BARS_A_REFRESH = "is_purged OR of_playlist ISNULL"
 # In a file, the id of a purged playlist may stand for another. The id decides only if no content is known.
-_BARS_AN_IMPORT = (
+BARS_AN_IMPORT = (
     "is_purged AND deleted NOT IN (SELECT of_playlist FROM stored.deletions WHERE of_playlist NOTNULL)"
 )
-_LIFTED_BY_AN_IMPORT = "NOT is_purged AND of_playlist ISNULL"
+LIFTED_BY_AN_IMPORT = "NOT is_purged AND of_playlist ISNULL"
 
 
 def content_marks(snapshot: Mapping[str, Any]) -> set[str]:
@@ -48,17 +48,8 @@ class Barrier:
     marks: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, store: Store, is_import: bool = False) -> "Barrier":
-        """What a refresh may not store, or else what an import may not."""
-        return cls._where(store, _BARS_AN_IMPORT if is_import else _BARS_A_REFRESH)
-
-    @classmethod
-    def lifted_by_imports(cls, store: Store) -> "Barrier":
-        """What was deleted and not purged."""
-        return cls._where(store, _LIFTED_BY_AN_IMPORT)
-
-    @classmethod
-    def _where(cls, store: Store, condition: str) -> "Barrier":
+    def of(cls, store: Store, condition: str = BARS_A_REFRESH) -> "Barrier":
+        """The deletions that meet one of the conditions above."""
         if store.layout.version(DELETIONS.name) < 0:
             return cls()
         with store.connect() as db:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -99,19 +99,18 @@ def end_tags(store: Store, corrected: list[dict[str, Any]]) -> None:
         rewrite(store, TAGS, clean, purge=False)
 
 
+def warn_of(ids: Sequence[str] | None, message: str) -> None:
+    """Warns if there are any ids. The message takes their number, and then the first."""
+    if ids:
+        log.warning(message, len(ids), ids[0])
+
+
 def warn_of_surprises(db: DuckDBPyConnection, new_snapshots: pa.Table) -> None:
     db.register("new_snapshots", new_snapshots)
     [found] = records(db, sql_file(__name__, "surprising_snapshots"))
-    if older := found["older"]:
-        log.warning(
-            "Playlists dated before what is stored only add to its history: %d, such as %r",
-            len(older),
-            older[0],
-        )
-    if unrelated := found["unrelated"]:
-        log.warning(
-            "%d playlists, such as %r, replaced stored ones that have the same id, but another title and "
-            "other tracks. To keep both, import the earlier file again, and this one with another --source",
-            len(unrelated),
-            unrelated[0],
-        )
+    warn_of(found["older"], "Playlists dated before what is stored only add to its history: %d, such as %r")
+    warn_of(
+        found["unrelated"],
+        "%d playlists, such as %r, replaced stored ones that have the same id, but another title and "
+        "other tracks. To keep both, import the earlier file again, and this one with another --source",
+    )

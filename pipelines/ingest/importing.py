@@ -13,8 +13,8 @@ from linernotes.errors import LinernotesError
 from linernotes.features.vectors.imported import Imported
 from linernotes.features.vectors.rows import vector_row
 from linernotes.home import Home
-from linernotes.pipelines.ingest.barrier import Barrier
-from linernotes.pipelines.ingest.corrections import correcting_its_own
+from linernotes.pipelines.ingest.barrier import BARS_AN_IMPORT, Barrier
+from linernotes.pipelines.ingest.corrections import correcting_its_own, warn_of
 from linernotes.pipelines.ingest.identity import PlaylistIds, origin_of, refuse_other_songs
 from linernotes.pipelines.ingest.losses import mass_loss
 from linernotes.pipelines.ingest.staging import Added, Staged
@@ -45,7 +45,7 @@ def import_files(
     values: Sequence[Path] = (),
     tracks: Sequence[Path] = (),
 ) -> Added:
-    staged, ids = Staged(Barrier.of(home.store, is_import=True)), TrackIds(home.store)
+    staged, ids = Staged(Barrier.of(home.store, BARS_AN_IMPORT)), TrackIds(home.store)
     released = [path for path in playlists if path.is_dir() and release.release_parts(path)]
     files = [path for path in playlists if path not in released]
     found = chain(_read(files, ids), _read(tracks, ids, as_catalogue=True))
@@ -70,10 +70,7 @@ def import_files(
     if loss and added.playlists:
         log.warning("%s loses %s. Was a file cut short? `playlist_history` has the old ones", source, loss)
     if added.playlists:
-        if apart := playlist_ids.set_apart:
-            log.warning(
-                "%d playlists got new ids, such as %r, since others have theirs", len(apart), apart[0]
-            )
+        warn_of(playlist_ids.set_apart, "%d playlists got new ids, such as %r, since others have theirs")
         _warn_of_shared_ids(home, source)
     if values:
         _warn_of_stray_values(home)
@@ -118,13 +115,11 @@ def _warn_of_shared_ids(home: Home, source: str) -> None:
             FROM playlists AS ours JOIN playlists AS theirs USING (playlist_id)
             WHERE ours.source = $1 AND theirs.source != $1 AND ours.title IS DISTINCT FROM theirs.title
                 AND NOT list_has_any(ours.track_ids, theirs.track_ids)"""
-        if shared := scalar(db, query, source):
-            log.warning(
-                "%d playlist ids, such as %r, name other playlists in another source. The splits take one id "
-                "for one playlist, so give different playlists different ids",
-                len(shared),
-                shared[0],
-            )
+        warn_of(
+            scalar(db, query, source),
+            "%d playlist ids, such as %r, name other playlists in another source. The splits take one id "
+            "for one playlist, so give different playlists different ids",
+        )
 
 
 def _stage_corrections(home: Home, staged: Staged, path: Path) -> None:

@@ -1,7 +1,7 @@
 """Turns playlists and tags into rows, and stores those that are news."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,8 +14,14 @@ from duckdb import DuckDBPyConnection
 from linernotes.features.tags.words import tag_words
 from linernotes.features.text.cleaning import clean_description, clean_title
 from linernotes.features.text.names import name_key
-from linernotes.pipelines.ingest.barrier import Barrier
-from linernotes.pipelines.ingest.corrections import count_changed_tags, end_tags, no_tag, warn_of_surprises
+from linernotes.pipelines.ingest.barrier import BARS_A_REFRESH, BARS_AN_IMPORT, LIFTED_BY_AN_IMPORT, Barrier
+from linernotes.pipelines.ingest.corrections import (
+    count_changed_tags,
+    end_tags,
+    no_tag,
+    warn_of,
+    warn_of_surprises,
+)
 from linernotes.pipelines.ingest.staged_rows import StagedRows
 from linernotes.pipelines.sources.records import Album, Playlist, Tag, Track, Value
 from linernotes.runtime.progress import progress
@@ -185,13 +191,6 @@ class Staged:
     def rows(self, table: Table) -> pa.Table:
         return pa.concat_tables(self.parts(table))
 
-    def news(self, db: DuckDBPyConnection) -> dict[Table, pa.Table]:
-        """Per table, in the order of writing, the rows that change what `db` shows."""
-        found: dict[Table, list[pa.Table]] = defaultdict(list)
-        for table, rows in self._news(db, Barrier()):
-            found[table].append(rows)
-        return {table: pa.concat_tables(parts) for table, parts in found.items()}
-
     def store(self, store: Store, is_import: bool = False) -> Added:
         """Stores the rows that are new, and returns their counts.
 
@@ -204,9 +203,9 @@ class Staged:
         with store.lock("ingest"):
             if is_import:
                 self._restore_deleted(store)
-            corrected = []
+            barrier, corrected = Barrier.of(store, BARS_AN_IMPORT if is_import else BARS_A_REFRESH), []
             with store.connect() as db:
-                for table, rows in self._news(db, Barrier.of(store, is_import)):
+                for table, rows in self.news(db, barrier):
                     if table is PLAYLIST_SNAPSHOTS and is_import and rows.num_rows:
                         warn_of_surprises(db, rows)
                     count = store.append(table, rows)
@@ -222,19 +221,19 @@ class Staged:
         return Added(*(added[table] for table in counted))
 
     def _restore_deleted(self, store: Store) -> None:
-        def met(barrier: Barrier) -> set[str]:
+        def met(condition: str) -> set[str]:
+            barrier = Barrier.of(store, condition)
             tables = (PLAYLIST_SNAPSHOTS, TRACKS, TAGS) if barrier.marks else ()
-            return set().union(
-                *(barrier.met_by(table, part) for table in tables for part in self.parts(table))
-            )
+            return set().union(*(barrier.met_by(each, part) for each in tables for part in self.parts(each)))
 
-        if restored := met(Barrier.lifted_by_imports(store)):
+        if restored := met(LIFTED_BY_AN_IMPORT):
             log.warning("This import brings back %d deleted playlists, tracks or tags", len(restored))
             remove_rows(store, DELETIONS, "deleted", list(restored))
-        if purged := self._barred_playlists + len(met(Barrier.of(store, is_import=True))):
+        if purged := self._barred_playlists + len(met(BARS_AN_IMPORT)):
             log.warning("This import leaves out %d purged playlists, tracks or tags", purged)
 
-    def _news(self, db: DuckDBPyConnection, barrier: Barrier) -> Iterator[tuple[Table, pa.Table]]:
+    def news(self, db: DuckDBPyConnection, barrier: Barrier) -> Iterator[tuple[Table, pa.Table]]:
+        """The rows that change what `db` shows, in parts, and in the order of writing."""
         reused: list[str] = []
         for name, staged in self._staged.items():
             for part in staged.parts() if staged.count else ():
@@ -242,13 +241,11 @@ class Staged:
                 if staged.table is TRACKS:
                     reused += scalar(db, sql_file(__name__, "reused_track_ids")) or ()
                 yield staged.table, db.sql(sql_file(__name__, f"new_{name}")).to_arrow_table()
-        if reused:
-            log.warning(
-                "%d track ids, such as %r, stand for more than one song. An id has one vector and one set of "
-                "tags, so give different songs different ids",
-                len(reused),
-                reused[0],
-            )
+        warn_of(
+            reused,
+            "%d track ids, such as %r, stand for more than one song. An id has one vector and one set of "
+            "tags, so give different songs different ids",
+        )
 
     def _add(self, table: Table, row: dict[str, Any]) -> None:
         self._staged[table.name].add(row)

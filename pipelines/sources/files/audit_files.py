@@ -19,7 +19,8 @@ COLUMNS = HEADERS["audit"]
 
 @dataclass(frozen=True)
 class AuthoredCaption:
-    id: str | None
+    id: str
+    """Its clip's id, or else the name of its audio file. Empty without either."""
     author: str
     caption: str
     aspects: list[str] | None = None
@@ -53,9 +54,9 @@ def read_authored_captions(
         with at_line(path, line):
             author = values.identifier(cells["author"], header["author"])
             if author and (caption := values.text(cells["caption"], header["caption"])):
-                item = values.identifier(cells["id"], header["id"])
                 file = values.path_from(path.parent, cells["audio"], header["audio"])
                 audio = Path(file) if file else None
+                item = values.identifier(cells["id"], header["id"]) or (audio.stem if audio else "")
                 aspects = list(values.labels(cells["aspects"], "aspects")) if cells["aspects"] else None
                 captions.append(AuthoredCaption(item, author, caption, aspects, audio))
     if skipped := len(rows) - len(captions):

@@ -24,14 +24,13 @@ from linernotes.pipelines.sources.files.located_tracks import (
 )
 from linernotes.pipelines.sources.files.pasted_lines import unnumbered
 from linernotes.pipelines.sources.files.playlist_fields import (
-    MADE_UP_ID,
     build_playlist,
     check_length,
     credited,
     name_of_file,
 )
 from linernotes.pipelines.sources.files.text_files import BadValue, at_line, read_lines
-from linernotes.pipelines.sources.records import MAX_TRACKS, Playlist, Track
+from linernotes.pipelines.sources.records import MAX_TRACKS, Playlist
 
 log = logging.getLogger("linernotes")
 
@@ -75,7 +74,7 @@ def read_m3u(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
                 yield number, line, fields
                 fields = {}
 
-    yield 1, _playlist(path, _tracks(path, _named(path, entries(), stored)), about)
+    yield 1, _playlist(path, _named(path, entries(), stored), about)
 
 
 def _vlc_times(options: str) -> dict[str, int]:
@@ -103,7 +102,7 @@ def read_cue(path: Path) -> Iterator[tuple[int, Playlist]]:
     for (_, file, fields), (_, next_file, following) in pairwise(tracks):
         if file == next_file:
             fields |= {"stop": (stop := following["start"]), "duration_ms": max(0, stop - fields["start"])}
-    yield 1, _playlist(path, _tracks(path, tracks), {"title": album.get("title")})
+    yield 1, _playlist(path, tracks, {"title": album.get("title")})
 
 
 def read_pls(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
@@ -119,7 +118,7 @@ def read_pls(path: Path, stored: IsStored) -> Iterator[tuple[int, Playlist]]:
         return said["line"], said.get("file") or "", fields
 
     listed = (entry(entries[number]) for number in sorted(entries))
-    yield 1, _playlist(path, _tracks(path, _named(path, listed, stored)), {})
+    yield 1, _playlist(path, _named(path, listed, stored), {})
 
 
 def xspf_playlist(path: Path, root: Element) -> Playlist:
@@ -146,12 +145,12 @@ def jspf_playlist(path: Path, document: Mapping[str, Any]) -> Playlist:
             location, fields["isrc" if "isrc" in uri.lower() else "id"] = "", _SERVICE.sub("", uri)
         return 1, location, fields | _vlc_times(str(track.get("vlc")))
 
+    names = {"title": "title", "description": "annotation", "owner": "creator"}
+    about = {ours: document.get(theirs) for ours, theirs in names.items()}
     with at_line(path, 1):
         if not isinstance(listed := document.get("track", []), list):
             raise BadValue("`track` should be a list")
-        tracks = _tracks(path, map(entry, listed))
-    names = {"title": "title", "description": "annotation", "owner": "creator"}
-    return _playlist(path, tracks, {ours: document.get(theirs) for ours, theirs in names.items()})
+        return _playlist(path, map(entry, listed), about)
 
 
 def _named(path: Path, entries: Iterable[Entry], stored: IsStored) -> Iterator[Entry]:
@@ -168,8 +167,8 @@ def _named(path: Path, entries: Iterable[Entry], stored: IsStored) -> Iterator[E
         yield line, place, {**fields, **named, "is_title_first": is_title_first}
 
 
-def _tracks(path: Path, entries: Iterable[Entry]) -> list[Track]:
-    tracks, streams = [], 0
+def _playlist(path: Path, entries: Iterable[Entry], about: Mapping[str, Any]) -> Playlist:
+    name, tracks, streams = name_of_file(path), [], 0
     for line, location, fields in entries:
         with at_line(path, line):
             if is_stream(location, fields):
@@ -179,12 +178,7 @@ def _tracks(path: Path, entries: Iterable[Entry]) -> list[Track]:
             check_length(len(tracks) + streams)
     if streams:
         log.warning("%s: skipped %d radio streams, which are not tracks", path, streams)
-    return tracks
-
-
-def _playlist(path: Path, tracks: list[Track], about: Mapping[str, Any]) -> Playlist:
-    name = name_of_file(path)
     with at_line(path, 1):
         if not tracks:
             raise BadValue("the file lists no tracks")
-        return build_playlist({**about, MADE_UP_ID: name, "title": about.get("title") or name}, tracks)
+        return build_playlist({**about, "title": about.get("title") or name}, tracks, name)

@@ -13,8 +13,6 @@ from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.text_files import STANDARD_INPUT, BadValue
 from linernotes.pipelines.sources.records import MAX_TRACKS, Album, Playlist, Track, plain_isrc
 
-MADE_UP_ID = "made-up id"
-"""The field for an id that is only a title or a file's name."""
 VARIOUS = "Various Artists"
 
 _AUDIO_SUFFIXES = tuple(AUDIO_SUFFIXES)
@@ -75,10 +73,11 @@ def _values(given: Any) -> tuple[tuple[str, float], ...]:
     return tuple((name, number) for name, number in numbers if number is not None)
 
 
-def build_playlist(fields: Mapping[str, Any], tracks: Sequence[Track] = ()) -> Playlist:
-    """Checks a playlist's fields and builds it."""
+def build_playlist(fields: Mapping[str, Any], tracks: Sequence[Track], name: str | None = None) -> Playlist:
+    """Checks a playlist's fields and builds it. Without an id, it is known by `name`: a title or a file's."""
+    check_length(len(tracks))
     stated = values.identifier(fields.get("id"), "id")
-    if (playlist_id := stated or values.identifier(fields.get(MADE_UP_ID), "id")) is None:
+    if (playlist_id := stated or values.identifier(name, "id")) is None:
         raise BadValue("the playlist has no id")
     return Playlist(
         id=playlist_id,

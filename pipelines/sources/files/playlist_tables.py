@@ -17,7 +17,6 @@ from linernotes.errors import LinernotesError
 from linernotes.pipelines.sources.files import exportify, values
 from linernotes.pipelines.sources.files.located_tracks import located_track, split_label
 from linernotes.pipelines.sources.files.playlist_fields import (
-    MADE_UP_ID,
     build_playlist,
     build_track,
     check_length,
@@ -51,7 +50,7 @@ _artists_in, _labels_in = lru_cache(4096)(values.artists), lru_cache(4096)(value
 @dataclass
 class _Draft:
     line: int
-    fields: Row
+    fields: Row = field(default_factory=dict)
     offsets: "array[int]" = field(default_factory=lambda: array("q"))
 
 
@@ -154,10 +153,7 @@ def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
                         f"playlist {playlist_id!r} has a `snapshot_date` here but none on its first row"
                     )
                 if not (draft := drafts.get((playlist_id, date))):
-                    known = (
-                        {"id": playlist_id} if has_ids else {"title": playlist_id, MADE_UP_ID: playlist_id}
-                    )
-                    draft = drafts[playlist_id, date] = _Draft(line, known | {"snapshot_date": date})
+                    draft = drafts[playlist_id, date] = _Draft(line)
                 for column, name in own_columns:
                     if (cell := row.pop(column, None)) and draft.fields.setdefault(name, cell) != cell:
                         raise BadValue(f"`{column}` differs from an earlier row of playlist {playlist_id!r}")
@@ -172,16 +168,17 @@ def _playlists(table: FileTable) -> Iterator[tuple[int, Playlist]]:
             waiting.seek(offset)
             return marshal.loads(waiting.read(int.from_bytes(waiting.read(4))))
 
-        for draft in drafts.values():
+        for (playlist_id, date), draft in drafts.items():
+            about = draft.fields | {"id" if has_ids else "title": playlist_id, "snapshot_date": date}
             with at_line(table.path, draft.line):
-                playlist = build_playlist(draft.fields, list(_tracks(table, map(row_at, draft.offsets))))
+                playlist = build_playlist(about, [*_tracks(table, map(row_at, draft.offsets))], playlist_id)
             yield draft.line, playlist
 
 
 def _tracks(table: FileTable, rows: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Track]:
     """Builds each row's track. The row itself becomes the track's fields."""
     folder, header = table.path.parent, set(table.header)
-    separator = f";|{values.COMMA_BETWEEN_ARTISTS}" if "Artist Name(s)" in table.cells else ";"
+    separator = f";|{values.COMMA_BETWEEN_ARTISTS}" if "Artist Name(s)" in table.grid.cells else ";"
     more_artists = [column for column in _MORE_ARTISTS if column in header]
     for line, row in rows:
         try:

@@ -5,7 +5,6 @@ A model reads each as a set, so they are dealt out to numbered tracks in no part
 """
 
 import hashlib
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from linernotes.errors import LinernotesError
 from linernotes.features.text.captions import Caption
@@ -28,16 +27,12 @@ _SPLITS = {"train": "train", "val": "validation", "test": "test"}
 _EXTERNAL_SET = "curated-spotify"
 
 
-class _Sample(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
+class _Sample(BaseModel, coerce_numbers_to_str=True):
     playlist_id: str
     caption: str
 
 
-class _ArtistCount(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
+class _ArtistCount(BaseModel, coerce_numbers_to_str=True):
     artist: str | None
     count: int = Field(ge=0, le=MAX_TRACKS)
 
@@ -60,7 +55,6 @@ def release_parts(folder: Path) -> list[Path]:
 
 def read_release(folder: Path) -> Iterator[Released]:
     for part in release_parts(folder):
-        source = part.resolve().name
         tags = _read_json(part / "playlist2tags.json", dict[str, list[str]]) or {}
         artists = _read_json(part / "playlist2artists.json", dict[str, list[_ArtistCount]]) or {}
         seen = set()
@@ -73,19 +67,16 @@ def read_release(folder: Path) -> Iterator[Released]:
                 if playlist_id in seen:
                     raise LinernotesError(f"{file}: playlist {playlist_id} is listed twice")
                 seen.add(playlist_id)
-                fixed = "external" if source == _EXTERNAL_SET else split
-                yield _released(
-                    part, source, sample, fixed, tags.get(playlist_id, []), artists.get(playlist_id, [])
-                )
+                fixed = "external" if part.resolve().name == _EXTERNAL_SET else split
+                yield _released(part, sample, fixed, tags.get(playlist_id, []), artists.get(playlist_id, []))
 
 
 def _released(
-    part: Path, source: str, sample: _Sample, split: str, tags: list[str], counts: list[_ArtistCount]
+    part: Path, sample: _Sample, split: str, tags: list[str], counts: list[_ArtistCount]
 ) -> Released:
-    audio = _read_vectors(part / "playlists_audio_embedding" / f"{sample.playlist_id}.npy", AUDIO_DIMENSIONS)
-    tag_vectors = _read_vectors(
-        part / "playlists_tags_embedding" / f"{sample.playlist_id}.npy", TAG_DIMENSIONS
-    )
+    source, file = part.resolve().name, f"{sample.playlist_id}.npy"
+    audio = _read_vectors(part / "playlists_audio_embedding" / file, AUDIO_DIMENSIONS)
+    tag_vectors = _read_vectors(part / "playlists_tags_embedding" / file, TAG_DIMENSIONS)
     if sum(entry.count for entry in counts) > MAX_TRACKS:
         raise LinernotesError(f"{part}: playlist {sample.playlist_id} has more than {MAX_TRACKS:,} tracks")
     artists = [entry.artist for entry in counts for _ in range(entry.count)] or [None]
@@ -109,14 +100,11 @@ def _read_json(file: Path, shape: Any) -> Any:
     if not file.exists():
         return None
     try:
-        return TypeAdapter(shape).validate_python(json.loads(join_lines(file, read_lines(file))))
+        return TypeAdapter(shape).validate_json(join_lines(file, read_lines(file)))
     except ValidationError as error:
         problem = error.errors()[0]
-        raise LinernotesError(
-            f"{file}: at {'.'.join(map(str, problem['loc']))}: {complaint(problem)}"
-        ) from error
-    except (ValueError, RecursionError) as error:
-        raise LinernotesError(f"{file}: malformed JSON ({error})") from error
+        where = ".".join(map(str, problem["loc"])) or "its top"
+        raise LinernotesError(f"{file}: at {where}: {complaint(problem)}") from error
 
 
 def _read_vectors(file: Path, dimensions: int) -> list[np.ndarray]:

@@ -8,10 +8,8 @@ from typing import Any
 from urllib.parse import unquote_plus
 
 from linernotes.pipelines.sources.files.playlist_fields import (
-    MADE_UP_ID,
     build_playlist,
     build_track,
-    check_length,
     name_of_file,
     numbered_apart,
 )
@@ -31,9 +29,8 @@ def spotify_playlists(path: Path, document: Mapping[str, Any]) -> list[Playlist]
         if isinstance(document.get("playlists"), list):
             return list(_account_playlists(document["playlists"]))
         if "bannedTracks" in document:  # YourLibrary.json
-            return [
-                _playlist({MADE_UP_ID: "Liked Songs"}, [_library_track(each) for each in document["tracks"]])
-            ]
+            tracks = [_library_track(each) for each in document["tracks"]]
+            return [build_playlist({"title": "Liked Songs"}, tracks, "Liked Songs")]
         return [_api_playlist(path, document, listed[0])] if listed else None
     except UnexpectedReply as error:
         raise BadValue(str(error).replace("Spotify sent", "it has")) from error
@@ -44,23 +41,23 @@ def spotify_playlists(path: Path, document: Mapping[str, Any]) -> list[Playlist]
 def _api_playlist(path: Path, head: Mapping[str, Any], page: Mapping[str, Any]) -> Playlist:
     if page.get("next"):
         log.warning("%s has only the first page of its playlist's tracks", path)
+    name, tracks = name_of_file(path), [replace(track, service=None) for track in tracks_on_page(page)]
     about = {
         "id": head.get("id") or None,
-        MADE_UP_ID: name_of_file(path),
-        "title": head.get("name"),
+        "title": head.get("name") or head.get("id") or name,
         "description": head.get("description"),
         "owner": (head.get("owner") or {}).get("id"),
         "followers": head.get("followers"),
     }
-    return _playlist(about, [replace(track, service=None) for track in tracks_on_page(page)])
+    return build_playlist(about, tracks, name)
 
 
 def _account_playlists(listed: list[Any]) -> Iterator[Playlist]:
     """The playlists of an account's export, with their names as ids. Empty ones are left out."""
     for name, each in zip(numbered_apart(each["name"] or "Untitled" for each in listed), listed, strict=True):
         if tracks := [track for item in each["items"] if (track := _account_track(item))]:
-            about = {MADE_UP_ID: name, "title": each["name"], "description": each.get("description")}
-            yield _playlist(about | {"followers": each.get("numberOfFollowers")}, tracks)
+            about = {"title": each["name"] or name, "description": each.get("description")}
+            yield build_playlist(about | {"followers": each.get("numberOfFollowers")}, tracks, name)
 
 
 def _account_track(item: Mapping[str, Any]) -> Track | None:
@@ -76,10 +73,3 @@ def _account_track(item: Mapping[str, Any]) -> Track | None:
 def _library_track(track: Mapping[str, Any]) -> Track:
     track_id = (track.get("uri") or "").partition("spotify:track:")[2]
     return build_track({**track, "id": track_id, "title": track.get("track")}, Path())
-
-
-def _playlist(about: Mapping[str, Any], tracks: list[Track]) -> Playlist:
-    check_length(len(tracks))
-    return build_playlist(
-        {**about, "title": about.get("title") or about.get("id") or about[MADE_UP_ID]}, tracks
-    )

@@ -40,20 +40,15 @@ def names_of(cells: Sequence[str], columns: Mapping[str, Sequence[str]]) -> Head
 class FileTable:
     path: Path
     header: Header
-    _grid: Grid
-
-    @property
-    def cells(self) -> list[str]:
-        """The header as the file spells it."""
-        return self._grid.cells
+    grid: Grid
 
     @property
     def has_decimal_commas(self) -> bool:
         """Whether the comma is the decimal mark, as in spreadsheets that separate with semicolons."""
-        return self._grid.delimiter == ";"
+        return self.grid.delimiter == ";"
 
     def warn_of_unread_columns(self) -> None:
-        if unread := [cell for cell, name in zip(self.cells, self.header, strict=True) if cell and not name]:
+        if unread := self._cells_meaning(None):
             log.warning("%s: ignoring the columns %s", self.path, ", ".join(unread[:20]))
 
     def rows(self, optional: Collection[str] = ()) -> Iterator[tuple[int, Row]]:
@@ -66,7 +61,7 @@ class FileTable:
     def _body(self) -> Rows:
         """The rows, without empty ones, repeated headers, a closing code fence or a row of totals."""
         held = None  # only the last row can be the totals
-        for line, cells in self._grid.rows([bool(name) for name in self.header]):
+        for line, cells in self.grid.rows([bool(name) for name in self.header]):
             if not any(cells) or cells == ["```"] or self._repeats_header(line, cells):
                 continue
             if held:
@@ -79,7 +74,7 @@ class FileTable:
 
     def _repeats_header(self, line: int, cells: list[str]) -> bool:
         """Whether a row repeats the header, as in files that were joined."""
-        own = self.cells
+        own = self.grid.cells
         if cells[0] in own and cells != own and sorted(cells) == sorted(own):
             raise LinernotesError(
                 f"{self.path}, line {line}: a second header has the columns in another order: "
@@ -89,14 +84,15 @@ class FileTable:
 
     def _refuse_repeated_columns(self) -> None:
         for name in filter(None, self.header):
-            rivals = [
-                repr(cell) for cell, meant in zip(self.cells, self.header, strict=True) if meant == name
-            ]
-            if len(rivals) > 1:
+            if len(rivals := list(map(repr, self._cells_meaning(name)))) > 1:
                 raise LinernotesError(
-                    f"{self.path}, line {self._grid.line}: columns {' and '.join(rivals)} both mean "
+                    f"{self.path}, line {self.grid.line}: columns {' and '.join(rivals)} both mean "
                     f"`{name}`: keep one"
                 )
+
+    def _cells_meaning(self, name: str | None) -> list[str]:
+        named = zip(self.grid.cells, self.header, strict=True)
+        return [cell for cell, ours in named if cell and ours == name]
 
 
 def open_table(

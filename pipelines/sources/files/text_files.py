@@ -25,7 +25,7 @@ _BYTES_THAT_TELL = 4 * 2**20
 log = logging.getLogger("linernotes")
 
 
-class BadValue(Exception):
+class BadValue(LinernotesError):
     """Something wrong in a file, raised where the file and line are not known."""
 
 

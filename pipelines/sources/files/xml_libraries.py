@@ -15,10 +15,8 @@ from linernotes.pipelines.sources.files import values
 from linernotes.pipelines.sources.files.located_tracks import located_track
 from linernotes.pipelines.sources.files.player_lists import xspf_playlist
 from linernotes.pipelines.sources.files.playlist_fields import (
-    MADE_UP_ID,
     VARIOUS,
     build_playlist,
-    check_length,
     credited,
     name_of_file,
     numbered_apart,
@@ -30,8 +28,8 @@ _DEEPEST = 100
 _NOT_MUSIC = ("Podcast", "Movie", "TV Show", "Audiobook")
 _NOT_THE_USERS = ("Master", "Distinguished Kind", "Folder")
 
-Listed = tuple[dict[str, Any], list[str]]
-"""A playlist's fields, and the keys of its tracks."""
+Listed = tuple[str, dict[str, Any], list[str]]
+"""A playlist's name, its fields, and the keys of its tracks."""
 
 
 def read_xml(path: Path) -> Iterator[tuple[int, Playlist]]:
@@ -66,19 +64,17 @@ def _parsed(content: bytes) -> Element:
 
 def _library(path: Path, tracks: Mapping[str, Track], listed: Sequence[Listed]) -> list[Playlist]:
     """A library's playlists, and a catalogue of its other tracks. Without playlists, it is one itself."""
-    members = [(fields, [key for key in keys if key in tracks]) for fields, keys in listed]
-    name = name_of_file(path)
-    members = [each for each in members if each[1]] or [({MADE_UP_ID: name, "title": name}, list(tracks))]
-    playlists = []
-    for (fields, keys), own_id in zip(
-        members, numbered_apart(str(each[MADE_UP_ID]) for each, _ in members), strict=True
-    ):
-        check_length(len(keys))
-        playlists.append(build_playlist(fields | {MADE_UP_ID: own_id}, [tracks[key] for key in keys]))
-    used = {key for _, keys in members for key in keys}
-    return (
-        [*playlists, *catalogue(track for key, track in tracks.items() if key not in used)] if tracks else []
-    )
+    if not tracks:
+        return []
+    members = [(name, fields, [key for key in keys if key in tracks]) for name, fields, keys in listed]
+    file = name_of_file(path)
+    members = [each for each in members if each[2]] or [(file, {"title": file}, list(tracks))]
+    playlists = [
+        build_playlist(fields, [tracks[key] for key in keys], name)
+        for name, (_, fields, keys) in zip(numbered_apart(each[0] for each in members), members, strict=True)
+    ]
+    used = {key for *_, keys in members for key in keys}
+    return [*playlists, *catalogue(track for key, track in tracks.items() if key not in used)]
 
 
 def _track(path: Path, named: Mapping[str, Any], length: int | None, bpm: Any) -> Track:
@@ -104,12 +100,8 @@ def _itunes(path: Path, library: Mapping[str, Any]) -> tuple[dict[str, Track], l
     }
     listed = [
         (
-            {
-                "id": each.get("Playlist Persistent ID"),
-                MADE_UP_ID: each.get("Name"),
-                "title": each.get("Name"),
-                "description": each.get("Description"),
-            },
+            str(name := each.get("Name")),
+            {"id": each.get("Playlist Persistent ID"), "title": name, "description": each.get("Description")},
             [str(item.get("Track ID")) for item in each.get("Playlist Items", ())],
         )
         for each in library.get("Playlists", ())
@@ -131,7 +123,7 @@ def _rekordbox(path: Path, root: Element) -> tuple[dict[str, Track], list[Listed
     def below(folder: Element, trail: str) -> Iterator[Listed]:
         for node in folder.iterfind("NODE"):
             name, keys = node.get("Name", ""), [each.get("Key", "") for each in node.iterfind("TRACK")]
-            yield {MADE_UP_ID: trail + name, "title": name}, [by_location.get(key, key) for key in keys]
+            yield trail + name, {"title": name}, [by_location.get(key, key) for key in keys]
             yield from below(node, f"{trail}{name}/")
 
     return tracks, [each for top in root.iterfind("PLAYLISTS/NODE") for each in below(top, "")]

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pydantic import Field
+from pydantic import AliasPath, Field
 
 from linernotes.pipelines.sources.services.http import (
     Passing,
@@ -56,13 +56,9 @@ class _Choice(Reply):
     finish_reason: str | None = None
 
 
-class _Usage(Reply):
-    total_tokens: int | None = Field(default=None, ge=0)
-
-
 class _Completion(Reply):
-    choices: list[_Choice] = Field(min_length=1)
-    usage: _Usage | None = None
+    choice: _Choice = Field(validation_alias=AliasPath("choices", 0))
+    tokens: int | None = Field(None, ge=0, validation_alias=AliasPath("usage", "total_tokens"))
 
 
 class _Budget:
@@ -143,9 +139,9 @@ class ChatServer:
         cost = held = self._budget.hold(prompt + least, prompt + self._limit)
         try:
             completion = self._retries(lambda: self._attempt(messages, held - prompt))
-            choice = completion.choices[0]
-            if completion.usage and completion.usage.total_tokens:
-                cost = completion.usage.total_tokens
+            choice = completion.choice
+            if completion.tokens:
+                cost = completion.tokens
             elif choice.finish_reason != "length":
                 cost = min(held, prompt + _tokens_in(choice.message.text))
             return choice, held - prompt

@@ -85,7 +85,6 @@ class _WholeTrack(_Track):
 class _Playlist(Reply):
     id: int
     title: str
-    description: str | None = None
     nb_tracks: int = 0
     is_loved_track: bool = False
     owner: Named = Field(default=Named(), validation_alias=AliasChoices("creator", "user"))

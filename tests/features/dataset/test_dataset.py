@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from linernotes.features.dataset.selection import build_dataset
 from linernotes.features.dataset.splits import split_of
 from linernotes.features.online.narrowing import lay_over
+from linernotes.pipelines.ingest.barrier import Barrier
 from linernotes.pipelines.ingest.staging import Staged
 from linernotes.pipelines.sources.records import Track
 from linernotes.settings.dataset import DatasetOptions
@@ -116,7 +117,7 @@ def test_any_catalogue_is_filtered_as_numpy_would(tmp_path_factory, shapes, perc
         staged.add_playlist("files", playlist(f"{number:02}", tracks, "word " * words, title=None))
     options = DatasetOptions(lower_percentile=percentiles[0], upper_percentile=percentiles[1])
     db = store.snapshot().connect()
-    for table, new in staged.news(db).items():
+    for table, new in list(staged.news(db, Barrier())):
         if new.num_rows:
             lay_over(db, table, new)
     rows = build_dataset(db, options).to_pylist()

@@ -121,6 +121,7 @@ def test_the_papers_figures_are_of_models_that_we_have():
         ("splits/val.json", '[{"playlist_id": "../../x", "caption": ""}]', "cannot be a playlist's id"),
         ("splits/val.json", '[{"playlist_id": 1, "caption": ""}]', "listed twice"),
         ("splits/val.json", '[{"playlist_id": 4}]', "0.caption"),
+        ("splits/val.json", '[{"playlist_id": ', "Invalid JSON"),
         ("playlists_audio_embedding/6.npy", "not an array", "6.npy is not an array"),
     ],
 )
