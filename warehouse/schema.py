@@ -49,6 +49,8 @@ class Table:
     """Which columns hold people's text, which a purge erases."""
     is_public: bool = True
     """Whether a view of the same name shows it."""
+    properties: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """Delta's table properties, if it needs any of its own."""
 
     @property
     def schema(self) -> pa.Schema:

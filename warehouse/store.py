@@ -153,7 +153,7 @@ class Store:
                         rows if keeps_times else _stamp(table, rows, _next_time(delta)),
                         **how,
                         description=table.doc,
-                        configuration=_TABLE_PROPERTIES,
+                        configuration={**_TABLE_PROPERTIES, **table.properties},
                         storage_options=layout.storage.delta_options(),
                         writer_properties=writer_properties(table),
                         commit_properties=CommitProperties({"linernotes": mark}, max_commit_retries=0),

@@ -45,4 +45,7 @@ CAPTION_REVIEWS = Table(
     ),
     on_delete=(*WITH_ITS_PLAYLIST, Loses("track", _without_deleted_tracks)),
     text=Text(own="title description reviewer", quoted="title description dismissed_claims"),
+    # An editor waits for each commit, which replays the log since its last checkpoint. So those are frequent,
+    # and kept small.
+    properties={"delta.checkpointInterval": "25", "delta.dataSkippingStatsColumns": "stored_at"},
 )
