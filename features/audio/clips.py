@@ -2,17 +2,14 @@
 
 import hashlib
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
 
-from linernotes.features.audio.analysis import Outcome
 from linernotes.features.audio.interface import AudioEncoder
 from linernotes.features.audio.streaming import embed_clips, file_clip
-from linernotes.features.vectors.rows import vector_row
-from linernotes.runtime.threads import commit_as_it_goes
-from linernotes.warehouse.queries import scalar
+from linernotes.features.vectors.rows import Keyed, store_new_vectors
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import CLIP_EMBEDDINGS
 
@@ -24,29 +21,27 @@ def embed_files(
 ) -> tuple[dict[Path, np.ndarray], int]:
     """The vector of each usable file, and how many had to be computed."""
     hashes = {file: _sha256(file) for file in files}
-    stored = "FROM clip_embeddings WHERE encoder_version = ?"
-    with store.connect() as db:
-        known = set(scalar(db, f"SELECT list(file_hash) {stored}", encoder.version) or ())
-    new = {hashed: file for file, hashed in hashes.items() if hashed not in known}
+    by_hash = {hashed: file for file, hashed in hashes.items()}
 
-    def commit(outcomes: list[Outcome]) -> None:
-        rows = []
-        for outcome in outcomes:
-            if outcome.embedding is None:
-                log.warning("Skipped %s: %s", new[outcome.key], outcome.detail)
-            else:
-                rows.append(vector_row(encoder, outcome.embedding, file_hash=outcome.key))
-        store.append(CLIP_EMBEDDINGS, CLIP_EMBEDDINGS.rows(rows))
+    def embed(new: list[str]) -> Keyed:
+        return usable_vectors({hashed: by_hash[hashed] for hashed in new}, encoder, workers)
 
-    commit_as_it_goes(embed_clips([file_clip(*pair) for pair in new.items()], encoder, workers), commit)
+    computed = store_new_vectors(store, CLIP_EMBEDDINGS, encoder, by_hash, embed)
+    query = """SELECT file_hash, embedding::FLOAT[] AS embedding FROM clip_embeddings
+        WHERE encoder_version = ? AND file_hash IN (SELECT unnest(?))"""
     with store.connect() as db:
-        found = db.sql(
-            f"SELECT file_hash, embedding::FLOAT[] AS embedding {stored} AND file_hash IN (SELECT unnest(?))",
-            params=[encoder.version, list(hashes.values())],
-        ).to_arrow_table()
+        found = db.sql(query, params=[encoder.version, list(by_hash)]).to_arrow_table()
     vectors = dict(zip(found["file_hash"].to_pylist(), found["embedding"].to_numpy(), strict=True))
-    usable = {file: vectors[hashed] for file, hashed in hashes.items() if hashed in vectors}
-    return usable, len(new.keys() & vectors.keys())
+    return {file: vectors[hashed] for file, hashed in hashes.items() if hashed in vectors}, computed
+
+
+def usable_vectors(files: Mapping[str, Path], encoder: AudioEncoder, workers: int) -> Keyed:
+    """Yields each file's key and vector. A file that cannot be embedded is skipped, with a warning."""
+    for outcome in embed_clips([file_clip(*pair) for pair in files.items()], encoder, workers):
+        if outcome.embedding is None:
+            log.warning("Skipped %s (%s): %s", files[outcome.key], outcome.status, outcome.detail)
+        else:
+            yield outcome.key, outcome.embedding
 
 
 def _sha256(path: Path) -> str:

@@ -6,7 +6,7 @@ from linernotes.features.audio.interface import AudioEncoder
 from linernotes.features.audio.msd_vgg.encoder import MsdVgg
 from linernotes.features.audio.plugin_encoder import PluginEncoder
 from linernotes.features.audio.vggish import Vggish
-from linernotes.features.vectors.imported import ImportedAudio
+from linernotes.features.vectors.imported import Imported
 from linernotes.runtime.paths import user_path
 from linernotes.runtime.plugins import is_plugin
 from linernotes.settings.encoders import IMPORTED, AudioOptions
@@ -14,7 +14,7 @@ from linernotes.settings.encoders import IMPORTED, AudioOptions
 
 def audio_encoder(options: AudioOptions, home: Path) -> AudioEncoder:
     if options.encoder.startswith(IMPORTED):
-        return ImportedAudio(options.encoder)
+        return Imported(options.encoder)
     if is_plugin(options.encoder):
         return PluginEncoder(options.encoder)
     if options.encoder == "vggish":

@@ -1,6 +1,5 @@
 """Embeds audio files into a Parquet file, outside any table."""
 
-import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,11 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from linernotes.errors import LinernotesError
+from linernotes.features.audio.clips import usable_vectors
 from linernotes.features.audio.interface import AudioEncoder
-from linernotes.features.audio.streaming import audio_files, embed_clips, file_clip
+from linernotes.features.audio.streaming import audio_files
 from linernotes.runtime.atomic import replacing
-
-log = logging.getLogger("linernotes")
 
 
 def embed_to_parquet(
@@ -28,20 +26,12 @@ def embed_to_parquet(
             raise LinernotesError(f"There is no file or folder {path}")
         files += audio_files(path) if path.is_dir() else [path]
     # Parquet holds only UTF-8, and a file's name need not be.
-    clips = [
-        file_clip(os.fsencode(file).decode(errors="backslashreplace"), file) for file in dict.fromkeys(files)
-    ]
-
-    vectors = {}
-    for outcome in embed_clips(clips, encoder, workers):
-        if outcome.embedding is None:
-            log.warning("Skipped %s (%s): %s", outcome.key, outcome.status, outcome.detail)
-        else:
-            vectors[outcome.key] = outcome.embedding
+    named = {os.fsencode(file).decode(errors="backslashreplace"): file for file in files}
+    vectors = dict(usable_vectors(named, encoder, workers))
     if not vectors:
         raise LinernotesError(f"Found no usable audio in {', '.join(map(str, paths))}")
     embeddings = pa.array(vectors.values(), pa.list_(pa.float32(), encoder.dimensions))
     table = pa.table({"path": list(vectors), "embedding": embeddings}, metadata={"encoder": encoder.version})
     with replacing(out) as scratch:
         pq.write_table(table, scratch)
-    return len(vectors), len(clips) - len(vectors)
+    return len(vectors), len(named) - len(vectors)

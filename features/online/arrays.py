@@ -57,9 +57,9 @@ class Lookup:
 class Facts:
     """For each row, its facts in order. A fact holds from `since` until just before `until`."""
 
-    def __init__(self, facts: pa.RecordBatch, offsets: np.ndarray) -> None:
-        self._facts, self._offsets = facts, offsets
-        self._since, self._until = facts["since"].to_numpy(), facts["until"].to_numpy()
+    def __init__(self, lists: pa.LargeListArray) -> None:
+        self._facts, self._offsets = pa.RecordBatch.from_struct_array(lists.values), lists.offsets.to_numpy()
+        self._since, self._until = self._facts["since"].to_numpy(), self._facts["until"].to_numpy()
 
     def as_of(self, rows: np.ndarray, times: np.ndarray) -> pa.Array:
         """The facts of each row at its own time: a list of names, a map if they have values, or null."""

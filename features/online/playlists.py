@@ -1,7 +1,7 @@
 """The features of playlists, read from an index. Their audio vectors are in the index of tracks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -17,17 +17,9 @@ from linernotes.features.online.track_layers import TRACK_TABLES, changed_tracks
 from linernotes.features.online.tracks import Tracks
 from linernotes.runtime.digest import digest
 
+_READ_OF_TRACKS = [name for name in TRACK_TABLES if name not in ("previews", "track_values")]
 _VECTORS = pa.list_(pa.list_(pa.float32()))
 _NO_VECTORS = pa.nulls(1, _VECTORS)
-
-
-def list_playlists(db: DuckDBPyConnection, encoders: EncoderVersions) -> pa.Table:
-    """The connection's playlists with their inputs, but no vectors, in the order of their ids."""
-    db.register("inputs", list_inputs(db, "playlists", encoders))
-    return db.sql("""SELECT source, playlist_id, title, description, observed_at, track_ids,
-            inputs.* EXCLUDE (source, playlist_id, inputs_hash)
-        FROM playlists JOIN inputs USING (source, playlist_id)
-        ORDER BY playlist_id, source""").to_arrow_table()
 
 
 class _Layer:
@@ -86,18 +78,11 @@ def _as_one_value(matrix: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(_VECTORS, 1, [None, pa.py_buffer(whole)], children=[vectors])
 
 
-@dataclass
 class PlaylistRecipe:
-    encoders: EncoderVersions
+    tables: Sequence[str] = (*_READ_OF_TRACKS, "playlist_snapshots", "tag_embeddings")
 
-    def __post_init__(self) -> None:
-        self.name = f"playlists-{digest(astuple(self.encoders))}"
-        unread = ("previews", "track_values")
-        self.tables: Sequence[str] = (
-            *(name for name in TRACK_TABLES if name not in unread),
-            "playlist_snapshots",
-            "tag_embeddings",
-        )
+    def __init__(self, encoders: EncoderVersions) -> None:
+        self.encoders, self.name = encoders, f"playlists-{digest(astuple(encoders))}"
 
     def changed(self, db: DuckDBPyConnection, new_rows: Mapping[str, str]) -> list[str] | None:
         if words := new_rows.get("tag_embeddings"):
@@ -122,7 +107,11 @@ class PlaylistRecipe:
         """Writes a layer of playlists. One that has gone gets an empty span, which hides it in the base."""
         if keys is not None:
             narrow_to_tracks(db, narrow_to_playlists(db, keys), vectors=False)
-        rows = list_playlists(db, self.encoders)
+        db.register("inputs", list_inputs(db, "playlists", self.encoders))
+        rows = db.sql("""SELECT source, playlist_id, title, description, observed_at, track_ids,
+                inputs.* EXCLUDE (source, playlist_id, inputs_hash)
+            FROM playlists JOIN inputs USING (source, playlist_id)
+            ORDER BY playlist_id, source""").to_arrow_table()
         listed = np.array(rows["playlist_id"].to_pylist(), object)
         ids = sorted(set(listed if keys is None else keys))
         starts, ends = (listed.searchsorted(np.array(ids, object), side) for side in ("left", "right"))

@@ -12,16 +12,9 @@ from linernotes.features.online.index import map_arrow, map_bytes, write_arrow
 from linernotes.features.online.narrowing import SUBJECTS
 from linernotes.warehouse.queries import sql_file
 
-TRACK_TABLES = (
-    "deletions",
-    "tracks",
-    "track_aliases",
-    "tags",
-    "track_values",
-    "audio_embeddings",
-    "previews",
-)
-KEY_COLUMNS = {name: "track_id" for name in TRACK_TABLES if name != "deletions"} | {"tags": "subject"}
+_BY_TRACK = ("tracks", "track_aliases", "track_values", "audio_embeddings", "previews")
+TRACK_TABLES = ("deletions", "tags", *_BY_TRACK)
+KEY_COLUMNS = dict.fromkeys(_BY_TRACK, "track_id") | {"tags": "subject"}
 COLUMNS = [
     "track_id",
     "title",
@@ -43,11 +36,7 @@ def changed_tracks(db: DuckDBPyConnection, new_rows: Mapping[str, str]) -> list[
     if "deletions" in new_rows:
         return None
     parts = ["SELECT NULL::VARCHAR AS track_id WHERE false"]
-    parts += [
-        f"SELECT track_id FROM {new_rows[name]}"
-        for name in TRACK_TABLES
-        if name in new_rows and name != "tags"
-    ]
+    parts += [f"SELECT track_id FROM {new_rows[name]}" for name in _BY_TRACK if name in new_rows]
     if "tags" in new_rows:
         parts.append(f"""SELECT track_id
             FROM (SELECT track_id, {SUBJECTS} AS subject FROM stored.tracks)
@@ -81,9 +70,10 @@ def write_layer(db: DuckDBPyConnection, folder: Path, version: str, ids: list[st
     providers = values.drop_columns("value").rename_columns({"provider": "value"})
     for name, facts in zip(_FACTS, (tags, values.drop_columns("provider"), providers), strict=True):
         offsets = np.searchsorted(facts["row"].to_numpy(), np.arange(rows.num_rows + 1))
-        write_arrow(folder / f"{name}.arrow", facts.drop_columns("row"))
-        write_arrow(folder / f"{name}-offsets.arrow", pa.table({"offset": offsets}))
-        rows = rows.append_column(name, _facts(folder, name).as_of(every_row, np.full(rows.num_rows, NOW)))
+        fields = {each: facts[each].combine_chunks() for each in facts.column_names if each != "row"}
+        lists = pa.LargeListArray.from_arrays(offsets, pa.record_batch(fields).to_struct_array())
+        rows = rows.append_column(name, Facts(lists).as_of(every_row, np.full(rows.num_rows, NOW)))
+        rows = rows.append_column(f"{name}_ever", lists)
     write_arrow(folder / "tracks.arrow", rows)
     return rows.num_rows
 
@@ -104,18 +94,12 @@ def _write_vectors(db: DuckDBPyConnection, folder: Path, version: str, condition
     return pa.Table.from_batches(kept, schema)
 
 
-def _facts(folder: Path, name: str) -> Facts:
-    return Facts(
-        map_arrow(folder / f"{name}.arrow"), map_arrow(folder / f"{name}-offsets.arrow")[0].to_numpy()
-    )
-
-
 class TrackLayer:
     def __init__(self, folder: Path) -> None:
         stored = map_arrow(folder / "tracks.arrow")
         self.ids, self.same_as, self.subjects = stored["track_id"], stored["same_as"], stored["subjects"]
         self.lookup = Lookup(folder, self.ids)
-        self.facts = {name: _facts(folder, name) for name in _FACTS}
+        self.facts = {name: Facts(stored[f"{name}_ever"]) for name in _FACTS}
         self.n_vectors = stored.num_rows - stored["length"].null_count
         self.lengths = stored["length"][: self.n_vectors].to_numpy(False)
         numbers = np.frombuffer(map_bytes(folder / "vectors.f32"), np.float32)

@@ -1,7 +1,6 @@
 """The features of tracks, and the tracks that sound most like one, read from the index."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -145,13 +144,11 @@ class Tracks:
         return matrix, present
 
 
-@dataclass
 class TrackRecipe:
-    audio_version: str
+    tables: Sequence[str] = TRACK_TABLES
 
-    def __post_init__(self) -> None:
-        self.name = f"tracks-{digest(self.audio_version)}"
-        self.tables: Sequence[str] = TRACK_TABLES
+    def __init__(self, audio_version: str) -> None:
+        self.audio_version, self.name = audio_version, f"tracks-{digest(audio_version)}"
 
     def changed(self, db: DuckDBPyConnection, new_rows: Mapping[str, str]) -> list[str] | None:
         return changed_tracks(db, new_rows)

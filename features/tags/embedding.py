@@ -22,14 +22,12 @@ def embed_new_words(
             EXCEPT SELECT word FROM stored.tag_embeddings WHERE encoder_version = $2)"""
         return scalar(db, query, audio_tags, encoder.version)
 
-    words = []
     # An imported encoder may get the word tomorrow. Which track has which tag is asked only for a new word.
-    if not encoder.name.startswith(IMPORTED) and new_words("stored.tags"):
-        words = new_words(f"track_tags SEMI JOIN {tracks} USING (track_id) WHERE provider != 'audio'")
+    if encoder.name.startswith(IMPORTED) or not new_words("stored.tags"):
+        return TAG_EMBEDDINGS.rows([])
     if isinstance(encoder, PluginTags):
         query = "SELECT max(dimensions) FROM stored.tag_embeddings WHERE encoder_version = ?"
         encoder.dimensions = scalar(db, query, encoder.version) or 0
-        vectors = encoder.answers(words)
-    else:
-        vectors = dict(zip(words, encoder.embed(words), strict=True))
+    words = new_words(f"track_tags SEMI JOIN {tracks} USING (track_id) WHERE provider != 'audio'")
+    vectors = encoder.embed(words)
     return TAG_EMBEDDINGS.rows(vector_row(encoder, vector, word=word) for word, vector in vectors.items())

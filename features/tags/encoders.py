@@ -10,7 +10,7 @@ import numpy as np
 from linernotes.features.tags.minilm import MiniLm
 from linernotes.features.tags.music_w2v import URL, MusicW2v
 from linernotes.features.tags.plugin import PluginTags
-from linernotes.features.vectors.imported import ImportedTags
+from linernotes.features.vectors.imported import Imported
 from linernotes.runtime.paths import user_path
 from linernotes.runtime.plugins import is_plugin
 from linernotes.settings.encoders import IMPORTED, TagOptions
@@ -21,13 +21,13 @@ class TagEncoder(Protocol):
     version: str
     dimensions: int
 
-    def embed(self, words: Sequence[str]) -> list[np.ndarray | None]:
-        """A vector for each word, or None for one that the encoder does not know."""
+    def embed(self, words: Sequence[str]) -> dict[str, np.ndarray | None]:
+        """Each word's vector, or None if the encoder does not know it. One left out is asked again."""
 
 
 def tag_encoder(options: TagOptions, home: Path) -> TagEncoder:
     if options.encoder.startswith(IMPORTED):
-        return ImportedTags(options.encoder)
+        return Imported(options.encoder)
     if is_plugin(options.encoder):
         return PluginTags(options.encoder)
     if options.encoder == "minilm":

@@ -22,8 +22,8 @@ class MiniLm:
     dimensions = DIMENSIONS
     version = f"{name}@{digest(_MODEL, 'mean', 'normalised', _TOKENS_OF_A_WORD, 'float32', length=8)}"
 
-    def embed(self, words: Sequence[str]) -> list[np.ndarray | None]:
-        return list(embed_texts(words, "Embedding tags", _TOKENS_OF_A_WORD))
+    def embed(self, words: Sequence[str]) -> dict[str, np.ndarray | None]:
+        return dict(zip(words, embed_texts(words, "Embedding tags", _TOKENS_OF_A_WORD), strict=True))
 
 
 def embed_texts(texts: Sequence[str], doing: str, max_tokens: int = _TOKENS_OF_A_SENTENCE) -> np.ndarray:

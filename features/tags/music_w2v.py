@@ -25,8 +25,8 @@ class MusicW2v:
     def __init__(self, location: Path | str = URL) -> None:
         self._location = location
 
-    def embed(self, words: Sequence[str]) -> list[np.ndarray | None]:
-        return [self._vectors.get(word) for word in words]
+    def embed(self, words: Sequence[str]) -> dict[str, np.ndarray | None]:
+        return {word: self._vectors.get(word) for word in words}
 
     @cached_property
     def _vectors(self) -> dict[str, np.ndarray]:

@@ -22,11 +22,7 @@ class PluginTags:
         self.dimensions = 0
         """The length of its vectors. 0 until one is seen."""
 
-    def embed(self, words: Sequence[str]) -> list[np.ndarray | None]:
-        answers = self.answers(words)
-        return [answers.get(word) for word in words]
-
-    def answers(self, words: Sequence[str]) -> dict[str, np.ndarray | None]:
+    def embed(self, words: Sequence[str]) -> dict[str, np.ndarray | None]:
         """The encoder's answer for each word. One on which it fails is left out, with a warning."""
         answers: dict[str, np.ndarray | None] = {}
         faults = []
@@ -35,7 +31,7 @@ class PluginTags:
             encoder = self._encoder
             try:
                 answers |= dict(zip(batch, map(self._checked, encoder.embed(list(batch))), strict=True))
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 if len(batch) > 1:  # each word is then tried alone
                     batches.extend([word] for word in batch)
                 else:

@@ -6,11 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from linernotes.features.text.transformer import Transformer
-from linernotes.features.vectors.rows import vector_row
+from linernotes.features.vectors.rows import store_new_vectors
 from linernotes.runtime.digest import digest
 from linernotes.runtime.progress import progress
-from linernotes.runtime.threads import commit_as_it_goes
-from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.store import Store
 from linernotes.warehouse.tables import TEXT_EMBEDDINGS
 
@@ -32,19 +30,5 @@ class TextEncoder:
 
 
 def embed_new_texts(store: Store, encoder: TextEncoder, texts: Sequence[str]) -> int:
-    """Stores a vector for each new text, and returns how many. A kill loses at most half a minute's work."""
-    with store.connect() as db:
-        new = scalar(
-            db,
-            """SELECT coalesce(list(text ORDER BY text), []) FROM (
-                SELECT unnest(?::VARCHAR[]) AS text
-                EXCEPT SELECT text FROM text_embeddings WHERE encoder_version = ?)""",
-            list(texts),
-            encoder.version,
-        )
-
-    def commit(batch: list[tuple[str, np.ndarray]]) -> None:
-        store.append(TEXT_EMBEDDINGS, TEXT_EMBEDDINGS.rows(vector_row(encoder, v, text=t) for t, v in batch))
-
-    commit_as_it_goes(encoder.embed(new), commit)
-    return len(new)
+    """Stores a vector for each new text, and returns how many."""
+    return store_new_vectors(store, TEXT_EMBEDDINGS, encoder, sorted(texts), encoder.embed)

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import ClassVar, Self
@@ -62,10 +61,6 @@ class Recipe(BaseModel):
                     f"{given}"
                 )
         return None
-
-    def require_encoders(self, encoders: EncoderVersions) -> None:
-        if refusal := self.other_encoder(encoders):
-            raise LinernotesError(f"{refusal}: set the encoder back, or train again with `linernotes run`")
 
 
 class CaptionModel(ABC):
@@ -132,16 +127,9 @@ class CaptionModel(ABC):
             raise LinernotesError(f"There is no style {name!r}. The styles are {', '.join(self.styles[:50])}")
         return name if name in self.styles else alike[0]
 
-    def caption(self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions) -> list[Caption]:
+    def caption(self, playlists: Sequence[PlaylistInputs]) -> list[Caption]:
         """Each playlist's best caption. It is empty, and scores nothing, where the model wrote none."""
-        return [each[0] if each else Caption("", "") for each in self.alternatives(playlists, encoders, 1)]
-
-    def alternatives(
-        self, playlists: Sequence[PlaylistInputs], encoders: EncoderVersions, count: int
-    ) -> list[list[Caption]]:
-        """For each playlist, up to `count` different captions, the best first."""
-        self.recipe.require_encoders(encoders)
-        return [list(islice(captions, count)) for _, captions, _ in self.drafts(playlists, count, Taken())]
+        return [next(iter(ranked), Caption("", "")) for _, ranked, _ in self.drafts(playlists, 1, Taken())]
 
     @abstractmethod
     def drafts(self, playlists: Sequence[PlaylistInputs], count: int, taken: Taken) -> Iterator[Drafts]:

@@ -18,7 +18,7 @@ from linernotes.models.captioners.interface import CaptionModel, Drafts, Recipe
 from linernotes.models.captioners.taken import Taken
 from linernotes.runtime.atomic import write_atomically
 from linernotes.runtime.causes import one_line
-from linernotes.runtime.plugins import load_plugin
+from linernotes.runtime.plugins import make_plugin
 from linernotes.runtime.progress import progress
 from linernotes.settings.models import ModelOptions
 
@@ -32,13 +32,7 @@ class PluginModel(CaptionModel):
 
     def __init__(self, recipe: Recipe, learned: Any = None) -> None:
         self.recipe, self._name, self._learned = recipe, recipe.options.name, learned
-        plugin = load_plugin(self._name)
-        try:
-            self._model = plugin()
-        except Exception as error:
-            raise LinernotesError(f"Cannot make the model {self._name}: {one_line(error)}") from error
-        if not hasattr(self._model, "caption"):
-            raise LinernotesError(f"The model {self._name} has no method `caption(playlist, learned)`")
+        self._model = make_plugin(self._name, "model", "caption(playlist, learned)")
 
     @classmethod
     def start(cls, options: ModelOptions, encoders: EncoderVersions, train: Sequence[Example]) -> Self:
@@ -47,7 +41,7 @@ class PluginModel(CaptionModel):
             examples = [{"playlist": _plain(each.inputs), **asdict(each.caption)} for each in train]
             try:
                 model._learned = json.loads(json.dumps(model._model.fit(examples)))
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise LinernotesError(
                     f"`fit` of {options.name} failed, or gave what JSON cannot hold: {_cause(error)}"
                 ) from error
@@ -69,7 +63,7 @@ class PluginModel(CaptionModel):
     def _ask(self, playlist: PlaylistInputs) -> Drafts:
         try:
             answer = self._model.caption(_plain(playlist), self._learned)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             return playlist, [], f"{self._name} {RAISED} ({_cause(error)})"
         fields = answer if isinstance(answer, Mapping) else {}
         title, description = playlist.title or _text(fields.get("title")), _text(fields.get("description"))
@@ -93,5 +87,5 @@ def _text(given: object) -> str | None:
     return clean_title(given.encode(errors="replace").decode()) if isinstance(given, str) else None
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: BaseException) -> str:
     return f"{type(error).__name__}: {_text(one_line(error)[:200])}"

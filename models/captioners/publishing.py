@@ -42,8 +42,9 @@ class Publisher:
     """Applies the one check to any model's captions. The built-in model stands in if none passes."""
 
     def __init__(self, model: CaptionModel, encoders: EncoderVersions) -> None:
-        model.recipe.require_encoders(encoders)
-        self._model, self._encoders, self._check = model, encoders, FactCheck()
+        if refusal := model.recipe.other_encoder(encoders):
+            raise LinernotesError(f"{refusal}: set the encoder back, or train again with `linernotes run`")
+        self._model, self._check = model, FactCheck()
         self._built_in = model.stand_in or Composer.start(ModelOptions(), encoders, [])
         self._stand_ins: Counter[str] = Counter()
         self._unwritten: Counter[str] = Counter()
@@ -54,7 +55,7 @@ class Publisher:
         if self._model.is_scored_as_published:
             unruled = [replace(each, rejected=frozenset()) for each in playlists]
             return [best for [best] in self.alternatives(unruled, 1)]
-        pairs = zip(self._model.caption(playlists, self._encoders), playlists, strict=True)
+        pairs = zip(self._model.caption(playlists), playlists, strict=True)
         return [_suggestion(each, self._check.claims(each, given.profile), given) for each, given in pairs]
 
     def alternatives(self, playlists: Sequence[PlaylistInputs], wanted: int) -> list[list[Suggestion]]:

@@ -1,6 +1,6 @@
 """Captions stored playlists, redoing only what has changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -34,6 +34,7 @@ _INPUT_COLUMNS = {
 }
 
 Row = dict[str, Any]
+Write = Callable[[list[PlaylistInputs]], Sequence[Suggestion | None]]
 
 
 def predict_test_set(writer: Writer, chat: Chat) -> int:
@@ -43,11 +44,10 @@ def predict_test_set(writer: Writer, chat: Chat) -> int:
         listed = list_dataset(db, writer.encoders, "split = 'test'")
         if writer.run:
             listed = unseen_by(store, writer.run, listed)
-        rows = _rows(db, writer, listed)
+        rows = _rows(db, writer, listed, lambda _: {})
         if new := _fill_from_stored(db, writer, PREDICTIONS, rows):
             publisher = Publisher(writer.model(chat, is_tested=True), writer.encoders)
-            for chunk, inputs in _chunks(db, writer, listed, new):
-                _fill([rows[at] for at in chunk], publisher.as_written(inputs))
+            _fill_anew(db, writer, listed, rows, new, publisher.as_written)
             publisher.warn()
     for row in rows:
         row |= {"prediction": str(Caption(row["title"], row["description"])), "reference": row["caption"]}
@@ -70,28 +70,21 @@ def suggest_captions(writer: Writer, chat: Chat) -> int:
         titles = dict(db.sql("SELECT (source, playlist_id), title FROM playlists").fetchall())
         for title in titles.values():
             taken.add(title)
-        requests = [
-            _request(titles[key], taken, rules)
-            for key in zip(*(listed[name].to_pylist() for name in ("source", "playlist_id")), strict=True)
-        ]
-        rows = _rows(db, writer, listed, requests)
+        rows = _rows(db, writer, listed, lambda key: _request(titles[key], taken, rules))
         query = """SELECT source, playlist_id, description FROM caption_reviews
             WHERE decision = 'rejected' AND NOT is_undone"""
         rejected = set(db.sql(query).fetchall())
-        new = set(_fill_from_stored(db, writer, SUGGESTED_CAPTIONS, rows))
+        stale = set(_fill_from_stored(db, writer, SUGGESTED_CAPTIONS, rows))
         for at, row in enumerate(rows):
-            is_kept = (
-                at not in new and (row["source"], row["playlist_id"], row["description"]) not in rejected
-            )
-            if is_kept and (requests[at].get("title") or not taken.uses_of(row["title"])):
-                taken.add(None if requests[at].get("title") else row["title"], row["description"])
+            has_own_title, key = "title" in row["request"], (row["source"], row["playlist_id"])
+            is_kept = at not in stale and (*key, row["description"]) not in rejected
+            if is_kept and (has_own_title or not taken.uses_of(row["title"])):
+                taken.add(None if has_own_title else row["title"], row["description"])
             else:
-                new.add(at)
-        if new:
+                stale.add(at)
+        if new := sorted(stale):
             publisher = Publisher(writer.model(chat), writer.encoders)
-            for chunk, inputs in _chunks(db, writer, listed, sorted(new)):
-                asked = [replace(given, **requests[at]) for at, given in zip(chunk, inputs, strict=True)]
-                _fill([rows[at] for at in chunk], publisher.with_free_titles(asked, taken))
+            _fill_anew(db, writer, listed, rows, new, lambda asked: publisher.with_free_titles(asked, taken))
             publisher.warn()
     store.replace(SUGGESTED_CAPTIONS, SUGGESTED_CAPTIONS.rows(row for row in rows if row["description"]))
     return len(new)
@@ -103,16 +96,16 @@ def _request(own_title: str | None, taken: Taken, rules: CaptionOptions) -> dict
 
 
 def _rows(
-    db: DuckDBPyConnection, writer: Writer, listed: pa.Table, requests: Sequence[object] = ()
+    db: DuckDBPyConnection, writer: Writer, listed: pa.Table, request_of: Callable[[tuple[str, str]], Row]
 ) -> list[Row]:
-    """A row for each playlist, with a digest of all that its caption depends on."""
+    """A row for each playlist, with what is asked of it and a digest of all that its caption depends on."""
     query = "SELECT (source, playlist_id), inputs_hash FROM playlist_profiles"
     profiles, version = dict(db.sql(query).fetchall()), writer.version
     rows = listed.select(["source", "playlist_id", "test_set", "caption", "inputs_hash"]).to_pylist()
-    for at, row in enumerate(rows):
-        profile = profiles.get((row["source"], row["playlist_id"]))
-        inputs_hash = digest(row["inputs_hash"], profile, repr(requests[at : at + 1]), version)
-        row |= {"run_id": writer.run_id, "model": writer.name, "inputs_hash": inputs_hash}
+    for row in rows:
+        request = request_of(key := (row["source"], row["playlist_id"]))
+        inputs_hash = digest(row["inputs_hash"], profiles.get(key), repr(request), version)
+        row |= {"run_id": writer.run_id, "model": writer.name, "inputs_hash": inputs_hash, "request": request}
     return rows
 
 
@@ -134,14 +127,12 @@ def _fill_from_stored(db: DuckDBPyConnection, writer: Writer, table: Table, rows
     return [at for at, row in enumerate(rows) if "title" not in row]
 
 
-def _chunks(
-    db: DuckDBPyConnection, writer: Writer, listed: pa.Table, wanted: list[int]
-) -> Iterator[tuple[list[int], list[PlaylistInputs]]]:
-    for start in range(0, len(wanted), _PLAYLISTS_IN_MEMORY):
-        chunk = wanted[start : start + _PLAYLISTS_IN_MEMORY]
-        yield chunk, model_inputs(db, listed.take(chunk), writer.encoders, writer.modalities)
-
-
-def _fill(rows: list[Row], suggestions: Sequence[Suggestion | None]) -> None:
-    for row, suggestion in zip(rows, suggestions, strict=True):
-        row |= asdict(suggestion) if suggestion else {"description": None}
+def _fill_anew(
+    db: DuckDBPyConnection, writer: Writer, listed: pa.Table, rows: list[Row], new: list[int], write: Write
+) -> None:
+    for start in range(0, len(new), _PLAYLISTS_IN_MEMORY):
+        chunk = new[start : start + _PLAYLISTS_IN_MEMORY]
+        inputs = model_inputs(db, listed.take(chunk), writer.encoders, writer.modalities)
+        asked = [replace(given, **rows[at]["request"]) for at, given in zip(chunk, inputs, strict=True)]
+        for at, suggestion in zip(chunk, write(asked), strict=True):
+            rows[at] |= asdict(suggestion) if suggestion else {"description": None}

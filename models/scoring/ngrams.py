@@ -42,22 +42,14 @@ def bleu(totals: np.ndarray, order: int) -> np.ndarray:
 
 def rouge_l(references: Sequence[Words], predictions: Sequence[Words]) -> list[float]:
     """Each item's ROUGE-L: the F-measure of the longest common subsequence."""
+    from rapidfuzz.distance import LCSseq
+
     scores = []
     for reference, prediction in zip(references, predictions, strict=True):
-        common = _longest_common_subsequence(reference, prediction)
+        common = LCSseq.similarity(reference, prediction)
         weighted_length = len(prediction) + _ROUGE_BETA**2 * len(reference)
         scores.append((1 + _ROUGE_BETA**2) * common / weighted_length if common else 0.0)
     return scores
-
-
-def _longest_common_subsequence(first: Words, second: Words) -> int:
-    above = [0] * (len(second) + 1)
-    for word in first:
-        row = [0]
-        for column, other in enumerate(second):
-            row.append(above[column] + 1 if word == other else max(above[column + 1], row[column]))
-        above = row
-    return above[-1]
 
 
 def cider(references: Sequence[Words], predictions: Sequence[Words]) -> list[float]:

@@ -23,16 +23,6 @@ class Checkpoints:
         self._folder, self._network, self._optimizer = folder, network, optimizer
         for leftover in folder.glob(".*"):  # half-written by a killed run
             leftover.unlink()
-        saved = [file for file in (folder / RESUME_FILE, folder / WEIGHTS_FILE) if file.exists()]
-        if not all(map(_is_intact, saved)):
-            log.warning("A checkpoint in %s is damaged, so training starts again", folder)
-            for file in saved:
-                file.unlink()
-
-    def best(self) -> Epoch | None:
-        """The epoch of the saved weights. It may be later than the state that resumes."""
-        saved = self._read_record(WEIGHTS_FILE)
-        return Epoch.model_validate_json(saved) if saved else None
 
     def save_state(self, history: History) -> None:
         tensors = {f"network/{name}": tensor for name, tensor in self._network.state_dict().items()}
@@ -40,11 +30,16 @@ class Checkpoints:
             tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in moments.items()}
         _write(self._folder / RESUME_FILE, tensors, history)
 
-    def restore_state(self) -> History:
-        saved = self._read_record(RESUME_FILE)
-        if not saved:
-            (self._folder / WEIGHTS_FILE).unlink(missing_ok=True)  # of a start that cannot be resumed
-            return History()
+    def restore(self) -> tuple[History, Epoch | None]:
+        """Resumes, or else starts anew. The best epoch may be later than the state that resumes."""
+        saved = [file for file in (self._folder / RESUME_FILE, self._folder / WEIGHTS_FILE) if file.exists()]
+        records = {file.name: record for file in saved if (record := _record_if_intact(file))}
+        if is_damaged := len(records) < len(saved):
+            log.warning("A checkpoint in %s is damaged, so training starts again", self._folder)
+        if is_damaged or RESUME_FILE not in records:
+            for file in saved:
+                file.unlink()
+            return History(), None
         weights: dict[str, Tensor] = {}
         moments: dict[int, dict[str, Tensor]] = {}
         for key, tensor in load_file(self._folder / RESUME_FILE).items():
@@ -55,13 +50,8 @@ class Checkpoints:
                 moments.setdefault(int(path[0]), {})[path[1]] = tensor.clone()
         self._network.load_state_dict(weights)
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
-        return History.model_validate_json(saved)
-
-    def _read_record(self, name: str) -> str | None:
-        if not (self._folder / name).exists():
-            return None
-        with safe_open(self._folder / name, "pt") as file:
-            return file.metadata()["record"]
+        best = Epoch.model_validate_json(records[WEIGHTS_FILE]) if WEIGHTS_FILE in records else None
+        return History.model_validate_json(records[RESUME_FILE]), best
 
 
 def save_best(folder: Path, network: nn.Module, epoch: Epoch) -> None:
@@ -74,14 +64,15 @@ def _write(path: Path, tensors: dict[str, Tensor], record: BaseModel) -> None:
         save_file(tensors, scratch, metadata={"record": text, "checksum": _checksum(text, tensors.items())})
 
 
-def _is_intact(path: Path) -> bool:
+def _record_if_intact(path: Path) -> str | None:
     try:
         with safe_open(path, "pt") as file:
             noted = file.metadata() or {}
             tensors = ((name, file.get_tensor(name)) for name in file.keys())  # noqa: SIM118 - it is no dict
-            return noted.get("checksum") == _checksum(noted.get("record", ""), tensors)
+            record = noted.get("record", "")
+            return record if noted.get("checksum") == _checksum(record, tensors) else None
     except SafetensorError:
-        return False
+        return None
 
 
 def _checksum(record: str, tensors: Iterable[tuple[str, Tensor]]) -> str:

@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 from linernotes.features.dataset.inputs import EncoderVersions
 from linernotes.features.dataset.training_set import Example
@@ -18,7 +19,7 @@ from linernotes.models.captioners.stored_files import (
     require_whole,
 )
 from linernotes.models.training.records import Epoch, History, TrainingResult
-from linernotes.models.training.validation import validation_cider
+from linernotes.models.training.validation import cider_of_each
 from linernotes.runtime.atomic import write_atomically
 from linernotes.settings.models import ModelOptions, TrainingOptions
 
@@ -52,8 +53,8 @@ def _fit(
     captioner.save_recipe(folder)
 
     def in_one_pass() -> tuple[History, Epoch]:
-        seconds = time.monotonic() - started
-        best = Epoch(epoch=1, validation_cider=validation_cider(captioner, examples[1]), seconds=seconds)
+        seconds, cider = time.monotonic() - started, fmean(cider_of_each(captioner, examples[1]))
+        best = Epoch(epoch=1, validation_cider=cider, seconds=seconds)
         return History(seconds=seconds, epochs=[best], stopped_by="nothing_to_learn"), best
 
     device = "cpu"

@@ -15,7 +15,7 @@ from linernotes.models.captioners.neural import LearningModel
 from linernotes.models.training.checkpoints import Checkpoints, save_best
 from linernotes.models.training.learner import Learner
 from linernotes.models.training.records import Epoch, History
-from linernotes.models.training.validation import validation_cider
+from linernotes.models.training.validation import cider_of_each
 from linernotes.runtime.progress import progress
 from linernotes.settings.models import TrainingOptions
 
@@ -40,8 +40,7 @@ class Training:
         self.steps_per_epoch = math.ceil(len(train) / options.batch_size)
         self.learner = Learner(captioner, options)
         self.checkpoints = Checkpoints(folder, captioner.network, self.learner.optimizer)
-        self.history = self.checkpoints.restore_state()
-        self.best = self.checkpoints.best()
+        self.history, self.best = self.checkpoints.restore()
         self.started = time.monotonic() - self.history.seconds
 
     @property
@@ -87,7 +86,7 @@ class Training:
             epoch=len(history.epochs) + 1,
             train_loss=fmean(history.step_losses),
             validation_loss=self._validation_loss(),
-            validation_cider=validation_cider(self.captioner, self.validation),
+            validation_cider=fmean(cider_of_each(self.captioner, self.validation)),
             seconds=self.seconds,
         )
         history.epochs.append(epoch)

@@ -12,6 +12,7 @@ from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.features.dataset.training_set import Example
 from linernotes.features.tags.embedding import embed_new_words
+from linernotes.features.tags.plugin import PluginTags
 from linernotes.features.text.captions import Caption
 from linernotes.home import Home
 from linernotes.models.captioners.interface import CaptionModel
@@ -45,6 +46,10 @@ class Model:
 class Unstorable(Model):
     def fit(self, examples):
         return {1, 2}
+
+class Exits(Model):
+    def fit(self, examples):
+        raise SystemExit("no licence")
 """
 
 
@@ -137,10 +142,18 @@ def test_a_model_that_fails_or_errs_costs_only_that_playlist(configured, install
     assert suggest_captions(Writer.of(home), None) == 4
 
 
+def test_a_call_of_exit_in_a_users_code_does_not_end_the_run(install, warnings):
+    install(FLAWED.replace("KeyError", "SystemExit"))
+    assert list(PluginTags("mine:Words").embed(["jazz", "rock"])) == ["rock"]
+    model = CaptionModel.untrained(ModelOptions(name="mine:Model"), EncoderVersions("a", "t"), [])
+    assert model.caption([PlaylistInputs(tag_counts={"jazz": 1})]) == [Caption("", "")]
+
+
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
         ("Unstorable", "JSON cannot hold"),
+        ("Exits", "SystemExit: no licence"),
         ("Words", "no method `caption"),
         ("Absent", "Cannot load mine:Absent"),
     ],

@@ -61,7 +61,7 @@ def test_every_model_loads_and_its_training_set_is_rebuilt(frozen, old):
         if Recipe.read(folder := old.home / "models" / run_id).is_runnable:
             captioner = CaptionModel.load(folder)
             playlist = PlaylistInputs(ranked_artists=["Eve"], tag_counts={"rock": 1}, tracks=["rock-0"])
-            assert len(captioner.caption([playlist], captioner.recipe.encoders)) == 1
+            assert len(captioner.caption([playlist])) == 1
         else:
             assert Recipe.read(folder).options.name in ("linernotes", "llm")
         assert FeatureStore(old.home).training_set_of(run_id).to_arrow("train").num_rows == count

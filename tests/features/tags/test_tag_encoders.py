@@ -26,10 +26,10 @@ def served(tmp_path, monkeypatch):
 @needs_shared
 def test_music_w2v_is_downloaded_once_and_skips_unknown_words(served, tmp_path):
     (tmp_path / FILE).symlink_to(SHARED / "music-w2v" / FILE)
-    rock, unknown = MusicW2v(f"{served}/{FILE}").embed(["rock", "zzyzx"])
+    rock, unknown = MusicW2v(f"{served}/{FILE}").embed(["rock", "zzyzx"]).values()
     assert (rock.shape, unknown) == ((300,), None)
     (tmp_path / FILE).unlink()
-    np.testing.assert_array_equal(MusicW2v(f"{served}/{FILE}").embed(["rock"])[0], rock)
+    np.testing.assert_array_equal(MusicW2v(f"{served}/{FILE}").embed(["rock"])["rock"], rock)
 
 
 def test_a_file_with_another_hash_is_never_unpickled(served, tmp_path):
@@ -51,7 +51,7 @@ def test_a_failed_download_says_how_to_supply_the_file_or_switch(served):
 
 def test_minilm_knows_any_word_and_ignores_its_batch():
     encoder = MiniLm()
-    guitar, bass, potato, _ = encoder.embed(["guitar", "bass", "potato", "방탄소년단zzyzx"])
+    guitar, bass, potato, _ = encoder.embed(["guitar", "bass", "potato", "방탄소년단zzyzx"]).values()
     assert guitar.shape == (encoder.dimensions,)
     assert guitar @ bass > guitar @ potato
-    np.testing.assert_allclose(encoder.embed(["guitar"])[0], guitar, atol=1e-5)
+    np.testing.assert_allclose(encoder.embed(["guitar"])["guitar"], guitar, atol=1e-5)

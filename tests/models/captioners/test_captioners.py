@@ -8,6 +8,8 @@ import torch
 from linernotes.errors import LinernotesError
 from linernotes.features.dataset.inputs import EncoderVersions, PlaylistInputs
 from linernotes.models.captioners.interface import CaptionModel, NothingToRead
+from linernotes.models.captioners.publishing import Publisher
+from linernotes.models.captioners.taken import Taken
 from linernotes.models.training.fitting import train
 from linernotes.settings.model_kinds import KINDS
 from linernotes.settings.models import ModelOptions, TrainingOptions
@@ -34,10 +36,10 @@ def test_a_saved_model_tells_the_genres_apart_in_any_batch_and_offers_alternativ
     train(tmp_path, (TRAIN, VALIDATION), ENCODERS, options(name), training)
     captioner = CaptionModel.load(tmp_path)
     playlists = [example.inputs for example in UNSEEN] + [PlaylistInputs()]
-    captions = captioner.caption(playlists, ENCODERS)
+    captions = captioner.caption(playlists)
     assert [caption.title.lower() for caption in captions[:3]] == [f"{genre} mix" for genre in GENRES]
-    assert captions == [captioner.caption([playlist], ENCODERS)[0] for playlist in playlists]
-    [five] = captioner.alternatives(playlists[:1], ENCODERS, 5)
+    assert captions == [captioner.caption([playlist])[0] for playlist in playlists]
+    [(_, five, _)] = captioner.drafts(playlists[:1], 5, Taken())
     assert len(set(five)) == len(five) == 5
 
 
@@ -93,4 +95,4 @@ def test_a_baseline_decodes_step_by_step_as_it_does_at_once(name, options):
 def test_vectors_of_another_encoder_version_are_refused(name, options):
     captioner = CaptionModel.untrained(options(name), ENCODERS, TRAIN)
     with pytest.raises(LinernotesError, match=r"audio@1.*audio@2"):
-        captioner.caption([UNSEEN[0].inputs], EncoderVersions("audio@2", ENCODERS.tags))
+        Publisher(captioner, EncoderVersions("audio@2", ENCODERS.tags))

@@ -83,7 +83,7 @@ def test_cached_and_uncached_decoding_agree(captioner, width):
 def test_a_caption_does_not_depend_on_its_batchs_padding(captioner):
     alone = torch.cat([states(captioner, [playlist]) for playlist in PLAYLISTS])
     torch.testing.assert_close(states(captioner, PLAYLISTS), alone, atol=1e-4, rtol=0)
-    assert captioner.caption(PLAYLISTS, ENCODERS) == [captioner.caption([p], ENCODERS)[0] for p in PLAYLISTS]
+    assert captioner.caption(PLAYLISTS) == [captioner.caption([p])[0] for p in PLAYLISTS]
 
 
 def test_every_track_counts_and_none_by_its_position(captioner):

@@ -42,7 +42,7 @@ def test_the_saved_model_has_learned_the_genre_from_audio_and_unmasks_artists(tr
     result = train("model", max_epochs=30)
     assert result.best.validation_cider == max(epoch.validation_cider for epoch in result.history.epochs)
     unseen = [example.inputs for example in make_examples(3, seed=2)]
-    assert CaptionModel.load(tmp_path / "model").caption(unseen, ENCODERS) == [
+    assert CaptionModel.load(tmp_path / "model").caption(unseen) == [
         Caption(f"{genre} mix", f"the best {genre} by P!nk Unit {n}") for n, genre in enumerate(GENRES)
     ]
     assert not (tmp_path / "model/resume.safetensors").exists()
@@ -92,7 +92,7 @@ def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monke
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_a_gpu_is_used_if_there_is_one(train, tmp_path):
     assert train("model", device="auto").device == "cuda"
-    assert CaptionModel.load(tmp_path / "model", "cpu").caption([make_examples(1)[0].inputs], ENCODERS)
+    assert CaptionModel.load(tmp_path / "model", "cpu").caption([make_examples(1)[0].inputs])
 
 
 @pytest.mark.parametrize("slow_in_bfloat16", [True, False])
