@@ -30,7 +30,7 @@ class Letters:
     name, version, dimensions = "letters", "letters@1", 2
 
     def embed(self, words):
-        return [np.array([len(word), ord(word[0])], np.float32) for word in words]
+        return {word: np.array([len(word), ord(word[0])], np.float32) for word in words}
 
 
 def run(home):
