@@ -1,11 +1,10 @@
-"""Turns the declarations into DuckDB views: `stored.<table>` over Parquet files, and the public ones."""
+"""Turns the declarations into SQL for DuckDB: the tables' files, the public views and the macros."""
 
 import glob
 import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import datetime
 from functools import cache
 from importlib import resources
 
@@ -22,55 +21,6 @@ _MEANS = ", ".join(f"avg(part[{at}])" for at in range(1, 257))
 _COMMONEST_VERSION = (
     "(SELECT encoder_version FROM audio_embeddings GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1)"
 )
-
-
-def create_views(
-    db: DuckDBPyConnection,
-    files: Mapping[str, Sequence[str]],
-    unreadable: Mapping[str, str],
-    as_of: datetime | None = None,
-    lazy: bool = False,
-    audio_version: str | None = None,
-) -> bool:
-    """Creates the views over the tables' files.
-
-    Returns whether every table could be read. One that cannot fails only the queries that need it. If `lazy`,
-    the public views are bound on first use: that is quicker, but leaves no columns to comment on.
-    """
-    options = "WITH (DEFER_BINDING)" if lazy else ""
-    db.execute("CREATE SCHEMA stored")
-    is_whole = create_stored_views(db, TABLES, files, unreadable, as_of)
-    for view in VIEWS:
-        db.execute(f"CREATE VIEW {view.name} {options} AS {_view_body(db, view, audio_version)}")
-    return is_whole
-
-
-def create_stored_views(
-    db: DuckDBPyConnection,
-    tables: Iterable[Table],
-    files: Mapping[str, Sequence[str]],
-    unreadable: Mapping[str, str],
-    as_of: datetime | None = None,
-) -> bool:
-    """Creates or replaces `stored.<table>` for these tables. Returns whether each could be read."""
-    faults = dict(unreadable)
-    for table in tables:
-        body = read_files(db, table, files.get(table.name, ()))
-        if as_of and (time := "stored_at" if "decision" in table.key else "observed_at") in table.key:
-            body = f"FROM ({body}) WHERE {time} IS NULL OR {time} <= TIMESTAMP '{as_of:%F %T.%f}'"
-        if as_of and "ended_at" in table.schema.names:
-            ended = f"if(ended_at <= TIMESTAMP '{as_of:%F %T.%f}', ended_at, NULL)"
-            body = f"SELECT * REPLACE ({ended} AS ended_at) FROM ({body})"
-        try:
-            db.execute(f"CREATE OR REPLACE VIEW stored.{table.name} AS {body}")
-        except duckdb.Error as error:
-            faults[table.name] = str(error).partition("\n")[0]
-        if table.name in faults:
-            message = f"Table {table.name} is damaged ({faults[table.name]}). Run `linernotes maintain`"
-            failing = ", ".join(f'fault::{column.type} AS "{column.name}"' for column in table.columns)
-            db.execute(f"""CREATE OR REPLACE VIEW stored.{table.name} AS SELECT {failing}
-                FROM (SELECT error({literal(message)})::VARCHAR AS fault) WHERE fault IS NULL""")
-    return not faults
 
 
 def create_macros(
@@ -96,7 +46,8 @@ def create_macros(
                 if f"stored.{name}" in body
             ]
             body = f"WITH {', '.join(read)} FROM " + re.sub(r"\bstored\.", "stored_", body)
-        db.execute(f"CREATE OR REPLACE MACRO {macro.signature} AS TABLE {body}")
+        parameters = ", ".join(f'"{name}"' for name in macro.parameters)
+        db.execute(f"CREATE OR REPLACE MACRO {macro.name}({parameters}) AS TABLE {body}")
         db.execute(f"COMMENT ON MACRO TABLE {macro.name} IS {literal(macro.doc)}")
 
 
@@ -194,7 +145,7 @@ def _view_source(view: View, audio_version: str | None = None) -> str:
     return f"stored.{view.name}"
 
 
-def _view_body(db: DuckDBPyConnection, view: View, audio_version: str | None) -> str:
+def view_body(db: DuckDBPyConnection, view: View, audio_version: str | None) -> str:
     selected = {column.name: f'"{column.name}"' for column in view.columns}
     if "dimensions" in selected:
         with suppress(duckdb.Error):  # a damaged file, which a query of this view will name

@@ -90,10 +90,9 @@ def _publish(layout: Layout, places: list[tuple[Path, Path]], force: bool, audio
 
 
 def _build(snapshot: Snapshot, database: Path) -> bool:
-    audio_version = snapshot.audio_version
     with snapshot.storage.connect() as db, _new_database(db, database):
-        is_whole = catalog.create_views(db, snapshot.files, snapshot.unreadable, audio_version=audio_version)
-        catalog.create_macros(db, audio_version)
+        is_whole = snapshot.create_views(db)
+        catalog.create_macros(db, snapshot.audio_version)
         db.execute("BEGIN")
         catalog.add_comments(db, "VIEW", [*_PUBLIC, *_stored(TABLES)])
         db.execute("COMMIT")
@@ -103,7 +102,7 @@ def _build(snapshot: Snapshot, database: Path) -> bool:
 def _update(snapshot: Snapshot, database: Path, changed: Sequence[Table]) -> bool:
     """Replaces only the changed tables' views, in a copy. It is much quicker than a new file."""
     with snapshot.storage.connect() as db, _new_database(db, database, from_copy=True):
-        is_whole = catalog.create_stored_views(db, changed, snapshot.files, snapshot.unreadable)
+        is_whole = snapshot.create_stored_views(db, changed)
         catalog.add_comments(db, "VIEW", _stored(changed))
         catalog.create_macros(db, snapshot.audio_version, changed)
     return is_whole

@@ -62,6 +62,11 @@ class Loses:
         return pa.Table.from_pylist([self.mend(row, deleted) for row in rows.to_pylist()], rows.schema)
 
 
+def without_deleted_tracks(row: dict[str, Any], deleted: Set[str]) -> dict[str, Any]:
+    kept = row["track_ids"] and [each for each in row["track_ids"] if mark_of("track", each) not in deleted]
+    return row | {"track_ids": kept}
+
+
 Rule = GoesWith | Loses
 
 STAYS: tuple[Rule, ...] = ()

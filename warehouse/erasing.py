@@ -92,13 +92,8 @@ def rows_ever(layout: Layout, table: Table) -> Iterator[pa.Table]:
 def _batches(table: Table, file: Location) -> Iterator[pa.Table]:
     with file.open("rb") as opened, pq.ParquetFile(opened) as parquet:
         for batch in parquet.iter_batches(_BATCH_ROWS):
-            columns = {
-                field.name: batch[field.name]
-                if field.name in batch.schema.names
-                else pa.nulls(batch.num_rows)
-                for field in table.schema
-            }
-            yield pa.table(columns).cast(table.schema)
+            held, nulls = dict(zip(batch.schema.names, batch.columns, strict=True)), pa.nulls(batch.num_rows)
+            yield pa.table({name: held.get(name, nulls) for name in table.schema.names}).cast(table.schema)
 
 
 def _would_change(table: Table, file: Location, clean: Clean) -> bool:

@@ -80,7 +80,3 @@ class Macro:
     name: str
     parameters: tuple[str, ...]
     doc: str
-
-    @property
-    def signature(self) -> str:
-        return f"""{self.name}({", ".join(f'"{parameter}"' for parameter in self.parameters)})"""

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from linernotes.home import Home
 from linernotes.models.captioners.interface import Recipe
 from linernotes.models.runs.registry import Run
-from linernotes.runtime.plugins import is_plugin
-from linernotes.settings.encoders import AudioOptions, TagOptions, is_imported_name
+from linernotes.runtime.plugins import is_imported_name, is_plugin
+from linernotes.settings.encoders import AudioOptions, TagOptions
 from linernotes.settings.file import change_settings
 from linernotes.warehouse.queries import scalar
 

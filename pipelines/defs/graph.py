@@ -48,7 +48,7 @@ def dagster_definitions(
     `key_prefix="music"` gives the asset `music/playlists` and the job `music_refresh`. Calling this creates
     no home, and sets no executor.
     """
-    return _definitions(locate_home(Path(home) if home else None), Names.under(key_prefix), alone=False)
+    return _definitions(locate_home(home), Names.under(key_prefix), alone=False)
 
 
 def own_definitions(home: Path, *jobs: Any) -> dg.Definitions:

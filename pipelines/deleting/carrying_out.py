@@ -1,18 +1,18 @@
 """Carries out a plan. Each step can be done twice, so a killed deletion is finished by doing it all again."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from linernotes.home import DELETING_FILE, Home
+from linernotes.home import Home
 from linernotes.pipelines.deleting.cleaning import Cleaner
 from linernotes.pipelines.deleting.plan import Plan
 from linernotes.pipelines.deleting.runs import rebuildable_runs, remove_runs
 from linernotes.pipelines.html_pages.writing import is_our_page
-from linernotes.runtime.atomic import write_atomically
 from linernotes.settings.file import change_settings
 from linernotes.warehouse.erasing import rewrite
+from linernotes.warehouse.layout import Layout
 from linernotes.warehouse.leftovers import clear_leftovers, remove_indexes
 from linernotes.warehouse.log_erasing import check_erasable
 from linernotes.warehouse.tables import DELETIONS
@@ -20,8 +20,6 @@ from linernotes.warehouse.tables import DELETIONS
 log = logging.getLogger("linernotes")
 
 _CACHED_ANSWERS = f"llm/{'[0-9a-f]' * 32}.txt"
-
-EraseHistory = Callable[[Home, Plan], None]
 
 
 @contextmanager
@@ -34,26 +32,17 @@ def nothing_else_writing(home: Home) -> Iterator[None]:
         yield
 
 
-def delete(home: Home, plan: Plan, erase_history: EraseHistory) -> None:
-    """Stores the plan and carries it out.
-
-    The caller holds `nothing_else_writing`. Once the plan is stored, the deletion will be finished, even
-    after a kill.
-    """
-    layout = home.store.layout
-    for table in Cleaner(plan).tables(layout):  # a stored plan that cannot be finished would block the home
+def check_can_finish(layout: Layout, plan: Plan) -> None:
+    """Refuses a plan that could not be finished. Once stored, it would block the home."""
+    for table in Cleaner(plan).tables(layout):
         layout.check_files(table.name)
         if plan.purge:
             check_erasable(layout, table.name)
-    write_atomically(home.path / DELETING_FILE, plan.model_dump_json())
-    finish(home, erase_history)
 
 
-def finish(home: Home, erase_history: EraseHistory) -> None:
-    store, file = home.store, home.path / DELETING_FILE
-    if not file.exists():
-        return
-    plan = Plan.model_validate_json(file.read_bytes())
+def carry_out(home: Home, plan: Plan) -> None:
+    """Does all but erase Dagster's history. The caller holds `nothing_else_writing`."""
+    store = home.store
     if plan.source in ("deezer", "spotify") and getattr(home.settings, plan.source).enabled:
         change_settings(home.settings_file, {plan.source: {"enabled": False}})
         log.warning("[%s] is now off in the settings, or a refresh would fetch it again", plan.source)
@@ -64,19 +53,17 @@ def finish(home: Home, erase_history: EraseHistory) -> None:
     for track_id in plan.fetched_track_ids:
         (home.path / "audio" / f"{track_id}.mp3").unlink(missing_ok=True)
     if plan.purge:
-        _purge_files(home, plan, erase_history)
+        _purge_files(home, plan)
     store.publish(force=True)
-    file.unlink()
 
 
-def _purge_files(home: Home, plan: Plan, erase_history: EraseHistory) -> None:
+def _purge_files(home: Home, plan: Plan) -> None:
     remove_runs(home.store, plan.runs_to_remove)
     remove_indexes(home.store)
     pages = [file for file in home.path.glob("reports/*.html") if is_our_page(file)]
     for file in (*pages, *home.path.glob(_CACHED_ANSWERS)):
         file.unlink()
     clear_leftovers(home.store.layout)
-    erase_history(home, plan)
     if plan.runs_to_remove:
         log.warning(
             "Removed the models that may hold the text: %s. A run trains a new one",

@@ -47,9 +47,8 @@ class Cleaner:
             cells = [texts_in(cell) for cell in rows[name].to_pylist()]
             goes |= np.array([any(map(self._quotes.within, cell)) for cell in cells], bool)
             if name in table.text.learned.split():
-                goes |= np.array([any(map(self._has_a_word, cell)) for cell in cells], bool) & self._may_know(
-                    rows
-                )
+                has_a_word = np.array([any(map(self._has_a_word, cell)) for cell in cells], bool)
+                goes |= has_a_word & self._may_know(rows)
         return rows.filter(~goes)
 
     def _has_a_word(self, text: str) -> bool:

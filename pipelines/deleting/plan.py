@@ -59,11 +59,18 @@ class Plan(BaseModel):
         return f"ever_{table}" if self.purge else f"stored.{table}"
 
 
-def recall_replaced_rows(db: DuckDBPyConnection, layout: Layout) -> None:
-    """Makes the views that `Plan.rows_of` names."""
-    for table in (PLAYLIST_SNAPSHOTS, TRACKS, TAGS, CAPTION_REVIEWS):
+def make_plan(db: DuckDBPyConnection, layout: Layout, named: dict[str, str], purge: bool) -> Plan:
+    """Plans the deletion of what is named, as by the flags of `delete`."""
+    for table in (PLAYLIST_SNAPSHOTS, TRACKS, TAGS, CAPTION_REVIEWS):  # for `Plan.rows_of`
         rows = read_files(db, table, every_file(layout, table.name))
         db.execute(f"CREATE TEMP VIEW ever_{table.name} AS {rows}")
+    if "tag" in named:
+        return plan_tag(db, named["tag"], named.get("track"), named.get("artist"), purge)
+    if "playlist" in named:
+        return plan_playlist(db, named["playlist"], named.get("source"), purge)
+    if "track" in named:
+        return plan_track(db, named["track"], purge)
+    return plan_source(db, named["source"], purge)
 
 
 def plan_playlist(db: DuckDBPyConnection, playlist_id: str, source: str | None, purge: bool) -> Plan:
@@ -211,20 +218,17 @@ def _record_content(db: DuckDBPyConnection, plan: Plan, playlists: set[str], tak
     approved = f"FROM {plan.rows_of('caption_reviews')} WHERE decision = 'approved'"
     shown = f"(FROM {plan.rows_of('playlist_snapshots')} UNION ALL BY NAME {approved})"
     contents = contents_of(db, f"{shown} SEMI JOIN chosen USING (source, playlist_id)")
-    for source, playlist_id in plan.changed_playlists:
-        contents[mark_of("playlist", source, playlist_id), mark_of("source", source)].add(
-            mark_of("id", playlist_id)
-        )
+    owners_of = {
+        key: (mark_of("playlist", *key), mark_of("source", key[0])) for key in plan.changed_playlists
+    }
+    for (_, playlist_id), owners in owners_of.items():
+        contents[owners].add(mark_of("id", playlist_id))
     own = db.sql("SELECT DISTINCT source, playlist_id, unnest(track_ids) FROM chosen").fetchall()
-    tracks, earlier = (
-        {track_id for *_, track_id in own},
-        recorded_contents(db, playlists if plan.purge else ()),
-    )
+    tracks = {track_id for *_, track_id in own}
+    earlier = recorded_contents(db, playlists if plan.purge else ())
     held: Contents = defaultdict(set)
     for source, playlist_id, track_id in own if earlier or not takes_tracks else ():
-        held[mark_of("playlist", source, playlist_id), mark_of("source", source)].add(
-            mark_of("held", track_id)
-        )
+        held[owners_of[source, playlist_id]].add(mark_of("held", track_id))
     for owners, marks in (earlier if takes_tracks else held).items():
         plan.is_text_lost |= plan.purge and not marks <= contents[owners] | held[owners]
         contents[owners] |= marks
@@ -322,6 +326,5 @@ def _note_holders(db: DuckDBPyConnection, plan: Plan, tracks: str) -> None:
 
 
 def _own_tracks(plan: Plan) -> str:
-    return f", and {len(plan.deleted_track_ids):,} tracks that no other playlist has" * bool(
-        plan.deleted_track_ids
-    )
+    count = len(plan.deleted_track_ids)
+    return f", and {count:,} tracks that no other playlist has" if count else ""

@@ -13,7 +13,7 @@ import dagster as dg
 from pydantic import TypeAdapter, ValidationError
 
 from linernotes.errors import SettingsMistake
-from linernotes.home import SETTINGS_FILE, Home
+from linernotes.home import SETTINGS_FILE, Home, locate_home
 from linernotes.pipelines.asset_state.asset_rows import ROWS
 from linernotes.pipelines.asset_state.failures import standing_failures
 from linernotes.pipelines.asset_state.names import Names
@@ -30,6 +30,8 @@ from linernotes.warehouse.store import Store
 log = logging.getLogger("linernotes")
 
 WEBHOOK_VARIABLE = "LINERNOTES_WEBHOOK_URL"
+_LAST_GOOD_OR_FIRST = """SELECT coalesce(max(stored_at) FILTER (status IN ('ok', 'partial')), min(stored_at))
+    FROM refreshes WHERE source = ? AND work = 'playlists'"""
 
 
 @dataclass(frozen=True)
@@ -64,13 +66,11 @@ def find_problems(home: Home, instance: dg.DagsterInstance, names: Names) -> lis
             if last["status"] in faults and asset not in failures and is_enabled:
                 text = f"Fetching {last['work']} from {source} failed: {last['detail']}"
                 problems.append(Problem(f"{source}:{last['stored_at']}", "failed", asset, text))
+        configured_at = datetime.fromtimestamp(home.settings_file.stat().st_mtime, UTC)
+        patience = timedelta(hours=home.settings.refresh.overdue_after_hours)
         for name in (*(service.name for service in Services(home).playlist_services), *feeds):
-            tried = "FROM refreshes WHERE source = ? AND work = 'playlists'"
-            good = f"SELECT max(stored_at) {tried} AND status IN ('ok', 'partial')"
-            first = f"SELECT min(stored_at) {tried}"
-            since = scalar(db, good, name) or scalar(db, first, name) or _configured_at(home)
-            hours = home.settings.refresh.overdue_after_hours
-            if datetime.now(UTC) - since.replace(tzinfo=UTC) > timedelta(hours=hours):
+            since = scalar(db, _LAST_GOOD_OR_FIRST, name) or configured_at
+            if datetime.now(UTC) - since.replace(tzinfo=UTC) > patience:
                 text = (
                     f"The refresh from {name} is overdue: none has succeeded since {since:%Y-%m-%d %H:%M} UTC"
                 )
@@ -86,14 +86,16 @@ def post_new_problems(home: Home, instance: dg.DagsterInstance, names: Names) ->
 
 
 @contextmanager
-def posting_mistakes(home: Path) -> Iterator[None]:
-    """Posts a mistake in the settings that ends the block."""
+def posting_mistakes(path: Path | str | None) -> Iterator[None]:
+    """Posts a mistake in a home's settings that ends the block."""
     try:
         yield
     except SettingsMistake as mistake:
         if os.environ.get(WEBHOOK_VARIABLE):
-            problem = Problem(_key(home, one_line(mistake)), "failed", "playlists", one_line(mistake))
-            _post_once(home, lambda: [problem], are_all=False)
+            home, cause = locate_home(path), one_line(mistake)
+            _post_once(
+                home, lambda: [Problem(_key(home, cause), "failed", "playlists", cause)], are_all=False
+            )
         raise
 
 
@@ -143,7 +145,3 @@ def _post(home: Path, problem: Problem) -> bool:
         log.warning("%s", error)
         return False
     return True
-
-
-def _configured_at(home: Home) -> datetime:
-    return datetime.fromtimestamp(home.settings_file.stat().st_mtime, UTC)

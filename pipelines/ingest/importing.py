@@ -27,7 +27,8 @@ from linernotes.pipelines.sources.files.value_files import read_values
 from linernotes.pipelines.sources.files.vector_files import read_vectors
 from linernotes.pipelines.sources.records import Playlist, Tag, Track
 from linernotes.pipelines.sources.services.deezer import is_id
-from linernotes.settings.encoders import IMPORTED, is_imported_name
+from linernotes.runtime.plugins import is_imported_name
+from linernotes.settings.encoders import IMPORTED
 from linernotes.settings.file import change_settings
 from linernotes.warehouse.queries import scalar
 from linernotes.warehouse.schema import Table

@@ -20,16 +20,11 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Mark:
-    position: float
-    label: str
-
-
-@dataclass(frozen=True)
 class Histogram:
     bars: list[Bar]
     tallest: int
-    cut_offs: list[Mark]
+    cut_offs: dict[float, float]
+    """Where each is marked."""
     end: str
 
 
@@ -58,7 +53,7 @@ def histogram(values: Sequence[int], kept: Sequence[bool], cut_offs: Sequence[fl
     if overflows:
         labels[-1] = f"{firsts[-1]}+"
     bars = list(map(Bar, labels, map(int, inside), map(int, everything - inside)))
-    marks = [Mark(100 * (cut + 0.5) / (count * width), f"{cut:.4g}") for cut in dict.fromkeys(cut_offs)]
+    marks = {cut: 100 * (cut + 0.5) / (count * width) for cut in cut_offs}
     return Histogram(bars, int(everything.max()), marks, f"{count * width}{'+' if overflows else ''}")
 
 

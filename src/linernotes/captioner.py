@@ -27,7 +27,7 @@ class Captioner:
     """
 
     def __init__(self, home: PathLike[str] | str | None = None) -> None:
-        path = locate_home(Path(home) if home else None)
+        path = locate_home(home)
         if not home and not path.exists():
             self._empty_home = tempfile.TemporaryDirectory(prefix="linernotes-")
             path = Path(self._empty_home.name)

@@ -23,7 +23,7 @@ from linernotes.features.online.playlists import PlaylistRecipe
 from linernotes.features.online.times import Time, microseconds, utc
 from linernotes.features.online.track_layers import KEY_COLUMNS
 from linernotes.features.online.tracks import TrackRecipe
-from linernotes.home import SETTINGS_FILE, Home, locate_home
+from linernotes.home import Home, locate_home, stored_settings
 from linernotes.settings.encoders import IMPORTED
 from linernotes.training_data import TrainingData
 from linernotes.warehouse import catalog
@@ -48,9 +48,8 @@ class FeatureStore:
         audio_encoder: str | None = None,
         tag_encoder: str | None = None,
     ) -> None:
-        path = locate_home(Path(home) if home else None)
-        if not (path / SETTINGS_FILE).exists():
-            raise LinernotesError(f"{path} is not a Linernotes home: create one with `linernotes init`")
+        path = locate_home(home)
+        stored_settings(path)  # a reader creates no home
         self._home = Home(path)
         usual = self._home.encoders
         self._encoders = EncoderVersions(

@@ -27,8 +27,15 @@ DELETING_FILE = "deleting.json"
 HOME_VARIABLE = "LINERNOTES_HOME"
 
 
-def locate_home(path: Path | str | None = None) -> Path:
-    return user_path(path or os.environ.get(HOME_VARIABLE) or "linernotes-home").resolve()
+def locate_home(path: os.PathLike[str] | str | None = None, usual: str = "linernotes-home") -> Path:
+    return user_path(Path(path or os.environ.get(HOME_VARIABLE) or usual)).resolve()
+
+
+def stored_settings(home: Path) -> bytes:
+    """The content of the settings file. Unlike `Home`, it refuses a folder that is no home yet."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return (home / SETTINGS_FILE).read_bytes()
+    raise LinernotesError(f"{home} is not a Linernotes home: create one with `linernotes init`")
 
 
 class Home:

@@ -61,11 +61,9 @@ class TrainingData:
         if size < 1:
             raise LinernotesError("batch_size must be at least 1")
         rows = self._rows(split)
-        order = (
-            np.arange(rows.num_rows)
-            if seed is None
-            else np.random.default_rng(seed).permutation(rows.num_rows)
-        )
+        order = np.arange(rows.num_rows)
+        if seed is not None:
+            np.random.default_rng(seed).shuffle(order)
         mine = order[np.arange(len(order)) // size % workers == worker]
         per_fetch = size * max(1, _PLAYLISTS_PER_FETCH // size)
         with (

@@ -14,6 +14,7 @@ from linernotes.warehouse.deletion import (
     Loses,
     Text,
     mark_of,
+    without_deleted_tracks,
 )
 from linernotes.warehouse.schema import Table
 
@@ -74,11 +75,9 @@ def content_hash(snapshot: Mapping[str, Any]) -> str:
     return digest({name: snapshot[name] for name in _CONTENT.split()})
 
 
-def _without_deleted_tracks(snapshot: dict[str, Any], deleted: Set[str]) -> dict[str, Any]:
-    kept = [each for each in snapshot["track_ids"] or () if mark_of("track", each) not in deleted]
-    if len(kept) == len(snapshot["track_ids"] or ()):
-        return snapshot
-    return (mended := snapshot | {"track_ids": kept}) | {"content_hash": content_hash(mended)}
+def _shortened(snapshot: dict[str, Any], deleted: Set[str]) -> dict[str, Any]:
+    mended = without_deleted_tracks(snapshot, deleted)
+    return snapshot if mended == snapshot else mended | {"content_hash": content_hash(mended)}
 
 
 def _unmatched(alias: dict[str, Any], deleted: Set[str]) -> dict[str, Any]:
@@ -152,7 +151,7 @@ PLAYLIST_SNAPSHOTS = Table(
         "train_only track_ids content_hash gone fixed_split origin",
         _OWN,
     ),
-    on_delete=(*WITH_ITS_PLAYLIST, Loses("track", _without_deleted_tracks)),
+    on_delete=(*WITH_ITS_PLAYLIST, Loses("track", _shortened)),
     text=Text(own="playlist_id title description raw_title raw_description owner"),
     is_public=False,
 )

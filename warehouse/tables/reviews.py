@@ -1,10 +1,7 @@
 """What editors decided about captions."""
 
-from collections.abc import Set
-from typing import Any
-
 from linernotes.warehouse.columns import columns
-from linernotes.warehouse.deletion import WITH_ITS_PLAYLIST, Loses, Text, mark_of
+from linernotes.warehouse.deletion import WITH_ITS_PLAYLIST, Loses, Text, without_deleted_tracks
 from linernotes.warehouse.schema import Table
 
 REVIEW_COLUMNS = {
@@ -27,13 +24,6 @@ REVIEW_COLUMNS = {
 }
 
 
-def _without_deleted_tracks(review: dict[str, Any], deleted: Set[str]) -> dict[str, Any]:
-    kept = review["track_ids"] and [
-        each for each in review["track_ids"] if mark_of("track", each) not in deleted
-    ]
-    return review | {"track_ids": kept}
-
-
 CAPTION_REVIEWS = Table(
     "caption_reviews",
     "Every decision of an editor about a playlist's caption.",
@@ -43,6 +33,6 @@ CAPTION_REVIEWS = Table(
         "suggested.model is_edited dismissed_claims undoes decided.track_ids",
         REVIEW_COLUMNS,
     ),
-    on_delete=(*WITH_ITS_PLAYLIST, Loses("track", _without_deleted_tracks)),
+    on_delete=(*WITH_ITS_PLAYLIST, Loses("track", without_deleted_tracks)),
     text=Text(own="title description reviewer", quoted="title description dismissed_claims"),
 )

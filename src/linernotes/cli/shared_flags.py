@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 PATH = click.Path(path_type=Path)
 
 
-def folder(name: str) -> Path:
-    if not str(name):  # as from a variable that is not set. It would mean this folder
+def folder(name: str) -> str:
+    if not name:  # as from a variable that is not set. It would mean this folder
         raise ValueError("it is empty")
-    return Path(name)
+    return name
 
 
 home_option = click.option(
@@ -40,7 +40,7 @@ host_option = click.option(
 )
 
 
-def open_home(path: Path | None, to_write: bool = False) -> "Home":
+def open_home(path: str | None, to_write: bool = False) -> "Home":
     """Opens the home, finishes a deletion that was killed, and publishes the views in case it has moved."""
     from linernotes.home import DELETING_FILE, Home
 

@@ -1,7 +1,6 @@
 """Runs the real graph on the synthetic catalogue, and shows what came of it."""
 
 import logging
-import os
 import shlex
 import sys
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from linernotes.demo.catalogue import SOURCE, write_catalogue
 from linernotes.errors import LinernotesError
 from linernotes.features.tags.encoders import tag_encoder
-from linernotes.home import HOME_VARIABLE, SETTINGS_FILE, Home, locate_home
+from linernotes.home import SETTINGS_FILE, Home, locate_home
 from linernotes.models.runs.registry import current_run
 from linernotes.pipelines.captioning.new_captions import Wishes, caption_request
 from linernotes.pipelines.defs.launching import import_into, materialize
@@ -26,8 +25,8 @@ _SCORING = ScoringOptions(meteor=False, bertscore_model="")  # Java, and 1.4 GB 
 _DECODER, _MINUTES = "distilbert/distilgpt2", 2  # half of GPT-2's blocks, so that a CPU is done in minutes
 
 
-def run_demo(path: Path | None, model: str | None = None) -> None:
-    home = _open_demo_home(locate_home(path or os.environ.get(HOME_VARIABLE) or "linernotes-demo"))
+def run_demo(path: str | None, model: str | None = None) -> None:
+    home = _open_demo_home(locate_home(path, "linernotes-demo"))
     if model:
         chosen = {"name": model, "decoder": home.settings.model.decoder or _DECODER}
         minutes = min(home.settings.training.max_minutes, _MINUTES)

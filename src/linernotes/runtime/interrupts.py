@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection
 
 Result = TypeVar("Result")
 
 
-def interruptibly(db: "DuckDBPyConnection", work: Callable[..., Result], *arguments: object) -> Result:
+def interruptibly(db: DuckDBPyConnection, work: Callable[..., Result], *arguments: object) -> Result:
     """Calls `work`, which queries `db`, and stops the query if Ctrl-C comes first.
 
     DuckDB looks for signals only between tasks, and one task can take hours. So another thread runs it.

@@ -16,6 +16,10 @@ def is_plugin(name: str) -> bool:
     return bool(re.fullmatch(r"(?!imported:)[^\W\d][\w.]*:[^\W\d]\w*", name))
 
 
+def is_imported_name(name: str) -> bool:
+    return bool(re.fullmatch(r"imported:[\w.-]+", name))
+
+
 @cache
 def load_plugin(name: str) -> Any:
     try:

@@ -31,7 +31,7 @@ from linernotes.server.bodies import (
 from linernotes.server.desk import desk_routes
 from linernotes.server.guard import Guard, refusal
 from linernotes.server.metrics import scrape, timed
-from linernotes.server.readers import Following
+from linernotes.server.readers import following
 from linernotes.warehouse.layout import DamagedFile
 
 Words = Annotated[str, Query(max_length=LONGEST_TEXT)]
@@ -41,7 +41,7 @@ _STATUSES = {DecidedMeanwhile: 409, DamagedFile: 503, LinernotesError: 400, OSEr
 
 
 def create_app(home: Path, token: str, with_desk: bool = False) -> FastAPI:
-    here, store, captioner = Following(Home, home), Following(FeatureStore, home), Following(Captioner, home)
+    here, store, captioner = following(Home, home), following(FeatureStore, home), following(Captioner, home)
     store()  # what is not a home is refused before the port opens
     # Slow requests wait here and not in a thread, so that they cannot keep features waiting.
     searching, captioning = asyncio.Lock(), asyncio.Lock()

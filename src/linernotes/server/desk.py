@@ -12,7 +12,7 @@ from linernotes.pipelines.html_pages.rendering import render_page
 from linernotes.pipelines.review.decisions import Key
 from linernotes.pipelines.review.desk import Desk
 from linernotes.pipelines.sources.files.values import MAX_TEXT_CHARACTERS
-from linernotes.server.readers import Following
+from linernotes.server.readers import following
 
 Name = Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARACTERS, pattern=r"^[^\x00]*$")]
 Line = Annotated[Name, StringConstraints(strip_whitespace=True)]
@@ -56,7 +56,7 @@ class _Decision(_About):
 
 
 def desk_routes(home: Path) -> APIRouter:
-    desk, router = Following(Desk, home), APIRouter(include_in_schema=False)
+    desk, router = following(Desk, home), APIRouter(include_in_schema=False)
     page = render_page(__package__, "desk")
     desk().home.store.publish()  # a desk that was killed may have left it behind
     waiting: list[threading.Timer] = []

@@ -7,6 +7,7 @@ import re
 from contextlib import suppress
 
 from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -38,7 +39,7 @@ def refusal(status: int, message: str) -> Response:
 
 
 class Guard:
-    """Passes on only a request that is allowed, once its whole body has come within the limit."""
+    """Passes on only a request that is allowed, and ends it if its body outgrows the limit."""
 
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app, self._token = app, token.encode()
@@ -46,21 +47,16 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if refused := self._refusal(Headers(scope=scope), scope["path"]):
             return await refused(scope, receive, send)
-        body, more = bytearray(), True
-        while more:
+        size = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal size
             message = await receive()
-            if message["type"] != "http.request":
-                return None
-            body += message.get("body", b"")
-            more = message.get("more_body", False)
-            if len(body) > MOST_BYTES:
-                return await refusal(413, _TOO_LARGE)(scope, receive, send)
-        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+            if (size := size + len(message.get("body", b""))) > MOST_BYTES:
+                raise HTTPException(413, _TOO_LARGE)
+            return message
 
-        async def receive_again() -> Message:
-            return unread.pop() if unread else await receive()
-
-        return await self._app(scope, receive_again, send)
+        return await self._app(scope, receive_within_limit, send)
 
     def _refusal(self, headers: Headers, path: str) -> Response | None:
         # A browser names the site whose page sends a request. A proxy may rewrite the Host header.

@@ -17,7 +17,7 @@ from linernotes.server.guard import TOKEN_VARIABLE, check_exposure
 log = logging.getLogger("linernotes")
 
 
-def serve_home(home: Path | None, host: str, port: int, with_desk: bool = False) -> None:
+def serve_home(home: str | None, host: str, port: int, with_desk: bool = False) -> None:
     """Serves the home over HTTP until the process is interrupted."""
     server, listener = open_server(locate_home(home), host, port, with_desk)
     with listener, suppress(KeyboardInterrupt):

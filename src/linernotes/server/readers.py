@@ -2,31 +2,22 @@
 
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TypeVar
 
-from linernotes.errors import LinernotesError
-from linernotes.home import SETTINGS_FILE
+from linernotes.home import stored_settings
 
 Reader = TypeVar("Reader")
 
 
-class Following(Generic[Reader]):
-    """Opens a reader on first use. The reader itself follows the tables and the current model."""
+def following(opener: Callable[[Path], Reader], home: Path) -> Callable[[], Reader]:
+    """Gives a reader, opened on first use. The reader itself follows the tables and the current model."""
+    opened_with, lock = lru_cache(1)(lambda _settings: opener(home)), threading.Lock()
 
-    def __init__(self, opener: Callable[[Path], Reader], home: Path) -> None:
-        self._opener, self._home, self._settings_file = opener, home, home / SETTINGS_FILE
-        self._lock = threading.Lock()
-        self._opened: tuple[bytes, Reader] | None = None
+    def reader() -> Reader:
+        settings = stored_settings(home)
+        with lock:
+            return opened_with(settings)
 
-    def __call__(self) -> Reader:
-        try:
-            settings = self._settings_file.read_bytes()
-        except (FileNotFoundError, NotADirectoryError) as error:
-            raise LinernotesError(
-                f"{self._home} is not a Linernotes home: create one with `linernotes init`"
-            ) from error
-        with self._lock:
-            if self._opened is None or self._opened[0] != settings:
-                self._opened = settings, self._opener(self._home)
-            return self._opened[1]
+    return reader

@@ -2,26 +2,13 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from linernotes.runtime.plugins import is_plugin
 from linernotes.settings.model_kinds import KINDS, Kind, kind_of
-from linernotes.settings.section import Options
+from linernotes.settings.section import Options, plugin_or
 
 OPEN_TO_MODEL = ("patience", "batch_size", "learning_rate")
-
-
-def _known_model(name: str) -> str:
-    if is_plugin(name):
-        return name
-    if name.lower() not in KINDS:
-        raise ValueError(
-            f"there is no model {name!r}. The models are {', '.join(KINDS)}, or package.module:Name"
-        )
-    return name.lower()
-
-
-ModelName = Annotated[str, AfterValidator(_known_model)]
+ModelName = Annotated[str, plugin_or(*KINDS)]
 
 
 class ModelOptions(Options):

@@ -3,11 +3,27 @@
 import re
 from typing import Any, Literal, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
 
+from linernotes.runtime.plugins import is_imported_name, is_plugin
 from linernotes.settings.migrations import RETIRED
 
 _MAY_HAVE_LINES = ("guide", "query")
+
+
+def plugin_or(*built_in: str, imported: bool = False) -> AfterValidator:
+    """Takes a user's own code, a built-in name in any letter case and, if `imported`, imported vectors."""
+    listed = ", ".join([*built_in, "imported:NAME"] if imported else built_in)
+    choices = f"{listed} or package.module:Name" if listed else "package.module:name"
+
+    def check(name: str) -> str:
+        if is_plugin(name) or (imported and is_imported_name(name)):
+            return name
+        if name.lower() not in built_in:
+            raise ValueError(f"should be {choices}, not {name!r}")
+        return name.lower()
+
+    return AfterValidator(check)
 
 
 class Options(BaseModel):

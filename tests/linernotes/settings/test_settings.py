@@ -22,6 +22,8 @@ def test_any_command_writes_commented_default_settings_and_init_keeps_them(cli):
         ("[model]\nbatch_size = 1", "Did you mean `training.batch_size`"),
         ("[trainnig]", "Did you mean `training`"),
         ('[tags]\nencoder = "w2v"', "`tags.encoder`: should be music-w2v, minilm, imported"),
+        ('[model]\nname = "imported:mine"', "playntell, .* or package.module:Name, not 'imported:mine'"),
+        ('[audio]\ndescriptors = ["tempo"]', "should be package.module:name, not 'tempo'"),
         ("[dataset]\ntest_share = 0.9", "nothing to train on"),
         ("[training\n", "line 1"),
         ("[deezer]\nenabled = True", "line 2.*lower case"),

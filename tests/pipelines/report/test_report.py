@@ -227,4 +227,4 @@ def test_a_histogram_counts_every_playlist_and_folds_its_tail():
     chart = histogram([1, 1, 5, 10, 5000], [False, False, True, True, False], [2, 10])
     counted = {bar.label: (bar.kept, bar.dropped) for bar in chart.bars if bar.kept + bar.dropped}
     assert counted == {"1": (0, 2), "5": (1, 0), "10": (1, 0), "15+": (0, 1)}
-    assert int(chart.cut_offs[1].position / 100 * len(chart.bars)) == 10
+    assert int(chart.cut_offs[10] / 100 * len(chart.bars)) == 10

@@ -28,7 +28,7 @@ from linernotes.runtime.terminal import print_records, printable
 @click.option("--by", type=click.Choice(["editor", "service"]), help="Without FILE: a playlist's author.")
 @home_option
 @format_option
-def audit(name: str, by: str | None, home: Path | None, form: str, **given: Path | str | None) -> None:
+def audit(name: str, by: str | None, home: str | None, form: str, **given: Path | str | None) -> None:
     """Measure how much the captions in FILE, or the stored playlists', depend on who wrote them."""
     paths = {key: str(path.absolute()) for key, path in given.items() if isinstance(path, Path)}
     columns = {

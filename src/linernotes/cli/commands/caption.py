@@ -1,6 +1,5 @@
 """`linernotes caption`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -20,7 +19,7 @@ from linernotes.runtime.terminal import print_records
 @click.option("--language", metavar="CODE", help="Such as fr. Any but en needs a language model.")
 @home_option
 @format_option
-def caption(request: str, home: Path | None, form: str, **wishes: Any) -> None:
+def caption(request: str, home: str | None, form: str, **wishes: Any) -> None:
     """Write a title and description for a playlist file, a folder of audio, a stored id or a Deezer link.
 
     With `-` as INPUT, it reads lines of "artist - title" from standard input.

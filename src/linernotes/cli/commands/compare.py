@@ -1,7 +1,5 @@
 """`linernotes compare`."""
 
-from pathlib import Path
-
 import click
 
 from linernotes.cli.shared_flags import format_option, home_option, open_home
@@ -12,7 +10,7 @@ from linernotes.runtime.terminal import print_records
 @click.command()
 @home_option
 @format_option
-def compare(home: Path | None, form: str) -> None:
+def compare(home: str | None, form: str) -> None:
     """Train the models under [comparison] on the same folds, score them, and write the report."""
     from linernotes.pipelines.defs.launching import run_comparison
     from linernotes.pipelines.report.comparison import headline_rows

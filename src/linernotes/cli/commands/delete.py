@@ -1,7 +1,6 @@
 """`linernotes delete`."""
 
 import sys
-from pathlib import Path
 
 import click
 
@@ -28,7 +27,7 @@ _CHOICES = [
 @click.option("--artist", metavar="NAME", help="With --tag: only from this artist and their tracks.")
 @click.option("--purge", is_flag=True, help="Also erase its text from every file of the home, for good.")
 @home_option
-def delete(purge: bool, home: Path | None, **named: str | None) -> None:
+def delete(purge: bool, home: str | None, **named: str | None) -> None:
     """Remove a playlist, a track, a source or a tag. A refresh does not bring it back."""
     given = {name: value for name, value in named.items() if value is not None}
     if set(given) not in _CHOICES or not all(value.strip() for value in given.values()):
@@ -37,24 +36,13 @@ def delete(purge: bool, home: Path | None, **named: str | None) -> None:
         )
     if purge and "tag" in given and len(given) > 1:
         raise LinernotesError("--purge erases a tag everywhere: leave out --track and --artist")
-    from duckdb import DuckDBPyConnection
-
     from linernotes.pipelines.dagster_instance.deletions import delete_from
-    from linernotes.pipelines.deleting import plan
+    from linernotes.pipelines.deleting.plan import Plan
 
-    def make_plan(db: DuckDBPyConnection) -> plan.Plan:
-        if "tag" in given:
-            return plan.plan_tag(db, given["tag"], named["track"], named["artist"], purge)
-        if "playlist" in given:
-            return plan.plan_playlist(db, given["playlist"], named["source"], purge)
-        if "track" in given:
-            return plan.plan_track(db, given["track"], purge)
-        return plan.plan_source(db, given["source"], purge)
-
-    def agree(planned: plan.Plan) -> None:
+    def agree(planned: Plan) -> None:
         click.echo(printable(f"This {'purges' if purge else 'deletes'} {planned.summary}."))
         if sys.stdin.isatty():
             click.confirm("Go on?", abort=True)
 
-    delete_from(open_home(home), make_plan, agree)
+    delete_from(open_home(home), given, purge, agree)
     click.echo("Done. The next run remakes the profiles and suggestions that it touched.")

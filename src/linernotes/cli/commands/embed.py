@@ -11,7 +11,7 @@ from linernotes.cli.shared_flags import PATH, home_option, open_home
 @click.argument("audio", nargs=-1, required=True, type=PATH)
 @click.option("--out", required=True, type=PATH, help="The Parquet file to write.")
 @home_option
-def embed(audio: tuple[Path, ...], out: Path, home: Path | None) -> None:
+def embed(audio: tuple[Path, ...], out: Path, home: str | None) -> None:
     """Embed AUDIO files or folders, into columns `path` and `embedding`."""
     from linernotes.features.audio.export import embed_to_parquet
 

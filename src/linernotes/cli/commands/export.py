@@ -11,7 +11,7 @@ from linernotes.errors import LinernotesError
 @click.command()
 @click.argument("file", type=PATH)
 @home_option
-def export(file: Path, home: Path | None) -> None:
+def export(file: Path, home: str | None) -> None:
     """Write a self-contained DuckDB FILE, with every view as a table."""
     from linernotes.warehouse import databases
     from linernotes.warehouse.leftovers import writing_outside

@@ -26,7 +26,7 @@ _files = partial(click.option, multiple=True, type=PATH)
 @click.option("--captions", type=PATH, help="A table of decisions: playlist_id, title, description.")
 @home_option
 def import_(
-    source: str, encoder: str, captions: Path | None, home: Path | None, **files: tuple[Path, ...]
+    source: str, encoder: str, captions: Path | None, home: str | None, **files: tuple[Path, ...]
 ) -> None:
     """Add playlists from tables, JSON, players' and services' exports, pasted lists or folders of audio.
 

@@ -1,7 +1,5 @@
 """`linernotes init`."""
 
-from pathlib import Path
-
 import click
 
 from linernotes.cli.shared_flags import home_option, open_home
@@ -9,7 +7,7 @@ from linernotes.cli.shared_flags import home_option, open_home
 
 @click.command()
 @home_option
-def init(home: Path | None) -> None:
+def init(home: str | None) -> None:
     """Create a home that follows Deezer's editors. Settings that exist are left alone."""
     from linernotes.home import Home
     from linernotes.settings.file import Settings

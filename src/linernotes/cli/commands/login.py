@@ -1,7 +1,5 @@
 """`linernotes login`."""
 
-from pathlib import Path
-
 import click
 
 from linernotes.cli.shared_flags import home_option, open_home
@@ -9,7 +7,7 @@ from linernotes.cli.shared_flags import home_option, open_home
 
 @click.command()
 @home_option
-def login(home: Path | None) -> None:
+def login(home: str | None) -> None:
     """Log in to Spotify, which shows a playlist's tracks only to a user. The token stays outside the home."""
     from linernotes.pipelines.sources.services.clients import Services
 

@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import asdict
-from pathlib import Path
 
 import click
 
@@ -29,7 +28,7 @@ log = logging.getLogger("linernotes")
 )
 @home_option
 @format_option
-def maintain(keep_days: int, set_aside: bool, history_days: int | None, home: Path | None, form: str) -> None:
+def maintain(keep_days: int, set_aside: bool, history_days: int | None, home: str | None, form: str) -> None:
     """Verify the tables and models, merge small files, and delete what nothing needs."""
     from linernotes.models.runs.integrity import damaged_models
     from linernotes.warehouse import maintenance

@@ -16,7 +16,7 @@ def model() -> None:
 @model.command("list")
 @home_option
 @format_option
-def list_models(home: Path | None, form: str) -> None:
+def list_models(home: str | None, form: str) -> None:
     """List the runs with their scores, the newest first."""
     from linernotes.models.runs.overview import list_runs
 
@@ -27,7 +27,7 @@ def list_models(home: Path | None, form: str) -> None:
 @click.argument("run", required=False)
 @click.option("--unpin", "release", is_flag=True, help="Let `linernotes run` choose the model again.")
 @home_option
-def use(run: str | None, release: bool, home: Path | None) -> None:
+def use(run: str | None, release: bool, home: str | None) -> None:
     """Make RUN the current model, and pin it so that `linernotes run` leaves it."""
     from linernotes.models.runs.encoders import warn_of_other_encoder
     from linernotes.models.runs.promotion import pin, unpin
@@ -51,7 +51,7 @@ def use(run: str | None, release: bool, home: Path | None) -> None:
 @click.argument("second", metavar="RUN")
 @home_option
 @format_option
-def compare(first: str, second: str, home: Path | None, form: str) -> None:
+def compare(first: str, second: str, home: str | None, form: str) -> None:
     """Score two runs on the test playlists that they share, with a paired test of each difference."""
     from linernotes.models.runs.overview import compare_runs
     from linernotes.models.runs.registry import find_run_id
@@ -67,7 +67,7 @@ def compare(first: str, second: str, home: Path | None, form: str) -> None:
 @click.argument("run")
 @click.argument("file", type=PATH)
 @home_option
-def export(run: str, file: Path, home: Path | None) -> None:
+def export(run: str, file: Path, home: str | None) -> None:
     """Write RUN to one FILE, which holds no pickle and no code."""
     from linernotes.models.runs.archive import export_run
     from linernotes.models.runs.registry import find_run_id, require_run
@@ -81,7 +81,7 @@ def export(run: str, file: Path, home: Path | None) -> None:
 @model.command("import")
 @click.argument("file", type=PATH)
 @home_option
-def import_model(file: Path, home: Path | None) -> None:
+def import_model(file: Path, home: str | None) -> None:
     """Check an exported FILE and store its model. It becomes current if the home has no other."""
     from linernotes.home import Home
     from linernotes.models.runs.archive import import_run

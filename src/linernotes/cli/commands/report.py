@@ -11,7 +11,7 @@ from linernotes.errors import LinernotesError
 @click.command()
 @click.option("--out", type=PATH, help="Default: reports/report.html in the home.")
 @home_option
-def report(out: Path | None, home: Path | None) -> None:
+def report(out: Path | None, home: str | None) -> None:
     """Write the HTML report from what the home holds now, and print its path."""
     from linernotes.pipelines.asset_state.names import Names
     from linernotes.pipelines.dagster_instance.instance import open_instance

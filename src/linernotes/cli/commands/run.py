@@ -1,6 +1,5 @@
 """`linernotes run`."""
 
-from pathlib import Path
 from textwrap import wrap
 
 import click
@@ -21,13 +20,12 @@ _DETAILS_WIDTH = 60
 )
 @home_option
 @format_option
-def run(assets: tuple[str, ...], accept_losses: bool, backfill: bool, home: Path | None, form: str) -> None:
+def run(assets: tuple[str, ...], accept_losses: bool, backfill: bool, home: str | None, form: str) -> None:
     """Materialise ASSETS and all that they need; by default the whole graph."""
-    from linernotes.home import locate_home
     from linernotes.pipelines.defs.launching import materialize, summarise
     from linernotes.pipelines.health.alerts import posting_mistakes
 
-    with posting_mistakes(locate_home(home)):
+    with posting_mistakes(home):
         results = materialize(open_home(home), assets, accept_losses=accept_losses, backfill=backfill)
     rows = summarise(results)
     if form == "table":  # long details go on in the rows below

@@ -19,7 +19,7 @@ from linernotes.runtime.terminal import print_records
 )
 @home_option
 @format_option
-def score(file: Path, train: Path | None, home: Path | None, form: str, **flags: object) -> None:
+def score(file: Path, train: Path | None, home: str | None, form: str, **flags: object) -> None:
     """Score a table with the columns `reference` and `prediction`, and test against a column `baseline`."""
     from linernotes.pipelines.scoring.file_scores import score_file
 

@@ -1,7 +1,5 @@
 """`linernotes search`."""
 
-from pathlib import Path
-
 import click
 
 from linernotes.cli.shared_flags import format_option, home_option
@@ -13,7 +11,7 @@ from linernotes.runtime.terminal import print_records
 @click.option("-k", default=10, show_default=True, type=click.IntRange(min=1), help="How many playlists.")
 @home_option
 @format_option
-def search(text: str, k: int, home: Path | None, form: str) -> None:
+def search(text: str, k: int, home: str | None, form: str) -> None:
     """Find playlists by meaning, such as "rainy sunday jazz", also those without a description."""
     from linernotes.features.search.searcher import Searcher
     from linernotes.home import Home

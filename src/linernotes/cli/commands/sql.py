@@ -13,7 +13,7 @@ from linernotes.errors import LinernotesError
 @click.option("--out", type=PATH, help="Write the result to a .csv, .json or .parquet file.")
 @home_option
 @format_option
-def sql(query: str | None, out: Path | None, home: Path | None, form: str) -> None:
+def sql(query: str | None, out: Path | None, home: str | None, form: str) -> None:
     """Query the warehouse, read-only, with DuckDB's SQL. Without a QUERY, open a shell."""
     from linernotes.cli import sql_shell
 

@@ -1,7 +1,5 @@
 """`linernotes status`."""
 
-from pathlib import Path
-
 import click
 
 from linernotes.cli.shared_flags import format_option, home_option, open_home
@@ -18,7 +16,7 @@ from linernotes.runtime.terminal import print_records
 )
 @home_option
 @format_option
-def status(strict: bool, check_services: bool, home: Path | None, form: str) -> None:
+def status(strict: bool, check_services: bool, home: str | None, form: str) -> None:
     """Show rows, coverage, freshness and failures per asset."""
     if check_services:
         from linernotes.pipelines.refresh import service_check
@@ -29,14 +27,13 @@ def status(strict: bool, check_services: bool, home: Path | None, form: str) -> 
             f"{row['service']}: {row['detail']}" for row in rows if row["result"] in ("differs", "failed")
         ]
     else:
-        from linernotes.home import locate_home
         from linernotes.pipelines.asset_state.names import Names
         from linernotes.pipelines.dagster_instance.instance import open_instance
         from linernotes.pipelines.defs.resources import open_checked
         from linernotes.pipelines.health.alerts import post_new_problems, posting_mistakes
         from linernotes.pipelines.health.status import asset_status
 
-        with posting_mistakes(locate_home(home)):
+        with posting_mistakes(home):
             here = open_checked(open_home(home).path)
         with open_instance(here) as instance:
             rows = asset_status(here, instance, Names())

@@ -27,7 +27,7 @@ def study(
     playlists: int,
     seed: int,
     against: str | None,
-    home: Path | None,
+    home: str | None,
     form: str,
 ) -> None:
     """Write the blind rating survey and print its path, or summarise the raters' ANSWERS files."""

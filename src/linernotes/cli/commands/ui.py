@@ -15,7 +15,7 @@ from linernotes.cli.shared_flags import home_option, open_home
 @click.command()
 @click.option("--port", default=3000, show_default=True, type=click.IntRange(1, 65535))
 @home_option
-def ui(port: int, home: Path | None) -> None:
+def ui(port: int, home: str | None) -> None:
     """Serve Dagster's web UI and daemon for this home, on loopback."""
     from linernotes.home import HOME_VARIABLE
     from linernotes.pipelines.dagster_instance.instance import dagster_folder, open_instance
