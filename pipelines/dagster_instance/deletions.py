@@ -28,9 +28,8 @@ def delete_from(home: Home, named: dict[str, str], purge: bool, agree: Callable[
                 extend_purge(home.store, db, plan)
         agree(plan)
         check_can_finish(home.store.layout, plan)
-        write_atomically(
-            home.path / DELETING_FILE, plan.model_dump_json()
-        )  # from here on, it survives a kill
+        # Once the plan is stored, the deletion will be finished, even after a kill.
+        write_atomically(home.path / DELETING_FILE, plan.model_dump_json())
         _finish(home)
     if (home.path / "dagster").exists():
         from linernotes.pipelines.asset_state.changes import report_changed_rows

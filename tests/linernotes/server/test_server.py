@@ -194,12 +194,14 @@ def test_a_body_that_is_not_json_is_a_4xx(client, body):
 
 @pytest.mark.parametrize("chunked", [False, True])
 def test_the_size_of_a_body_is_capped(client, chunked):
-    def status(size):
+    def answer(size):
         body = b'{"track_ids": ["t0"]}'.ljust(size)
         data = (body[at : at + 50_000] for at in range(0, size, 50_000)) if chunked else body
-        return client.post("/tracks/features", data=data, headers=JSON).status_code
+        return client.post("/tracks/features", data=data, headers=JSON)
 
-    assert (status(MOST_BYTES), status(MOST_BYTES + 1)) == (200, 413)
+    assert answer(MOST_BYTES).status_code == 200
+    refused = answer(MOST_BYTES + 1)
+    assert refused.status_code == 413 and "larger than 1,000,000 bytes" in refused.json()["detail"]
 
 
 def test_without_a_token_the_host_header_must_name_loopback(client):
