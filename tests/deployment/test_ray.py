@@ -53,13 +53,13 @@ def test_a_killed_node_loses_and_doubles_no_vector(cluster, cli, tmp_path, monke
 
     embed, calls, [doomed] = RayEmbedder.__call__, iter(range(30)), cluster.worker_nodes
 
-    def embed_and_kill(self, file):
+    def embed_and_kill(self, key, file):
         if next(calls) == 12:
             cluster.remove_node(doomed, allow_graceful=False)
-        return embed(self, file)
+        return embed(self, key, file)
 
     monkeypatch.setattr(RayEmbedder, "__call__", embed_and_kill)
-    monkeypatch.delattr("linernotes.features.audio.streaming._embed_here")
+    monkeypatch.delattr("linernotes.features.audio.streaming.analyse")
     cli.configure(audio={"ray_address": cluster.address})
     cli("run", "audio_embeddings")
 

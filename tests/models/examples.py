@@ -42,6 +42,7 @@ def edit_the_rule(monkeypatch):
     monkeypatch.setattr(
         "linernotes.models.runs.registry.source_digest", source_code.source_digest.__wrapped__
     )
+    monkeypatch.setattr("linernotes.warehouse.memos.code_version", lambda: "edited")
     monkeypatch.setattr(
         "linernotes.models.captioners.rule.rule_caption", lambda _: Caption("Edited", "Caption")
     )

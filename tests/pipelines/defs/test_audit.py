@@ -210,6 +210,8 @@ def test_a_run_audits_the_editors_scores_each_and_learns_their_styles(cli, tmp_p
     assert set(values) == {("brisk", "internal"), ("wistful", "internal"), ("stranger", "unseen_editors")}
     assert "never trained on" in (cli.home / "reports/report.html").read_text()
 
-    for name, style in STYLES.items():
-        assert cli.json("caption", "p40", "--style", name.upper())[0]["description"] == style.format("jazz")
+    [brisk], [wistful] = (cli.json("caption", "p40", "--style", name.upper()) for name in STYLES)
+    assert brisk["description"] == "Fast jazz at a high tempo."
+    # Nothing shows that these tracks are sad, so that editor's pattern gives way.
+    assert not wistful["description"].startswith(("Sad", "Fast")) and "jazz" in wistful["description"]
     assert "The styles are brisk, wistful" in cli.error("caption", "p40", "--style", "stranger")
