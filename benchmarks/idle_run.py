@@ -6,12 +6,11 @@ SCALE 1 is the paper's size. A home of 200 playlists is always among them. The h
 """
 
 import json
-import resource
 import sys
 from pathlib import Path
 
 from benchmarks import catalogues
-from benchmarks.measuring import LINERNOTES, print_machine, print_ratio, run
+from benchmarks.measuring import LINERNOTES, cost, print_machine, print_ratio, run
 from linernotes.home import Home
 from linernotes.settings.file import change_settings
 from linernotes.warehouse.queries import scalar
@@ -20,9 +19,7 @@ REPEATS, NEW_PLAYLISTS, NEW_TRACKS_EACH = 3, 5, 50
 
 
 def cpu_seconds(home: Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(LINERNOTES, "run", "--home", home)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
+    return cost(LINERNOTES, "run", "--home", home)[0]
 
 
 def build(folder: Path, scale: float) -> Path:

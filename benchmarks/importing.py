@@ -6,7 +6,6 @@ Each checkout, such as the last release's, imports the same files. The times are
 command, so a busy machine matters less.
 """
 
-import os
 import sys
 from pathlib import Path
 
@@ -15,13 +14,7 @@ import pyarrow.parquet as pq
 
 from benchmarks.catalogues import write_playlists
 from benchmarks.csv_memory import write_csv
-from benchmarks.measuring import LINERNOTES, peer_programs, print_machine, run
-
-
-def cost(*command: object) -> tuple[float, float]:
-    """CPU seconds, and peak memory in GB."""
-    before, (_, peak), after = os.times(), run(*command), os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system, peak
+from benchmarks.measuring import LINERNOTES, cost, peer_programs, print_machine
 
 
 def main(folder: Path, scale: float, checkouts: list[Path]) -> None:

@@ -52,6 +52,12 @@ def run(*command: object) -> tuple[float, float]:
     return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
 
 
+def cost(*command: object) -> tuple[float, float]:
+    """CPU seconds, and peak memory in GB."""
+    before, (_, peak), after = os.times(), run(*command), os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system, peak
+
+
 def peer_programs(name: str, installs: Sequence[Sequence[str]]) -> Path:
     """The programs of a peer's own environment, which is made on first use."""
     folder = cache_folder() / "peers" / name

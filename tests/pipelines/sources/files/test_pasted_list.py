@@ -134,38 +134,6 @@ def test_known_tracks_in_random_mixtures_of_forms_are_read_back(paste):
     assert not wrong
 
 
-@pytest.mark.parametrize(
-    "form",
-    [
-        "Title - Artist\n|{title} - {artist}",
-        "Title - Artist\n\n|{title} - {artist}",
-        "#\tTitle\tAlbum\tArtist\n|{n}\t{title}\tShore\t{artist}",
-        "Here you go:\n\n| # | Song | Artist |\n|---|---|---|\n|\x7f {n} \x7f **{title}** \x7f {artist} \x7f",
-        "|{title}\t\t3:0{n}\t{artist}\tShore\tFolk\t0",
-        "|{artist}\tShore\t{title}",
-        "|{title} - {artist}",
-        "|{title} by {artist}",
-        '|{n}. **"{title}"** by {artist} (1999) – a calm song, loved by many',
-        '|{n}. **{artist} – "{title}"**: calm - and slow',
-        "|{n}. **{title}** – {artist}: calm and slow",
-        "|{n}. **{artist} - {title}**\n   - A calm song, and a slow one.",
-        "|{n}. {artist} - {title}\n   A calm song, and a slow one.\n   Play it late.",
-        "Various – Shore Songs\nTracklist\n|A{n}\t{artist} (2)–\t{title}\t3:0{n}",
-        "DJ Eve @ Shore - 2020\n|0{n}. [0{n}:00] {artist} - {title} [SHORE MUSIC]\nw/ ID - ID",
-        "|{artist}: {title}",
-        'Report\t\t\n|"{title}"\t"3:0{n}"\t"{artist}"',
-        "曲名\tアーティスト\n|{title}\t{artist}",
-        "|\x1b[32m{n}. {artist} - \u200e{title}\x1b[0m",
-        "|{n}.{artist} -{title}",
-    ],
-)
-def test_unknown_artists_are_read_as_sites_and_chats_write_them(paste, form):
-    tracks = [("Ada Marsh", title) for title in ("Low Tide", "Wires", "Embers")] + [("Tom Vale", "Drift")]
-    heading, _, line = form.rpartition("|")
-    lines = (line.format(n=n, artist=artist, title=title) for n, (artist, title) in enumerate(tracks, 1))
-    assert paste(heading + "\n".join(lines).replace("\x7f", "|")) == tracks
-
-
 def test_a_name_that_looks_like_a_time_stays(paste):
     tracks = [("Jay-Z", "4:44"), ("D12", "My Band"), ("The Cure", "10:15 Saturday Night")]
     assert paste("\n".join(map(" - ".join, tracks))) == tracks
@@ -215,6 +183,26 @@ def test_the_artists_of_a_home_show_which_part_is_the_artist(cli, tmp_path):
 @pytest.mark.parametrize(
     "form",
     [
+        "Title - Artist\n§{title} - {artist}",
+        "Title - Artist\n\n§{title} - {artist}",
+        "#\tTitle\tAlbum\tArtist\n§{n}\t{title}\tShore\t{artist}",
+        "Here you go:\n\n| # | Song | Artist |\n|---|---|---|\n§| {n} | **{title}** | {artist} |",
+        "{title}\t\t3:0{n}\t{artist}\tShore\tFolk\t0",
+        "{artist}\tShore\t{title}",
+        "{title} - {artist}",
+        "{title} by {artist}",
+        '{n}. **"{title}"** by {artist} (1999) – a calm song, loved by many',
+        '{n}. **{artist} – "{title}"**: calm - and slow',
+        "{n}. **{title}** – {artist}: calm and slow",
+        "{n}. **{artist} - {title}**\n   - A calm song, and a slow one.",
+        "{n}. {artist} - {title}\n   A calm song, and a slow one.\n   Play it late.",
+        "Various – Shore Songs\nTracklist\n§A{n}\t{artist} (2)–\t{title}\t3:0{n}",
+        "DJ Eve @ Shore - 2020\n§0{n}. [0{n}:00] {artist} - {title} [SHORE MUSIC]\nw/ ID - ID",
+        "{artist}: {title}",
+        'Report\t\t\n§"{title}"\t"3:0{n}"\t"{artist}"',
+        "曲名\tアーティスト\n§{title}\t{artist}",
+        "\x1b[32m{n}. {artist} - \u200e{title}\x1b[0m",
+        "{n}.{artist} -{title}",
         "{n}.00 {artist} - {title}",
         "{artist} - {title} (3'0{n})",
         "{n}m00s {artist} - {title}",
@@ -243,7 +231,8 @@ def test_the_artists_of_a_home_show_which_part_is_the_artist(cli, tmp_path):
         "§{title} by {artist}§\n\nLet me know if you want more songs by them!",
     ],
 )
-def test_marks_comments_and_footers_are_no_names(paste, form):
+def test_unknown_artists_are_read_as_sites_and_chats_write_them(paste, form):
+    """A form is a track's line. `§` parts it from a heading before it, and from a footer after it."""
     tracks = [("Ada Marsh", title) for title in ("Low Tide", "Wires", "Embers")] + [("Tom Vale", "Drift")]
     heading, line, footer, *_ = [*form.split("§"), ""] if "§" in form else ("", form, "")
     lines = (
