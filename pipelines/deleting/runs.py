@@ -29,7 +29,7 @@ def rebuildable_runs(store: Store) -> list[str]:
 
 def note_runs(store: Store, plan: Plan) -> None:
     """Adds to a purge's plan which models go, and which runs know nothing of it."""
-    recorded, folders = _training_sets(store), list(run_folders(store.layout.root / "models"))
+    recorded, folders = _training_sets(store), list(run_folders(Pointers(store.layout.root).folder))
     knowing = {run_id for run_id, snapshot in recorded.items() if _may_have_learned(snapshot, plan)}
     knowing.update(_runs_that_quote(folders, plan))
     with store.connect() as db:
@@ -61,8 +61,9 @@ def remove_runs(store: Store, run_ids: list[str]) -> None:
     """Deletes these runs' folders, the pointers to them, and every model still being trained or compared."""
     with store.connect() as db:
         recorded = {run["run_id"] for run in records(db, "SELECT run_id FROM training_runs")}
-    Pointers(store.layout.root).forget(run_ids)
-    models = store.layout.root / "models"
+    pointers = Pointers(store.layout.root)
+    pointers.forget(run_ids)
+    models = pointers.folder
     for folder in (*run_folders(models), *run_folders(models / "comparison"), *models.glob(IMPORTING)):
         if folder.name in run_ids or folder.name not in recorded:
             remove_run_folder(folder)

@@ -61,11 +61,8 @@ class Step:
 
 def lookup_steps(services: Services, misses_before: datetime, with_deezer: bool) -> Iterator[Step]:
     """The steps that look up the albums in the table `wanted`. Each must see what the earlier ones found."""
-    discogs, home, step = (
-        services.settings.discogs,
-        services.home.path,
-        partial(Step, misses_before, with_deezer),
-    )
+    discogs, home = services.settings.discogs, services.home.path
+    step = partial(Step, misses_before, with_deezer)
     dumps = [home / user_path(dump) for dump in discogs.dumps if discogs.enabled]
     mark = digest(sorted(map(discogs_dumps.fingerprint, dumps)))
     if with_deezer:

@@ -107,10 +107,13 @@ class Desk:
     def _title_to_keep(self, row: Row, given: PlaylistInputs) -> str | None:
         """The playlist's title, unless it breaks a limit or makes the claim that has gone stale."""
         title = (row["approved"] or row)["title"] or ""
-        said = [title, *(each.name for each in FactCheck().claims(Caption(title, ""), given.profile))]
-        faults = [each["claim"] for each in row["issues"]] if row["state"] == "stale" else []
-        is_stale = any(f" {plain(fault)} " in f" {plain(text)} " for fault in faults for text in said)
-        return None if is_stale or any(broken_limits(self._rules, title=title)) else title
+        if row["state"] == "stale":
+            said = [title, *(each.name for each in FactCheck().claims(Caption(title, ""), given.profile))]
+            if any(
+                f" {plain(each['claim'])} " in f" {plain(text)} " for each in row["issues"] for text in said
+            ):
+                return None
+        return None if any(broken_limits(self._rules, title=title)) else title
 
     def _rows(self, language: str, source: str | None = None, playlist_id: str | None = None) -> list[Row]:
         is_first = language == self._rules.languages[0]
